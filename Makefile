@@ -1,0 +1,15 @@
+# Every target installs what it needs. Everything generated goes under build/.
+
+VERSION := 0.1.0
+BUILD := build
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.PHONY: all test lint clean
+
+# Each part adds its products to `all` and `test-programs`, and its linters to `lint`.
+include mk/setup.mk
+include $(filter-out mk/setup.mk,$(sort $(wildcard mk/*.mk)))
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,1 @@
+"""The eccp card: processor, microcode, queues and boards."""
