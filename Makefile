@@ -8,8 +8,8 @@ BUILD := build
 .PHONY: all test lint clean
 
 # Each part adds its products to `all` and `test-programs`, and its linters to `lint`.
-include mk/setup.mk
-include $(filter-out mk/setup.mk,$(sort $(wildcard mk/*.mk)))
+include mk/setup.mk mk/contract.mk
+include $(filter-out mk/setup.mk mk/contract.mk,$(sort $(wildcard mk/*.mk)))
 
 clean:
 	rm -rf $(BUILD)

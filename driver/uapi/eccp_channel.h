@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * A channel is an open /dev/eccpN, or a SOCK_SEQPACKET connection to eccp-sim.
+ * A write carries whole request records and a read returns whole completion
+ * records, in any order. Each request that is accepted gets one completion.
+ */
+#ifndef ECCP_CHANNEL_H
+#define ECCP_CHANNEL_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#include "eccp_records.h"
+
+/* The most bytes in one write. A read needs a buffer of this size. */
+#define ECCP_MAX_BATCH_BYTES 32768
+
+/*
+ * A channel takes this many requests whose completions are still unread.
+ * Past that, a write may block, be cut short at a record, or fail with EAGAIN.
+ */
+#define ECCP_CHANNEL_DEPTH 512
+
+/* Requests that the channel answers itself. Each is ECCP_RECORD_ALIGN bytes. */
+enum eccp_channel_op {
+	ECCP_CHANNEL_OP_DESCRIBE = 0x80, /* completes as struct eccp_description_record */
+	ECCP_CHANNEL_OP_COUNTERS = 0x81, /* completes as struct eccp_counters_record */
+	/*
+	 * Sockets only, alone in its message, with one end of a SOCK_SEQPACKET
+	 * socket pair as SCM_RIGHTS. That end becomes a new channel. Nothing
+	 * comes back on the old one, which another process may be reading.
+	 */
+	ECCP_CHANNEL_OP_ATTACH = 0x82,
+};
+
+/* Statuses that the channel adds to the card's. */
+enum eccp_channel_status {
+	ECCP_CHANNEL_STATUS_ABORTED = 0x80, /* the card was reset or removed first */
+};
+
+/* Devices only: returns the descriptor of a new channel, with O_CLOEXEC set. */
+#define ECCP_IOC_NEW_CHANNEL _IO(0xEC, 0x40)
+
+#define ECCP_DESCRIPTION_SIMULATED 0x1
+
+struct eccp_description_record {
+	struct eccp_header header;
+	__le32 contract_version;
+	__le32 flags; /* ECCP_DESCRIPTION_* */
+	__le32 cores;
+	__le32 queues;
+	__le32 clock_hz; /* of the processor */
+	__le32 operations; /* bit i: operation i */
+	__le64 curves; /* bit i: the curve whose id is i */
+	__le32 contexts; /* requests of up to 256 bits that one core works on at once */
+	__u8 reserved[60];
+};
+
+/* Read from the card's own counters, which run from power-on. */
+struct eccp_counters_record {
+	struct eccp_header header;
+	__le64 busy_cycles; /* processor cycles with any request in flight */
+	__le64 products; /* products that the multipliers started */
+	__le64 refused; /* completions whose status is neither OK nor BAD_SIGNATURE */
+	__le64 faults; /* those of them whose status is FAULT */
+	__le64 completed[16]; /* the other completions, by operation */
+	__u8 reserved[64];
+};
+
+#endif
