@@ -1,0 +1,43 @@
+# libeccp and the eccp command, their test programs and their linters.
+
+CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong
+HOST_CFLAGS := -std=c11 -D_GNU_SOURCE -pthread -I$(BUILD)/include \
+	-Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wmissing-prototypes -Wvla
+HOST_LDFLAGS := -pthread -Wl,-z,relro,-z,now
+CONTRACT_CFLAGS := -I$(GENERATED) -Idriver/uapi
+
+ECCP_H := $(BUILD)/include/eccp.h
+LIBECCP := $(BUILD)/lib/libeccp.so
+LIBECCP_SONAME := libeccp.so.1
+LIBECCP_SOURCES := $(wildcard userspace/libeccp/*.c)
+LIBECCP_HEADERS := $(wildcard userspace/libeccp/*.h) driver/uapi/eccp_channel.h \
+	$(ECCP_H) $(RECORDS_H) $(GENERATED)/eccp_messages.inc
+LIBECCP_CFLAGS := $(HOST_CFLAGS) $(CONTRACT_CFLAGS) -DECCP_VERSION='"$(VERSION)"'
+LIBECCP_GENERATOR := userspace/libeccp/headers.py gateware/contract.py gateware/curves.py
+
+PYTHON_SOURCE += userspace/libeccp/headers.py
+
+all: $(LIBECCP) $(BUILD)/lib/pkgconfig/eccp.pc
+
+$(ECCP_H): userspace/libeccp/eccp.h.in $(LIBECCP_GENERATOR) | $(BUILD_TOOLS)
+	@mkdir -p $(@D)
+	$(PYTHON) -m userspace.libeccp.headers public > $@
+
+$(GENERATED)/eccp_messages.inc: $(LIBECCP_GENERATOR) | $(BUILD_TOOLS)
+	@mkdir -p $(@D)
+	$(PYTHON) -m userspace.libeccp.headers messages > $@
+
+# The library's threads outlive a dlclose(), so it is never unloaded.
+%/$(LIBECCP_SONAME): $(LIBECCP_SOURCES) $(LIBECCP_HEADERS) userspace/libeccp/libeccp.map
+	@mkdir -p $(@D)
+	$(CC) $(LIBECCP_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -shared -fPIC -o $@ \
+		$(LIBECCP_SOURCES) $(HOST_LDFLAGS) $(LDFLAGS) -lcrypto \
+		-Wl,-soname,$(LIBECCP_SONAME),-z,defs,-z,nodelete,-Bsymbolic-functions \
+		-Wl,--version-script=userspace/libeccp/libeccp.map
+
+$(LIBECCP): $(BUILD)/lib/$(LIBECCP_SONAME)
+	ln -sf $(<F) $@
+
+$(BUILD)/lib/pkgconfig/eccp.pc: userspace/libeccp/eccp.pc.in Makefile
+	@mkdir -p $(@D)
+	sed 's/@VERSION@/$(VERSION)/' $< > $@

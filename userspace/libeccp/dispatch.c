@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+#include "dispatch.h"
+
+#include "cards.h"
+#include "queue.h"
+#include "record.h"
+
+/* An honest redraw is rarer than one in 2^190, so even a few mean a broken generator or card. */
+#define MAX_REDRAWS 4
+
+static void finish(struct eccp_request *request, int status)
+{
+	request->status = status;
+	request_wipe_inputs(request);
+	queue_deliver(request);
+}
+
+/* No card can do it. Its status is the last card's reason, and its inputs are still whole. */
+static void finish_without_card(struct eccp_request *request)
+{
+	finish(request, request->status == ECCP_ERR_PENDING ? ECCP_ERR_NO_CARD : request->status);
+}
+
+/* A deterministic signature takes three trips: public key, signature, verification. */
+static int continue_deterministic(struct eccp_request *request, int status)
+{
+	if (request->op == ECCP_OP_VERIFY) {
+		bool wrong = status == ECCP_ERR_BAD_SIGNATURE || status == ECCP_ERR_BAD_POINT;
+
+		return wrong ? ECCP_ERR_FAULT : status;
+	}
+	if (status != ECCP_OK)
+		return status;
+	request->op = request->op == ECCP_OP_KEYGEN ? ECCP_OP_SIGN : ECCP_OP_VERIFY;
+	request->redraws = 0;
+	return ECCP_ERR_PENDING;
+}
+
+/* Digests the outcome of a trip. True if the request needs another. */
+static bool advance(struct eccp_request *request)
+{
+	switch (request->status) {
+	case ECCP_ERR_NO_CARD:
+	case ECCP_ERR_CARD_GONE:
+	case ECCP_ERR_UNSUPPORTED:
+		request->eligible_cards &= ~(UINT32_C(1) << request->card);
+		return true;
+	case ECCP_ERR_BAD_RANDOM:
+		return ++request->redraws <= MAX_REDRAWS;
+	case ECCP_OK:
+		request->status = record_decode(request);
+		break;
+	default:
+		break;
+	}
+	if (request->task == TASK_SIGN_DETERMINISTIC)
+		request->status = continue_deterministic(request, request->status);
+	return request->status == ECCP_ERR_PENDING;
+}
+
+/* Finishes what it can of `returned`, and adds the rest to `outbound`. */
+static void sort_returned(struct request_list *returned, struct request_list *outbound)
+{
+	struct eccp_request *request;
+
+	while ((request = request_list_take(returned))) {
+		cards_release(request);
+		if (!queue_abandoned(request) && advance(request))
+			TAILQ_INSERT_TAIL(outbound, request, link);
+		else
+			finish(request, request->status);
+	}
+}
+
+static void sort_outbound(struct request_list *outbound, struct request_list *by_card)
+{
+	struct eccp_request *request;
+
+	while ((request = request_list_take(outbound))) {
+		int status = record_encode(request);
+
+		if (status != ECCP_OK)
+			finish(request, status);
+		else if (cards_assign(request))
+			TAILQ_INSERT_TAIL(&by_card[request->card], request, link);
+		else
+			finish_without_card(request);
+	}
+}
+
+void dispatch_start(struct request_list *requests)
+{
+	struct request_list by_card[MAX_CARDS];
+	size_t card_count = eccp_card_count();
+
+	for (size_t card = 0; card < card_count; card++)
+		TAILQ_INIT(&by_card[card]);
+	while (!TAILQ_EMPTY(requests)) {
+		sort_outbound(requests, by_card);
+		for (size_t card = 0; card < card_count; card++) {
+			if (TAILQ_EMPTY(&by_card[card]))
+				continue;
+			channel_send(cards_channel(card), &by_card[card]);
+			sort_returned(&by_card[card], requests);
+		}
+	}
+}
+
+void dispatch_resume(struct request_list *requests)
+{
+	struct request_list outbound = TAILQ_HEAD_INITIALIZER(outbound);
+
+	sort_returned(requests, &outbound);
+	dispatch_start(&outbound);
+}

@@ -1,0 +1,56 @@
+"""Prints a generated header: `public` is eccp.h, and `messages` the texts of its errors."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from string import Template
+
+from gateware.contract import OPERANDS, DocumentedEnum, Status
+from gateware.curves import CURVES
+
+
+class HostStatus(DocumentedEnum):
+    """What the library adds to the card's statuses. The numbers are part of the ABI."""
+
+    NO_CARD = 256, "no card can be reached"
+    CARD_GONE = 257, "the card was reset or went away before it answered"
+    PROTOCOL = 258, "the card's answer breaks the contract"
+    UNKNOWN_CURVE = 259, "the curve is unknown"
+    POINT_FORMAT = 260, "the public key is not an uncompressed point of the curve's size"
+    BUFFER = 261, "the output buffer is too small"
+    INVALID = 262, "an argument is invalid, or the request is in the wrong state"
+    PENDING = 263, "the request has not been reaped"
+    FORKED = 264, "the queue belongs to a parent process"
+    NO_DESCRIPTOR = 265, "no file descriptor is free"
+    NO_RANDOMNESS = 266, "the kernel's random generator failed"
+
+
+# Errors are negative, so that nobody mistakes one for OpenSSL's 1.
+STATUSES = [
+    (f"ECCP_ERR_{status.name}" if status else "ECCP_OK", -status, status.meaning)
+    for status in (*Status, *HostStatus)
+]
+
+
+def enumerators(rows: Iterable[tuple[str, int, str]]) -> str:
+    return "\n".join(f"\t{name} = {value}, /* {meaning} */" for name, value, meaning in rows)
+
+
+def public() -> str:
+    return Template(Path(__file__).with_name("eccp.h.in").read_text()).substitute(
+        statuses=enumerators(STATUSES),
+        curves=enumerators(
+            (f"ECCP_CURVE_{curve.name.replace('-', '').upper()}", curve.id, curve.openssl_name)
+            for curve in CURVES
+        ),
+        operations=enumerators((f"ECCP_OP_{op.name}", op.value, op.meaning) for op in OPERANDS),
+        max_value_size=1 + 2 * max(-(-curve.bits // 8) for curve in CURVES),
+    )
+
+
+def messages() -> str:
+    return "".join(f'{{ {name}, "{meaning}" }},\n' for name, _, meaning in STATUSES)
+
+
+if __name__ == "__main__":
+    sys.stdout.write({"public": public, "messages": messages}[sys.argv[1]]())

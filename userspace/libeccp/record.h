@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Between a request's values and the records of the host-card contract. */
+#ifndef RECORD_H
+#define RECORD_H
+
+#include "request.h"
+
+/* Writes the record for request->op, with a new nonce and blinding value every time. */
+int record_encode(struct eccp_request *request);
+
+/* Takes the results out of a completion whose status is OK. */
+int record_decode(struct eccp_request *request);
+
+/* A completion's status as an enum eccp_status. */
+int record_status(const struct eccp_header *completion);
+
+#endif
