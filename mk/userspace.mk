@@ -41,3 +41,13 @@ $(LIBECCP): $(BUILD)/lib/$(LIBECCP_SONAME)
 $(BUILD)/lib/pkgconfig/eccp.pc: userspace/libeccp/eccp.pc.in Makefile
 	@mkdir -p $(@D)
 	sed 's/@VERSION@/$(VERSION)/' $< > $@
+
+ECCP := $(BUILD)/bin/eccp
+ECCP_SOURCES := $(wildcard userspace/cli/*.c)
+
+all: $(ECCP)
+
+%/bin/eccp: $(ECCP_SOURCES) $(wildcard userspace/cli/*.h) %/lib/$(LIBECCP_SONAME)
+	@mkdir -p $(@D)
+	$(CC) $(HOST_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -o $@ $(filter-out %.h,$^) \
+		$(HOST_LDFLAGS) $(LDFLAGS) -lcrypto -ljson-c -Wl,-rpath,'$$ORIGIN/../lib'

@@ -36,6 +36,7 @@ int eccp_card_describe(size_t card, struct eccp_card_description *description)
 		.size = description->size,
 		.curves = le64toh(record->curves),
 		.clock_hz = le32toh(record->clock_hz),
+		.depth = ECCP_CHANNEL_DEPTH,
 		.operations = le32toh(record->operations),
 		.flags = le32toh(record->flags) & ECCP_DESCRIPTION_SIMULATED ? ECCP_CARD_SIMULATED : 0,
 		.contract_version = le32toh(record->contract_version),

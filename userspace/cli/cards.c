@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+#include "cards.h"
+
+#include "failure.h"
+#include "names.h"
+
+size_t cards_count(void)
+{
+	char text[256];
+
+	if (!eccp_card_count())
+		fail("%s; without a board, run `eccp-sim -- eccp ...`",
+		     eccp_explain(ECCP_ERR_NO_CARD, text, sizeof(text)));
+	return eccp_card_count();
+}
+
+static int describe(size_t number, struct card *card)
+{
+	*card = (struct card){ number, eccp_card_path(number), { .size = sizeof(card->description) } };
+	return eccp_card_describe(number, &card->description);
+}
+
+static bool answered(const struct card *card, int status)
+{
+	const char *trouble = eccp_card_trouble(card->number);
+
+	if (status != ECCP_OK)
+		complain("card %zu cannot be reached: %s: %s", card->number, card->path,
+			 trouble ? trouble : eccp_strerror(status));
+	return status == ECCP_OK;
+}
+
+bool card_find(size_t number, struct card *card)
+{
+	return answered(card, describe(number, card));
+}
+
+bool card_counters(const struct card *card, struct eccp_card_counters *counters)
+{
+	*counters = (struct eccp_card_counters){ .size = sizeof(*counters) };
+	return answered(card, eccp_card_read_counters(card->number, counters));
+}
+
+bool card_has_curve(const struct card *card, enum eccp_curve curve)
+{
+	return card->description.curves >> curve & 1;
+}
+
+bool card_has_op(const struct card *card, enum eccp_op op)
+{
+	return card->description.operations >> op & 1;
+}
+
+bool card_is_simulated(const struct card *card)
+{
+	return card->description.flags & ECCP_CARD_SIMULATED;
+}
+
+void cards_require(enum eccp_curve curve, enum eccp_op op)
+{
+	bool any_answered = false;
+	struct card card;
+
+	for (size_t number = 0; number < cards_count(); number++) {
+		if (describe(number, &card) != ECCP_OK)
+			continue;
+		if (card_has_curve(&card, curve) && card_has_op(&card, op))
+			return;
+		any_answered = true;
+	}
+	if (any_answered)
+		fail("no card has %s on %s", op_name(op), eccp_curve_name(curve));
+	must_succeed(ECCP_ERR_NO_CARD);
+}

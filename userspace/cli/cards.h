@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* What the commands ask of the cards themselves. */
+#ifndef CARDS_H
+#define CARDS_H
+
+#include <stdbool.h>
+
+#include <eccp.h>
+
+struct card {
+	size_t number;
+	const char *path;
+	struct eccp_card_description description;
+};
+
+/* How many cards are named. Ends the program if there is none. */
+size_t cards_count(void);
+
+/* False, with a complaint, if the card does not answer. */
+bool card_find(size_t number, struct card *card);
+bool card_counters(const struct card *card, struct eccp_card_counters *counters);
+
+bool card_has_curve(const struct card *card, enum eccp_curve curve);
+bool card_has_op(const struct card *card, enum eccp_op op);
+bool card_is_simulated(const struct card *card);
+
+/* Ends the program unless some card can do this; for before a long file is read. */
+void cards_require(enum eccp_curve curve, enum eccp_op op);
+
+#endif

@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+#include "commands.h"
+
+#include <stddef.h>
+
+const char *const option_names[OPTION_IDS] = {
+	[OPTION_CARD] = "card",
+	[OPTION_COUNT] = "count",
+	[OPTION_CURVE] = "curve",
+	[OPTION_DETERMINISTIC] = "deterministic",
+	[OPTION_HASH] = "hash",
+	[OPTION_JSON] = "json",
+	[OPTION_KEY] = "key",
+	[OPTION_OP] = "op",
+	[OPTION_OUT] = "out",
+	[OPTION_PASSPHRASE_ENV] = "passphrase-env",
+	[OPTION_PASSPHRASE_FILE] = "passphrase-file",
+	[OPTION_PEER] = "peer",
+	[OPTION_PREHASHED] = "prehashed",
+	[OPTION_PUBOUT] = "pubout",
+	[OPTION_SIGNATURE] = "signature",
+};
+
+#define REQUIRED true
+#define OPTIONAL false
+#define END { 0 }
+
+#define JSON_OPTION { OPTION_JSON, OPTIONAL, NULL, "print JSON instead of a table" }
+
+#define PRIVATE_KEY_OPTION \
+	{ OPTION_KEY, REQUIRED, "KEY", "the private key: PEM or DER; SEC 1, PKCS#8 or PKCS#12" }
+
+#define DIGEST_OPTIONS                                                                         \
+	{ OPTION_HASH, OPTIONAL, "H", "a SHA-1, SHA-2 or SHA-3 hash (default: " DEFAULT_HASH ")" }, \
+	{ OPTION_PREHASHED, OPTIONAL, NULL, "FILE is the digest itself, in raw bytes" }
+
+#define PASSPHRASE_OPTIONS                                                                   \
+	{ OPTION_PASSPHRASE_FILE, OPTIONAL, "FILE", "the key's passphrase is FILE's first line" }, \
+	{ OPTION_PASSPHRASE_ENV, OPTIONAL, "NAME", "the key's passphrase is in the variable NAME" }
+
+static const struct command_option report_options[] = { JSON_OPTION, END };
+
+static const struct command_option keygen_options[] = {
+	{ OPTION_CURVE, OPTIONAL, "C", "the curve (default: " DEFAULT_CURVE ")" },
+	{ OPTION_OUT, REQUIRED, "KEY", "where the private key goes; it must not exist" },
+	{ OPTION_PUBOUT, OPTIONAL, "PUB", "where the public key goes" },
+	PASSPHRASE_OPTIONS,
+	END,
+};
+
+static const struct command_option sign_options[] = {
+	PRIVATE_KEY_OPTION,
+	DIGEST_OPTIONS,
+	{ OPTION_DETERMINISTIC, OPTIONAL, NULL, "plain RFC 6979, with SHA-1 or SHA-2" },
+	{ OPTION_OUT, REQUIRED, "SIG", "where the signature goes" },
+	PASSPHRASE_OPTIONS,
+	END,
+};
+
+static const struct command_option verify_options[] = {
+	{ OPTION_KEY, REQUIRED, "KEY_OR_CERT", "a public key, a certificate or a private key" },
+	DIGEST_OPTIONS,
+	{ OPTION_SIGNATURE, REQUIRED, "SIG", "the signature, in strict DER" },
+	PASSPHRASE_OPTIONS,
+	END,
+};
+
+static const struct command_option derive_options[] = {
+	PRIVATE_KEY_OPTION,
+	{ OPTION_PEER, REQUIRED, "KEY_OR_CERT", "the other party's public key or certificate" },
+	{ OPTION_OUT, REQUIRED, "SECRET", "where the secret goes" },
+	PASSPHRASE_OPTIONS,
+	END,
+};
+
+static const struct command_option speed_options[] = {
+	{ OPTION_CURVE, OPTIONAL, "C", "only this curve" },
+	{ OPTION_OP, OPTIONAL, "OP", "only sign, verify, keygen or ecdh" },
+	{ OPTION_COUNT, OPTIONAL, "N", "operations for each row (default: to suit the card)" },
+	{ OPTION_CARD, OPTIONAL, "N", "the card's number in `eccp list` (default: 0)" },
+	JSON_OPTION,
+	END,
+};
+
+static const struct command_option no_options[] = { END };
+
+const struct command commands[] = {
+	{ "list", run_list, NULL, "Describe the cards",
+	  "Each card describes itself: its cores, clock, queues, curves and operations.",
+	  report_options },
+	{ "keygen", run_keygen, NULL, "Make a key pair",
+	  "The private key is PKCS#8 in PEM, with mode 0600. It is encrypted if a\n"
+	  "passphrase option is given.",
+	  keygen_options },
+	{ "sign", run_sign, "FILE", "Sign a file with ECDSA",
+	  "The signature is DER, as `openssl dgst -sign` writes. Without a passphrase\n"
+	  "option, the passphrase of an encrypted key is asked for on the terminal.",
+	  sign_options },
+	{ "verify", run_verify, "FILE", "Verify a file's ECDSA signature",
+	  "The exit status is 0 for a valid signature, 1 for any other signature,\n"
+	  "malformed ones too, and 2 for any other error. A certificate only supplies\n"
+	  "its key: its dates and its issuer are not checked.",
+	  verify_options },
+	{ "derive", run_derive, NULL, "Agree on a secret with ECDH",
+	  "The secret is raw bytes, as `openssl pkeyutl -derive` writes, with mode 0600.",
+	  derive_options },
+	{ "speed", run_speed, NULL, "Measure a card beside this CPU",
+	  "Keeps the card full with distinct random keys and inputs, then checks every\n"
+	  "result against OpenSSL. With --count 1, the cycles are a lone request's latency.",
+	  speed_options },
+	{ "stats", run_stats, NULL, "Read the cards' counters",
+	  "The counters are the card's own. They cover all its users since power-on.",
+	  report_options },
+	{ "selftest", run_selftest, NULL, "Check every card against OpenSSL",
+	  "Runs each operation on each curve, with good and bad inputs. The exit status\n"
+	  "is 1 if a card gives a wrong answer.",
+	  no_options },
+	END,
+};
+
+const char general_help[] =
+	"A file named - is standard input or output. An error gives exit status 2.\n"
+	"ECCP_DEVICE names device nodes or sockets, separated by commas; unset, it means\n"
+	"every /dev/eccp*. Without a board, run `eccp-sim -- eccp COMMAND ...`.";

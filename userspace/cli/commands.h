@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The commands and their options, as data: the parser and the help both read these tables. */
+#ifndef COMMANDS_H
+#define COMMANDS_H
+
+#include <stdbool.h>
+
+enum option_id {
+	OPTION_CARD,
+	OPTION_COUNT,
+	OPTION_CURVE,
+	OPTION_DETERMINISTIC,
+	OPTION_HASH,
+	OPTION_JSON,
+	OPTION_KEY,
+	OPTION_OP,
+	OPTION_OUT,
+	OPTION_PASSPHRASE_ENV,
+	OPTION_PASSPHRASE_FILE,
+	OPTION_PEER,
+	OPTION_PREHASHED,
+	OPTION_PUBOUT,
+	OPTION_SIGNATURE,
+	OPTION_IDS
+};
+
+struct arguments {
+	const char *option[OPTION_IDS]; /* NULL if not given; "" for a switch */
+	const char *operand;
+};
+
+struct command_option {
+	enum option_id id;
+	bool required;
+	const char *value; /* what the help calls its value; NULL for a switch */
+	const char *help; /* NULL ends a table */
+};
+
+struct command {
+	const char *name; /* NULL ends the table */
+	int (*run)(const struct arguments *arguments);
+	const char *operand; /* NULL if it takes none */
+	const char *summary;
+	const char *details;
+	const struct command_option *options;
+};
+
+#define DEFAULT_CURVE "P-256"
+#define DEFAULT_HASH "SHA-256"
+
+extern const char *const option_names[OPTION_IDS];
+extern const struct command commands[];
+extern const char general_help[];
+
+int run_list(const struct arguments *arguments);
+int run_keygen(const struct arguments *arguments);
+int run_sign(const struct arguments *arguments);
+int run_verify(const struct arguments *arguments);
+int run_derive(const struct arguments *arguments);
+int run_speed(const struct arguments *arguments);
+int run_stats(const struct arguments *arguments);
+int run_selftest(const struct arguments *arguments);
+
+#endif

@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+#include "failure.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <openssl/err.h>
+
+#include <eccp.h>
+
+#include "progress.h"
+
+#define MAX_MESSAGE_BYTES (3 * PATH_MAX)
+
+void complain(const char *format, ...)
+{
+	char message[MAX_MESSAGE_BYTES];
+	va_list values;
+
+	va_start(values, format);
+	vsnprintf(message, sizeof(message), format, values);
+	va_end(values);
+	/* A file's name may hold line breaks, or commands to the terminal. */
+	for (char *letter = message; *letter; letter++)
+		if (iscntrl((unsigned char)*letter))
+			*letter = '?';
+	progress_end();
+	fflush(stdout);
+	fprintf(stderr, "eccp: %s\n", message);
+}
+
+void leave(void)
+{
+	exit(EXIT_ERROR);
+}
+
+void must_succeed(int status)
+{
+	char text[MAX_MESSAGE_BYTES];
+
+	if (status != ECCP_OK)
+		fail("%s", eccp_explain(status, text, sizeof(text)));
+}
+
+void fail_in_openssl(void)
+{
+	const char *reason = ERR_reason_error_string(ERR_peek_last_error());
+
+	fail("OpenSSL failed: %s", reason ? reason : "it gave no reason");
+}
+
+void *must_have(void *allocation)
+{
+	if (!allocation)
+		fail("out of memory");
+	return allocation;
+}
+
+struct secret {
+	size_t size;
+	max_align_t bytes[];
+};
+
+static void wipe_secret(int exit_status, void *allocation)
+{
+	struct secret *secret = allocation;
+
+	(void)exit_status;
+	explicit_bzero(secret->bytes, secret->size);
+	free(secret);
+}
+
+void *allocate_secret(size_t size)
+{
+	struct secret *secret = must_have(calloc(1, sizeof(*secret) + size));
+
+	secret->size = size;
+	if (on_exit(wipe_secret, secret) != 0)
+		fail("out of memory");
+	return secret->bytes;
+}

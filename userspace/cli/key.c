@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+#include "key.h"
+
+#include <string.h>
+
+#include <openssl/core_names.h>
+#include <openssl/ec.h>
+#include <openssl/param_build.h>
+
+#include "failure.h"
+
+static bool put_number(const BIGNUM *number, uint8_t *bytes, size_t size)
+{
+	return !BN_is_negative(number) && BN_bn2binpad(number, bytes, (int)size) >= 0;
+}
+
+static bool take_number(const EVP_PKEY *from, const char *name, uint8_t *bytes, size_t size)
+{
+	BIGNUM *number = NULL;
+	bool taken = EVP_PKEY_get_bn_param(from, name, &number) && put_number(number, bytes, size);
+
+	BN_clear_free(number);
+	return taken;
+}
+
+bool key_take_private(struct key *key, const EVP_PKEY *from)
+{
+	struct value *scalar = &key->private_key;
+
+	scalar->size = eccp_private_key_size(key->curve);
+	return take_number(from, OSSL_PKEY_PARAM_PRIV_KEY, scalar->bytes, scalar->size);
+}
+
+/* By coordinates, because the key may prefer its compressed form. */
+bool key_take_public(struct key *key, const EVP_PKEY *from)
+{
+	struct value *point = &key->public_key;
+	size_t width = eccp_public_key_size(key->curve) / 2;
+
+	point->size = 1 + 2 * width;
+	point->bytes[0] = POINT_CONVERSION_UNCOMPRESSED;
+	return take_number(from, OSSL_PKEY_PARAM_EC_PUB_X, point->bytes + 1, width) &&
+	       take_number(from, OSSL_PKEY_PARAM_EC_PUB_Y, point->bytes + 1 + width, width);
+}
+
+static OSSL_PARAM *key_parameters(const struct key *key)
+{
+	OSSL_PARAM_BLD *builder = must_have(OSSL_PARAM_BLD_new());
+	BIGNUM *scalar = must_have(BN_secure_new()); /* so that its copy is wiped too */
+
+	must(OSSL_PARAM_BLD_push_utf8_string(builder, OSSL_PKEY_PARAM_GROUP_NAME,
+					     eccp_curve_openssl_name(key->curve), 0));
+	must(OSSL_PARAM_BLD_push_octet_string(builder, OSSL_PKEY_PARAM_PUB_KEY,
+					      key->public_key.bytes, key->public_key.size));
+	if (key->private_key.size) {
+		must(BN_bin2bn(key->private_key.bytes, (int)key->private_key.size, scalar));
+		must(OSSL_PARAM_BLD_push_BN_pad(builder, OSSL_PKEY_PARAM_PRIV_KEY, scalar,
+						key->private_key.size));
+	}
+
+	OSSL_PARAM *parameters = must_have(OSSL_PARAM_BLD_to_param(builder));
+
+	BN_clear_free(scalar);
+	OSSL_PARAM_BLD_free(builder);
+	return parameters;
+}
+
+EVP_PKEY *key_to_openssl(const struct key *key)
+{
+	EVP_PKEY_CTX *context = must_have(EVP_PKEY_CTX_new_from_name(NULL, "EC", NULL));
+	OSSL_PARAM *parameters = key_parameters(key);
+	EVP_PKEY *converted = NULL;
+
+	must(EVP_PKEY_fromdata_init(context) > 0 &&
+	     EVP_PKEY_fromdata(context, &converted, EVP_PKEY_KEYPAIR, parameters) > 0);
+	OSSL_PARAM_free(parameters);
+	EVP_PKEY_CTX_free(context);
+	return converted;
+}
+
+void signature_to_der(const struct value *signature, struct value *der)
+{
+	int width = (int)signature->size / 2;
+	ECDSA_SIG *pair = must_have(ECDSA_SIG_new());
+	uint8_t *end = der->bytes;
+
+	must(ECDSA_SIG_set0(pair, BN_bin2bn(signature->bytes, width, NULL),
+			    BN_bin2bn(signature->bytes + width, width, NULL)));
+	must(i2d_ECDSA_SIG(pair, &end) > 0);
+	der->size = (size_t)(end - der->bytes);
+	ECDSA_SIG_free(pair);
+}
+
+bool signature_from_der(enum eccp_curve curve, const struct value *der, struct value *signature)
+{
+	size_t width = eccp_signature_size(curve) / 2;
+	const uint8_t *cursor = der->bytes;
+	ECDSA_SIG *pair = d2i_ECDSA_SIG(NULL, &cursor, (long)der->size);
+	bool fits = pair && put_number(ECDSA_SIG_get0_r(pair), signature->bytes, width) &&
+		    put_number(ECDSA_SIG_get0_s(pair), signature->bytes + width, width);
+	struct value canonical;
+
+	ECDSA_SIG_free(pair);
+	if (!fits)
+		return false;
+	/* The decoder takes BER and ignores what follows; DER is what encodes back to itself. */
+	signature->size = 2 * width;
+	signature_to_der(signature, &canonical);
+	return canonical.size == der->size && memcmp(canonical.bytes, der->bytes, der->size) == 0;
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Keys and signatures, between OpenSSL's forms and libeccp's. */
+#ifndef KEY_H
+#define KEY_H
+
+#include <stdbool.h>
+
+#include <openssl/evp.h>
+
+#include <eccp.h>
+
+/* A key, a digest, a signature or a secret. */
+struct value {
+	size_t size;
+	uint8_t bytes[ECCP_MAX_VALUE_SIZE + 16]; /* room for a signature's DER headers */
+};
+
+/* An output for a libeccp call, which takes the capacity and leaves the size. */
+static inline size_t *value_room(struct value *value)
+{
+	value->size = sizeof(value->bytes);
+	return &value->size;
+}
+
+struct key {
+	enum eccp_curve curve;
+	struct value private_key; /* empty in a public key */
+	struct value public_key;
+};
+
+/* These take a part of an EC key on key->curve. False if it is absent or out of range. */
+bool key_take_private(struct key *key, const EVP_PKEY *from);
+bool key_take_public(struct key *key, const EVP_PKEY *from);
+
+EVP_PKEY *key_to_openssl(const struct key *key);
+
+void signature_to_der(const struct value *signature, struct value *der);
+
+/* False unless it is strict DER, with numbers that fit the curve. */
+bool signature_from_der(enum eccp_curve curve, const struct value *der, struct value *signature);
+
+#endif

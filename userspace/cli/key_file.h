@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Key files and certificates, in whatever form OpenSSL can read. */
+#ifndef KEY_FILE_H
+#define KEY_FILE_H
+
+#include "key.h"
+
+/* With a NULL passphrase, that of an encrypted key is asked for on the terminal. */
+const struct key *key_file_read_private(const char *path, const char *passphrase);
+
+/* Takes the first public key, certificate or private key in the file. */
+const struct key *key_file_read_public(const char *path, const char *passphrase);
+
+/* Whether a regular file holds a private key of any type, encrypted or not. */
+bool key_file_is_private(const char *path);
+
+#endif

@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+#include "options.h"
+
+#include <ctype.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "failure.h"
+
+#define HELP_WIDTH 80
+#define FIRST_OPTION_CODE 256 /* above the letters that getopt returns */
+
+void print_overview(void)
+{
+	printf("Usage: eccp COMMAND [OPTION]...\n\n"
+	       "Elliptic-curve operations on an eccp card.\n\nCommands:\n");
+	for (const struct command *command = commands; command->name; command++)
+		printf("  %-10s%s\n", command->name, command->summary);
+	printf("\n`eccp COMMAND --help` gives a command's options, and `eccp --version` the version."
+	       "\n\n%s\n",
+	       general_help);
+}
+
+static void spell_option(const struct command_option *option, char *text, size_t size)
+{
+	snprintf(text, size, "--%s%s%s", option_names[option->id], option->value ? " " : "",
+		 option->value ? option->value : "");
+}
+
+static void print_usage(const struct command *command)
+{
+	int indent = printf("Usage: eccp %s", command->name);
+	int column = indent;
+	char text[HELP_WIDTH];
+
+	for (const struct command_option *option = command->options; option->help; option++) {
+		spell_option(option, text, sizeof(text));
+		if (column + (int)strlen(text) + (int)strlen(" []") >= HELP_WIDTH)
+			column = printf("\n%*s", indent, "") - 1;
+		column += option->required ? printf(" %s", text) : printf(" [%s]", text);
+	}
+	if (command->operand)
+		printf(" %s", command->operand);
+	putchar('\n');
+}
+
+void print_help(const struct command *command)
+{
+	char text[HELP_WIDTH];
+
+	print_usage(command);
+	printf("\n%s.\n%s\n\nOptions:\n", command->summary, command->details);
+	for (const struct command_option *option = command->options; option->help; option++) {
+		spell_option(option, text, sizeof(text));
+		printf("  %-24s%s\n", text, option->help);
+	}
+	printf("  %-24s%s\n\n%s\n", "--help", "print this text", general_help);
+}
+
+static void take_operand(const struct command *command, struct arguments *arguments,
+			 const char *operand)
+{
+	if (!command->operand || arguments->operand)
+		fail("unexpected argument '%s'; see `eccp %s --help`", operand, command->name);
+	arguments->operand = operand;
+}
+
+static void take_option(struct arguments *arguments, int id, const char *value)
+{
+	if (arguments->option[id])
+		fail("--%s is given twice", option_names[id]);
+	if (value && !*value)
+		fail("--%s needs a value", option_names[id]);
+	arguments->option[id] = value ? value : "";
+}
+
+static void check_complete(const struct command *command, const struct arguments *arguments)
+{
+	for (const struct command_option *option = command->options; option->help; option++)
+		if (option->required && !arguments->option[option->id])
+			fail("%s needs --%s %s", command->name, option_names[option->id],
+			     option->value);
+	if (command->operand && !arguments->operand)
+		fail("%s needs a %s, or - for standard input", command->name, command->operand);
+}
+
+bool parse_arguments(const struct command *command, int argc, char **argv,
+		     struct arguments *arguments)
+{
+	struct option table[OPTION_IDS + 2] = { { "help", no_argument, NULL, 'h' } };
+	struct option *entry = &table[1];
+
+	for (const struct command_option *option = command->options; option->help; option++)
+		*entry++ = (struct option){ option_names[option->id],
+					    option->value ? required_argument : no_argument, NULL,
+					    FIRST_OPTION_CODE + (int)option->id };
+
+	/* The leading - keeps the arguments in order, so that `word` is the one being read. */
+	for (;;) {
+		const char *word = argv[optind];
+		int code = getopt_long(argc, argv, "-:h", table, NULL);
+
+		if (code == -1)
+			break;
+		if (code == 'h')
+			return false;
+		if (code == ':')
+			fail("%s needs a value", word);
+		if (code == '?')
+			fail("unknown option '%s'; see `eccp %s --help`", word, command->name);
+		if (code >= FIRST_OPTION_CODE)
+			take_option(arguments, code - FIRST_OPTION_CODE, optarg);
+		else
+			take_operand(command, arguments, optarg);
+	}
+	while (optind < argc)
+		take_operand(command, arguments, argv[optind++]);
+	check_complete(command, arguments);
+	return true;
+}
+
+size_t option_number(const struct arguments *arguments, enum option_id id, size_t least,
+		     size_t most, size_t absent)
+{
+	const char *text = arguments->option[id];
+	char *end = NULL;
+
+	if (!text)
+		return absent;
+
+	unsigned long long number = strtoull(text, &end, 10);
+
+	if (!isdigit((unsigned char)*text) || *end || number < least || number > most)
+		fail("--%s must be a whole number from %zu to %zu, not '%s'", option_names[id],
+		     least, most, text);
+	return (size_t)number;
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Reads the command line, and prints help, from the tables in commands.c. */
+#ifndef OPTIONS_H
+#define OPTIONS_H
+
+#include <stddef.h>
+
+#include "commands.h"
+
+void print_overview(void);
+
+void print_help(const struct command *command);
+
+/* argv[0] is the command's name. False if help is asked for. */
+bool parse_arguments(const struct command *command, int argc, char **argv,
+		     struct arguments *arguments);
+
+/* The value of a numeric option, or `absent`. */
+size_t option_number(const struct arguments *arguments, enum option_id id, size_t least,
+		     size_t most, size_t absent);
+
+#endif

@@ -1,0 +1,181 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+#include "output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "failure.h"
+#include "input.h"
+#include "key_file.h"
+
+struct output {
+	const char *name; /* for messages */
+	enum output_kind kind;
+	mode_t mode;
+	int stream; /* a pipe or a device, which is written in place; else -1 */
+	char folder[PATH_MAX];
+	char path[PATH_MAX];
+	char temporary[PATH_MAX]; /* empty unless it exists */
+};
+
+static void check(const struct output *output, bool succeeded)
+{
+	if (!succeeded)
+		fail("%s: %s", output->name, strerror(errno));
+}
+
+static void join(const struct output *output, char *path, const char *file)
+{
+	errno = ENAMETOOLONG;
+	check(output, snprintf(path, PATH_MAX, "%s/%s", output->folder, file) < PATH_MAX);
+}
+
+static void discard(int exit_status, void *argument)
+{
+	struct output *output = argument;
+
+	(void)exit_status;
+	if (*output->temporary)
+		unlink(output->temporary);
+	free(output);
+}
+
+static mode_t default_mode(void)
+{
+	mode_t mask = umask(0);
+
+	umask(mask);
+	return DEFFILEMODE & ~mask;
+}
+
+static void plan_new_file(struct output *output)
+{
+	char copy[PATH_MAX];
+	const char *last_slash = strrchr(output->name, '/');
+	const char *file = last_slash ? last_slash + 1 : output->name;
+	struct stat link;
+
+	if (lstat(output->name, &link) == 0)
+		fail("%s: is a link to nothing", output->name);
+	errno = ENOENT;
+	check(output, *file);
+	snprintf(copy, sizeof(copy), "%s", output->name);
+	check(output, realpath(dirname(copy), output->folder));
+	join(output, output->path, file);
+	output->mode = default_mode();
+}
+
+static void plan_replacement(struct output *output, const struct stat *existing)
+{
+	char copy[PATH_MAX];
+
+	if (output->kind == OUTPUT_PRIVATE_KEY)
+		fail("%s: already exists, and a new private key never replaces a file", output->name);
+	if (is_an_input(existing))
+		fail("%s: is also an input; refusing to overwrite it", output->name);
+	if (key_file_is_private(output->name))
+		fail("%s: holds a private key; refusing to overwrite it", output->name);
+	check(output, access(output->name, W_OK) == 0 && realpath(output->name, output->path));
+	memcpy(copy, output->path, sizeof(copy));
+	snprintf(output->folder, sizeof(output->folder), "%s", dirname(copy));
+	output->mode = existing->st_mode & ACCESSPERMS;
+}
+
+static bool is_standard_output(const struct stat *file)
+{
+	struct stat standard;
+
+	return fstat(STDOUT_FILENO, &standard) == 0 && same_file(&standard, file);
+}
+
+struct output *output_plan(const char *path, enum output_kind kind)
+{
+	struct output *output = must_have(malloc(sizeof(*output)));
+	struct stat existing;
+
+	*output = (struct output){ .name = path, .kind = kind, .stream = -1 };
+	if (on_exit(discard, output) != 0)
+		fail("out of memory");
+	if (strcmp(path, "-") == 0) {
+		output->name = "standard output";
+		output->stream = STDOUT_FILENO;
+	} else if (stat(path, &existing) != 0) {
+		check(output, errno == ENOENT);
+		plan_new_file(output);
+	} else if (is_standard_output(&existing)) {
+		output->stream = STDOUT_FILENO;
+	} else if (S_ISREG(existing.st_mode)) {
+		plan_replacement(output, &existing);
+	} else {
+		output->stream = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+		check(output, output->stream >= 0);
+	}
+	if (output->stream < 0)
+		check(output, access(output->folder, W_OK) == 0);
+	if (kind != OUTPUT_PUBLIC)
+		output->mode = S_IRUSR | S_IWUSR;
+	return output;
+}
+
+bool outputs_collide(const struct output *a, const struct output *b)
+{
+	return a->stream < 0 && strcmp(a->path, b->path) == 0;
+}
+
+static void write_all(const struct output *output, int fd, const char *bytes, size_t size)
+{
+	while (size) {
+		ssize_t written = write(fd, bytes, size);
+
+		check(output, written > 0);
+		bytes += written;
+		size -= (size_t)written;
+	}
+}
+
+/* The program is about to end by itself, and an interruption would leave a temporary file. */
+static void block_signals(void)
+{
+	sigset_t all;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, NULL);
+}
+
+void output_write(struct output *output, const void *bytes, size_t size)
+{
+	char temporary[PATH_MAX];
+
+	if (output->stream >= 0) {
+		write_all(output, output->stream, bytes, size);
+		return;
+	}
+	block_signals();
+	join(output, temporary, ".eccp-XXXXXX");
+
+	int fd = mkostemp(temporary, O_CLOEXEC);
+
+	check(output, fd >= 0);
+	memcpy(output->temporary, temporary, sizeof(temporary));
+	write_all(output, fd, bytes, size);
+	check(output, fchmod(fd, output->mode) == 0 && fsync(fd) == 0 && close(fd) == 0);
+}
+
+void output_commit(struct output *output)
+{
+	unsigned int flags = output->kind == OUTPUT_PRIVATE_KEY ? RENAME_NOREPLACE : 0;
+
+	if (output->stream >= 0)
+		return;
+	if (renameat2(AT_FDCWD, output->temporary, AT_FDCWD, output->path, flags) == 0)
+		*output->temporary = '\0';
+	else /* NFS has no RENAME_NOREPLACE; a link replaces nothing either. */
+		check(output, errno == EINVAL && link(output->temporary, output->path) == 0);
+}

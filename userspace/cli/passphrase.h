@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The passphrase of a key. It is never an argument, which other users could see. */
+#ifndef PASSPHRASE_H
+#define PASSPHRASE_H
+
+#include "commands.h"
+
+/* What the options supply; NULL if neither is given. */
+const char *passphrase_from_options(const struct arguments *arguments);
+
+/* Asks on the terminal; NULL if there is none. */
+const char *passphrase_from_terminal(void);
+
+#endif

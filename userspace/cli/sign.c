@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+#include <stdlib.h>
+
+#include "cards.h"
+#include "failure.h"
+#include "key_file.h"
+#include "message.h"
+#include "output.h"
+#include "passphrase.h"
+
+int run_sign(const struct arguments *arguments)
+{
+	bool deterministic = arguments->option[OPTION_DETERMINISTIC];
+	struct message message = message_open(arguments);
+	enum eccp_hash nonce_hash = deterministic ? message_nonce_hash(&message) : 0;
+	const struct key *key = key_file_read_private(arguments->option[OPTION_KEY],
+						      passphrase_from_options(arguments));
+	struct output *output = output_plan(arguments->option[OPTION_OUT], OUTPUT_PUBLIC);
+
+	cards_require(key->curve, ECCP_OP_SIGN);
+
+	const struct value *scalar = &key->private_key;
+	struct value digest = message_digest(&message);
+	struct value signature;
+	struct value der;
+
+	if (deterministic)
+		must_succeed(eccp_sign_deterministic(key->curve, nonce_hash, scalar->bytes,
+						     scalar->size, digest.bytes, digest.size,
+						     signature.bytes, value_room(&signature)));
+	else
+		must_succeed(eccp_sign(key->curve, scalar->bytes, scalar->size, digest.bytes,
+				       digest.size, signature.bytes, value_room(&signature)));
+	signature_to_der(&signature, &der);
+	output_write(output, der.bytes, der.size);
+	output_commit(output);
+	return EXIT_SUCCESS;
+}
