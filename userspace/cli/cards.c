@@ -16,7 +16,8 @@ size_t cards_count(void)
 
 static int describe(size_t number, struct card *card)
 {
-	*card = (struct card){ number, eccp_card_path(number), { .size = sizeof(card->description) } };
+	*card = (struct card){ .number = number, .path = eccp_card_path(number) };
+	card->description.size = sizeof(card->description);
 	return eccp_card_describe(number, &card->description);
 }
 

@@ -30,11 +30,11 @@ const char *const option_names[OPTION_IDS] = {
 #define PRIVATE_KEY_OPTION \
 	{ OPTION_KEY, REQUIRED, "KEY", "the private key: PEM or DER; SEC 1, PKCS#8 or PKCS#12" }
 
-#define DIGEST_OPTIONS                                                                         \
-	{ OPTION_HASH, OPTIONAL, "H", "a SHA-1, SHA-2 or SHA-3 hash (default: " DEFAULT_HASH ")" }, \
+#define DIGEST_OPTIONS \
+	{ OPTION_HASH, OPTIONAL, "H", "SHA-1, SHA-2 or SHA-3 (default: " DEFAULT_HASH ")" }, \
 	{ OPTION_PREHASHED, OPTIONAL, NULL, "FILE is the digest itself, in raw bytes" }
 
-#define PASSPHRASE_OPTIONS                                                                   \
+#define PASSPHRASE_OPTIONS \
 	{ OPTION_PASSPHRASE_FILE, OPTIONAL, "FILE", "the key's passphrase is FILE's first line" }, \
 	{ OPTION_PASSPHRASE_ENV, OPTIONAL, "NAME", "the key's passphrase is in the variable NAME" }
 

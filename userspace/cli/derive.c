@@ -15,6 +15,9 @@ int run_derive(const struct arguments *arguments)
 	struct output *output = output_plan(arguments->option[OPTION_OUT], OUTPUT_SECRET);
 	struct value *secret = allocate_secret(sizeof(*secret));
 
+	/* OpenSSL takes parameters that are nearly a known curve's for that curve. */
+	if (peer->explicit_parameters)
+		fail("the peer's key has explicit parameters; it must name its curve (RFC 5480)");
 	if (peer->curve != key->curve)
 		fail("the key is on the curve %s, but the peer's is on %s",
 		     eccp_curve_name(key->curve), eccp_curve_name(peer->curve));

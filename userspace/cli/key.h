@@ -24,6 +24,7 @@ static inline size_t *value_room(struct value *value)
 
 struct key {
 	enum eccp_curve curve;
+	bool explicit_parameters; /* its file spelled the curve out instead of naming it */
 	struct value private_key; /* empty in a public key */
 	struct value public_key;
 };

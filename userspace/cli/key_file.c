@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include <openssl/core_names.h>
 #include <openssl/store.h>
 #include <openssl/ui.h>
 #include <openssl/x509.h>
@@ -127,6 +128,14 @@ static enum eccp_curve curve_of(const EVP_PKEY *key, const char *file_name)
 	return curve;
 }
 
+static bool has_explicit_parameters(const EVP_PKEY *key)
+{
+	int spelled_out = 0;
+
+	EVP_PKEY_get_int_param(key, OSSL_PKEY_PARAM_EC_DECODED_FROM_EXPLICIT_PARAMS, &spelled_out);
+	return spelled_out;
+}
+
 static const struct key *read_key(const char *path, const char *passphrase, bool private)
 {
 	struct key_file file = read_file(path);
@@ -143,6 +152,7 @@ static const struct key *read_key(const char *path, const char *passphrase, bool
 	if (!decoded)
 		explain_missing_key(&file, private);
 	key->curve = curve_of(decoded, file.name);
+	key->explicit_parameters = has_explicit_parameters(decoded);
 
 	bool taken = private ? key_take_private(key, decoded) : key_take_public(key, decoded);
 

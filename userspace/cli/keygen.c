@@ -46,6 +46,7 @@ static void write_key(const struct key *key, const char *passphrase, struct outp
 int run_keygen(const struct arguments *arguments)
 {
 	const char *curve_name = arguments->option[OPTION_CURVE];
+	const char *private_path = arguments->option[OPTION_OUT];
 	const char *public_path = arguments->option[OPTION_PUBOUT];
 	const char *passphrase = passphrase_from_options(arguments);
 	struct key *key = allocate_secret(sizeof(*key));
@@ -54,7 +55,7 @@ int run_keygen(const struct arguments *arguments)
 	if (passphrase && !*passphrase)
 		fail("the passphrase is empty");
 
-	struct output *private_file = output_plan(arguments->option[OPTION_OUT], OUTPUT_PRIVATE_KEY);
+	struct output *private_file = output_plan(private_path, OUTPUT_PRIVATE_KEY);
 	struct output *public_file = public_path ? output_plan(public_path, OUTPUT_PUBLIC) : NULL;
 
 	if (public_file && outputs_collide(private_file, public_file))

@@ -10,6 +10,7 @@
 
 #define MAX_DIGEST_BYTES 128
 #define BLOCK_BYTES ((size_t)1 << 17)
+#define HEX_DIGITS "0123456789abcdefABCDEF"
 #define MEBIBYTE_SHIFT 20
 
 static EVP_MD *hash_by_name(const char *name)
@@ -91,7 +92,7 @@ static void read_digest(const struct message *message, struct value *digest)
 		if (digest->size != (size_t)EVP_MD_get_size(message->hash))
 			fail("%s: is not a %s digest, which is %d raw bytes; see --hash", name,
 			     EVP_MD_get0_name(message->hash), EVP_MD_get_size(message->hash));
-	} else if (strspn((char *)digest->bytes, "0123456789abcdefABCDEF") / 2 >= SHA_DIGEST_LENGTH) {
+	} else if (strspn((char *)digest->bytes, HEX_DIGITS) / 2 >= SHA_DIGEST_LENGTH) {
 		fail("%s: is hexadecimal text, but --prehashed takes a digest in raw bytes", name);
 	} else if (digest->size == 0 || digest->size > MAX_DIGEST_BYTES) {
 		fail("%s: is not a digest; --prehashed takes 1 to %d raw bytes", name,

@@ -18,9 +18,8 @@ void print_overview(void)
 	       "Elliptic-curve operations on an eccp card.\n\nCommands:\n");
 	for (const struct command *command = commands; command->name; command++)
 		printf("  %-10s%s\n", command->name, command->summary);
-	printf("\n`eccp COMMAND --help` gives a command's options, and `eccp --version` the version."
-	       "\n\n%s\n",
-	       general_help);
+	printf("\n`eccp COMMAND --help` gives a command's options, `eccp --version` the version.\n");
+	printf("\n%s\n", general_help);
 }
 
 static void spell_option(const struct command_option *option, char *text, size_t size)

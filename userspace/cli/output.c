@@ -77,7 +77,7 @@ static void plan_replacement(struct output *output, const struct stat *existing)
 	char copy[PATH_MAX];
 
 	if (output->kind == OUTPUT_PRIVATE_KEY)
-		fail("%s: already exists, and a new private key never replaces a file", output->name);
+		fail("%s: already exists; a new private key replaces no file", output->name);
 	if (is_an_input(existing))
 		fail("%s: is also an input; refusing to overwrite it", output->name);
 	if (key_file_is_private(output->name))

@@ -21,15 +21,6 @@ static const struct check {
 
 #define CHECK_COUNT (sizeof(checks) / sizeof(checks[0]))
 
-static size_t count_curves(void)
-{
-	size_t count = 0;
-
-	while (eccp_curve_at(count))
-		count++;
-	return count;
-}
-
 static const char *check_name(const struct trial *trial)
 {
 	const struct check *check = checks;
@@ -54,7 +45,8 @@ static size_t draw_trials(const struct card *card, struct trial *trials)
 /* All in one batch, so that the card also has to mix its curves. */
 static bool test_card(const struct card *card)
 {
-	struct trial *trials = must_have(calloc(count_curves() * CHECK_COUNT, sizeof(*trials)));
+	size_t curves = (size_t)__builtin_popcountll(card->description.curves);
+	struct trial *trials = must_have(calloc(curves * CHECK_COUNT, sizeof(*trials)));
 	size_t count = draw_trials(card, trials);
 	size_t passed = 0;
 
@@ -63,12 +55,13 @@ static bool test_card(const struct card *card)
 		if (trial_is_right(trial))
 			passed++;
 		else
-			complain("card %zu: %s: wrong answer in %s; its status was: %s", card->number,
-				 eccp_curve_name(trial->key.curve), check_name(trial),
+			complain("card %zu: %s: wrong answer in %s; its status was: %s",
+				 card->number, eccp_curve_name(trial->key.curve), check_name(trial),
 				 eccp_strerror(trial->status));
 	}
 	free(trials);
-	printf("card %zu (%s): %zu of %zu checks passed\n", card->number, card->path, passed, count);
+	printf("card %zu (%s): %zu of %zu checks passed\n", card->number, card->path, passed,
+	       count);
 	return count > 0 && passed == count;
 }
 

@@ -101,7 +101,7 @@ static void measure(const struct card *card, struct row *row)
 	if (after.busy_cycles <= before.busy_cycles)
 		fail("%s: the card's cycle counter did not advance", title);
 	if (total_completed(&after) - total_completed(&before) != row->count)
-		complain("%s: another program used the card meanwhile, so its figures are off", title);
+		complain("%s: another program used the card, so these figures are off", title);
 	row->cycles_per_op = (double)(after.busy_cycles - before.busy_cycles) / count;
 	row->products_per_op = (double)(after.products - before.products) / count;
 	row->projected_per_second = (double)card->description.clock_hz / row->cycles_per_op;
@@ -117,7 +117,7 @@ static void print_heading(const struct card *card)
 	       card->number, simulated ? " (simulated)" : "", card->description.cores,
 	       (double)card->description.clock_hz / 1e6);
 	if (simulated)
-		puts("Projected is that clock over the cycles; wall is the simulator's real speed.");
+		puts("Projected is the clock over the cycles; wall is the simulator's speed.");
 	printf("CPU is %s on one core.\n\n", OpenSSL_version(OPENSSL_VERSION));
 	printf("%-7s %-7s %7s %11s %12s %12s %9s %9s\n", "curve", "op", "count", "cycles/op",
 	       "products/op", simulated ? "projected/s" : "card/s", "wall/s", "CPU/s");
@@ -186,7 +186,10 @@ int run_speed(const struct arguments *arguments)
 	else
 		print_heading(&card);
 	for (size_t i = 0; eccp_curve_at(i / OP_COUNT); i++) {
-		struct row row = { .curve = eccp_curve_at(i / OP_COUNT), .op = all_ops[i % OP_COUNT] };
+		struct row row = {
+			.curve = eccp_curve_at(i / OP_COUNT),
+			.op = all_ops[i % OP_COUNT],
+		};
 
 		if (!is_selected(&card, &only, &row))
 			continue;

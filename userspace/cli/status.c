@@ -25,10 +25,11 @@ static bool gather_description(const struct card *card, json_object *facts)
 
 	json_object *curves = json_put(facts, "curves", json_object_new_array());
 	json_object *ops = json_put(facts, "operations", json_object_new_array());
+	enum eccp_curve curve;
 
-	for (size_t i = 0; eccp_curve_at(i); i++)
-		if (card_has_curve(card, eccp_curve_at(i)))
-			json_append(curves, json_object_new_string(eccp_curve_name(eccp_curve_at(i))));
+	for (size_t i = 0; (curve = eccp_curve_at(i)); i++)
+		if (card_has_curve(card, curve))
+			json_append(curves, json_object_new_string(eccp_curve_name(curve)));
 	for (size_t i = 0; i < OP_COUNT; i++)
 		if (card_has_op(card, all_ops[i]))
 			json_append(ops, json_object_new_string(op_name(all_ops[i])));

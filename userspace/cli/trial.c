@@ -163,8 +163,9 @@ static struct eccp_request *request_for(const struct card *card, struct trial *t
 static void take_answer(struct eccp_request *request)
 {
 	struct trial *trial = eccp_request_context(request);
+	struct value *result = &trial->result;
 
-	trial->status = eccp_request_result(request, trial->result.bytes, value_room(&trial->result));
+	trial->status = eccp_request_result(request, result->bytes, value_room(result));
 	eccp_request_free(request);
 	if (trial->status == ECCP_ERR_NO_CARD || trial->status == ECCP_ERR_CARD_GONE)
 		must_succeed(trial->status);
@@ -212,8 +213,9 @@ bool trial_is_right(const struct trial *trial)
 	case ECCP_OP_SIGN:
 		return trial->status == ECCP_OK && openssl_verifies(trial, &trial->result);
 	case ECCP_OP_VERIFY:
-		return trial->status ==
-		       (openssl_verifies(trial, &trial->signature) ? ECCP_OK : ECCP_ERR_BAD_SIGNATURE);
+		if (openssl_verifies(trial, &trial->signature))
+			return trial->status == ECCP_OK;
+		return trial->status == ECCP_ERR_BAD_SIGNATURE;
 	case ECCP_OP_KEYGEN:
 		return result_is(trial, &trial->key.public_key);
 	case ECCP_OP_ECDH:
