@@ -51,3 +51,34 @@ all: $(ECCP)
 	@mkdir -p $(@D)
 	$(CC) $(HOST_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -o $@ $(filter-out %.h,$^) \
 		$(HOST_LDFLAGS) $(LDFLAGS) -lcrypto -ljson-c -Wl,-rpath,'$$ORIGIN/../lib'
+
+# The library, the command and the library's test program, plain and under each sanitizer.
+
+TEST_BUILDS := $(addprefix $(BUILD)/tests/,plain asan tsan)
+SCENARIO_SOURCES := $(wildcard tests/library/*.c)
+SCENARIO_CFLAGS := $(HOST_CFLAGS) -Wno-unused-parameter
+
+$(BUILD)/tests/asan/%: SANITIZE := -O1 -U_FORTIFY_SOURCE -fsanitize=address,undefined \
+	-fno-sanitize-recover=all
+$(BUILD)/tests/tsan/%: SANITIZE := -O1 -U_FORTIFY_SOURCE -fsanitize=thread
+
+test-programs: $(TEST_BUILDS:=/lib/$(LIBECCP_SONAME)) $(TEST_BUILDS:=/bin/scenarios) \
+	$(BUILD)/tests/asan/bin/eccp
+
+%/bin/scenarios: $(SCENARIO_SOURCES) tests/library/scenario.h %/lib/$(LIBECCP_SONAME)
+	@mkdir -p $(@D)
+	$(CC) $(SCENARIO_CFLAGS) $(CFLAGS) $(SANITIZE) -o $@ $(filter-out %.h,$^) \
+		$(HOST_LDFLAGS) -Wl,-rpath,'$$ORIGIN/../lib'
+
+.PHONY: soak
+soak: all test-programs | $(CHECK_TOOLS)
+	$(PYTHON) -m pytest --soak $(PYTEST_FLAGS)
+
+USERSPACE_LINTS := $(addprefix lint-userspace/,$(LIBECCP_SOURCES) $(ECCP_SOURCES) $(SCENARIO_SOURCES))
+
+.PHONY: lint-userspace $(USERSPACE_LINTS)
+lint: lint-userspace
+lint-userspace: $(USERSPACE_LINTS)
+$(USERSPACE_LINTS): lint-userspace/%: $(LIBECCP_HEADERS) | $(CHECK_TOOLS)
+	@clang-tidy --quiet --config-file=userspace/clang-tidy.yaml $* -- \
+		$(if $(filter tests/%,$*),$(SCENARIO_CFLAGS),$(LIBECCP_CFLAGS)) -fno-caret-diagnostics

@@ -13,6 +13,7 @@
 #define DEVICE_PATTERN "/dev/eccp*"
 #define QUOTE(text) #text
 #define QUOTE_VALUE(macro) QUOTE(macro)
+#define TOO_MANY_CARDS "ECCP_DEVICE names more than " QUOTE_VALUE(MAX_CARDS) " cards"
 
 struct card {
 	atomic_uint load; /* requests assigned and not yet back */
@@ -48,7 +49,7 @@ static void add_named_cards(const char *list)
 
 	for (list += strspn(list, ","); *list; list += strspn(list, ",")) {
 		if (count == MAX_CARDS) {
-			list_trouble = "ECCP_DEVICE names more than " QUOTE_VALUE(MAX_CARDS) " cards";
+			list_trouble = TOO_MANY_CARDS;
 			return;
 		}
 		paths[count].start = list;

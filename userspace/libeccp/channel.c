@@ -133,8 +133,8 @@ static bool match(struct channel *channel, const uint8_t *bytes, size_t size,
 		size_t slot = le64toh(header.tag) % ECCP_CHANNEL_DEPTH;
 		struct eccp_request *request = channel->slots[slot];
 
-		if (!request || request->record.header.tag != header.tag ||
-		    length < ECCP_RECORD_ALIGN || length > ECCP_MAX_COMPLETION_BYTES || length > size)
+		if (!request || request->record.header.tag != header.tag || length > size ||
+		    length < ECCP_RECORD_ALIGN || length > ECCP_MAX_COMPLETION_BYTES)
 			return false;
 		channel->slots[slot] = NULL;
 		channel->free_slots[channel->free_count++] = slot;

@@ -32,13 +32,14 @@ int eccp_card_describe(size_t card, struct eccp_card_description *description)
 	if (status != ECCP_OK)
 		return status;
 
+	bool simulated = le32toh(record->flags) & ECCP_DESCRIPTION_SIMULATED;
 	struct eccp_card_description answer = {
 		.size = description->size,
 		.curves = le64toh(record->curves),
 		.clock_hz = le32toh(record->clock_hz),
 		.depth = ECCP_CHANNEL_DEPTH,
 		.operations = le32toh(record->operations),
-		.flags = le32toh(record->flags) & ECCP_DESCRIPTION_SIMULATED ? ECCP_CARD_SIMULATED : 0,
+		.flags = simulated ? ECCP_CARD_SIMULATED : 0,
 		.contract_version = le32toh(record->contract_version),
 		.cores = le32toh(record->cores),
 		.contexts = le32toh(record->contexts),

@@ -1,0 +1,95 @@
+"""Keys in the forms in which people have them."""
+
+import os
+import pty
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.cli.user import ECCP
+from tests.support.card import PATIENCE_SECONDS
+
+PASSPHRASE = "grüne Äpfel"
+CERTIFICATE = "req -x509 -key key.pem -subj /CN=test"
+LOCKED = f"-passout 'pass:{PASSPHRASE}'"
+
+
+def converted(line):
+    return lambda user: user.openssl(line)
+
+
+def edited(edit):
+    return lambda user: edit(Path("key.pem").read_bytes())
+
+
+def after(line):
+    return lambda user: user.openssl(line) + Path("key.pem").read_bytes()
+
+
+PRIVATE_FORMS = {
+    "SEC 1 PEM": converted("ec -in key.pem"),
+    "SEC 1 DER": converted("ec -in key.pem -outform DER"),
+    "PKCS#8 DER": converted("pkcs8 -topk8 -nocrypt -in key.pem -outform DER"),
+    "no public key": converted("ec -in key.pem -no_public"),
+    "explicit parameters": converted("ec -in key.pem -param_enc explicit"),
+    "text above": converted("ec -in key.pem -text"),
+    "parameters first": after("ecparam -name prime256v1"),
+    "certificate first": after(CERTIFICATE),
+    "saved on Windows": edited(lambda pem: b"\xef\xbb\xbf" + pem.replace(b"\n", b"\r\n").rstrip()),
+    "encrypted PKCS#8 PEM": converted(f"pkcs8 -topk8 -in key.pem {LOCKED}"),
+    "encrypted PKCS#8 DER": converted(f"pkcs8 -topk8 -in key.pem -outform DER {LOCKED}"),
+    "encrypted SEC 1": converted(f"ec -in key.pem -aes128 {LOCKED}"),
+    "PKCS#12": converted(f"pkcs12 -export -nocerts -inkey key.pem {LOCKED}"),
+}
+
+PUBLIC_FORMS = {
+    "DER": "pkey -in key.pem -pubout -outform DER",
+    "compressed": "ec -in key.pem -pubout -conv_form compressed",
+    "certificate": f"{CERTIFICATE} -text",
+    "DER certificate": f"{CERTIFICATE} -outform DER",
+}
+
+
+@pytest.mark.parametrize("form", PRIVATE_FORMS)
+def test_a_private_key_signs_and_is_never_overwritten(user, form):
+    Path("form").write_bytes(PRIVATE_FORMS[form](user))
+    Path("passphrase").write_bytes(f"{PASSPHRASE}\r\n".encode())
+    user.eccp("sign --key form --passphrase-file passphrase --out sig message")
+    assert user.openssl_accepts()
+    user.fails("sign --key key.pem --out form message", "holds a private key")
+
+
+@pytest.mark.parametrize("form", PUBLIC_FORMS)
+def test_a_public_key_verifies(user, form):
+    Path("form").write_bytes(user.openssl(PUBLIC_FORMS[form]))
+    user.openssl("dgst -sign key.pem -out sig message")
+    assert user.eccp("verify --key form --signature sig message") == b"Verified OK\n"
+
+
+def test_a_new_key_can_be_encrypted(user):
+    user.env["WORDS"] = PASSPHRASE
+    user.eccp("keygen --out locked --pubout public.pem --passphrase-env WORDS")
+    assert (
+        user.openssl("pkey -in locked -passin env:WORDS -pubout") == Path("public.pem").read_bytes()
+    )
+
+    user.fails("sign --key locked --out sig message", "is encrypted")
+    user.fails("sign --key locked --passphrase-file - --out sig message", "wrong", stdin=b"no\n")
+
+
+def test_the_passphrase_is_asked_for_on_the_terminal_without_echo(user):
+    user.openssl(f"pkcs8 -topk8 -in key.pem -out locked {LOCKED}")
+    screen, terminal = pty.openpty()
+    command = ["setsid", "--ctty", "--wait", ECCP, "sign", "--key=locked", "--out=sig", "message"]
+    with subprocess.Popen(command, stdin=terminal, stderr=terminal, env=user.env) as process:
+        os.close(terminal)
+        shown = b""
+        while b"Passphrase" not in shown:
+            shown += os.read(screen, 1024)
+        os.write(screen, f"{PASSPHRASE}\n".encode())
+        assert process.wait(PATIENCE_SECONDS) == 0
+    shown += os.read(screen, 1024)
+    os.close(screen)
+    assert PASSPHRASE.encode() not in shown
+    assert user.openssl_accepts()

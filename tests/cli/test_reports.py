@@ -1,0 +1,75 @@
+"""list, stats, speed, selftest and the help."""
+
+import json
+import re
+
+import pytest
+
+from gateware.curves import CURVES
+from gateware.profiles import PROCESSOR_HZ, PROFILES
+from tests.support.card import Counts
+
+COMMANDS = ["list", "keygen", "sign", "verify", "derive", "speed", "stats", "selftest"]
+OPERATIONS = ["sign", "verify", "keygen", "ecdh"]
+
+
+def test_help_needs_no_card(user):
+    user.env["ECCP_DEVICE"] = "absent.sock"
+    assert re.findall(r"^  (\w+) ", user.eccp("--help").decode(), re.MULTILINE) == COMMANDS
+    for command in COMMANDS:
+        assert user.eccp(f"{command} --help").startswith(f"Usage: eccp {command}".encode())
+    assert re.fullmatch(rb"eccp \d+\.\d+\.\d+\n", user.eccp("--version"))
+
+
+def test_list_shows_what_the_gateware_was_built_with(user, card):
+    (listed,) = json.loads(user.eccp("list --json"))
+    expected = {
+        "path": str(card.path),
+        "simulated": True,
+        "cores": PROFILES["small"].cores,
+        "queues": PROFILES["small"].queues,
+        "clock_hz": PROCESSOR_HZ,
+        "curves": [curve.name for curve in CURVES],
+        "operations": OPERATIONS,
+    }
+    assert {key: listed[key] for key in expected} == expected
+
+
+def test_a_missing_card_hides_no_other(user, card):
+    user.env["ECCP_DEVICE"] = f"absent.sock,{card.path}"
+    done = user.run("stats")
+    assert done.returncode == 2
+    assert b"absent.sock" in done.stderr
+    assert f"sign {card.counts().sign}, verify".encode() in done.stdout
+    user.eccp("sign --key key.pem --out sig message")
+    assert user.openssl_accepts()
+
+
+def test_speed_reports_the_cards_own_counters(user, card):
+    before, counts = card.stats(), card.counts()
+    rows = json.loads(user.eccp("speed --curve P-192 --count 20 --json"))
+    after = card.stats()
+
+    assert card.counts() - counts == Counts(sign=20, verify=20, keygen=20, ecdh=20)
+    assert [(row["curve"], row["op"], row["count"]) for row in rows] == [
+        ("P-192", op, 20) for op in OPERATIONS
+    ]
+    for column, counter in (("cycles_per_op", "busy_cycles"), ("products_per_op", "products")):
+        total = sum(20 * row[column] for row in rows)
+        assert total == pytest.approx(after[counter] - before[counter])
+    for row in rows:
+        assert row["projected_per_second"] == pytest.approx(row["clock_hz"] / row["cycles_per_op"])
+        assert min(row["wall_per_second"], row["cpu_per_second"], row["cores"]) > 0
+
+
+def test_speed_calls_a_simulated_cards_rate_projected(user):
+    table = user.eccp("speed --curve p192 --op SIGN --count 1").decode()
+    assert "(simulated)" in table
+    assert re.search(r"projected/s.*\nP-192 +sign +1 ", table)
+
+
+def test_selftest_runs_every_operation_on_every_curve(user, card):
+    before, each = card.counts(), len(CURVES)
+    assert f"{6 * each} of {6 * each} checks passed".encode() in user.eccp("selftest")
+    expected = Counts(sign=each, verify=2 * each, keygen=each, ecdh=each, refused=each)
+    assert card.counts() - before == expected

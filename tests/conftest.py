@@ -1,0 +1,46 @@
+"""Simulated cards for all tests, and the --soak switch."""
+
+import itertools
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from tests.support.card import SimulatedCard
+from tests.support.libeccp import Library
+
+
+def pytest_addoption(parser):
+    parser.addoption("--soak", action="store_true", help="run everything, not a seeded sample")
+
+
+@pytest.fixture(scope="session")
+def soak(request):
+    return request.config.getoption("--soak")
+
+
+@pytest.fixture(scope="session")
+def socket_paths():
+    """Endless unused paths. Those under tmp_path can be too long for a socket."""
+    with tempfile.TemporaryDirectory(prefix="eccp-") as folder:
+        yield (Path(folder) / f"card{number}" for number in itertools.count())
+
+
+@pytest.fixture(scope="session")
+def card(socket_paths):
+    """The card that tests share. Leave it running and idle."""
+    with SimulatedCard(next(socket_paths)) as shared:
+        yield shared
+
+
+@pytest.fixture
+def spare_card(socket_paths):
+    """A card of the test's own, which it may stop or kill."""
+    with SimulatedCard(next(socket_paths)) as own:
+        yield own
+
+
+@pytest.fixture(scope="session")
+def libeccp(card):
+    """The library, loaded into this process, on the shared card."""
+    return Library(card.path)

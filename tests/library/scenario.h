@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Programs that use libeccp as its users do. They check statuses themselves, and print
+ * each signature, for test_library.py to verify with another implementation.
+ */
+#ifndef SCENARIO_H
+#define SCENARIO_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include <eccp.h>
+
+#define CHECK(condition) check(condition, #condition, __FILE__, __LINE__)
+#define CHECK_STATUS(call, expected) check_status(call, expected, #call, __FILE__, __LINE__)
+#define CHECK_OK(call) CHECK_STATUS(call, ECCP_OK)
+
+_Noreturn void report_failure(const char *what, const char *why, const char *file, int line);
+
+static inline void check(bool holds, const char *text, const char *file, int line)
+{
+	if (!holds)
+		report_failure(text, "false", file, line);
+}
+
+static inline void check_status(int status, int expected, const char *text, const char *file,
+				int line)
+{
+	if (status != expected)
+		report_failure(text, eccp_strerror(status), file, line);
+}
+
+/* The quickest curve on a simulated card. */
+#define CURVE ECCP_CURVE_P192
+#define WIDTH ((size_t)24)
+
+extern const uint8_t private_key[WIDTH];
+
+/* These sign a digest that is made from `number`, and print the signature. */
+int try_sign(size_t number);
+void sign(size_t number);
+struct eccp_request *submit_sign(struct eccp_queue *queue, size_t number);
+void print_signature(const struct eccp_request *request);
+
+/* Sleeps until a request is back. */
+struct eccp_request *reap_one(struct eccp_queue *queue);
+
+/* Reaps, prints and frees. */
+void finish_signs(struct eccp_queue *queue, size_t count);
+
+struct eccp_queue *new_queue(void);
+size_t card_depth(void);
+size_t count_descriptors(void);
+void await_child(pid_t child);
+
+/* Freezes a simulator, so that nothing is answered until it is continued or killed. */
+pid_t stop_simulator(const char *pid);
+
+/* Each takes the words that follow its name on the command line. */
+typedef void scenario(char **arguments);
+
+scenario round_trip, misuse, threads;
+scenario back_pressure, polling, shared_queue, cancellation;
+scenario fork_depth, fork_mid_call, jailed_worker;
+scenario card_death, failover, shared_load, closed_descriptors;
+scenario wiping, stuck_generator, failing_generator;
+
+#endif

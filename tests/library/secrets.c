@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* What becomes of keys and nonces. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+
+#include "scenario.h"
+
+#define STUCK_BYTE 0x5a
+
+static enum { WORKING, STUCK, FAILING } generator;
+
+/* Takes the place of the C library's, for libeccp too. */
+int getentropy(void *buffer, size_t length)
+{
+	if (generator == FAILING) {
+		errno = ENOSYS;
+		return -1;
+	}
+	memset(buffer, STUCK_BYTE, length);
+	return generator == STUCK || getrandom(buffer, length, 0) == (ssize_t)length ? 0 : -1;
+}
+
+void stuck_generator(char **arguments)
+{
+	struct eccp_queue *queue = new_queue();
+
+	generator = STUCK;
+	for (size_t i = 0; i < 8; i++)
+		submit_sign(queue, i);
+	finish_signs(queue, 8);
+	eccp_queue_free(queue);
+}
+
+void failing_generator(char **arguments)
+{
+	generator = FAILING;
+	CHECK_STATUS(try_sign(0), ECCP_ERR_NO_RANDOMNESS);
+}
+
+/* The test holds each secret inverted, so that a search finds no copy of its own. */
+struct hidden {
+	uint8_t inverted[WIDTH];
+};
+
+static struct hidden hidden_from_hex(const char *hex)
+{
+	struct hidden secret;
+
+	for (size_t i = 0; i < WIDTH; i++)
+		secret.inverted[i] =
+			(uint8_t)~strtoul((char[]){ hex[2 * i], hex[2 * i + 1], '\0' }, NULL, 16);
+	return secret;
+}
+
+static bool is_at(const struct hidden *secret, const volatile uint8_t *place)
+{
+	for (size_t i = 0; i < WIDTH; i++)
+		if ((place[i] ^ secret->inverted[i]) != UINT8_MAX)
+			return false;
+	return true;
+}
+
+static bool is_in_memory(const struct hidden *secret)
+{
+	FILE *maps = fopen("/proc/self/maps", "r");
+	bool found = false;
+	uint8_t *start = NULL;
+	uint8_t *end = NULL;
+	char access[5];
+
+	CHECK(maps);
+	while (fscanf(maps, "%p-%p %4s%*[^\n]", (void **)&start, (void **)&end, access) == 3)
+		for (; access[1] == 'w' && start + WIDTH <= end; start++)
+			found |= is_at(secret, start);
+	fclose(maps);
+	return found;
+}
+
+static void reveal(const struct hidden *secret, volatile uint8_t *bytes)
+{
+	for (size_t i = 0; i < WIDTH; i++)
+		bytes[i] = (uint8_t)~secret->inverted[i];
+}
+
+/* Takes a key, its RFC 6979 nonce for the SHA-256 digest of zeros, and its secret with itself. */
+void wiping(char **arguments)
+{
+	static const uint8_t digest[32];
+	const struct hidden key = hidden_from_hex(arguments[0]);
+	const struct hidden nonce = hidden_from_hex(arguments[1]);
+	const struct hidden secret = hidden_from_hex(arguments[2]);
+	struct eccp_queue *queue = new_queue();
+	struct eccp_request *request = eccp_request_new();
+	uint8_t point[1 + 2 * WIDTH];
+	uint8_t bytes[WIDTH];
+
+	reveal(&key, bytes);
+	CHECK_OK(eccp_public_key(CURVE, bytes, WIDTH, point, &(size_t){ sizeof(point) }));
+	CHECK_OK(eccp_prepare_sign_deterministic(request, CURVE, ECCP_HASH_SHA256, bytes, WIDTH,
+						 digest, sizeof(digest)));
+	CHECK_OK(eccp_ecdh(CURVE, bytes, WIDTH, point, sizeof(point), bytes, &(size_t){ WIDTH }));
+	CHECK(is_at(&secret, bytes));
+	explicit_bzero(bytes, sizeof(bytes));
+
+	/* The prepared request still needs the key, which shows that the search can find it. */
+	CHECK(is_in_memory(&key));
+	CHECK_OK(eccp_submit(queue, &request, 1));
+	CHECK_OK(eccp_request_status(reap_one(queue)));
+	CHECK(!is_in_memory(&key));
+	CHECK(!is_in_memory(&nonce));
+	CHECK(!is_in_memory(&secret));
+	eccp_request_free(request);
+	eccp_queue_free(queue);
+}

@@ -1,0 +1,152 @@
+"""Runs the C scenarios, plain and under the sanitizers, and verifies what they sign."""
+
+import hashlib
+import hmac
+import subprocess
+
+import pytest
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import ec, utils
+
+from gateware.curves import P192
+from tests.support.card import BUILD, PATIENCE_SECONDS, Counts, environment
+
+WIDTH = 24
+KEY = ec.derive_private_key(int.from_bytes(b"a key for the tests only"), ec.SECP192R1())
+DEPTH = 512
+
+
+def run(scenario, build, *cards, arguments=()):
+    """Returns the verified signatures as (number, r, s). No two may share a nonce."""
+    done = subprocess.run(
+        [BUILD / "tests" / build / "bin/scenarios", scenario, *map(str, arguments)],
+        env={**environment(*(card.path for card in cards)), "TSAN_OPTIONS": "halt_on_error=1"},
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE_SECONDS,
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    signatures = []
+    for digest, text in map(str.split, done.stdout.splitlines()):
+        r, s = int(text[: 2 * WIDTH], 16), int(text[2 * WIDTH :], 16)
+        # On this curve, ECDSA reads only the first 24 bytes of a digest.
+        prehashed = ec.ECDSA(utils.Prehashed(hashes.SHA256()))
+        der = utils.encode_dss_signature(r, s)
+        KEY.public_key().verify(der, digest.encode().ljust(32), prehashed)
+        signatures.append((int(digest), r, s))
+    assert len({r for _, r, _ in signatures}) == len(signatures)
+    return signatures
+
+
+def numbers(signatures):
+    return sorted(number for number, _, _ in signatures)
+
+
+def nonce_of(key, digest, r, s):
+    scalar = key.private_numbers().private_value
+    return (int.from_bytes(digest[:WIDTH]) + r * scalar) * pow(s, -1, P192.n) % P192.n
+
+
+def test_blocking_calls_agree_with_each_other(card):
+    before = card.counts()
+    run("round_trip", "asan", card)
+    assert card.counts() - before == Counts(sign=1, verify=2, keygen=2, ecdh=2)
+
+
+def test_mistakes_are_refused_and_reach_no_card(card):
+    before = card.counts()
+    run("misuse", "asan", card)
+    assert card.counts() - before == Counts(keygen=1)
+
+
+@pytest.mark.parametrize("build", ["asan", "tsan"])
+@pytest.mark.parametrize(
+    ("scenario", "expected"),
+    [("threads", [0] * 48), ("shared_queue", sorted([*range(12)] * 4)), ("polling", [0, 1, 2])],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_every_request_ends_once(card, build, scenario, expected):
+    before = card.counts()
+    assert numbers(run(scenario, build, card)) == expected
+    assert card.counts() - before == Counts(sign=len(expected))
+
+
+def test_a_full_channel_holds_requests_back_and_loses_none(spare_card):
+    signatures = run("back_pressure", "tsan", spare_card, arguments=[spare_card.process.pid])
+    assert numbers(signatures) == list(range(DEPTH + 40))
+    assert spare_card.counts() == Counts(sign=DEPTH + 40)
+
+
+@pytest.mark.parametrize("build", ["asan", "tsan"])
+def test_cancelled_requests_never_come_back(spare_card, build):
+    signatures = run("cancellation", build, spare_card, arguments=[spare_card.process.pid])
+    assert numbers(signatures) == [0]
+    # Those that were still held back were never sent.
+    assert spare_card.counts().sign <= DEPTH + 2
+
+
+# The sanitizers' own run-time libraries do not survive a fork among threads.
+@pytest.mark.parametrize(("scenario", "processes"), [("fork_depth", 5), ("fork_mid_call", 16)])
+def test_each_forked_process_signs_with_its_own_nonce(card, scenario, processes):
+    assert numbers(run(scenario, "plain", card)) == [0] * processes
+
+
+def test_a_worker_needs_no_path_privilege_or_environment(card, tmp_path):
+    tmp_path.chmod(0o755)
+    assert numbers(run("jailed_worker", "plain", card, arguments=[tmp_path])) == [0, 0]
+
+
+@pytest.mark.parametrize("build", ["asan", "tsan"])
+def test_a_dead_card_ends_every_request(spare_card, build):
+    assert run("card_death", build, spare_card, arguments=[spare_card.process.pid]) == []
+
+
+@pytest.mark.parametrize("build", ["asan", "tsan"])
+def test_another_card_takes_over(card, spare_card, build):
+    signatures = run("failover", build, spare_card, card, arguments=[spare_card.process.pid])
+    assert numbers(signatures) == list(range(17))
+
+
+def test_cards_share_the_load(card, spare_card):
+    before = card.counts()
+    assert numbers(run("shared_load", "tsan", card, spare_card)) == list(range(16))
+    shares = [(card.counts() - before).sign, spare_card.counts().sign]
+    assert sum(shares) == 16
+    assert min(shares) > 0
+
+
+def test_nothing_is_written_to_a_reused_descriptor(card):
+    assert run("closed_descriptors", "plain", card) == []
+
+
+def test_no_key_nonce_or_secret_stays_in_memory(card):
+    key = ec.generate_private_key(ec.SECP192R1())
+    algorithm = ec.ECDSA(utils.Prehashed(hashes.SHA256()), deterministic_signing=True)
+    nonce = nonce_of(key, bytes(32), *utils.decode_dss_signature(key.sign(bytes(32), algorithm)))
+    secret = int.from_bytes(key.exchange(ec.ECDH(), key.public_key()))
+    values = (key.private_numbers().private_value, nonce, secret)
+    assert run("wiping", "plain", card, arguments=[f"{value:048x}" for value in values]) == []
+
+
+def hedged_nonce(digest, entropy):
+    """RFC 6979, sections 3.2 and 3.6, for a digest and a first candidate below the order."""
+    seed = KEY.private_numbers().private_value.to_bytes(WIDTH) + digest + entropy
+    k, v = bytes(32), b"\x01" * 32
+    for separator in (b"\x00", b"\x01"):
+        k = hmac.digest(k, v + separator + seed, hashlib.sha256)
+        v = hmac.digest(k, v, hashlib.sha256)
+    return int.from_bytes(hmac.digest(k, v, hashlib.sha256)[:WIDTH])
+
+
+def test_a_stuck_generator_still_gives_each_message_its_own_nonce(card):
+    signatures = run("stuck_generator", "asan", card)
+    assert numbers(signatures) == list(range(8))
+    for number, r, s in signatures:
+        digest = b"%024d" % number
+        assert nonce_of(KEY, digest, r, s) == hedged_nonce(digest, b"\x5a" * 32)
+
+
+def test_nothing_is_signed_without_randomness(card):
+    before = card.counts()
+    run("failing_generator", "asan", card)
+    assert card.counts() == before

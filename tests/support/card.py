@@ -1,0 +1,74 @@
+"""A running eccp-sim, and its counters."""
+
+import json
+import os
+import subprocess
+import time
+from dataclasses import astuple, dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+BUILD = ROOT / "build"
+
+# Only ends a test that hangs.
+PATIENCE_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Requests that a card has answered. Subtract two readings to see what happened between."""
+
+    sign: int = 0
+    verify: int = 0
+    keygen: int = 0
+    ecdh: int = 0
+    refused: int = 0
+
+    def __sub__(self, earlier):
+        return Counts(*(a - b for a, b in zip(astuple(self), astuple(earlier), strict=True)))
+
+    @property
+    def total(self):
+        return sum(astuple(self))
+
+
+class SimulatedCard:
+    """The gateware behind a socket, for the length of a `with` block."""
+
+    def __init__(self, path):
+        self.path = Path(path)
+
+    def __enter__(self):
+        self.process = subprocess.Popen([BUILD / "bin/eccp-sim", "--socket", self.path])
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not self.path.exists():
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                self.__exit__()
+                raise RuntimeError("eccp-sim did not start")
+            time.sleep(0.01)
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+
+    @property
+    def env(self):
+        return environment(self.path)
+
+    def stats(self):
+        """This card's object in `eccp stats --json`."""
+        command = [BUILD / "bin/eccp", "stats", "--json"]
+        (stats,) = json.loads(
+            subprocess.check_output(command, env=self.env, timeout=PATIENCE_SECONDS)
+        )
+        return stats
+
+    def counts(self):
+        stats = self.stats()
+        return Counts(**stats["completed"], refused=stats["refused"])
+
+
+def environment(*paths):
+    """For a program that should use these cards, with no software to stand in for them."""
+    return {**os.environ, "ECCP_DEVICE": ",".join(map(str, paths)), "ECCP_FALLBACK": "off"}

@@ -1,0 +1,78 @@
+"""libeccp's batched calls, through ctypes."""
+
+import ctypes
+import os
+import re
+from ctypes import byref, c_int, c_size_t, c_void_p
+from dataclasses import dataclass
+from unittest import mock
+
+from gateware.curves import Curve
+from tests.support.card import BUILD, PATIENCE_SECONDS, environment
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: str  # "OK", "BAD_POINT", ...
+    result: bytes = b""
+
+
+@dataclass(frozen=True)
+class Call:
+    """eccp_prepare_<function>(request, curve, *arguments); bytes pass as pointer and size."""
+
+    function: str
+    curve: Curve
+    arguments: tuple
+
+
+class Library:
+    def __init__(self, device):
+        with mock.patch.dict(os.environ, environment(device)):
+            self.c = ctypes.CDLL(BUILD / "lib/libeccp.so")
+        self.c.eccp_request_new.restype = self.c.eccp_queue_new.restype = c_void_p
+        header = (BUILD / "include/eccp.h").read_text()
+        self.constants = {n: int(v) for n, v in re.findall(r"ECCP_(\w+) = (-?\d+),", header)}
+        self.statuses = {v: n.removeprefix("ERR_") for n, v in self.constants.items() if v < 0}
+        self.statuses[0] = "OK"
+        self.submitted = []  # the calls of the last batch that got as far as the card
+
+    def run(self, calls):
+        """Sends the calls as one batch, and returns their outcomes in the same order."""
+        requests = [c_void_p(self.c.eccp_request_new()) for _ in calls]
+        errors = [self._prepare(*pair) for pair in zip(requests, calls, strict=True)]
+        self.submitted = [call for call, error in zip(calls, errors, strict=True) if not error]
+        self._complete([r for r, error in zip(requests, errors, strict=True) if not error])
+        outcomes = [
+            Outcome(self.statuses[error]) if error else self._outcome(request)
+            for request, error in zip(requests, errors, strict=True)
+        ]
+        for request in requests:
+            self.c.eccp_request_free(request)
+        return outcomes
+
+    def _prepare(self, request, call):
+        arguments = []
+        for argument in call.arguments:
+            if isinstance(argument, bytes):
+                arguments += [argument, c_size_t(len(argument))]
+            else:
+                arguments.append(c_int(self.constants[argument]))
+        return getattr(self.c, f"eccp_prepare_{call.function}")(request, call.curve.id, *arguments)
+
+    def _complete(self, requests):
+        queue = c_void_p(self.c.eccp_queue_new())
+        array = (c_void_p * len(requests))(*requests)
+        left = len(requests)
+        assert self.c.eccp_submit(queue, array, c_size_t(left)) == 0
+        while left:
+            reaped = self.c.eccp_reap(queue, array, c_size_t(left), 1000 * PATIENCE_SECONDS)
+            assert reaped > 0
+            left -= reaped
+        self.c.eccp_queue_free(queue)
+
+    def _outcome(self, request):
+        result = ctypes.create_string_buffer(256)
+        size = c_size_t(len(result))
+        status = self.c.eccp_request_result(request, result, byref(size))
+        return Outcome(self.statuses[status], b"" if status else result.raw[: size.value])

@@ -1,0 +1,105 @@
+"""Published vectors on the RTL: a seeded sample, or with --soak all of them."""
+
+import random
+import subprocess
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from tempfile import TemporaryDirectory
+
+import pytest
+
+from gateware.curves import CURVES
+from tests.support.card import BUILD, PATIENCE_SECONDS
+from tests.support.libeccp import Call, Outcome
+from tests.support.records import Record, run_records
+from tests.vectors import cavp, rfc6979, wycheproof
+from tests.vectors.cases import Command
+
+SEED = 186
+LEAST_FOR_A_CURVE = 4
+PARALLEL_COMMANDS = 16
+
+EVERY_CURVE = {curve.name for curve in CURVES}
+
+# A suite's cases, and the curves that it must cover.
+SUITES = {
+    "CAVP KeyPair": (cavp.key_pair, EVERY_CURVE),
+    "CAVP PKV": (cavp.public_key_validation, EVERY_CURVE),
+    "CAVP SigGen": (cavp.signature_generation, EVERY_CURVE),
+    "CAVP SigVer": (cavp.signature_verification, EVERY_CURVE),
+    "CAVP KAS": (cavp.key_agreement, EVERY_CURVE),
+    "RFC 6979": (rfc6979.deterministic_signatures, EVERY_CURVE),
+}
+if wycheproof.FOLDER:
+    SUITES |= {
+        "Wycheproof ECDSA P1363": (wycheproof.signatures_p1363, EVERY_CURVE),
+        "Wycheproof ECDSA DER": (wycheproof.signatures_der, EVERY_CURVE),
+        "Wycheproof ECDH point": (wycheproof.agreements_point, EVERY_CURVE - {"P-192"}),
+        "Wycheproof ECDH DER": (wycheproof.agreements_der, {"P-256"}),
+    }
+
+
+def sample(cases):
+    """Some on each curve, with each flag that occurs there."""
+    taken, flags_seen = Counter(), set()
+    for case in random.Random(SEED).sample(cases, len(cases)):
+        curve = case.request.curve.name
+        flags = {(curve, flag) for flag in case.flags}
+        if flags - flags_seen or taken[curve] < LEAST_FOR_A_CURVE:
+            flags_seen |= flags
+            taken[curve] += 1
+            yield case
+
+
+def run_command(card, command):
+    with TemporaryDirectory() as folder:
+        words = list(command.arguments)
+        for index, word in enumerate(words):
+            if isinstance(word, bytes):
+                words[index] = f"{folder}/{index}"
+                with open(words[index], "wb") as file:
+                    file.write(word)
+        done = subprocess.run(
+            [BUILD / "bin/eccp", *words],
+            env=card.env,
+            capture_output=True,
+            timeout=PATIENCE_SECONDS,
+        )
+    return Outcome(f"exit {done.returncode}" if done.returncode else "OK", done.stdout)
+
+
+def trips_to_the_card(call):
+    return 3 if call.function == "sign_deterministic" else 1
+
+
+@pytest.mark.parametrize("suite", SUITES)
+def test_suite(suite, card, libeccp, soak, request):
+    load, curves = SUITES[suite]
+    published = list(load())
+    cases = published if soak else list(sample(published))
+    assert {case.request.curve.name for case in cases} >= curves
+    calls, records, commands = (
+        [case for case in cases if isinstance(case.request, kind)]
+        for kind in (Call, Record, Command)
+    )
+
+    before = card.counts()
+    outcomes = libeccp.run([case.request for case in calls])
+    outcomes += run_records(card.path, [case.request for case in records])
+    batched = (card.counts() - before).total
+    with ThreadPoolExecutor(PARALLEL_COMMANDS) as pool:
+        outcomes += pool.map(lambda case: run_command(card, case.request), commands)
+
+    wrong = [
+        f"{case.name}: {outcome}, not {case.expect}"
+        for case, outcome in zip(calls + records + commands, outcomes, strict=True)
+        if not case.expect.allows(outcome)
+    ]
+    summary = (
+        f"{suite}: {len(cases)} of {len(published)} run, {len(wrong)} wrong "
+        f"({len(libeccp.submitted) + len(records)} on the card in batches, "
+        f"{len(calls) - len(libeccp.submitted)} refused by libeccp, {len(commands)} through eccp)"
+    )
+    request.node.user_properties.append(("vectors", summary))
+    assert not wrong, "\n".join(wrong)
+    assert batched == sum(map(trips_to_the_card, libeccp.submitted)) + len(records) > 0
