@@ -1,0 +1,213 @@
+"""The add lane: additions, selection, comparison, digits, and all access to memory.
+
+Stages count from the cycle in which the sequencer issues the instruction's address.
+"""
+
+from migen import Array, Cat, Constant, If, Module, Mux, Record, Replicate, Signal
+
+from gateware.contract import Status
+from gateware.processor import isa
+from gateware.processor.columns import CARRY_CYCLES, CarryLookahead
+from gateware.processor.isa import AddOp, Index, Source
+from gateware.processor.parity import ParityChecks, with_parity
+from gateware.processor.pipeline import Stages, Value, data_register, is_any_of, registered
+from gateware.processor.reductions import COLUMN_BITS
+from gateware.processor.roms import fetched
+from gateware.processor.sequencer import DECODE, READ, TURNAROUND, Issuer
+from gateware.processor.storage import (
+    CONTEXT_BITS,
+    MEMORY_WORDS,
+    READ_CYCLES,
+    ContextRam,
+    RegisterFile,
+    Scrubber,
+    WordRam,
+    checked_output,
+    within_context,
+)
+
+MERGE = READ + READ_CYCLES
+ADD = MERGE + 1
+WRITE = ADD + CARRY_CYCLES
+assert WRITE + 1 - READ <= TURNAROUND
+
+STATUS_BITS = max(Status).bit_length()
+PLACE_BITS = (isa.CHUNK_BITS - 1).bit_length()
+OFFSET_BITS = (2 * isa.MEMORY_WORDS - 1).bit_length()
+
+# The port moves a word by taking one slot of this lane. An access that neither puts nor gets wipes.
+ACCESS = [("valid", 1), ("put", 1), ("get", 1), ("context", CONTEXT_BITS), ("offset", OFFSET_BITS)]
+
+
+class AddLane(Module):
+    def __init__(
+        self,
+        issuer: Issuer,
+        roms: dict[str, Record],
+        registers: RegisterFile,
+        scrubber: Scrubber,
+        checks: ParityChecks,
+    ) -> None:
+        self.access = Record(ACCESS, name="access")
+        self.inbound = Signal(isa.CHUNK_BITS)  # must hold until `taken`
+        self.status = Signal(STATUS_BITS)  # of the context, WRITE + 1 - ADD cycles after `given`
+
+        self._scrubber, self._checks = scrubber, checks
+        slot_layout = [*ACCESS, ("from_rom", 1), ("position", isa.POSITION_BITS)]
+        self.slots = slots = Stages(self, slot_layout, 0, WRITE, "add_slot")
+        self.code = Stages(self, isa.Add.layout(), DECODE, WRITE, "add")
+        self.submodules.memory = WordRam(MEMORY_WORDS, scrubber, checks, "memory")
+        digit_layout = [("index", isa.DIGIT_BITS), ("positive", 1)]
+        self.submodules.digits = ContextRam(digit_layout, scrubber, checks, "digit")
+        self.submodules.flags = ContextRam([("set", 1)], scrubber, checks, "flag")
+
+        self._issue(issuer, roms["adds"])
+        offset, place, positive = self._address(roms["constants"])
+        x, result = self._add(registers, roms["constants"], offset, positive)
+        self._write(registers, offset, result)
+        self._take_scalar_bit(x, place)
+        self._require(result[-1])
+
+        self.taken = slots[MERGE].put
+        self.given, self.outbound = slots[ADD].get, x[: isa.CHUNK_BITS]
+
+    def _is(self, stage: int, *ops: AddOp) -> Value:
+        return self.slots[stage].valid & is_any_of(self.code[stage].op, ops)
+
+    def _issue(self, issuer: Issuer, rom: Record) -> None:
+        entering, slot, code = self.slots[0], self.slots[DECODE], self.code[DECODE]
+        instruction = fetched(self, rom, isa.Add, self._checks, slot.from_rom)
+        self.comb += [
+            rom.address.eq(issuer.address),
+            issuer.stall.eq(self.access.valid),
+            entering.valid.eq(issuer.issuing | self.access.valid),
+            entering.from_rom.eq(issuer.issuing),
+            entering.put.eq(self.access.put),
+            entering.get.eq(self.access.get),
+            entering.context.eq(Mux(self.access.valid, self.access.context, issuer.context)),
+            entering.offset.eq(self.access.offset),
+            entering.position.eq(issuer.position),
+            code.raw_bits().eq(instruction.raw_bits()),
+        ]
+        # The port's accesses run as loads and stores that name no register.
+        following = self.code[READ]
+        self.sync += If(
+            ~slot.from_rom,
+            following.op.eq(Mux(slot.get, AddOp.ADD, AddOp.STORE)),
+            following.source.eq(Mux(slot.get, Source.MEMORY, Source.ZERO)),
+            following.y.eq(isa.ZERO),
+        )
+
+    def _address(self, constants: Record) -> tuple[Signal, Signal, Signal]:
+        """At READ: the offset in memory, the place of a scalar's bit, and the digit's sign."""
+        slot, code = self.slots[DECODE], self.code[DECODE]
+        digit = self.digits.read(slot.context)
+        indices = {
+            Index.NONE: Constant(0),
+            Index.DIGIT: digit.index,
+            Index.LOW: slot.position[: isa.INDEX_BITS],
+            Index.HIGH: slot.position[isa.INDEX_BITS :],
+        }
+        index = Signal(isa.DIGIT_BITS, name="address_index")
+        address = Signal(len(code.address))
+        bit = Signal(isa.POSITION_BITS)
+        self.comb += [
+            index.eq(Array(indices[i] for i in Index)[code.index]),
+            address.eq(code.address + index),
+            bit.eq(code.address + Mux(code.index != Index.NONE, slot.position, 0)),
+        ]
+        offset = Signal(OFFSET_BITS)
+        scalar_offsets = Array(isa.SCALAR_ADDRESS + i for i in range(1 << len(bit) - PLACE_BITS))
+        self.sync += [
+            constants.address.eq(address),
+            If(~slot.from_rom, offset.eq(slot.offset))
+            .Elif(is_any_of(code.op, isa.READS_SCALAR), offset.eq(scalar_offsets[bit[PLACE_BITS:]]))
+            .Else(offset.eq(address)),
+        ]
+        place = registered(self, bit[:PLACE_BITS], "bit_place")
+        return offset, place, registered(self, digit.positive, "digit_positive")
+
+    def _add(
+        self, registers: RegisterFile, constants: Record, offset: Value, positive: Value
+    ) -> tuple[Signal, Value]:
+        """Countermeasure: a secret flag or sign only clears or inverts an operand. Both are read."""
+        slot, code = self.slots[READ], self.code[READ]
+        flag = self.flags.read(slot.context).set
+        selecting = code.op == AddOp.SELECT
+        use_x = slot.valid & ~(selecting & ~flag)
+        use_y = slot.valid & ~(selecting & flag) & ~code.y[-1]
+
+        address = within_context(slot.context, offset, isa.MEMORY_WORDS)
+        is_constant = use_x & (code.source == Source.CONSTANT)
+        any_x = (
+            registers.read(slot.context, code.address, use_x & (code.source == Source.REGISTER))
+            | self.memory.read(address, use_x & (code.source == Source.MEMORY))
+            | checked_output(self, constants.word, is_constant, self._checks, "constant")
+            | registered(self, self.inbound, "inbound_word", self.slots[MERGE - 1].put)
+        )
+        any_y = Signal(isa.WORD_BITS)
+        self.comb += any_y.eq(registers.read(slot.context, code.y, use_y))
+
+        subtracts_x = self._is(READ, AddOp.SUBTRACT_X, AddOp.LESS, AddOp.REQUIRE)
+        negate = Cat(
+            subtracts_x | self._is(READ, AddOp.APPLY_SIGN) & ~positive,
+            self._is(READ, AddOp.SUBTRACT_Y),
+        )
+        for _ in range(READ_CYCLES):
+            negate = registered(self, negate, "negate")
+        x, y = data_register(isa.WORD_BITS, "addend_x"), data_register(isa.WORD_BITS, "addend_y")
+        self.sync += [
+            x.eq(any_x ^ Replicate(negate[0], len(x))),
+            y.eq(
+                Mux(self.code[MERGE].shift, Cat(0, any_y[:-1]), any_y)
+                ^ Replicate(negate[1], len(y))
+            ),
+        ]
+        digits = [slice(i, i + COLUMN_BITS) for i in range(0, isa.WORD_BITS, COLUMN_BITS)]
+        carry = registered(self, negate != 0, "carry_in")
+        self.submodules.adder = CarryLookahead([(x[d], y[d]) for d in digits], "added", carry)
+        return x, self.adder.value[: isa.WORD_BITS]
+
+    def _write(self, registers: RegisterFile, offset: Value, result: Value) -> None:
+        stage = WRITE - 1
+        slot, word = self.slots[stage], with_parity(self, result)
+        self.sync += self.slots[READ + 1].offset.eq(offset)
+        registers.add_bank.write(
+            self._is(stage, *isa.WRITES_REGISTER) & slot.from_rom,
+            within_context(slot.context, self.code[stage].destination, isa.REGISTERS),
+            word,
+        )
+        address = within_context(slot.context, slot.offset, isa.MEMORY_WORDS)
+        self.memory.write(self._is(stage, AddOp.STORE), address, word)
+        self.flags.write(self._is(WRITE, AddOp.LESS), self.slots[WRITE].context, result[-1])
+
+    def _take_scalar_bit(self, x: Value, place: Value) -> None:
+        """Picks one of 256 bits in two stages, then extends the digit."""
+        for _ in range(ADD - READ):
+            place = registered(self, place, "bit_place")
+        half = PLACE_BITS // 2
+        groups = Array(x[i : i + (1 << half)] for i in range(0, isa.CHUNK_BITS, 1 << half))
+        group = registered(self, groups[place[half:]], "bit_group")
+        bit = registered(
+            self, Array(group)[registered(self, place[:half], "bit_place")], "scalar_bit"
+        )
+
+        stage = ADD + 2
+        context = self.slots[stage].context
+        digit = self.digits.read(context)
+        extended = Cat(bit ^ digit.positive, digit.index[:-1], digit.positive)
+        started = Cat(Constant(0, isa.DIGIT_BITS), bit)
+        updated = Signal(len(digit), name="next_digit")
+        self.comb += updated.eq(Mux(self.code[stage].op == AddOp.SIGN_BIT, started, extended))
+        self.digits.write(self._is(stage, *isa.READS_SCALAR), context, updated)
+
+    def _require(self, negative: Value) -> None:
+        layout = [("code", STATUS_BITS)]
+        self.submodules.statuses = ContextRam(layout, self._scrubber, self._checks, "status")
+        slot = self.slots[WRITE]
+        status = self.statuses.read(slot.context).code
+        fails = self._is(WRITE, AddOp.REQUIRE) & negative & (status == Status.OK)
+        updated = Signal(STATUS_BITS, name="next_status")
+        self.comb += updated.eq(Mux(slot.put, Status.OK, self.code[WRITE].destination))
+        self.statuses.write(fails | slot.put, slot.context, updated)
+        self.sync += If(slot.get, self.status.eq(status))

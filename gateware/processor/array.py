@@ -1,0 +1,51 @@
+"""The whole processor: request records in, completion records out, in any order."""
+
+from litex.soc.interconnect import packet
+from migen import Cat, Module, Signal
+
+from gateware.curves import CURVES
+from gateware.microcode.program import compile_program
+from gateware.processor import isa
+from gateware.processor.core import CoreInstance
+from gateware.processor.dispatcher import Dispatcher
+from gateware.processor.job import RECORD_STREAM, Relay
+from gateware.processor.roms import CORES_PER_ROM, Roms
+
+
+class ProcessorArray(Module):
+    """Needs the Verilog of `export.write_verilog` beside it."""
+
+    contexts = isa.CONTEXTS
+
+    def __init__(self, cores: int) -> None:
+        self.busy = Signal()  # some request is between sink and source
+        self.products = Signal(max=cores + 1)  # started in this cycle
+        self.faulted = Signal()
+
+        program = compile_program()
+        units = [CoreInstance() for _ in range(cores)]
+        self.submodules += units
+        for first in range(0, cores, CORES_PER_ROM):
+            self.submodules += Roms(program, [u.roms for u in units[first : first + CORES_PER_ROM]])
+
+        self.submodules.requests = requests = Relay(RECORD_STREAM)
+        self.submodules.dispatcher = dispatcher = Dispatcher(units, program, CURVES)
+        self.submodules.completions = completions = Relay(RECORD_STREAM)
+        self.submodules += packet.Arbiter(
+            [dispatcher.source, *(u.source for u in units)], completions.sink
+        )
+        self.sink, self.source = requests.sink, completions.source
+        self.comb += requests.source.connect(dispatcher.sink)
+
+        self.submodules.arriving = arriving = packet.Status(self.sink)
+        self.submodules.leaving = leaving = packet.Status(self.source)
+        in_flight = Signal(max=2 * cores * isa.CONTEXTS)
+        arrived, left = Signal(), Signal()
+        self.sync += [
+            arrived.eq(arriving.first & self.sink.valid & self.sink.ready),
+            left.eq(leaving.last),
+            in_flight.eq(in_flight + arrived - left),
+            self.busy.eq(in_flight != 0),
+            self.products.eq(sum(unit.multiplying for unit in units)),
+            self.faulted.eq(Cat(*(unit.faulted for unit in units)) != 0),
+        ]

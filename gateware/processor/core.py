@@ -1,0 +1,90 @@
+"""One core. It holds no program, so one Verilog module serves every copy of it."""
+
+from litex.soc.interconnect import stream
+from migen import ClockSignal, Instance, Module, Mux, ResetSignal, Signal
+
+from gateware.processor.add_lane import AddLane
+from gateware.processor.job import JOB_STREAM, RECORD_STREAM, Relay
+from gateware.processor.multiply_lane import MultiplyLane
+from gateware.processor.parity import ParityChecks
+from gateware.processor.port import Port
+from gateware.processor.roms import rom_ports
+from gateware.processor.sequencer import Sequencer
+from gateware.processor.storage import RegisterFile, Scrubber
+
+MODULE_NAME = "eccp_core"
+
+
+class CoreInterface(Module):
+    def __init__(self) -> None:
+        self.sink = stream.Endpoint(JOB_STREAM)
+        self.source = stream.Endpoint(RECORD_STREAM)
+        self.roms = rom_ports()
+        self.room = Signal(2)  # for a narrow request, and for a wide one
+        self.multiplying = Signal()
+        self.faulted = Signal()
+
+    def inputs(self) -> dict[str, Signal]:
+        return {
+            "job_valid": self.sink.valid,
+            "job_last": self.sink.last,
+            "job_data": self.sink.data,
+            "done_ready": self.source.ready,
+            **{f"{name}_word": port.word for name, port in self.roms.items()},
+        }
+
+    def outputs(self) -> dict[str, Signal]:
+        return {
+            "job_ready": self.sink.ready,
+            "done_valid": self.source.valid,
+            "done_last": self.source.last,
+            "done_data": self.source.data,
+            "done_queue": self.source.queue,
+            "room": self.room,
+            "multiplying": self.multiplying,
+            "faulted": self.faulted,
+            **{f"{name}_address": port.address for name, port in self.roms.items()},
+        }
+
+
+class Core(CoreInterface):
+    def __init__(self) -> None:
+        super().__init__()
+        self.submodules.checks = checks = ParityChecks()
+        self.submodules.scrubber = scrubber = Scrubber()
+        self.submodules.registers = registers = RegisterFile(scrubber, checks)
+        self.submodules.sequencer = sequencer = Sequencer(self.roms["steps"], scrubber, checks)
+        self.submodules.multiply_lane = multiply_lane = MultiplyLane(
+            sequencer.multiply, self.roms["multiplies"], registers, scrubber, checks
+        )
+        self.submodules.add_lane = AddLane(sequencer.add, self.roms, registers, scrubber, checks)
+        self.submodules.port = port = Port(self.add_lane, sequencer, scrubber, self.faulted)
+        self.submodules.jobs = jobs = Relay(JOB_STREAM)
+        self.submodules.completions = completions = Relay(RECORD_STREAM)
+
+        self.comb += [
+            self.sink.connect(jobs.sink),
+            jobs.source.connect(port.loader.sink),
+            port.unloader.source.connect(completions.sink),
+            completions.source.connect(self.source),
+            sequencer.multiplied.valid.eq(multiply_lane.done),
+            sequencer.multiplied.context.eq(multiply_lane.done_context),
+            self.multiplying.eq(multiply_lane.multiplying),
+        ]
+        self.sync += [
+            self.room.eq(Mux(scrubber.active, 0, port.contexts.room)),
+            # A bad word may have spread, so no result of this core counts until it is reset.
+            self.faulted.eq((self.faulted | checks.error) & ~scrubber.active),
+        ]
+
+
+class CoreInstance(CoreInterface):
+    def __init__(self) -> None:
+        super().__init__()
+        self.specials += Instance(
+            MODULE_NAME,
+            i_sys_clk=ClockSignal(),
+            i_sys_rst=ResetSignal(),
+            **{f"i_{name}": signal for name, signal in self.inputs().items()},
+            **{f"o_{name}": signal for name, signal in self.outputs().items()},
+        )

@@ -1,0 +1,29 @@
+"""Writes a module as Verilog of its own."""
+
+from contextlib import chdir
+from pathlib import Path
+
+from litex.gen import LiteXContext
+from litex.gen.fhdl import verilog
+from migen import ClockDomain, Module, Signal
+
+from gateware.processor.core import MODULE_NAME, Core
+
+
+def write_module(module: Module, name: str, ports: dict[str, Signal], directory: Path) -> Path:
+    module.clock_domains.cd_sys = clock = ClockDomain("sys")
+    for port_name, signal in ports.items():
+        signal.name_override = port_name
+    outer, LiteXContext.top = LiteXContext.top, None  # or the SoC's hierarchy is printed here too
+    output = verilog.convert(module, {clock.clk, clock.rst, *ports.values()}, name)
+    LiteXContext.top = outer
+    directory.mkdir(parents=True, exist_ok=True)
+    with chdir(directory):
+        output.write(f"{name}.v")
+    return directory / f"{name}.v"
+
+
+def write_verilog(directory: Path) -> list[Path]:
+    """The sources that a design with a ProcessorArray needs beside its own."""
+    core = Core()
+    return [write_module(core, MODULE_NAME, core.inputs() | core.outputs(), directory)]

@@ -1,0 +1,41 @@
+"""What travels between the dispatcher and a core: a record whose header also says how to run it."""
+
+from litex.soc.interconnect import stream
+from migen import If, Module
+
+from gateware import contract
+from gateware.processor import isa
+from gateware.processor.pipeline import Layout
+
+DWORD_BITS = 32
+QUEUE_BITS = 4
+CHUNK_DWORDS = isa.CHUNK_BITS // DWORD_BITS
+MAX_RESULTS = isa.MEMORY_WORDS - isa.RESULT_ADDRESS
+
+RECORD_STREAM = [("data", DWORD_BITS), ("queue", QUEUE_BITS)]
+JOB_STREAM = [("data", DWORD_BITS)]
+
+HEADER: Layout = [(field.name, 8 * field.size) for field in contract.HEADER]
+
+# These take the place of the header's reserved field, until the completion leaves the core.
+ROUTING: Layout = [
+    ("pc", isa.PC_BITS),
+    ("wide", 1),
+    ("results", MAX_RESULTS.bit_length()),  # chunks
+    ("queue", QUEUE_BITS),
+]
+JOB_HEADER = [*HEADER[:-1], *ROUTING]
+
+
+class Relay(Module):
+    """Cuts every path of a stream, at half rate. Unlike a skid buffer, it forgets what it passed."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.sink, self.source = sink, source = stream.Endpoint(layout), stream.Endpoint(layout)
+        self.comb += sink.ready.eq(~source.valid)
+        self.sync += If(
+            sink.valid & sink.ready,
+            source.valid.eq(1),
+            source.last.eq(sink.last),
+            source.payload.raw_bits().eq(sink.payload.raw_bits()),
+        ).Elif(source.ready, source.valid.eq(0), source.payload.raw_bits().eq(0))

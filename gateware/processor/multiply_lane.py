@@ -1,0 +1,104 @@
+"""The multiply lane: read two registers, multiply, accumulate, reduce, write.
+
+Stages count from the cycle in which the sequencer issues the instruction's address.
+"""
+
+from migen import Case, If, Module, Mux, Record, Signal
+
+from gateware.processor import isa
+from gateware.processor.bounds import Bounds, exactly
+from gateware.processor.columns import CARRY_CYCLES, Number, biases, resolve_carries, width_of
+from gateware.processor.isa import Finish
+from gateware.processor.multiplier import Multiplier
+from gateware.processor.parity import ParityChecks, with_parity
+from gateware.processor.pipeline import (
+    Stages,
+    Value,
+    data_register,
+    extended,
+    is_any_of,
+    registered,
+)
+from gateware.processor.reducer import Reducer
+from gateware.processor.reductions import COLUMN_BITS, REDUCTIONS
+from gateware.processor.roms import fetched
+from gateware.processor.sequencer import CHOOSE, DECODE, READ, TURNAROUND, Issuer
+from gateware.processor.storage import (
+    CONTEXT_BITS,
+    READ_CYCLES,
+    RegisterFile,
+    Scrubber,
+    within_context,
+)
+
+SHIFT = READ + READ_CYCLES
+MULTIPLY = SHIFT + 1
+
+
+class MultiplyLane(Module):
+    def __init__(
+        self,
+        issuer: Issuer,
+        rom: Record,
+        registers: RegisterFile,
+        scrubber: Scrubber,
+        checks: ParityChecks,
+    ) -> None:
+        a = data_register(isa.WORD_BITS, "multiplicand")
+        b = data_register(isa.WORD_BITS + isa.MAX_SHIFT, "multiplier")
+        self.submodules.multiplier = Multiplier(a, b, -(-isa.SUM_BITS // COLUMN_BITS))
+        accumulate = MULTIPLY + self.multiplier.latency
+        first = Signal(reset=1)  # this product starts a sum
+        self.submodules.reducer = Reducer(self._accumulate(self.multiplier.columns, first))
+        reduce = accumulate + 1 + CARRY_CYCLES
+        write = reduce + self.reducer.latency
+
+        slot_layout = [("valid", 1), ("last", 1), ("context", CONTEXT_BITS)]
+        slots = Stages(self, slot_layout, 0, write, "multiply_slot")
+        code = Stages(self, isa.Multiply.layout(), DECODE, write, "multiply")
+        instruction = fetched(self, rom, isa.Multiply, checks, slots[DECODE].valid)
+        self.comb += [
+            rom.address.eq(issuer.address),
+            slots[0].valid.eq(issuer.issuing),
+            slots[0].last.eq(issuer.finishing),
+            slots[0].context.eq(issuer.context),
+            If(slots[DECODE].valid, code[DECODE].raw_bits().eq(instruction.raw_bits())),
+        ]
+
+        slot = slots[READ]
+        unshifted = Signal(isa.WORD_BITS)
+        self.comb += unshifted.eq(registers.read(slot.context, code[READ].b, slot.valid))
+        wide = extended(unshifted, len(b), signed=True)
+        self.sync += [
+            a.eq(registers.read(slot.context, code[READ].a, slot.valid)),
+            Case(code[SHIFT].shift, {n: b.eq(wide << n) for n in range(isa.MAX_SHIFT + 1)}),
+            first.eq(~slots[accumulate].valid | (code[accumulate].finish != Finish.ACCUMULATE)),
+        ]
+
+        def runs(finish: Finish, cycles_ago: int) -> Value:
+            is_next = code[reduce + cycles_ago - 1].finish == finish
+            return registered(self, is_next | scrubber.flushing, f"runs_{finish.name.lower()}")
+
+        word = self.reducer.connect(runs)
+        two_words = [finish for finish, r in REDUCTIONS.items() if len(r.limbs) == 2]
+        registers.multiply_bank.write(
+            is_any_of(code[write - 1].finish, REDUCTIONS)
+            | is_any_of(code[write - 2].finish, two_words),
+            within_context(slots[write - 1].context, code[write - 1].destination, isa.REGISTERS),
+            with_parity(self, word),
+        )
+
+        # The context goes back early, so that its next burst reads just after this one's write.
+        released = slots[write + 1 - READ - TURNAROUND + CHOOSE]
+        self.done, self.done_context = released.last, released.context
+        self.multiplying = slots[MULTIPLY].valid
+
+    def _accumulate(self, columns: list[Number], first: Value) -> Value:
+        ranges = [c.bounds * Bounds(0, isa.MAX_PRODUCTS) for c in columns]
+        sums = []
+        for column, bounds, bias in zip(columns, ranges, biases(ranges), strict=True):
+            total = data_register(width_of(bounds + exactly(bias)), "accumulator")
+            self.sync += total.eq(Mux(first, bias, total) + column.sized(len(total)))
+            sums.append(total)
+        self.submodules.carries = resolve_carries(sums, "sum_of_products")
+        return self.carries.value

@@ -1,0 +1,54 @@
+"""Countermeasure: whatever a core stores carries parity, and every read of it is checked."""
+
+from migen import Cat, Module, Signal
+from migen.fhdl.structure import _Operator
+
+from gateware.processor.isa import WORD_BITS
+from gateware.processor.pipeline import Value
+
+GROUP_BITS = 30  # two levels of LUTs, which fit between a result and its block RAM
+CHECK_BITS = 96  # three levels
+GROUPS = range(0, WORD_BITS, GROUP_BITS)
+STORED_BITS = WORD_BITS + len(GROUPS)
+
+
+def parity(module: Module, value: Value) -> Signal:
+    bit = Signal(name_override="parity")
+    module.comb += bit.eq(_Operator("^", [value]))
+    return bit
+
+
+def with_parity(module: Module, value: Value) -> Value:
+    """An even number of ones in all, so that zero needs no encoding."""
+    if len(value) != WORD_BITS:
+        return Cat(value, parity(module, value))
+    return Cat(value, *(parity(module, value[start : start + GROUP_BITS]) for start in GROUPS))
+
+
+def rom_word(value: int, width: int) -> int:
+    value %= 1 << width
+    return value | (value.bit_count() & 1) << width
+
+
+class ParityChecks(Module):
+    """`error` rises LATENCY cycles after a watched value has had odd parity."""
+
+    LATENCY = 3
+
+    def __init__(self) -> None:
+        self.error = Signal()
+        self._alarms: list[Value] = []
+
+    def watch(self, value: Value, when: Value = 1) -> None:
+        parts = [value[start : start + CHECK_BITS] for start in range(0, len(value), CHECK_BITS)]
+        odd_parts = Signal(len(parts), name_override="odd_parts")
+        counts, alarm = Signal(name_override="parity_counts"), Signal(name_override="parity_alarm")
+        self.sync += [
+            odd_parts.eq(Cat(*(parity(self, part) for part in parts))),
+            counts.eq(when),
+            alarm.eq(parity(self, odd_parts) & counts),
+        ]
+        self._alarms.append(alarm)
+
+    def do_finalize(self) -> None:
+        self.sync += self.error.eq(Cat(*self._alarms) != 0)

@@ -1,0 +1,58 @@
+"""Small pieces that every pipeline of a core is made of."""
+
+from typing import Any
+
+from migen import Cat, If, Module, Record, Replicate, Signal
+
+Value = Any  # a Migen expression
+Layout = list[tuple[str, int]]
+
+
+def data_register(width: int, name: str) -> Signal:
+    """Data needs no reset: after one, zeros flow through it while the core scrubs itself."""
+    return Signal(width, name_override=name, reset_less=True)
+
+
+def registered(module: Module, value: Value, name: str, unless_zero: Value = None) -> Signal:
+    """The value one cycle later. A flip-flop clears for free, and then a multiplexer is an OR."""
+    register = data_register(len(value), name)
+    if unless_zero is None:
+        module.sync += register.eq(value)
+    else:
+        module.sync += If(unless_zero, register.eq(value)).Else(register.eq(0))
+    return register
+
+
+def delayed(module: Module, value: Value, cycles: int, name: str) -> Value:
+    for _ in range(cycles):
+        value = registered(module, value, name)
+    return value
+
+
+def extended(value: Value, width: int, signed: bool) -> Value:
+    """Signs are extended by hand, because Verilog drops a sign at every slice."""
+    if len(value) >= width:
+        return value[:width]
+    return Cat(value, Replicate(value[-1] if signed else 0, width - len(value)))
+
+
+def is_any_of(value: Value, choices: Any) -> Value:
+    return Cat(*(value == int(choice) for choice in choices)) != 0
+
+
+class Stages:
+    """Control that travels beside a datapath: `stages[n]` is `stages[first]`, n - first later.
+
+    A later statement may overwrite a field on its way.
+    """
+
+    def __init__(self, module: Module, layout: Layout, first: int, last: int, name: str) -> None:
+        self._records = {n: Record(layout, name=f"{name}{n}") for n in range(first, last + 1)}
+        module.sync += [
+            now.eq(before)
+            for n in range(first, last)
+            for before, now in zip(self[n].flatten(), self[n + 1].flatten(), strict=True)
+        ]
+
+    def __getitem__(self, stage: int) -> Record:
+        return self._records[stage]

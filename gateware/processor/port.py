@@ -1,0 +1,227 @@
+"""Moves jobs into a core's memory and completions out of it, a chunk at a time."""
+
+from litex.gen import reverse_bytes
+from litex.soc.interconnect import stream
+from migen import FSM, Array, Cat, If, Module, Mux, NextState, NextValue, Record, Signal
+
+from gateware.contract import RECORD_ALIGN, Status
+from gateware.processor import isa
+from gateware.processor.add_lane import ACCESS, ADD, WRITE, AddLane
+from gateware.processor.job import (
+    CHUNK_DWORDS,
+    DWORD_BITS,
+    JOB_HEADER,
+    JOB_STREAM,
+    MAX_RESULTS,
+    RECORD_STREAM,
+    ROUTING,
+)
+from gateware.processor.parity import ParityChecks
+from gateware.processor.pipeline import Value, registered
+from gateware.processor.sequencer import Sequencer
+from gateware.processor.storage import CONTEXT_BITS, ContextQueue, Scrubber
+
+
+class Contexts(Module):
+    """Which contexts are taken."""
+
+    def __init__(self) -> None:
+        self.taken = Signal(isa.CONTEXTS)
+        self.claim, self.release = (
+            Record([("valid", 1), ("context", CONTEXT_BITS), ("wide", 1)], name=name)
+            for name in ("claim", "release")
+        )
+        self.sync += self.taken.eq(self.taken & ~self._mask(self.release) | self._mask(self.claim))
+        self._pairs = Cat(*(self.taken[i : i + 2] != 0 for i in range(0, isa.CONTEXTS, 2)))
+        self.room = Signal(2)  # for a narrow request, and for a wide one
+        self.sync += self.room.eq(
+            Cat(*(bits != 2 ** len(bits) - 1 for bits in (self.taken, self._pairs)))
+        )
+
+    @staticmethod
+    def _mask(change: Record) -> Value:
+        return Cat(
+            *(
+                change.valid
+                & (change.context[1:] == i // 2)
+                & (change.wide | (change.context[0] == i % 2))
+                for i in range(isa.CONTEXTS)
+            )
+        )
+
+    def is_free(self, context: Value, wide: Value) -> Value:
+        pair_is_free = ~context[0] & ~Array(self._pairs)[context[1:]]
+        return Mux(wide, pair_is_free, ~Array(self.taken)[context])
+
+
+def header_of(module: Module, chunk: Signal, name: str) -> Record:
+    header = Record(JOB_HEADER, name=name)
+    module.comb += header.raw_bits().eq(chunk)
+    return header
+
+
+class Loader(Module):
+    def __init__(
+        self, contexts: Contexts, lane: AddLane, start: Record, scrubber: Scrubber
+    ) -> None:
+        self.sink = sink = stream.Endpoint(JOB_STREAM)
+        self.access, self.granted = Record(ACCESS, name="load"), Signal()
+
+        chunk = Signal(isa.CHUNK_BITS, name="inbound_chunk")
+        header = header_of(self, chunk, "job")
+        dwords, complete = Signal(max=CHUNK_DWORDS), Signal()
+        context, offset = start.context, self.access.offset
+        free = registered(self, contexts.is_free(context, header.wide), "context_is_free")
+        self.comb += [
+            lane.inbound.eq(reverse_bytes(chunk)),
+            self.access.context.eq(context),
+            self.access.put.eq(self.access.valid),
+            contexts.claim.context.eq(context),
+            contexts.claim.wide.eq(header.wide),
+        ]
+        self.sync += If(lane.taken, chunk.eq(0)).Elif(
+            sink.valid & sink.ready,
+            chunk.eq(Cat(chunk[DWORD_BITS:], sink.data)),
+            dwords.eq(dwords + 1),
+            complete.eq(sink.last),
+        )
+
+        self.submodules.fsm = fsm = FSM()
+        fsm.act("SCRUB", If(~scrubber.active, NextState("RECEIVE")))
+        fsm.act(
+            "RECEIVE",
+            sink.ready.eq(1),
+            If(
+                sink.valid & (dwords == CHUNK_DWORDS - 1),
+                If(offset == 0, NextState("LOOK")).Else(NextState("PUT")),
+            ),
+        )
+        fsm.act("LOOK", NextValue(start.pc, header.pc), NextState("CLAIM"))
+        fsm.act(
+            "CLAIM",
+            contexts.claim.valid.eq(free),
+            If(free, NextState("PUT")).Else(NextValue(context, context + 1), NextState("LOOK")),
+        )
+        fsm.act("PUT", self.access.valid.eq(1), If(self.granted, NextState("HOLD")))
+        fsm.act(
+            "HOLD",
+            If(
+                lane.taken,
+                NextValue(offset, Mux(complete, 0, offset + 1)),
+                If(complete, NextState("START")).Else(NextState("RECEIVE")),
+            ),
+        )
+        fsm.act("START", start.valid.eq(1), If(start.ready, NextState("RECEIVE")))
+
+
+class Unloader(Module):
+    """Countermeasure: results leave only with the status OK, and are wiped either way."""
+
+    SETTLE_CYCLES = WRITE - ADD + ParityChecks.LATENCY  # until the status and any alarm are in
+
+    def __init__(
+        self, contexts: Contexts, lane: AddLane, ended: ContextQueue, faulted: Value
+    ) -> None:
+        self.source = source = stream.Endpoint(RECORD_STREAM)
+        self.access = access = Record(ACCESS, name="unload")
+
+        chunk = Signal(isa.CHUNK_BITS, name="outbound_chunk")
+        header = header_of(self, chunk, "done")
+        routing = Record(ROUTING, name="routing")
+        count = Signal(max=CHUNK_DWORDS, name="unload_count")
+        status, withheld, padded, capture = Signal.like(lane.status), Signal(), Signal(), Signal()
+        stamp = Signal()
+        self.comb += [
+            status.eq(Mux(faulted, Status.FAULT, lane.status)),
+            source.data.eq(chunk[:DWORD_BITS]),
+            source.queue.eq(routing.queue),
+            contexts.release.context.eq(access.context),
+            contexts.release.wide.eq(routing.wide),
+        ]
+        routed = Cat(*(getattr(header, name) for name, _ in ROUTING))
+        stamped = Record(JOB_HEADER, name="stamped")
+        self.comb += [
+            stamped.raw_bits().eq(chunk[: len(stamped) - len(routing)]),
+            stamped.status.eq(status),
+            If(status != Status.OK, stamped.length.eq(RECORD_ALIGN)),
+        ]
+        self.sync += [
+            If(capture & lane.given, chunk.eq(reverse_bytes(lane.outbound)))
+            .Elif(source.valid & source.ready, chunk.eq(chunk[DWORD_BITS:]))
+            .Elif(stamp, chunk[: len(stamped)].eq(stamped.raw_bits())),
+        ]
+
+        get = [access.valid.eq(1), access.get.eq(1)]
+        counting = NextValue(count, count + 1)
+        self.submodules.fsm = fsm = FSM()
+        fsm.act(
+            "IDLE",
+            ended.pop.eq(1),
+            NextValue(access.context, ended.head.context),
+            NextValue(access.offset, isa.RESULT_ADDRESS + MAX_RESULTS - 1),
+            NextValue(withheld, 0),
+            If(ended.waiting, NextState("PROBE")),
+        )
+        # The status goes first, so every result has its parity checked before the header is read.
+        fsm.act(
+            "PROBE",
+            *get,
+            NextValue(access.offset, access.offset - 1),
+            If(
+                access.offset == isa.RESULT_ADDRESS, NextValue(access.offset, 0), NextState("PAUSE")
+            ),
+        )
+        fsm.act("PAUSE", counting, If(count == CHUNK_DWORDS - 1, NextState("GET")))
+        fsm.act("GET", *get, NextState("WIPE"))
+        fsm.act("WIPE", access.valid.eq(1), NextState("AWAIT"))
+        fsm.act(
+            "AWAIT",
+            capture.eq(~withheld),
+            If(
+                lane.given,
+                If(access.offset == 0, NextState("SETTLE"))
+                .Elif(withheld, NextState("NEXT"))
+                .Else(NextState("SEND")),
+            ),
+        )
+        assert self.SETTLE_CYCLES < CHUNK_DWORDS
+        fsm.act("SETTLE", counting, If(count == CHUNK_DWORDS - 1, NextState("STAMP")))
+        fsm.act(
+            "STAMP",
+            stamp.eq(1),
+            NextValue(routing.raw_bits(), routed),
+            NextValue(withheld, status != Status.OK),
+            NextValue(padded, (status != Status.OK) | ~header.results[0]),
+            NextValue(access.offset, isa.RESULT_ADDRESS - 1),
+            NextState("SEND"),
+        )
+        fsm.act(
+            "SEND",
+            source.valid.eq(1),
+            source.last.eq((count == CHUNK_DWORDS - 1) & (routing.results == 0) & ~padded),
+            If(source.ready, counting, If(count == CHUNK_DWORDS - 1, NextState("NEXT"))),
+        )
+        fsm.act(
+            "NEXT",
+            If(
+                routing.results != 0,
+                NextValue(routing.results, routing.results - 1),
+                NextValue(access.offset, access.offset + 1),
+                NextState("GET"),
+            )
+            .Elif(padded, NextValue(padded, 0), NextState("SEND"))
+            .Else(contexts.release.valid.eq(1), NextState("IDLE")),
+        )
+
+
+class Port(Module):
+    def __init__(
+        self, lane: AddLane, sequencer: Sequencer, scrubber: Scrubber, faulted: Value
+    ) -> None:
+        self.submodules.contexts = contexts = Contexts()
+        self.submodules.loader = loader = Loader(contexts, lane, sequencer.start, scrubber)
+        self.submodules.unloader = unloader = Unloader(contexts, lane, sequencer.ended, faulted)
+        self.comb += loader.granted.eq(~unloader.access.valid)
+        self.sync += lane.access.raw_bits().eq(
+            Mux(loader.granted, loader.access.raw_bits(), unloader.access.raw_bits())
+        )

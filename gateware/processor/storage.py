@@ -1,0 +1,136 @@
+"""A core's memories. Each is scrubbed after a reset and checked on every read."""
+
+from migen import READ_FIRST, Cat, If, Memory, Module, Record, Signal
+from migen.genlib.fifo import SyncFIFO
+
+from gateware.processor import isa
+from gateware.processor.parity import STORED_BITS, ParityChecks, with_parity
+from gateware.processor.pipeline import Layout, Value, registered
+
+CONTEXT_BITS = (isa.CONTEXTS - 1).bit_length()
+REGISTER_WORDS = isa.CONTEXTS * isa.REGISTERS
+MEMORY_WORDS = isa.CONTEXTS * isa.MEMORY_WORDS
+READ_CYCLES = 2  # the block RAM, and a register behind it
+
+
+def within_context(context: Value, offset: Value, words: int) -> Value:
+    """A pair of contexts is aligned, so an offset into the second needs no adder."""
+    low = (words - 1).bit_length()
+    return Cat(offset[:low], context[0] | offset[low], context[1:])
+
+
+class Scrubber(Module):
+    """Countermeasure: after a reset, sweeps zeros over whatever the requests in flight left."""
+
+    FLUSH_CYCLES = 32  # for every fold to run on zeros, and as long again for the lanes to drain
+
+    def __init__(self) -> None:
+        self.active = Signal(reset=1, name="scrubbing")
+        self.flushing = Signal(reset=1)
+        self.address = Signal(max=2 * MEMORY_WORDS, name="scrub_address")
+        self.sync += If(
+            self.active,
+            self.address.eq(self.address + 1),
+            If(self.address == self.FLUSH_CYCLES, self.flushing.eq(0)),
+            If(self.address == MEMORY_WORDS + 2 * self.FLUSH_CYCLES, self.active.eq(0)),
+        )
+
+
+class WordRam(Module):
+    """Words in block RAM, one copy for each reader."""
+
+    def __init__(self, depth: int, scrubber: Scrubber, checks: ParityChecks, name: str) -> None:
+        self._depth, self._scrubber, self._checks, self._name = depth, scrubber, checks, name
+        self._enable = Signal(name_override=f"{name}_write")
+        self._address = Signal(max=depth, name_override=f"{name}_write_address")
+        self._word = Signal(STORED_BITS, name_override=f"{name}_write_word")
+
+    def write(self, enable: Value, address: Value, word: Value) -> None:
+        """The word, with its parity, comes one cycle after the enable and the address."""
+        self.comb += self._word.eq(word)
+        self.sync += [
+            self._enable.eq(enable | self._scrubber.active),
+            If(self._scrubber.active, self._address.eq(self._scrubber.address)).Else(
+                self._address.eq(address)
+            ),
+        ]
+
+    def read(self, address: Value, wanted: Value) -> Value:
+        """The word READ_CYCLES later, or zero if it is not wanted."""
+        memory = Memory(STORED_BITS, self._depth, name=self._name)
+        writer = memory.get_port(write_capable=True, mode=READ_FIRST)
+        reader = memory.get_port(mode=READ_FIRST)
+        self.specials += memory, writer, reader
+        self.comb += [
+            writer.we.eq(self._enable),
+            writer.adr.eq(self._address),
+            writer.dat_w.eq(self._word),
+            reader.adr.eq(address),
+        ]
+        return checked_output(self, reader.dat_r, wanted, self._checks, f"{self._name}_out")
+
+
+def checked_output(
+    module: Module, word: Value, wanted: Value, checks: ParityChecks, name: str
+) -> Value:
+    """The register behind a block RAM; `wanted` comes with the address."""
+    output = registered(module, word, name, registered(module, wanted, f"{name}_wanted"))
+    checks.watch(output)
+    return output[: isa.WORD_BITS]
+
+
+class RegisterFile(Module):
+    """Each lane writes its own bank, so no table has to remember who wrote a register last."""
+
+    def __init__(self, scrubber: Scrubber, checks: ParityChecks) -> None:
+        self.submodules.multiply_bank = WordRam(REGISTER_WORDS, scrubber, checks, "multiply_bank")
+        self.submodules.add_bank = WordRam(REGISTER_WORDS, scrubber, checks, "add_bank")
+
+    def read(self, context: Value, register: Value, wanted: Value) -> Value:
+        address = within_context(context, register, isa.REGISTERS)
+        in_add_bank = register[isa.REGISTER_BITS]
+        return self.multiply_bank.read(address, wanted & ~in_add_bank) | self.add_bank.read(
+            address, wanted & in_add_bank
+        )
+
+
+class ContextRam(Module):
+    """A few bits for each context, in LUT RAM, which reads without a clock."""
+
+    def __init__(self, layout: Layout, scrubber: Scrubber, checks: ParityChecks, name: str) -> None:
+        self._layout, self._scrubber, self._checks, self._name = layout, scrubber, checks, name
+        width = sum(bits for _, bits in layout) + 1
+        self.specials.memory = Memory(width, isa.CONTEXTS, name=name)
+
+    def write(self, enable: Value, context: Value, value: Value) -> None:
+        port = self.memory.get_port(write_capable=True, async_read=True)
+        self.specials += port
+        self.comb += [
+            port.we.eq(enable | self._scrubber.active),
+            If(self._scrubber.active, port.adr.eq(self._scrubber.address)).Else(
+                port.adr.eq(context), port.dat_w.eq(with_parity(self, value))
+            ),
+        ]
+
+    def read(self, context: Value) -> Record:
+        port = self.memory.get_port(async_read=True)
+        self.specials += port
+        record = Record(self._layout, name=self._name)
+        self.comb += [port.adr.eq(context), record.raw_bits().eq(port.dat_r)]
+        self._checks.watch(registered(self, port.dat_r, f"{self._name}_seen"))
+        return record
+
+
+class ContextQueue(Module):
+    """Has a place for every context, so it is never full."""
+
+    def __init__(self, layout: Layout, checks: ParityChecks, name: str) -> None:
+        self.tail, self.head = Record(layout, name=f"{name}_in"), Record(layout, name=name)
+        self.submodules.fifo = fifo = SyncFIFO(len(self.head) + 1, isa.CONTEXTS)
+        self.push, self.pop, self.waiting = fifo.we, fifo.re, fifo.readable
+        self.comb += [
+            fifo.din.eq(with_parity(self, self.tail.raw_bits())),
+            self.head.raw_bits().eq(fifo.dout),
+        ]
+        popped = registered(self, self.pop & self.waiting, f"{name}_popped")
+        checks.watch(registered(self, fifo.dout, f"{name}_seen"), popped)
