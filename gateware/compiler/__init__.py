@@ -1,0 +1,1 @@
+"""Compiles traced Python formulas into the processor's instructions."""

@@ -1,0 +1,172 @@
+"""A traced procedure: blocks of nodes that make words, before they have registers or an order."""
+
+from dataclasses import dataclass, field
+from enum import Enum
+
+from gateware.processor.bounds import Bounds
+from gateware.processor.isa import AddOp, Counters, Finish, Flow, Index
+
+
+class Bank(Enum):
+    """The flag and the digit are banks of one register, so one allocator serves all."""
+
+    MULTIPLY = "multiply"
+    ADD = "add"
+    FLAG = "flag"
+    DIGIT = "digit"
+
+
+@dataclass(eq=False)
+class Word:
+    """A value in a register, or (with no bank) a constant that only the add lane can read."""
+
+    bounds: Bounds
+    bank: Bank | None = None
+    node: "Node | None" = None  # what makes it
+    home: "Home | None" = None  # the register that it must lie in
+
+    @property
+    def is_zero(self) -> bool:
+        return self.bank is None and self.bounds == Bounds()
+
+    @property
+    def owner(self) -> "Word | Home":
+        return self.home or self
+
+
+@dataclass(eq=False)
+class Home:
+    """A register that carries a word around a loop."""
+
+    name: str
+    bank: Bank
+
+
+@dataclass(eq=False)
+class Cell:
+    """Consecutive words of a request's memory."""
+
+    name: str
+    length: int = 1
+    address: int | None = None
+    assumed: Bounds | None = None  # of what the host sent, once it has passed its checks
+
+
+@dataclass(frozen=True)
+class Table:
+    """Consecutive constants."""
+
+    values: tuple[int, ...]
+
+
+@dataclass(eq=False, kw_only=True)
+class Node:
+    results: list[Word] = field(default_factory=list)
+    needs: list["Node"] = field(default_factory=list)  # must be in an earlier burst
+    follows: list["Node"] = field(default_factory=list)  # must be earlier, in any burst
+
+    @property
+    def operands(self) -> list[Word]:
+        raise NotImplementedError
+
+    @property
+    def slots(self) -> int:
+        return 1
+
+    @property
+    def has_effect(self) -> bool:
+        return any(word.home for word in self.results)
+
+
+@dataclass(frozen=True)
+class Product:
+    a: Word
+    b: Word
+    shift: int = 0
+
+
+@dataclass(eq=False)
+class MultiplyNode(Node):
+    sums: list[list[Product]]  # by age, as the reduction reads them
+    finish: Finish
+
+    @property
+    def operands(self) -> list[Word]:
+        return [word for total in self.sums for p in total for word in (p.a, p.b)]
+
+    @property
+    def slots(self) -> int:
+        return sum(map(len, self.sums))
+
+
+@dataclass(eq=False)
+class AddNode(Node):
+    op: AddOp
+    x: Word | Cell | Table
+    y: Word
+    shift: int = 0
+    index: Index = Index.NONE
+    condition: Word | None = None  # the flag or digit that it reads
+    status: int = 0
+
+    @property
+    def operands(self) -> list[Word]:
+        return [w for w in (self.x, self.y, self.condition) if isinstance(w, Word) and w.bank]
+
+    @property
+    def has_effect(self) -> bool:
+        return self.op in (AddOp.STORE, AddOp.REQUIRE) or super().has_effect
+
+
+@dataclass(eq=False)
+class DigitNode(Node):
+    scalar: list[Cell]
+    positions: list[int]  # of its bits, the sign first
+    index: Index
+
+    @property
+    def operands(self) -> list[Word]:
+        return []
+
+    @property
+    def slots(self) -> int:
+        return len(self.positions)
+
+
+@dataclass(eq=False)
+class Block:
+    nodes: list[Node] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Loop:
+    """Runs its body, and again while `flow` counts down. With no counters, they are set already."""
+
+    flow: Flow
+    counters: Counters | None
+    body: list["Item"] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Calls:
+    """Runs its body once for each setting of the counters."""
+
+    settings: list[Counters]
+    body: list["Item"] = field(default_factory=list)
+
+
+Item = Block | Loop | Calls
+
+
+@dataclass(eq=False)
+class Procedure:
+    """Procedures hand values to each other in cells; no register outlives one."""
+
+    name: str
+    body: list[Item] = field(default_factory=list)
+    cells: list[Cell] = field(default_factory=list)
+    inputs: list[Cell] = field(default_factory=list)  # those that it reads before it writes them
+
+
+def blocks_of(items: list[Item]) -> list[Block]:
+    return [b for i in items for b in ([i] if isinstance(i, Block) else blocks_of(i.body))]

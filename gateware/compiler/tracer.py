@@ -1,0 +1,268 @@
+"""Records what a formula does to words, and proves their bounds as it goes."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from gateware.compiler.graph import (
+    AddNode,
+    Bank,
+    Block,
+    Calls,
+    Cell,
+    DigitNode,
+    Home,
+    Item,
+    Loop,
+    MultiplyNode,
+    Node,
+    Procedure,
+    Product,
+    Table,
+    Word,
+)
+from gateware.contract import Status
+from gateware.processor import bounds, isa
+from gateware.processor.bounds import Bounds
+from gateware.processor.isa import AddOp, Counters, Finish, Flow, Index
+from gateware.processor.reductions import REDUCTIONS
+
+T = TypeVar("T")
+MAX_ROUNDS = 100
+
+
+def constant(value: int) -> Word:
+    return Word(bounds.exactly(value).fitting())
+
+
+ZERO = constant(0)
+
+
+@dataclass
+class Knowledge:
+    """What earlier rounds of tracing found out about each cell and home, by name."""
+
+    bounds: dict[str, Bounds] = field(default_factory=dict)
+    banks: dict[str, tuple[int, Bank]] = field(default_factory=dict)  # with its loop's depth
+    settled: bool = False
+
+    def widen(self, name: str, value: Bounds) -> None:
+        known = self.bounds.get(name, Bounds())
+        if not value.within(known):
+            self.bounds[name] = (known | value).coarse()
+            self.settled = False
+
+
+def trace(describe: Callable[["Tracer"], T]) -> T:
+    """Traces again and again, until every loop and cell keeps within the bounds assumed for it."""
+    knowledge = Knowledge()
+    for _ in range(MAX_ROUNDS):
+        knowledge.settled = True
+        result = describe(Tracer(knowledge))
+        if knowledge.settled:
+            return result
+    raise OverflowError("the bounds grow without end")
+
+
+class Tracer:
+    def __init__(self, knowledge: Knowledge) -> None:
+        self._knowledge = knowledge
+        self._procedure = Procedure("")
+        self._scopes: list[list[Item]] = []
+        self._kept: dict[int, Word] = {}
+        self._homes = 0
+
+    # Structure
+
+    @contextmanager
+    def procedure(self, name: str) -> Iterator[Procedure]:
+        self._procedure = Procedure(name)
+        self._scopes, self._kept, self._homes = [self._procedure.body], {}, 0
+        self._start_block()
+        yield self._procedure
+
+    def _start_block(self) -> None:
+        self._block = Block()
+        self._scopes[-1].append(self._block)
+        self._loaded = dict(self._kept)
+        self._accesses: dict[Cell, list[AddNode]] = {}
+        self._arrivals: dict[Home, Word] = {}
+        self._assigned: set[Home] = set()
+        self._last_check: list[Node] = []
+
+    @contextmanager
+    def _nested(self, item: Loop | Calls) -> Iterator[None]:
+        self._scopes[-1].append(item)
+        self._scopes.append(item.body)
+        self._start_block()
+        yield
+        self._scopes.pop()
+        self._start_block()
+
+    def repeat(self, times: int | None = None) -> AbstractContextManager[None]:
+        """An innermost loop; by default it runs as many times as `each` has set, even none."""
+        counters = None if times is None else Counters(repeats=times - 1)
+        return self._nested(Loop(Flow.REPEAT, counters))
+
+    def count_down(self, start: int, stride: int = 1) -> AbstractContextManager[None]:
+        """A loop whose position runs from `start` down to 0."""
+        flow = {1: Flow.LOOP, isa.WINDOW_BITS: Flow.LOOP_WINDOW}[stride]
+        return self._nested(Loop(flow, Counters(position=start)))
+
+    def each(self, settings: list[Counters]) -> AbstractContextManager[None]:
+        return self._nested(Calls(settings))
+
+    def _emit(self, node: Node, bank: Bank | None = None, *results: Bounds) -> list[Word]:
+        node.results = [Word(result.fitting(), bank, node) for result in results]
+        for word in node.operands:
+            if word.home and not word.node and self._arrivals.get(word.home) is not word:
+                raise ValueError(f"{word.home.name} was read in an earlier block")
+        self._block.nodes.append(node)
+        return node.results
+
+    # Constants
+
+    def in_register(self, word: Word) -> Word:
+        if word.bank:
+            return word
+        value = word.bounds.low
+        if value not in self._loaded:
+            self._loaded[value] = self._copy(word, Bank.ADD)
+        return self._loaded[value]
+
+    def keep(self, *words: Word) -> None:
+        """Holds constants in registers from here on, so that a loop need not load them."""
+        self._kept |= {word.bounds.low: self.in_register(word) for word in words}
+
+    # The add lane
+
+    def _y(self, word: Word) -> Word:
+        return word if word.is_zero else self.in_register(word)
+
+    def add(self, y: Word, x: Word, shift: int = 0) -> Word:
+        """(y << shift) + x"""
+        if not shift and not y.bank:
+            x, y = y, x
+        if not shift and x.is_zero:
+            return y
+        node = AddNode(AddOp.ADD, x, self._y(y), shift)
+        return self._emit(node, Bank.ADD, (y.bounds << shift) + x.bounds)[0]
+
+    def subtract(self, x: Word, y: Word, shift: int = 0) -> Word:
+        """x - (y << shift)"""
+        if y.is_zero:
+            return x
+        if shift or y.bank:
+            node = AddNode(AddOp.SUBTRACT_Y, x, self._y(y), shift)
+        else:
+            node = AddNode(AddOp.SUBTRACT_X, y, self._y(x))
+        return self._emit(node, Bank.ADD, x.bounds + -(y.bounds << shift))[0]
+
+    def less(self, y: Word, x: Word) -> Word:
+        (y.bounds + -x.bounds).fitting()
+        return self._emit(AddNode(AddOp.LESS, x, self._y(y)), Bank.FLAG, Bounds(0, 1))[0]
+
+    def select(self, flag: Word, if_set: Word, otherwise: Word) -> Word:
+        node = AddNode(AddOp.SELECT, if_set, self._y(otherwise), condition=flag)
+        return self._emit(node, Bank.ADD, if_set.bounds | otherwise.bounds)[0]
+
+    def require_at_least(self, y: Word, x: Word, failure: Status) -> None:
+        """The first requirement that fails gives the request its status. The rest still runs."""
+        (y.bounds + -x.bounds).fitting()
+        node = AddNode(AddOp.REQUIRE, x, self._y(y), status=failure, follows=self._last_check)
+        self._emit(node)
+        self._last_check = [node]
+
+    # The multiply lane
+
+    def multiply(self, finish: Finish, *sums: Sequence[Product]) -> list[Word]:
+        reduction = REDUCTIONS[finish]
+        totals = [[p for p in total if not (p.a.is_zero or p.b.is_zero)] for total in sums]
+        for total in totals:
+            total += [Product(ZERO, ZERO)] * (not total)
+        if len(totals) == 1:  # each word of a result is written in a slot of its own
+            totals[0] += [Product(ZERO, ZERO)] * (len(reduction.limbs) - len(totals[0]))
+        if max(map(len, totals)) > isa.MAX_PRODUCTS:
+            raise ValueError(f"a sum has more than {isa.MAX_PRODUCTS} products")
+
+        ranges = [
+            sum((p.a.bounds * p.b.bounds << p.shift for p in total), Bounds()) for total in totals
+        ]
+        results = [
+            bounds.of_limb(limb, [r.fitting(reduction.sum_bits) for r in ranges]).fitting()
+            for limb in reduction.limbs
+        ]
+        loaded = [
+            [Product(self.in_register(p.a), self.in_register(p.b), p.shift) for p in total]
+            for total in totals
+        ]
+        return self._emit(MultiplyNode(loaded, finish), Bank.MULTIPLY, *results)
+
+    def _copy(self, word: Word, bank: Bank) -> Word:
+        if bank == Bank.ADD:
+            return self._emit(AddNode(AddOp.ADD, word, ZERO), bank, word.bounds)[0]
+        return self.multiply(Finish.HIGH, [Product(word, constant(1 << isa.RADIX_BITS))])[0]
+
+    # Memory and the scalar
+
+    def _use(self, cell: Cell, reading: bool = True) -> list[AddNode]:
+        if cell not in self._procedure.cells:
+            self._procedure.cells.append(cell)
+            self._procedure.inputs += [cell] * reading
+        return self._accesses.setdefault(cell, [])
+
+    def load(
+        self, source: Cell | Table, index: Index | Word = Index.NONE, sign: bool = False
+    ) -> Word:
+        """`index` may be a digit; `sign` then negates the word if the digit is negative."""
+        digit, mode = (index, Index.DIGIT) if isinstance(index, Word) else (None, index)
+        node = AddNode(AddOp.APPLY_SIGN if sign else AddOp.ADD, source, ZERO, 0, mode, digit)
+        if isinstance(source, Table):
+            known = Bounds(min(source.values), max(source.values))
+        else:
+            known = source.assumed or self._knowledge.bounds.get(source.name, Bounds())
+            accesses = self._use(source)
+            node.needs = [access for access in accesses if access.op == AddOp.STORE]
+            accesses.append(node)
+        return self._emit(node, Bank.ADD, known | -known if sign else known)[0]
+
+    def store(self, cell: Cell, word: Word, index: Index = Index.NONE) -> None:
+        self._knowledge.widen(cell.name, word.bounds)
+        accesses = self._use(cell, reading=False)
+        node = AddNode(AddOp.STORE, cell, self._y(word), index=index, follows=list(accesses))
+        accesses.append(node)
+        self._emit(node)
+
+    def digit(self, scalar: list[Cell], positions: list[int], moving: bool = False) -> Word:
+        """Gathers the scalar's bits, the sign first; `moving` adds the loop's position to each."""
+        stores = [a for cell in scalar for a in self._use(cell) if a.op == AddOp.STORE]
+        node = DigitNode(scalar, positions, Index.LOW if moving else Index.NONE, needs=[*stores])
+        return self._emit(node, Bank.DIGIT, bounds.of_width(len(positions) - 1))[0]
+
+    # Words that a loop carries
+
+    def home(self) -> Home:
+        self._homes += 1
+        name = f"{self._procedure.name}.{self._homes}"
+        return Home(name, self._knowledge.banks.get(name, (0, Bank.ADD))[1])
+
+    def read(self, home: Home) -> Word:
+        """What the home held when this block began."""
+        if home in self._assigned:
+            raise ValueError(f"{home.name} is read after its assignment")
+        known = self._knowledge.bounds.get(home.name, Bounds())
+        return self._arrivals.setdefault(home, Word(known, home.bank, home=home))
+
+    def assign(self, home: Home, word: Word) -> None:
+        """The word is made in place if it can be, so a home takes the bank of its hottest loop."""
+        depth = len(self._scopes)
+        if word.bank and depth > self._knowledge.banks.get(home.name, (0, None))[0]:
+            self._knowledge.banks[home.name] = depth, word.bank
+            self._knowledge.settled = False
+        self._knowledge.widen(home.name, word.bounds)
+        shared = word.home or word in self._loaded.values()
+        if shared or word.bank != home.bank or word.node not in self._block.nodes:
+            word = self._copy(word, home.bank)
+        word.home = home
+        self._assigned.add(home)

@@ -1,0 +1,82 @@
+"""Plain integers as records carry them: 256-bit chunks, here with the lowest first."""
+
+from collections.abc import Sequence
+
+from gateware.compiler.graph import Cell, Product, Word
+from gateware.compiler.tracer import ZERO, Tracer, constant
+from gateware.contract import Status
+from gateware.processor import bounds
+from gateware.processor.isa import CHUNK_BITS, RADIX_BITS, Finish
+
+ONE = constant(1)
+Terms = list[tuple[Word, int]]  # the sum of each word times its factor
+
+
+def chunks_of(value: int, count: int) -> list[int]:
+    return [value >> i * CHUNK_BITS & (1 << CHUNK_BITS) - 1 for i in range(count)]
+
+
+def borrow(t: Tracer, words: Sequence[Word]) -> Word:
+    """1 if the number is negative, else 0. No word may be as large as the next one's weight."""
+    owed = ZERO
+    for word in words:
+        owed = t.select(t.less(word, owed), ONE, ZERO)
+    return owed
+
+
+def carry(t: Tracer, places: Sequence[Terms]) -> list[Word]:
+    """The chunks of a number that is not negative, from the terms that belong to each."""
+    scale = 1 << RADIX_BITS - CHUNK_BITS
+    result: list[Word] = []
+    carried = ZERO
+    for terms in places:
+        terms = [*terms, (carried, 1)]
+        if len(result) < len(places) - 1:
+            scaled = [Product(word, constant(factor * scale)) for word, factor in terms]
+            round_down = Product(ONE, constant(-(1 << RADIX_BITS - 1)))
+            (carried,) = t.multiply(Finish.HIGH, [*scaled, round_down])
+            terms.append((carried, -(1 << CHUNK_BITS)))
+        result += t.multiply(Finish.LOW, [Product(word, constant(f)) for word, f in terms])
+    return result
+
+
+class Integer:
+    """A number of up to `bits` bits in a request's memory.
+
+    Bounds are proved for numbers that short. A longer one from the host fails its range check,
+    which holds for any chunks, and then nothing that was computed from it leaves the card.
+    """
+
+    def __init__(self, t: Tracer, name: str, bits: int, addresses: Sequence[int] = ()) -> None:
+        self._t = t
+        self.bits = bits
+        self.cells = [
+            Cell(
+                f"{name}[{i}]",
+                address=addresses[i] if addresses else None,
+                assumed=bounds.of_width(min(bits - start, CHUNK_BITS)),
+            )
+            for i, start in enumerate(range(0, bits, CHUNK_BITS))
+        ]
+
+    def load(self) -> list[Word]:
+        return [self._t.load(cell) for cell in self.cells]
+
+    def store(self, words: Sequence[Word]) -> None:
+        for cell, word in zip(self.cells, words, strict=True):
+            self._t.store(cell, word)
+
+    def below(self, limit: int) -> Word:
+        """1 if it is less than the limit, else 0."""
+        pairs = zip(self.load(), chunks_of(limit, len(self.cells)), strict=True)
+        return borrow(self._t, [self._t.subtract(word, constant(c)) for word, c in pairs])
+
+    def require_below(self, limit: int, failure: Status) -> None:
+        if limit < 1 << CHUNK_BITS * len(self.cells):
+            self._t.require_at_least(self.below(limit), ONE, failure)
+
+    def require_nonzero(self, failure: Status) -> None:
+        total = ZERO
+        for word in self.load():
+            total = self._t.add(total, word)
+        self._t.require_at_least(total, ONE, failure)

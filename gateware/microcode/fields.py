@@ -1,0 +1,154 @@
+"""Arithmetic modulo a prime, in limbs of one word. A field is folded or else Montgomery's."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from gateware.compiler.graph import Product, Word
+from gateware.compiler.tracer import ZERO, Tracer, constant
+from gateware.contract import Status
+from gateware.microcode import chunks
+from gateware.microcode.chunks import ONE
+from gateware.processor.isa import CHUNK_BITS, RADIX_BITS, Finish, signed
+from gateware.processor.reductions import REDUCTIONS
+
+Limbs = tuple[Word, ...]
+Term = tuple[Limbs, Limbs, int]  # a * b << shift
+
+
+class Field(ABC):
+    """An element x is held as any limbs that add up to x * scale, modulo the modulus."""
+
+    def __init__(self, t: Tracer, modulus: int, limb_bits: int, scale: int) -> None:
+        self.t = t
+        self.modulus = modulus
+        self.limb_bits = limb_bits
+        self.limb_count = limbs_for(modulus)
+        self.scale = scale
+
+    def split(self, number: int) -> tuple[int, ...]:
+        if self.limb_count == 1:
+            return (number,)
+        low = signed(number, self.limb_bits)
+        return low, (number - low) >> self.limb_bits
+
+    def encode(self, value: int) -> tuple[int, ...]:
+        half = self.modulus // 2
+        return self.split((value * self.scale + half) % self.modulus - half)
+
+    def constant(self, value: int) -> Limbs:
+        return tuple(map(constant, self.encode(value)))
+
+    def combine(self, words: Sequence[Word], bits: int, factor: int = 1) -> Limbs:
+        """The element that is `factor` times a plain number, given in words `bits` apart."""
+        weights = [self.constant(factor * self.scale << i * bits) for i in range(len(words))]
+        return self.multiply([((w,), weight, 0) for w, weight in zip(words, weights, strict=True)])
+
+    def multiply(self, terms: Sequence[Term]) -> Limbs:
+        """A sum of products, reduced once."""
+        columns: list[list[Product]] = [[] for _ in range(2 * self.limb_count - 1)]
+        for a, b, shift in terms:
+            square = a == b
+            for i, j in ((i, j) for i in range(len(a)) for j in range(len(b))):
+                if not square or i <= j:
+                    columns[i + j].append(Product(a[i], b[j], shift + (square and i < j)))
+        return self._reduce(columns)
+
+    @abstractmethod
+    def _reduce(self, columns: list[list[Product]]) -> Limbs:
+        """Column i has the weight 2^(i * limb_bits)."""
+
+    def keep_constants(self) -> None:  # noqa: B027 (a fold has none)
+        """Holds what a multiplication needs in registers, ahead of a loop."""
+
+    def _nearly_canonical(self, limbs: Limbs) -> tuple["MontgomeryField", Limbs]:
+        """The plain value, or that less the modulus, in limbs of the radix."""
+        generic = MontgomeryField(self.t, self.modulus)
+        unscale = pow(self.scale * generic.scale, -1, self.modulus)
+        near = generic.combine(limbs, self.limb_bits, unscale)
+        if sum(w.bounds.magnitude << i * RADIX_BITS for i, w in enumerate(near)) >= self.modulus:
+            raise OverflowError("a reduced value may exceed its modulus")
+        return generic, near
+
+    def to_chunks(self, limbs: Limbs) -> list[Word]:
+        t = self.t
+        generic, near = self._nearly_canonical(limbs)
+        negative = t.less(ZERO, chunks.borrow(t, near))
+        plain = [
+            t.add(word, t.select(negative, constant(part), ZERO))
+            for word, part in zip(near, generic.split(self.modulus), strict=True)
+        ]
+        places: list[chunks.Terms] = [[] for _ in range(0, self.modulus.bit_length(), CHUNK_BITS)]
+        if len(places) == 1:
+            return plain
+        for i, word in enumerate(plain):
+            places[i].append((word, 1 << i * (RADIX_BITS - CHUNK_BITS)))
+        return chunks.carry(t, places)
+
+    def require_zero(self, limbs: Limbs, failure: Status) -> None:
+        for word in self._nearly_canonical(limbs)[1]:
+            self.t.require_at_least(word, ZERO, failure)
+            self.t.require_at_least(ZERO, word, failure)
+
+    def require_nonzero(self, limbs: Limbs, failure: Status) -> None:
+        t = self.t
+        signs = ZERO
+        for word in self._nearly_canonical(limbs)[1]:
+            signs = t.select(t.less(word, ZERO), ONE, signs)
+            signs = t.select(t.less(ZERO, word), ONE, signs)
+        t.require_at_least(signs, ONE, failure)
+
+
+class FoldedField(Field):
+    """A prime with a reduction of its own in the multiply lane."""
+
+    def __init__(self, t: Tracer, modulus: int, finish: Finish) -> None:
+        super().__init__(t, modulus, REDUCTIONS[finish].limb_bits, scale=1)
+        self.finish = finish
+
+    def _reduce(self, columns: list[list[Product]]) -> Limbs:
+        if len(columns) > REDUCTIONS[self.finish].sums:  # the top column's weight is a power of 2
+            wrap = pow(2, 2 * self.limb_bits, self.modulus).bit_length() - 1
+            columns[0] += [Product(p.a, p.b, p.shift + wrap) for p in columns.pop()]
+        return tuple(self.t.multiply(self.finish, *columns))
+
+
+class MontgomeryField(Field):
+    """Any odd modulus. Quotients are signed, so results lie around zero and need no correction."""
+
+    finish = Finish.SPLIT
+
+    def __init__(self, t: Tracer, modulus: int) -> None:
+        super().__init__(t, modulus, RADIX_BITS, scale=1 << RADIX_BITS * limbs_for(modulus))
+        self._limbs = tuple(map(constant, self.split(modulus)))
+        self._inverse = constant(signed(-pow(modulus, -1, 1 << RADIX_BITS), RADIX_BITS))
+
+    def keep_constants(self) -> None:
+        self.t.keep(*self._limbs, self._inverse, *[ONE] * (self.limb_count > 1))
+
+    def _clear(self, low: Word, column: list[Product]) -> tuple[Word, Word]:
+        """The multiple of the modulus that clears a column's low word, and the carry out of it."""
+        (quotient,) = self.t.multiply(Finish.LOW, [Product(low, self._inverse)])
+        (carry,) = self.t.multiply(Finish.HIGH, [*column, Product(quotient, self._limbs[0])])
+        return quotient, carry
+
+    def _reduce(self, columns: list[list[Product]]) -> Limbs:
+        t = self.t
+        first, carry = self._clear(t.multiply(Finish.LOW, columns[0])[0], columns[0])
+        if self.limb_count == 1:
+            return (carry,)
+        low, high = t.multiply(Finish.SPLIT, [*columns[1], Product(first, self._limbs[1])])
+        low = t.add(low, carry)
+        second, carry = self._clear(low, [Product(low, ONE)])
+        top = [*columns[2], Product(second, self._limbs[1]), Product(t.add(high, carry), ONE)]
+        return tuple(t.multiply(Finish.SPLIT, top))
+
+
+def limbs_for(modulus: int) -> int:
+    return 1 if modulus.bit_length() <= CHUNK_BITS else 2
+
+
+def field_of(t: Tracer, modulus: int) -> FoldedField | MontgomeryField:
+    for finish, reduction in REDUCTIONS.items():
+        if reduction.prime == modulus:
+            return FoldedField(t, modulus, finish)
+    return MontgomeryField(t, modulus)

@@ -1,0 +1,101 @@
+"""The group law on y^2 = x^3 - 3x + b."""
+
+from typing import NamedTuple
+
+from gateware.microcode.elements import Element
+
+
+class Affine(NamedTuple):
+    x: Element
+    y: Element
+
+
+class Projective(NamedTuple):
+    """(x/z, y/z); infinity is (0 : y : 0)."""
+
+    x: Element
+    y: Element
+    z: Element
+
+
+class Jacobian(NamedTuple):
+    """(x/z^2, y/z^3). Carrying z^2 along takes one level of products off each doubling."""
+
+    x: Element
+    y: Element
+    z: Element
+    zz: Element
+
+
+def curve_residue(p: Affine, b: Element) -> Element:
+    """Zero if the point is on the curve."""
+    return p.y * p.y - (p.x * p.x * p.x - 3 * p.x + b)
+
+
+def jacobian(x: Element, y: Element, z: Element) -> Jacobian:
+    return Jacobian(x, y, z, z * z)
+
+
+def rescale(p: Affine, z: Element) -> Jacobian:
+    zz = z * z
+    return Jacobian(p.x * zz, p.y * z * zz, z, zz)
+
+
+def to_projective(p: Jacobian) -> Projective:
+    return Projective(p.x * p.z, p.y, p.z * p.zz)
+
+
+def double(p: Jacobian) -> Jacobian:
+    """Right for every finite point, because a curve of prime order has none of order 2."""
+    slope = 3 * ((p.x - p.zz) * (p.x + p.zz))
+    yy = 2 * p.y * p.y
+    s = 2 * p.x * yy
+    x = slope * slope - 2 * s
+    y = slope * (s - x) - 2 * yy * yy
+    return jacobian(x, y, 2 * p.y * p.z)
+
+
+def add_distinct(p: Jacobian, q: Jacobian) -> Jacobian:
+    """Only for finite points with different x."""
+    u = p.x * q.zz
+    s = p.y * q.z * q.zz
+    h = q.x * p.zz - u
+    r = q.y * p.z * p.zz - s
+    hh = h * h
+    hhh = h * hh
+    v = u * hh
+    x = r * r - hhh - 2 * v
+    y = r * (v - x) - s * hhh
+    return jacobian(x, y, p.z * q.z * h)
+
+
+def _complete(
+    xx: Element, yy: Element, zz: Element, xy: Element, yz: Element, xz: Element, b: Element
+) -> Projective:
+    """Renes, Costello and Batina's addition law, which has no exceptional case.
+
+    xx is x1*x2 and xy is x1*y2 + x2*y1, and so on.
+    """
+    u = 3 * (xz - b * zz)
+    v = 3 * (xx + 3 * zz - b * xz)
+    w = 3 * (xx - zz)
+    plus, minus = yy + u, yy - u
+    return Projective(xy * plus + yz * v, plus * minus - w * v, yz * minus + xy * w)
+
+
+def add_complete(p: Projective, q: Projective, b: Element) -> Projective:
+    xy = p.x * q.y + q.x * p.y
+    yz = p.y * q.z + q.y * p.z
+    xz = p.x * q.z + q.x * p.z
+    return _complete(p.x * q.x, p.y * q.y, p.z * q.z, xy, yz, xz, b)
+
+
+def add_complete_affine(p: Projective, q: Affine, b: Element) -> Projective:
+    xx, yy = p.x * q.x, p.y * q.y
+    xy = (p.x + p.y) * (q.x + q.y) - xx - yy
+    return _complete(xx, yy, p.z, xy, q.y * p.z + p.y, q.x * p.z + p.x, b)
+
+
+def double_complete(p: Projective, b: Element) -> Projective:
+    x, y, z = p
+    return _complete(x * x, y * y, z * z, 2 * x * y, 2 * y * z, 2 * x * z, b)

@@ -1,0 +1,150 @@
+"""Scalar multiplication. Every scalar takes the same instructions.
+
+A scalar is first made odd by adding the order if it is even. An odd k below 2^L is the sum of
++-2^i for all i below L, where the sign of 2^i is bit i + 1 of k + 2^L. So no digit is ever zero.
+A digit picks a table entry by which of its signs differ from its first, and negates it at need.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from gateware.compiler.graph import Product, Word
+from gateware.compiler.tracer import ZERO, Tracer, constant
+from gateware.curves import P256, P384, P521, Curve
+from gateware.microcode import chunks, formulas, plain
+from gateware.microcode.chunks import Integer
+from gateware.microcode.elements import Carried, Element, Stored, look_up
+from gateware.microcode.formulas import Affine, Jacobian, Projective
+from gateware.processor.isa import (
+    CHUNK_BITS,
+    RADIX_BITS,
+    SCALAR_ADDRESS,
+    WINDOW_BITS,
+    Finish,
+    Index,
+)
+
+
+class Scalar:
+    """A scalar, recoded to `length` signs, where the digit instructions look for it."""
+
+    def __init__(self, t: Tracer, order: int, length: int) -> None:
+        self._t = t
+        self._order = order
+        self.length = length
+        self._memory = Integer(t, "scalar", length + 1, range(SCALAR_ADDRESS, SCALAR_ADDRESS + 3))
+
+    def store(self, value: Sequence[Word]) -> None:
+        t, count = self._t, len(self._memory.cells)
+        (lowest_as_sign,) = t.multiply(
+            Finish.LOW, [Product(value[0], constant(1 << RADIX_BITS - 1))]
+        )
+        odd = t.less(lowest_as_sign, ZERO)
+        if_odd = chunks.chunks_of(1 << self.length, count)
+        if_even = chunks.chunks_of((1 << self.length) + self._order, count)
+        places = [
+            [(t.select(odd, constant(a), constant(b)), 1)]
+            for a, b in zip(if_odd, if_even, strict=True)
+        ]
+        for place, word in zip(places, value, strict=False):
+            place.append((word, 1))
+        self._memory.store(chunks.carry(t, places))
+
+    def load(self) -> list[Word]:
+        """A number congruent to the scalar that the digits stand for."""
+        *low, top = self._memory.load()
+        return [*low, self._t.subtract(top, constant(1 << self.length % CHUNK_BITS))]
+
+    def digit(self, places: Sequence[int], moving: bool = False) -> Word:
+        return self._t.digit(self._memory.cells, [p + 1 for p in reversed(places)], moving)
+
+
+class Comb(NamedTuple):
+    """Each of `tables` tables holds the 2^(teeth - 1) signed sums of `teeth` multiples of G."""
+
+    teeth: int
+    tables: int
+
+    def spacing(self, curve: Curve) -> int:
+        return -(-(curve.order_bits + 1) // (self.teeth * self.tables))
+
+    def length(self, curve: Curve) -> int:
+        return self.teeth * self.tables * self.spacing(curve)
+
+    def places(self, curve: Curve, table: int) -> list[int]:
+        return [(table * self.teeth + tooth) * self.spacing(curve) for tooth in range(self.teeth)]
+
+
+def comb_of(curve: Curve) -> Comb:
+    """The constant ROM is shared out in favour of the curves that are used most."""
+    return {P256: Comb(8, 3), P384: Comb(7, 3), P521: Comb(7, 2)}.get(curve, Comb(7, 1))
+
+
+@cache
+def comb_table(curve: Curve, table: int) -> list[plain.Point]:
+    *lower, top = (
+        plain.double(curve, (curve.gx, curve.gy), times=place)
+        for place in comb_of(curve).places(curve, table)
+    )
+    entries = [top]
+    for x, y in reversed(lower):
+        entries = [plain.add(curve, entry, (x, sign * y)) for entry in entries for sign in (1, -1)]
+    return entries
+
+
+def multiply_generator(curve: Curve, scalar: Scalar, blind: Element) -> Projective:
+    """The sum can meet any table entry on its way, so every formula here is complete."""
+    field, comb = blind.field, comb_of(curve)
+    zero, b = Element.constant(field, 0), Element.constant(field, curve.b)
+    total = Carried(Projective(zero, blind, zero))
+    with field.t.count_down(comb.spacing(curve) - 1):
+        point = formulas.double_complete(Projective(*total.get()), b)
+        for table in range(comb.tables):
+            digit = scalar.digit(comb.places(curve, table), moving=True)
+            xs, ys = zip(*comb_table(curve, table), strict=True)
+            entry = Affine(look_up(field, xs, digit), look_up(field, ys, digit, sign=True))
+            point = formulas.add_complete_affine(point, entry, b)
+        total.set(point)
+    return Projective(*total.get())
+
+
+def window_length(curve: Curve) -> int:
+    return -(-(curve.order_bits + 1) // WINDOW_BITS) * WINDOW_BITS
+
+
+def multiply_point(base: Jacobian, scalar: Scalar) -> tuple[Projective, Projective]:
+    """Returns two points whose sum is the multiple.
+
+    Before each addition the total is m times the base, where m is even, positive and, but for the
+    last, far below the order. The entry is a small odd multiple, so only the last addition can
+    be exceptional. It is left to the complete formula.
+    """
+    field = base.x.field
+    t, entries = field.t, 1 << WINDOW_BITS - 1
+    table = [Stored(field, f"multiples.{axis}", entries) for axis in "xyz"]
+
+    def entry_at(place: int, moving: bool = False) -> Jacobian:
+        digit = scalar.digit(range(place, place + WINDOW_BITS), moving)
+        x, y, z = table
+        return formulas.jacobian(x.load(digit), y.load(digit, sign=True), z.load(digit))
+
+    def shift_up(total: Carried) -> None:
+        with t.repeat(WINDOW_BITS):
+            total.set(formulas.double(Jacobian(*total.get())))
+
+    twice = Jacobian(*(Element(field, axis.limbs) for axis in formulas.double(base)))
+    odd_multiple = Carried(base)
+    with t.count_down(entries - 1):
+        point = Jacobian(*odd_multiple.get())
+        for column, axis in zip(table, point, strict=False):
+            column.store(axis, Index.LOW)
+        odd_multiple.set(formulas.add_distinct(point, twice))
+
+    total = Carried(entry_at(scalar.length - WINDOW_BITS))
+    with t.count_down(scalar.length - 3 * WINDOW_BITS, WINDOW_BITS):
+        shift_up(total)
+        entry = entry_at(WINDOW_BITS, moving=True)
+        total.set(formulas.add_distinct(Jacobian(*total.get()), entry))
+    shift_up(total)
+    return formulas.to_projective(Jacobian(*total.get())), formulas.to_projective(entry_at(0))

@@ -1,0 +1,128 @@
+"""The procedures that a curve's operations share, and the memory through which they talk."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from gateware.compiler.graph import Procedure
+from gateware.compiler.tracer import Tracer
+from gateware.contract import Status
+from gateware.curves import Curve
+from gateware.microcode import formulas, multiples
+from gateware.microcode.chunks import Integer
+from gateware.microcode.elements import Element, Stored
+from gateware.microcode.fields import Field, MontgomeryField, field_of
+from gateware.microcode.formulas import Affine, Projective
+from gateware.microcode.inversion import invert
+from gateware.processor.isa import CHUNK_BITS
+
+
+class StoredPoint:
+    def __init__(self, field: Field, name: str) -> None:
+        self.x, self.y, self.z = (Stored(field, f"{name}.{axis}") for axis in "xyz")
+
+    def load(self) -> Projective:
+        return Projective(self.x.load(), self.y.load(), self.z.load())
+
+    def store(self, point: Sequence[Element]) -> None:
+        for place, axis in zip((self.x, self.y, self.z), point, strict=True):
+            place.store(axis)
+
+
+class Routines:
+    def __init__(self, t: Tracer, curve: Curve) -> None:
+        if curve.a != -3:
+            raise ValueError(f"{curve.name}: the formulas need a = -3")
+        self.t = t
+        self.curve = curve
+        self.field = field_of(t, curve.p)
+        self.scalars = MontgomeryField(t, curve.n)
+
+        self.random = Integer(t, "random", CHUNK_BITS)
+        self.blind = Stored(self.field, "blind")
+        self.k = Integer(t, "k", curve.order_bits)
+        self.inverse = Stored(self.scalars, "inverse")
+        self.peer_x, self.peer_y = (Integer(t, f"peer {axis}", curve.bits) for axis in "xy")
+        self.x, self.y = Integer(t, "x", curve.bits), Integer(t, "y", curve.bits)
+        self.point, self.addend = (
+            StoredPoint(self.field, "point"),
+            StoredPoint(self.field, "addend"),
+        )
+        self.comb_scalar = multiples.Scalar(t, curve.n, multiples.comb_of(curve).length(curve))
+        self.window_scalar = multiples.Scalar(t, curve.n, multiples.window_length(curve))
+
+        self.take_blind = self.procedure(self._take_blind)
+        self.check_peer = self.procedure(self._check_peer)
+        self.multiply_generator = self.procedure(self._multiply_generator)
+        self.add = self.procedure(self._add)
+        self.multiply_peer = [
+            self.procedure(self._randomise_peer),
+            self.procedure(self._multiply_point),
+            self.add,
+        ]
+        self.invert_scalar = self.procedure(partial(invert, self.inverse), "invert_scalar")
+        self.to_affine = [
+            self.procedure(partial(invert, self.point.z), "invert_z"),
+            self.procedure(self._divide_by_z),
+        ]
+
+    def procedure(self, body: Callable[[], None], name: str = "") -> Procedure:
+        with self.t.procedure(name or body.__qualname__) as procedure:
+            body()
+        return procedure
+
+    def in_field(self, number: Integer) -> Element:
+        return Element.from_chunks(self.field, number.load())
+
+    def in_scalars(self, number: Integer) -> Element:
+        return Element.from_chunks(self.scalars, number.load())
+
+    @property
+    def _b(self) -> Element:
+        return Element.constant(self.field, self.curve.b)
+
+    def _require_on_curve(self, x: Integer, y: Integer, failure: Status) -> None:
+        point = Affine(self.in_field(x), self.in_field(y))
+        self.field.require_zero(formulas.curve_residue(point, self._b).limbs, failure)
+
+    def _take_blind(self) -> None:
+        """blind = random, as the factor that randomises projective coordinates."""
+        blind = self.in_field(self.random)
+        self.field.require_nonzero(blind.limbs, Status.BAD_RANDOM)
+        self.blind.store(blind)
+
+    def _check_peer(self) -> None:
+        """The peer must be a point. The order is prime, so it then generates the whole group."""
+        self.peer_x.require_below(self.curve.p, Status.BAD_POINT)
+        self.peer_y.require_below(self.curve.p, Status.BAD_POINT)
+        self._require_on_curve(self.peer_x, self.peer_y, Status.BAD_POINT)
+
+    def _multiply_generator(self) -> None:
+        """point = k * G"""
+        self.comb_scalar.store(self.k.load())
+        self.point.store(
+            multiples.multiply_generator(self.curve, self.comb_scalar, self.blind.load())
+        )
+
+    def _randomise_peer(self) -> None:
+        """point = peer, in Jacobian coordinates for once"""
+        self.window_scalar.store(self.k.load())
+        peer = Affine(self.in_field(self.peer_x), self.in_field(self.peer_y))
+        self.point.store(formulas.rescale(peer, self.blind.load())[:3])
+
+    def _multiply_point(self) -> None:
+        """point + addend = k * point"""
+        base = formulas.jacobian(*self.point.load())
+        point, addend = multiples.multiply_point(base, self.window_scalar)
+        self.point.store(point)
+        self.addend.store(addend)
+
+    def _add(self) -> None:
+        """point += addend"""
+        self.point.store(formulas.add_complete(self.point.load(), self.addend.load(), self._b))
+
+    def _divide_by_z(self) -> None:
+        """(x, y) = point, whose z is inverted already. The very chunks that leave are checked."""
+        x, y, inverse = self.point.load()
+        self.x.store((x * inverse).to_chunks())
+        self.y.store((y * inverse).to_chunks())
+        self._require_on_curve(self.x, self.y, Status.FAULT)
