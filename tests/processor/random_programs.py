@@ -1,0 +1,173 @@
+"""Seeded random programs that use every instruction and flow, and add all they make to a checksum."""
+
+from dataclasses import replace
+
+from gateware.compiler.wipe import wipe
+from gateware.processor import isa
+from gateware.processor.isa import Action, Add, AddOp, Finish, Flow, Index, Multiply, Source, Step
+from gateware.processor.reductions import REDUCTIONS
+
+INPUT_WORDS = 15
+CHECKSUMS = 3  # and as many results for their top bits, which a chunk has no room for
+CONSTANTS = 256
+SHIFT_DOWN = CONSTANTS  # the address of a constant that HIGH turns into a shift
+
+
+def awkward_number(rng, bits):
+    """Long runs of ones and zeros, which make carries travel, or else plain noise."""
+    if rng.random() < 0.4:
+        return rng.getrandbits(bits)
+    edges = [
+        rng.choice((rng.randrange(bits), rng.randrange(0, bits, 32), bits - 1)) for _ in range(4)
+    ]
+    return sum(rng.choice((-1, 0, 1)) << edge for edge in edges) % (1 << bits)
+
+
+class Generator:
+    def __init__(self, rng):
+        self.rng = rng
+        constants = [isa.signed(awkward_number(rng, isa.WORD_BITS)) for _ in range(CONSTANTS)]
+        self.program = isa.Program(constants=[*constants, 1 << 200])
+
+    def inputs(self):
+        return [awkward_number(self.rng, isa.CHUNK_BITS) for _ in range(INPUT_WORDS)]
+
+    def add_program(self, wide):
+        rng, steps = self.rng, self.program.steps
+        self.registers = isa.REGISTERS * (1 + wide)
+        inner = len(steps)
+        self.work()
+        self.flow(Flow.RETURN)
+        outer = len(steps)
+        self.set(Action.SET_REPEATS, rng.randrange(4))
+        self.work()
+        skip = len(steps) - 1
+        self.work()
+        self.flow(Flow.REPEAT, skip + 1)
+        steps[skip] = replace(steps[skip], flow=Flow.SKIP, target=len(steps))
+        self.work()
+        self.flow(Flow.CALL, inner)
+        self.work()
+        self.flow(Flow.RETURN)
+
+        entry = isa.Entry(len(steps), wide)
+        self.fill()
+        self.set(Action.SET_COUNTERS, 0, rng.randrange(isa.CHUNK_BITS))
+        self.flow(Flow.CALL, outer)
+        flow, stride = rng.choice(((Flow.LOOP, 1), (Flow.LOOP_WINDOW, isa.WINDOW_BITS)))
+        self.set(Action.SET_COUNTERS, 0, stride * rng.randrange(8))
+        start = len(steps)
+        for _ in range(3):
+            self.work()
+        self.flow(flow, start)
+        self.finish(wide)
+        return entry
+
+    def burst(self, code):
+        multiply = isinstance(code[0], Multiply)
+        rom = self.program.multiplies if multiply else self.program.adds
+        operand = isa.Burst(len(rom), len(code) - 1).encode()
+        self.program.steps.append(Step(Action.MULTIPLY if multiply else Action.ADD, operand))
+        rom += code
+
+    def set(self, action, repeats, position=0):
+        self.program.steps.append(Step(action, isa.Counters(repeats, position).encode()))
+
+    def flow(self, flow, target=0):
+        self.program.steps[-1] = replace(self.program.steps[-1], flow=flow, target=target)
+
+    def constant(self, op, **fields):
+        return Add(op, Source.CONSTANT, address=self.rng.randrange(CONSTANTS), y=isa.ZERO, **fields)
+
+    def fill(self):
+        self.burst([self.constant(AddOp.ADD, destination=r) for r in range(0, self.registers, 2)])
+        scalar = range(isa.SCALAR_ADDRESS, isa.RESULT_ADDRESS)
+        self.burst([Add(AddOp.STORE, address=a, y=isa.ADD_BANK + a % 8 * 2) for a in scalar])
+
+    def finish(self, wide):
+        sums = range(CHECKSUMS)
+        loads = [
+            Add(AddOp.ADD, Source.MEMORY, 0, isa.RESULT_ADDRESS + i, isa.ZERO, 0, i) for i in sums
+        ]
+        self.burst([*loads, Add(AddOp.ADD, Source.CONSTANT, 0, SHIFT_DOWN, isa.ZERO, 0, CHECKSUMS)])
+        self.burst(
+            [Multiply(isa.ADD_BANK + i, isa.ADD_BANK + CHECKSUMS, 0, Finish.HIGH, i) for i in sums]
+        )
+        self.burst(
+            [Add(AddOp.STORE, address=isa.RESULT_ADDRESS + CHECKSUMS + i, y=i) for i in sums]
+        )
+        # The next program in this context counts on zeros, so this tests the wipe as well.
+        kept = {0, *range(isa.RESULT_ADDRESS, isa.MEMORY_WORDS)}
+        for code in wipe(1 + wide, kept, Finish.LOW):
+            self.burst(code)
+        self.program.steps.append(Step(flow=Flow.END))
+
+    def work(self):
+        kinds = (self.multiplies, self.adds, self.stores, self.conditions)
+        (kind,) = self.rng.choices(kinds, (4, 3, 1, 2))
+        free = self.rng.sample(range(self.registers), CHECKSUMS)
+        bank = isa.MULTIPLY_BANK if kind == self.multiplies else isa.ADD_BANK
+        written = [bank + register for register in free]
+        every = [b + r for b in (isa.MULTIPLY_BANK, isa.ADD_BANK) for r in range(self.registers)]
+        self.readable = [register for register in every if register not in written]
+        self.burst(kind(free))
+        # The last one written goes first, which is the closest that a read can follow a write.
+        self.burst(
+            [
+                Add(AddOp.STORE, Source.MEMORY, address=isa.RESULT_ADDRESS + i, y=register)
+                for i, register in enumerate(reversed(written))
+            ]
+        )
+
+    def operand(self):
+        return self.rng.choice(self.readable)
+
+    def multiplies(self, free):
+        rng, code, free = self.rng, [], list(free)
+        while len(free) >= 2 or (free and not code):
+            finish = rng.choice(list(REDUCTIONS))
+            reduction = REDUCTIONS[finish]
+            for end in [Finish.HOLD] * (reduction.sums - 1) + [finish]:
+                count = rng.randint(len(reduction.limbs), isa.MAX_PRODUCTS if not code else 3)
+                for i in range(count):
+                    ending = end if i == count - 1 else Finish.ACCUMULATE
+                    code.append(Multiply(self.operand(), self.operand(), rng.randrange(4), ending))
+            for back in range(-len(reduction.limbs), 0):
+                code[back] = replace(code[back], destination=free.pop(0))
+        return code
+
+    def memory_operand(self):
+        """Clear of the header, the scalar and the results, with an index of up to five bits."""
+        index = self.rng.choice(list(Index))
+        if self.registers > isa.REGISTERS and self.rng.random() < 0.5:
+            return index, isa.MEMORY_WORDS + self.rng.randrange(32)
+        return index, self.rng.randrange(1, isa.SCALAR_ADDRESS - 32)
+
+    def any_add(self, op, destination):
+        rng = self.rng
+        source = rng.choice(list(Source))
+        index, address = {
+            Source.ZERO: (Index.NONE, 0),
+            Source.REGISTER: (Index.NONE, self.operand()),
+            Source.MEMORY: self.memory_operand(),
+            Source.CONSTANT: (rng.choice(list(Index)), rng.randrange(CONSTANTS // 2)),
+        }[source]
+        y = isa.ZERO if rng.random() < 0.2 else self.operand()
+        return Add(op, source, index, address, y, rng.randrange(2), destination)
+
+    def adds(self, free):
+        return [self.any_add(self.rng.choice(isa.WRITES_REGISTER), register) for register in free]
+
+    def stores(self, _):
+        places = (self.memory_operand() for _ in range(self.rng.randint(1, 8)))
+        return [Add(AddOp.STORE, Source.ZERO, *place, self.operand()) for place in places]
+
+    def conditions(self, _):
+        rng = self.rng
+        code = [self.any_add(AddOp.LESS, 0)]
+        if rng.random() < 0.15:
+            code += [self.any_add(AddOp.REQUIRE, rng.randint(1, 7)) for _ in range(2)]
+        for op in [AddOp.SIGN_BIT] + [AddOp.DIGIT_BIT] * rng.randrange(6):
+            index = rng.choice((Index.NONE, Index.LOW))
+            code.append(Add(op, Source.MEMORY, index, rng.randrange(2 * isa.CHUNK_BITS), isa.ZERO))
+        return code
