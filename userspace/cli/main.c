@@ -54,6 +54,7 @@ int main(int argc, char **argv)
 	signal(SIGXFSZ, SIG_IGN);
 	/* openssl.cnf may send OpenSSL's work to the card, which would then be checking itself. */
 	must(OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, NULL));
+	eccp_set_fallback(0);
 
 	int status = run(argc, argv);
 

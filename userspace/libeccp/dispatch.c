@@ -2,6 +2,7 @@
 #include "dispatch.h"
 
 #include "cards.h"
+#include "fallback.h"
 #include "queue.h"
 #include "record.h"
 
@@ -11,7 +12,9 @@
 static void finish(struct eccp_request *request, int status)
 {
 	request->status = status;
-	request_wipe_inputs(request);
+	request->falls_back = fallback_applies(request);
+	if (!request->falls_back)
+		request_wipe_inputs(request);
 	queue_deliver(request);
 }
 

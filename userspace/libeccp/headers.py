@@ -23,6 +23,8 @@ class HostStatus(DocumentedEnum):
     FORKED = 264, "the queue belongs to a parent process"
     NO_DESCRIPTOR = 265, "no file descriptor is free"
     NO_RANDOMNESS = 266, "the kernel's random generator failed"
+    SOFTWARE = 267, "OpenSSL failed while it stood in for the card"
+    NO_USAGE = 268, "the process has counted no operations, or this user may not inspect it"
 
 
 # Errors are negative, so that nobody mistakes one for OpenSSL's 1.

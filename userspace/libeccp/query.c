@@ -1,22 +1,15 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* A card's description and counters, read over the open channel. */
 #include <endian.h>
-#include <string.h>
 
 #include "queue.h"
+#include "sized.h"
 
 static int ask(struct eccp_request *request, enum eccp_channel_op op, size_t card)
 {
 	int status = request_prepare_query(request, op, card);
 
 	return status == ECCP_OK ? queue_run(request) : status;
-}
-
-/* Fills a struct of the caller's size: an older one is cut short, a newer one ends in zeros. */
-static void copy_sized(void *theirs, size_t their_size, const void *ours, size_t our_size)
-{
-	memset(theirs, 0, their_size);
-	memcpy(theirs, ours, their_size < our_size ? their_size : our_size);
 }
 
 int eccp_card_describe(size_t card, struct eccp_card_description *description)

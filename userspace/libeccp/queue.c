@@ -10,6 +10,7 @@
 
 #include "cards.h"
 #include "dispatch.h"
+#include "fallback.h"
 
 struct eccp_queue {
 	unsigned int fork_depth; /* of the process that owns it */
@@ -248,7 +249,10 @@ int eccp_reap(struct eccp_queue *queue, struct eccp_request **requests, size_t c
 		requests[count] = TAILQ_FIRST(&queue->finished);
 		remove_finished(queue, requests[count++]);
 	}
-	unlock(queue, cancel_state);
+	pthread_mutex_unlock(&queue->lock);
+	for (int i = 0; i < count; i++)
+		fallback_settle(requests[i]);
+	pthread_setcancelstate(cancel_state, NULL);
 	return count;
 }
 

@@ -48,6 +48,7 @@ static int begin(struct eccp_request *request, enum task task, uint8_t op, enum 
 	request->curve = curve_find(curve);
 	request->status = ECCP_ERR_PENDING;
 	request->eligible_cards = UINT32_MAX;
+	request->bound = false;
 	request->redraws = 0;
 	return request->curve || task == TASK_QUERY ? ECCP_OK : ECCP_ERR_UNKNOWN_CURVE;
 }
@@ -191,6 +192,7 @@ int eccp_request_set_card(struct eccp_request *request, size_t card)
 	if (card >= eccp_card_count())
 		return ECCP_ERR_NO_CARD;
 	request->eligible_cards = UINT32_C(1) << card;
+	request->bound = true;
 	return ECCP_OK;
 }
 

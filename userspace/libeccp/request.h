@@ -59,6 +59,8 @@ struct eccp_request {
 	int status; /* of that trip; ECCP_ERR_PENDING before it */
 	size_t card; /* that it went to */
 	uint32_t eligible_cards; /* bit i: card i */
+	bool bound; /* to one card, so software never stands in */
+	bool falls_back; /* the cards have given up; it keeps its inputs until it is reaped */
 	unsigned int redraws; /* times that a card asked for other random values */
 	struct values values;
 	union record record; /* the request on the way out, its completion on the way back */

@@ -19,8 +19,7 @@ static int close_with(int fd, int result)
 	return result;
 }
 
-/* A program that started with a standard stream closed would print into our descriptor. */
-static int above_standard_streams(int fd)
+int above_standard_streams(int fd)
 {
 	if (fd < 0 || fd > STDERR_FILENO)
 		return fd;

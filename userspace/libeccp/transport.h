@@ -18,6 +18,9 @@ struct transport {
 	ino_t inode;
 };
 
+/* A program that started with a standard stream closed would print into our descriptor. */
+int above_standard_streams(int fd);
+
 int transport_open(struct transport *transport, const char *path);
 
 /* The descriptor of a new channel. */

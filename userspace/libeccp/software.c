@@ -1,0 +1,171 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * EVP would lead back to eccp's engine or provider when they are the default. An EC_KEY
+ * with the built-in method cannot, so this file uses the older interface.
+ */
+#define OPENSSL_SUPPRESS_DEPRECATED
+#include "software.h"
+
+#include <pthread.h>
+
+#include <openssl/ec.h>
+#include <openssl/err.h>
+#include <openssl/objects.h>
+
+#include "scalar.h"
+
+/* Our own, so that the program's providers and properties have no say in the nonces. */
+static OSSL_LIB_CTX *library;
+
+static void create_library(void)
+{
+	library = OSSL_LIB_CTX_new();
+}
+
+static EC_KEY *new_key(const struct curve *curve)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, create_library);
+	if (!library)
+		return NULL;
+
+	EC_KEY *key = EC_KEY_new_by_curve_name_ex(library, NULL, OBJ_sn2nid(curve->openssl_name));
+
+	if (key && !EC_KEY_set_method(key, EC_KEY_OpenSSL())) {
+		EC_KEY_free(key);
+		return NULL;
+	}
+	return key;
+}
+
+static int set_private_key(EC_KEY *key, const struct eccp_request *request)
+{
+	const uint8_t *scalar = request->values.private_key;
+
+	if (!scalar_in_range(request->curve, scalar))
+		return ECCP_ERR_BAD_KEY;
+	return EC_KEY_oct2priv(key, scalar, request->curve->order_bytes) ? ECCP_OK :
+									   ECCP_ERR_SOFTWARE;
+}
+
+static int set_public_key(EC_KEY *key, const struct eccp_request *request)
+{
+	size_t size = eccp_public_key_size(request->curve->id);
+
+	if (EC_KEY_oct2key(key, request->values.public_key, size, NULL))
+		return ECCP_OK;
+
+	int reason = ERR_GET_REASON(ERR_peek_last_error());
+
+	return reason == EC_R_POINT_IS_NOT_ON_CURVE || reason == EC_R_INVALID_ENCODING ?
+		       ECCP_ERR_BAD_POINT :
+		       ECCP_ERR_SOFTWARE;
+}
+
+/* The request's digest is already cut to the order's bits, and OpenSSL will cut it again. */
+static int left_aligned_digest(const struct eccp_request *request, uint8_t *digest)
+{
+	size_t size = request->curve->order_bytes;
+	size_t surplus = 8 * size - request->curve->order_bits;
+	unsigned int window = 0;
+
+	for (size_t i = size; i-- > 0;) {
+		window = window >> 8 | (unsigned int)request->values.digest[i] << surplus;
+		digest[i] = (uint8_t)window;
+	}
+	return (int)size;
+}
+
+static int sign(EC_KEY *key, struct eccp_request *request)
+{
+	uint8_t digest[MAX_NUMBER_BYTES];
+	uint8_t *pair = request->values.signature;
+	int size = left_aligned_digest(request, digest);
+	ECDSA_SIG *signature = ECDSA_do_sign(digest, size, key);
+	bool done = signature && BN_bn2binpad(ECDSA_SIG_get0_r(signature), pair, size) == size &&
+		    BN_bn2binpad(ECDSA_SIG_get0_s(signature), pair + size, size) == size;
+
+	ECDSA_SIG_free(signature);
+	return done ? ECCP_OK : ECCP_ERR_SOFTWARE;
+}
+
+static int verify(EC_KEY *key, const struct eccp_request *request)
+{
+	uint8_t digest[MAX_NUMBER_BYTES];
+	int size = left_aligned_digest(request, digest);
+	ECDSA_SIG *signature = ECDSA_SIG_new();
+	BIGNUM *r = BN_bin2bn(request->values.signature, size, NULL);
+	BIGNUM *s = BN_bin2bn(request->values.signature + size, size, NULL);
+	int status = ECCP_ERR_SOFTWARE;
+
+	if (signature && ECDSA_SIG_set0(signature, r, s)) {
+		/* Not just 0: OpenSSL calls a sum at infinity an error. */
+		status = ECDSA_do_verify(digest, size, signature, key) == 1 ? ECCP_OK :
+									      ECCP_ERR_BAD_SIGNATURE;
+	} else {
+		BN_free(r);
+		BN_free(s);
+	}
+	ECDSA_SIG_free(signature);
+	return status;
+}
+
+static int derive_public_key(EC_KEY *key, struct eccp_request *request)
+{
+	const EC_GROUP *group = EC_KEY_get0_group(key);
+	size_t size = eccp_public_key_size(request->curve->id);
+	EC_POINT *point = EC_POINT_new(group);
+	bool done = point &&
+		    EC_POINT_mul(group, point, EC_KEY_get0_private_key(key), NULL, NULL, NULL) &&
+		    EC_POINT_point2oct(group, point, POINT_CONVERSION_UNCOMPRESSED,
+				       request->values.public_key, size, NULL) == size;
+
+	EC_POINT_clear_free(point);
+	return done ? ECCP_OK : ECCP_ERR_SOFTWARE;
+}
+
+/* The key holds our private key and the peer's point. */
+static int agree(EC_KEY *key, struct eccp_request *request)
+{
+	size_t size = request->curve->field_bytes;
+	int written = ECDH_compute_key(request->values.secret, size, EC_KEY_get0_public_key(key),
+				       key, NULL);
+
+	return written == (int)size ? ECCP_OK : ECCP_ERR_SOFTWARE;
+}
+
+static int compute(EC_KEY *key, struct eccp_request *request)
+{
+	int status = request->op == ECCP_OP_VERIFY ? ECCP_OK : set_private_key(key, request);
+
+	if (status == ECCP_OK && (request->op == ECCP_OP_VERIFY || request->op == ECCP_OP_ECDH))
+		status = set_public_key(key, request);
+	if (status != ECCP_OK)
+		return status;
+	switch (request->op) {
+	case ECCP_OP_SIGN:
+		return sign(key, request);
+	case ECCP_OP_VERIFY:
+		return verify(key, request);
+	case ECCP_OP_KEYGEN:
+		return derive_public_key(key, request);
+	case ECCP_OP_ECDH:
+		return agree(key, request);
+	default:
+		return ECCP_ERR_UNSUPPORTED;
+	}
+}
+
+int software_run(struct eccp_request *request)
+{
+	/* The thread's error stack is the program's. */
+	ERR_set_mark();
+
+	EC_KEY *key = new_key(request->curve);
+	int status = key ? compute(key, request) : ECCP_ERR_SOFTWARE;
+
+	EC_KEY_free(key);
+	ERR_pop_to_mark();
+	return status;
+}

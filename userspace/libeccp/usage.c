@@ -1,0 +1,161 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The counts live in a memfd, which others find under /proc/PID/fd. That needs no path and
+ * no privilege in the counting process, so it works in a chroot, and leaves nothing behind.
+ */
+#include "usage.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "sized.h"
+#include "transport.h"
+
+#define FILE_NAME "eccp-usage"
+#define LINK_TARGET "/memfd:" FILE_NAME " (deleted)"
+#define OPS (sizeof(((struct eccp_usage *)NULL)->on_card) / sizeof(uint64_t))
+
+/* Other versions of the library read this. It may only grow at its end. */
+struct counts {
+	_Atomic uint64_t done[PLACES][OPS];
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct counts *_Atomic counts; /* NULL until the first operation */
+static struct counts unpublished; /* serves if no file can be made */
+static int file = -1;
+static ino_t file_inode;
+
+static struct counts *publish(void)
+{
+	struct rlimit limit;
+	struct stat status;
+	void *mapping = MAP_FAILED;
+
+	/* Growing a file past the limit would kill the program. */
+	if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur < sizeof(struct counts))
+		return &unpublished;
+
+	int fd = above_standard_streams(memfd_create(FILE_NAME, MFD_CLOEXEC));
+
+	if (fd < 0)
+		return &unpublished;
+	if (ftruncate(fd, sizeof(struct counts)) == 0 && fstat(fd, &status) == 0)
+		mapping = mmap(NULL, sizeof(struct counts), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (mapping == MAP_FAILED) {
+		close(fd);
+		return &unpublished;
+	}
+	file = fd;
+	file_inode = status.st_ino;
+	return mapping;
+}
+
+static void take_lock(void)
+{
+	pthread_mutex_lock(&lock);
+}
+
+static void release_lock(void)
+{
+	pthread_mutex_unlock(&lock);
+}
+
+static void start_from_zero_in_child(void)
+{
+	struct stat status;
+
+	if (file >= 0) {
+		munmap(counts, sizeof(struct counts));
+		/* The program may have closed it, and reused the number. */
+		if (fstat(file, &status) == 0 && status.st_ino == file_inode)
+			close(file);
+	}
+	file = -1;
+	counts = NULL;
+	memset(&unpublished, 0, sizeof(unpublished));
+	release_lock();
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+	pthread_atfork(take_lock, release_lock, start_from_zero_in_child);
+}
+
+void usage_count(enum place place, enum eccp_op op)
+{
+	if (!counts) {
+		take_lock();
+		if (!counts)
+			counts = publish();
+		release_lock();
+	}
+	counts->done[place][op]++;
+}
+
+static bool read_if_counts(int directory, const char *name, struct counts *theirs)
+{
+	char target[sizeof(LINK_TARGET)] = { 0 };
+
+	if (readlinkat(directory, name, target, sizeof(target)) < 0 ||
+	    memcmp(target, LINK_TARGET, sizeof(target)) != 0)
+		return false;
+
+	int fd = openat(directory, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+
+	if (fd < 0)
+		return false;
+
+	bool whole = pread(fd, theirs, sizeof(*theirs), 0) == sizeof(*theirs);
+
+	close(fd);
+	return whole;
+}
+
+static int read_other_process(int process, struct counts *theirs)
+{
+	char path[32];
+	const struct dirent *entry;
+	bool found = false;
+
+	snprintf(path, sizeof(path), "/proc/%d/fd", process);
+
+	DIR *descriptors = opendir(path);
+
+	if (!descriptors)
+		return ECCP_ERR_NO_USAGE;
+	while (!found && (entry = readdir(descriptors)))
+		found = read_if_counts(dirfd(descriptors), entry->d_name, theirs);
+	closedir(descriptors);
+	return found ? ECCP_OK : ECCP_ERR_NO_USAGE;
+}
+
+int eccp_read_usage(int process, struct eccp_usage *usage)
+{
+	struct counts theirs = { 0 };
+	const struct counts *source = process || !counts ? &theirs : counts;
+
+	if (!usage || usage->size <= sizeof(usage->size))
+		return ECCP_ERR_INVALID;
+
+	int status = process ? read_other_process(process, &theirs) : ECCP_OK;
+	struct eccp_usage answer = { .size = usage->size };
+
+	if (status != ECCP_OK)
+		return status;
+	for (size_t op = 0; op < OPS; op++) {
+		answer.on_card[op] = source->done[ON_CARD][op];
+		answer.in_software[op] = source->done[IN_SOFTWARE][op];
+	}
+	copy_sized(usage, answer.size, &answer, sizeof(answer));
+	return ECCP_OK;
+}
