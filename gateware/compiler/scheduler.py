@@ -63,7 +63,7 @@ def lifetimes(body: list[Item]) -> dict[Owner, Block]:
 
 
 class BlockScheduler:
-    """List scheduling. Additions are quick, so all that are ready run before each multiply burst."""
+    """List scheduling. Additions are quick, so all that are ready precede each multiply burst."""
 
     def __init__(
         self,

@@ -38,7 +38,7 @@ class Request:
         return numbers
 
     def accept(self) -> None:
-        """Checks the record's form and its key, and copies operands to where routines expect them."""
+        """Checks the record's form and its key, and copies operands to the shared cells."""
         shared, t = self._shared, self._shared.t
         for cell in self._padding:
             t.require_at_least(ZERO, t.load(cell), Status.BAD_RECORD)

@@ -130,7 +130,7 @@ class AddLane(Module):
     def _add(
         self, registers: RegisterFile, constants: Record, offset: Value, positive: Value
     ) -> tuple[Signal, Value]:
-        """Countermeasure: a secret flag or sign only clears or inverts an operand. Both are read."""
+        """Countermeasure: a secret flag or sign only clears or inverts what is read anyway."""
         slot, code = self.slots[READ], self.code[READ]
         flag = self.flags.read(slot.context).set
         selecting = code.op == AddOp.SELECT

@@ -7,7 +7,7 @@ the end.
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from migen import Cat, Constant, If, Module, Replicate, Signal
 
@@ -59,7 +59,7 @@ def cuts(width: int, shift: int) -> list[tuple[int, int]]:
     """The parts of a field that fall into different columns once it is shifted."""
     first = COLUMN_BITS - shift % COLUMN_BITS
     edges = [0, *range(first, width - OVERHANG_BITS, COLUMN_BITS), width]
-    return list(zip(edges, edges[1:], strict=False))
+    return list(pairwise(edges))
 
 
 def packed(terms: Sequence[Term]) -> list[Term]:

@@ -28,7 +28,7 @@ JOB_HEADER = [*HEADER[:-1], *ROUTING]
 
 
 class Relay(Module):
-    """Cuts every path of a stream, at half rate. Unlike a skid buffer, it forgets what it passed."""
+    """Cuts every path of a stream, at half rate. Unlike a skid buffer, it keeps no copy."""
 
     def __init__(self, layout: Layout) -> None:
         self.sink, self.source = sink, source = stream.Endpoint(layout), stream.Endpoint(layout)

@@ -102,7 +102,8 @@ class Simulator:
         return 0 if number & isa.ZERO else self._read(("register", number))
 
     def _multiply(self, burst: Sequence[isa.Multiply]) -> None:
-        total, held = 0, []
+        total = 0
+        held: list[int] = []
         for i, instruction in enumerate(burst):
             total += (
                 self._register(instruction.a) * self._register(instruction.b) << instruction.shift

@@ -1,4 +1,4 @@
-"""One core under Verilator, with ROMs that each run fills anew. As a program, writes its Verilog."""
+"""One core under Verilator, with ROMs that each run fills. As a program, writes its Verilog."""
 
 import struct
 import subprocess

@@ -1,4 +1,4 @@
-"""Seeded random programs that use every instruction and flow, and add all they make to a checksum."""
+"""Seeded random programs that use every instruction and flow, and checksum all they make."""
 
 from dataclasses import replace
 

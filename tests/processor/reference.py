@@ -1,0 +1,15 @@
+"""Expected values, from OpenSSL by way of the cryptography package."""
+
+from cryptography.hazmat.primitives.asymmetric import ec
+
+
+def multiple(curve, scalar):
+    """That multiple of the generator."""
+    group = getattr(ec, f"SECP{curve.bits}R1")()
+    numbers = ec.derive_private_key(scalar % curve.n, group).public_key().public_numbers()
+    return numbers.x, numbers.y
+
+
+def signature(curve, key, nonce, digest):
+    r = multiple(curve, nonce)[0] % curve.n
+    return r, pow(nonce, -1, curve.n) * (digest + r * key) % curve.n

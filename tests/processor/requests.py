@@ -1,0 +1,54 @@
+"""Runs whole operations on the bench's core."""
+
+from dataclasses import dataclass
+
+from gateware import contract
+from gateware.contract import Op
+from gateware.curves import Curve
+from gateware.processor import isa
+from tests.processor import bench
+
+ANY_BLIND = 0x5EED
+
+
+@dataclass
+class Request:
+    curve: Curve
+    op: Op
+    operands: dict[str, int]
+
+    def words(self):
+        operands = {contract.BLIND: ANY_BLIND} | self.operands
+        names = contract.OPERANDS[self.op]
+        words = [
+            operands[name] >> i * isa.CHUNK_BITS & (1 << isa.CHUNK_BITS) - 1
+            for name in names
+            for i in reversed(range(contract.operand_chunks(self.curve, name)))
+        ]
+        chunks = contract.record_bytes(self.curve, names) // contract.CHUNK_BYTES
+        return words + [0] * (chunks - 1 - len(words))
+
+    def job(self, tag, program):
+        results = len(contract.RESULTS[self.op]) * contract.operand_chunks(self.curve)
+        return bench.job(tag, program.entries[self.curve.id, self.op], self.words(), results)
+
+    def outcome(self, completion):
+        """The results as a tuple, or else the status."""
+        if completion.status != contract.Status.OK:
+            assert completion.words == [0]
+            return contract.Status(completion.status)
+        size = contract.operand_chunks(self.curve)
+        return tuple(
+            int.from_bytes(b"".join(w.to_bytes(32) for w in completion.words[i * size :][:size]))
+            for i in range(len(contract.RESULTS[self.op]))
+        )
+
+
+def request(curve, op, **operands):
+    return Request(curve, op, operands)
+
+
+def outcomes(directory, program, requests, **options):
+    lines = [each.job(tag, program) for tag, each in enumerate(requests)]
+    completions = bench.run(directory, program, lines, **options)
+    return [each.outcome(completions[tag]) for tag, each in enumerate(requests)]

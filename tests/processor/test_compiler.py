@@ -1,0 +1,65 @@
+"""What the compiler and the simulator promise, in Python alone."""
+
+import random
+
+import pytest
+
+from gateware.compiler.graph import Cell
+from gateware.compiler.tracer import trace
+from gateware.curves import CURVES
+from gateware.microcode.inversion import addition_chain
+from gateware.processor import bounds, isa
+from gateware.processor.isa import Action, Add, AddOp, Flow, Step
+from gateware.processor.reductions import REDUCTIONS
+from gateware.processor.simulator import HazardError, Simulator
+from tests.processor.random_programs import awkward_number
+
+FOLDS = [finish for finish, reduction in REDUCTIONS.items() if reduction.prime]
+
+
+@pytest.mark.parametrize("finish", FOLDS, ids=lambda finish: finish.name)
+def test_a_fold_keeps_the_residue_and_its_bounds(finish):
+    fold, rng = REDUCTIONS[finish], random.Random(finish)
+    any_sums = [bounds.of_width(fold.sum_bits, signed=True)] * fold.sums
+    limits = [bounds.of_limb(limb, any_sums).fitting() for limb in fold.limbs]
+
+    def residue(parts):
+        return sum(part << i * fold.limb_bits for i, part in enumerate(parts)) % fold.prime
+
+    for _ in range(500):
+        sums = [isa.signed(awkward_number(rng, fold.sum_bits), fold.sum_bits) for _ in any_sums]
+        limbs = [limb.of(sums) for limb in fold.limbs]
+        assert residue(limbs) == residue(sums)
+        assert all(b.low <= limb <= b.high for limb, b in zip(limbs, limits, strict=True))
+
+
+@pytest.mark.parametrize(
+    "modulus", [m for c in CURVES for m in (c.p, c.n)], ids=lambda m: f"{m % 2**16:x}"
+)
+def test_an_addition_chain_reaches_its_exponent_from_powers_it_has(modulus):
+    reached = [1]
+    for link in addition_chain(modulus - 2):
+        assert link.factor in reached
+        reached.append((reached[-1] << link.squarings) + link.factor)
+    assert reached[-1] == modulus - 2
+
+
+def test_a_sum_that_grows_around_a_loop_is_refused():
+    def describe(t):
+        with t.procedure("grows"):
+            home = t.home()
+            t.assign(home, t.load(Cell("input", assumed=bounds.of_width(256))))
+            with t.repeat(1000):
+                t.assign(home, t.add(t.read(home), t.read(home)))
+
+    with pytest.raises(OverflowError):
+        trace(describe)
+
+
+def test_the_simulator_refuses_a_read_in_the_burst_that_writes():
+    program = isa.Program(
+        steps=[Step(Action.ADD, isa.Burst(0, 1).encode()), Step(flow=Flow.END)],
+        adds=[Add(AddOp.ADD, y=isa.ZERO), Add(AddOp.ADD, y=isa.ADD_BANK)],
+    )
+    with pytest.raises(HazardError):
+        Simulator(program, isa.Entry(0, wide=False), []).run()

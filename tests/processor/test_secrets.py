@@ -1,0 +1,126 @@
+"""The countermeasures of a core."""
+
+import random
+from collections import Counter
+
+import pytest
+
+from gateware.contract import RESULTS, Op, Status, operand_chunks
+from gateware.curves import CURVES, P192, P256
+from gateware.microcode.program import compile_program
+from gateware.processor import isa
+from gateware.processor.isa import Action
+from gateware.processor.simulator import Simulator
+from tests.processor import bench
+from tests.processor.reference import multiple, signature
+from tests.processor.requests import outcomes, request
+
+SECRET_OPS = (Op.SIGN, Op.KEYGEN, Op.ECDH)
+KEY, NONCE, DIGEST = 0xC0FFEE**7, 0xBADCAB**7, 0xD16E57**7
+
+
+def any_request(curve, op, secret, blind=1):
+    x, y = multiple(curve, 5)
+    r, s = signature(curve, 5, 9, 11)
+    operands = {"key": secret, "nonce": secret, "digest": 11, "blind": blind}
+    return request(curve, op, x=x, y=y, r=r, s=s, **operands)
+
+
+def simulator(each, kind=Simulator):
+    program = compile_program()
+    return kind(program, program.entries[each.curve.id, each.op], [0, *each.words()])
+
+
+def timing(directory, each):
+    program = compile_program()
+    (completion,) = bench.run(directory, program, [each.job(0, program)]).values()
+    assert completion.status == Status.OK
+    return completion.cycles, completion.trace
+
+
+@pytest.mark.parametrize("op", SECRET_OPS, ids=lambda op: op.name)
+@pytest.mark.parametrize("curve", CURVES, ids=lambda curve: curve.name)
+def test_no_secret_changes_a_cycle_or_an_instruction(curve, op, tmp_path):
+    noise = random.Random(curve.id).randrange(1, curve.n)
+    secrets = ((1, 1), (curve.n - 1, 2**256 - 1), (noise, noise % 2**256))
+    assert len({timing(tmp_path, any_request(curve, op, *secret)) for secret in secrets}) == 1
+
+
+def test_the_trace_tells_different_work_apart(tmp_path):
+    traces = {timing(tmp_path, any_request(P192, op, 1))[1] for op in SECRET_OPS}
+    assert len(traces) == len(SECRET_OPS)
+
+
+@pytest.mark.parametrize("curve", CURVES, ids=lambda curve: curve.name)
+def test_nothing_but_the_results_outlives_a_request(curve):
+    for op, results in RESULTS.items():
+        state = simulator(any_request(curve, op, KEY)).run().state
+        chunks = len(results) * operand_chunks(curve)
+        kept = {("memory", isa.RESULT_ADDRESS + i) for i in range(chunks)}
+        assert {location for location, value in state.items() if value} <= kept
+
+
+@pytest.mark.parametrize("op", [Op.KEYGEN, Op.ECDH], ids=lambda op: op.name)
+def test_the_blinding_value_changes_the_coordinates_on_the_way(op):
+    class Watched(Simulator):
+        def _write(self, location, value):
+            if location[0] == "register" and location[1] < isa.ADD_BANK:
+                products.append(value % P256.p)
+            super()._write(location, value)
+
+    runs = []
+    for blind in (KEY, NONCE):
+        products = []
+        simulator(any_request(P256, op, KEY, blind), Watched).run()
+        runs.append(products)
+    assert sum(a == b for a, b in zip(*runs, strict=True)) < len(products) / 10
+
+
+def test_a_flipped_bit_in_the_datapath_releases_no_wrong_signature():
+    """Parity is made after the flip, so only the program's own checks can catch it."""
+
+    class Flipping(Simulator):
+        writes, victim, mask = 0, None, 0
+
+        def _write(self, location, value):
+            self.writes += 1
+            if self.writes == self.victim and location[0] in ("register", "memory"):
+                value ^= self.mask
+            super()._write(location, value)
+
+    signing = request(P192, Op.SIGN, key=KEY, nonce=NONCE, digest=DIGEST)
+    writes = simulator(signing, Flipping).run().writes
+    rng, seen = random.Random(1), Counter()
+    # The start and the end hold most of the different code, so they get every write.
+    for victim in [
+        *range(1, 80),
+        *rng.sample(range(writes), 60),
+        *range(writes - 230, writes - 90),
+    ]:
+        model = simulator(signing, Flipping)
+        model.victim, model.mask = victim, 1 << rng.randrange(P192.bits)
+        seen[model.run().status] += 1
+        if model.status == Status.OK:
+            r, s = (model.memory(isa.RESULT_ADDRESS + i) for i in range(2))
+            assert r == multiple(P192, (DIGEST + r * KEY) * pow(s, -1, P192.n))[0] % P192.n, victim
+    assert seen[Status.FAULT] > 100
+
+
+def test_a_word_with_bad_parity_withholds_this_result_and_later_ones(tmp_path):
+    program = compile_program()
+    signing = request(P192, Op.SIGN, key=KEY, nonce=NONCE, digest=DIGEST)
+    steps = [(pc, program.steps[pc]) for pc in simulator(signing).run().trace]
+    first = {
+        a: next(isa.Burst.decode(s.operand).start for _, s in steps if s.action == a)
+        for a in (Action.MULTIPLY, Action.ADD)
+    }
+    # Only the parity bit is wrong, so the signature itself would have been right.
+    for flip in (
+        ("steps", steps[0][0], isa.Step.width()),
+        ("multiplies", first[Action.MULTIPLY], isa.Multiply.width()),
+        ("adds", first[Action.ADD], isa.Add.width()),
+        ("constants", program.constants.index(P192.n), isa.WORD_BITS),
+    ):
+        later = any_request(P256, Op.KEYGEN, KEY)
+        assert outcomes(tmp_path, program, [signing, later], flip=flip) == [Status.FAULT] * 2
+    assert outcomes(tmp_path, program, [signing]) == [signature(P192, KEY, NONCE, DIGEST)]
