@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -115,12 +116,13 @@ size_t card_depth(void)
 
 size_t count_descriptors(void)
 {
+	size_t count = 0;
+	struct stat file;
 	glob_t found;
 
 	CHECK(glob("/proc/self/fd/*", 0, NULL, &found) == 0);
-
-	size_t count = found.gl_pathc;
-
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		count += stat(found.gl_pathv[i], &file) == 0 && !S_ISREG(file.st_mode);
 	globfree(&found);
 	return count;
 }

@@ -50,8 +50,10 @@ void finish_signs(struct eccp_queue *queue, size_t count);
 
 struct eccp_queue *new_queue(void);
 size_t card_depth(void);
-size_t count_descriptors(void);
 void await_child(pid_t child);
+
+/* Channels and eventfds count; plain files, such as that of the usage counts, do not. */
+size_t count_descriptors(void);
 
 /* Freezes a simulator, so that nothing is answered until it is continued or killed. */
 pid_t stop_simulator(const char *pid);
