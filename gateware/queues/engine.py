@@ -1,0 +1,45 @@
+"""The queue engine: joins the parts of this package, and puts them on the PCIe endpoint."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from litex.gen import LiteXModule
+from litex.soc.interconnect.packet import Arbiter
+from migen import Signal
+
+from gateware.queues.fetcher import Fetcher
+from gateware.queues.framer import Framer
+from gateware.queues.reads import ReadTracker
+from gateware.queues.writer import CompletionWriter
+from gateware.shell.registers import QueueRegisters
+
+
+class QueueEngine(LiteXModule):
+    """Requests leave by `source`, and their completions come back by `sink`.
+
+    fetcher -> reads <-> host -> framer -> source        sink -> writer -> host
+    """
+
+    def __init__(self, endpoint: Any, queues: Sequence[QueueRegisters], read_timeout: Any) -> None:
+        self.may_dma = Signal()  # low: start no new packet
+        self.halted = Signal()  # high: take no new request, but deliver completions
+        self.quiet = Signal()  # a reset now would cut no packet and orphan no read
+
+        phy, port = endpoint.phy, endpoint.crossbar.master
+        # Only the decoded header still tells whether a completion is poisoned.
+        header = endpoint.depacketizer.tlp_cmp
+        self.reads = reads = ReadTracker(len(queues), port.source, header, phy.id, read_timeout)
+        self.framer = framer = Framer(queues, reads.arrived)
+        self.fetcher = fetcher = Fetcher(queues, framer.consumed, phy.max_request_size)
+        self.writer = writer = CompletionWriter(queues, phy.id)
+        self.arbiter = Arbiter([reads.requests, writer.requests], port.sink)
+        self.source, self.sink = framer.source, writer.sink
+
+        self.comb += [
+            fetcher.source.connect(reads.sink),
+            reads.fill.connect(framer.fill),
+            fetcher.enable.eq(self.may_dma & ~self.halted & reads.has_room),
+            framer.enable.eq(~self.halted),
+            writer.enable.eq(self.may_dma),
+            self.quiet.eq(~self.may_dma & reads.settled & ~writer.requests.valid),
+        ]

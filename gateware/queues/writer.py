@@ -1,0 +1,113 @@
+"""Writes the processor's completions to the completion rings."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from litepcie.common import request_layout
+from litex.gen import LiteXModule
+from litex.soc.interconnect import stream
+from migen import FSM, Array, Cat, If, Memory, NextState, NextValue, Signal, log2_int
+
+from gateware.contract import MAX_COMPLETION_BYTES
+from gateware.queues.geometry import (
+    BEAT_BYTES,
+    COMPLETION_SLOTS,
+    DWORD_BYTES,
+    DWORDS_PER_BEAT,
+    RECORD_LAYOUT,
+)
+from gateware.shell.registers import QueueRegisters
+
+PACKET_BYTES = 128  # the smallest Max Payload Size, so every host accepts it
+PACKET_BEATS = PACKET_BYTES // BEAT_BYTES
+
+
+class CompletionWriter(LiteXModule):
+    """Gathers a packet, so that it leaves without gaps, and wipes each beat as it is sent.
+
+    A completion goes to the next slot of its ring, which the framer has reserved for it.
+    """
+
+    def __init__(self, queues: Sequence[QueueRegisters], own_id: Any) -> None:
+        self.sink = sink = stream.Endpoint(RECORD_LAYOUT)
+        self.requests = requests = stream.Endpoint(request_layout(8 * BEAT_BYTES, 64))
+        self.enable = Signal()
+        self.written = Signal()  # pulses for each completion
+
+        queue = Signal(max=max(len(queues), 2))
+        packet = Signal(max=MAX_COMPLETION_BYTES // PACKET_BYTES)  # within the slot
+        beat, last_beat = Signal(max=PACKET_BEATS), Signal(max=PACKET_BEATS)
+        lane = Signal(max=DWORDS_PER_BEAT)
+        ends_record, store, wipe = Signal(), Signal(), Signal()
+
+        ports = []
+        for i in range(DWORDS_PER_BEAT):
+            memory = Memory(8 * DWORD_BYTES, PACKET_BEATS, name="packet_lane")
+            port = memory.get_port(write_capable=True, async_read=True)
+            self.specials += memory, port
+            self.comb += [
+                port.adr.eq(beat),
+                port.we.eq(wipe | (store & (lane == i))),
+                If(store, port.dat_w.eq(sink.data)),
+            ]
+            ports.append(port)
+
+        registers = Array(queues)[queue]
+        slot = Signal(max=COMPLETION_SLOTS)
+        self.comb += [
+            slot.eq(registers.completion_tail),
+            requests.we.eq(1),
+            requests.req_id.eq(own_id),
+            requests.adr[log2_int(PACKET_BYTES) :].eq(Cat(packet, slot, registers.completion_ring)),
+            requests.len.eq((last_beat + 1) * DWORDS_PER_BEAT),
+            requests.dat.eq(Cat(port.dat_r for port in ports)),
+            requests.first.eq(beat == 0),
+            requests.last.eq(beat == last_beat),
+        ]
+        # The tail moves once the data is ahead of any register read that could reveal it.
+        self.sync += If(self.written, registers.completion_tail.eq(registers.completion_tail + 1))
+
+        place = Cat(lane, beat)
+        self.fsm = fsm = FSM()
+        fsm.act(
+            "SCRUB",
+            wipe.eq(1),
+            NextValue(beat, beat + 1),
+            If(beat == PACKET_BEATS - 1, NextState("GATHER")),
+        )
+        fsm.act(
+            "GATHER",
+            sink.ready.eq(1),
+            store.eq(sink.valid),
+            If(
+                sink.valid,
+                NextValue(lane, lane + 1),
+                If(lane == DWORDS_PER_BEAT - 1, NextValue(beat, beat + 1)),
+                If(
+                    sink.last | (place == PACKET_BYTES // DWORD_BYTES - 1),
+                    NextValue(queue, sink.queue),
+                    NextValue(ends_record, sink.last),
+                    NextValue(last_beat, beat),
+                    NextValue(lane, 0),
+                    NextValue(beat, 0),
+                    NextState("WAIT"),
+                ),
+            ),
+        )
+        fsm.act("WAIT", If(self.enable, NextState("SEND")))
+        fsm.act(
+            "SEND",
+            requests.valid.eq(1),
+            If(
+                requests.ready,
+                wipe.eq(1),
+                NextValue(beat, beat + 1),
+                If(
+                    requests.last,
+                    self.written.eq(ends_record),
+                    If(ends_record, NextValue(packet, 0)).Else(NextValue(packet, packet + 1)),
+                    NextValue(beat, 0),
+                    NextState("GATHER"),
+                ),
+            ),
+        )

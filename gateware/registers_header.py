@@ -1,0 +1,53 @@
+"""Prints eccp_registers.h, the C form of the card's registers and rings."""
+
+from collections.abc import Iterator
+
+from gateware.queues import geometry
+from gateware.records_header import c_list
+from gateware.shell import registers
+from gateware.shell.registers import BLOCKS, ERRORS, PAGE_BYTES, Block, QueueRegisters
+
+WORD_BYTES = 4
+CONSTANTS = {
+    "PCI_VENDOR_ID": registers.PCI_VENDOR_ID,
+    "PCI_DEVICE_ID": registers.PCI_DEVICE_ID,
+    "MAGIC": registers.MAGIC,
+    "BAR_BYTES": registers.BAR_BYTES,
+    "RING_BYTES": geometry.RING_BYTES,
+    "COMPLETION_SLOTS": geometry.COMPLETION_SLOTS,
+    "MAX_QUEUES": geometry.MAX_QUEUES,
+}
+
+
+def block_defines(block: Block) -> Iterator[str]:
+    address = block.page * PAGE_BYTES
+    for csr in block.csrs:
+        name = f"{block.name}_{csr.name}".upper()
+        yield f"/* {csr.description} */"
+        if isinstance(block, QueueRegisters):
+            yield f"#define ECCP_REG_{name}(i) ({address:#06x} + {PAGE_BYTES:#x} * (i))"
+        else:
+            yield f"#define ECCP_REG_{name} {address:#06x}"
+        for field in csr.fields.fields:
+            if field.name != "value":
+                mask = ((1 << field.size) - 1) << field.offset
+                yield f"#define ECCP_{name}_{field.name.upper()} {mask:#x}"
+        address += WORD_BYTES * -(-csr.size // (8 * WORD_BYTES))
+
+
+def header() -> str:
+    errors = [f'ECCP_CONTROL_ERRORS_{name.upper()}, "{text}"' for name, text in ERRORS.items()]
+    parts = [
+        "/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */\n"
+        "/* Generated from gateware/shell/registers.py. */\n"
+        "#ifndef ECCP_REGISTERS_H\n#define ECCP_REGISTERS_H",
+        "\n".join(f"#define ECCP_{name} {value:#x}" for name, value in CONSTANTS.items()),
+        *("\n".join(block_defines(block())) for block in BLOCKS),
+        "/* X(bit, meaning) */\n" + c_list("ECCP_FOR_EACH_ERROR", errors),
+        "#endif",
+    ]
+    return "\n\n".join(parts)
+
+
+if __name__ == "__main__":
+    print(header())

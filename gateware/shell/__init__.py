@@ -1,0 +1,1 @@
+"""What surrounds the queues and the processor: registers, reset, interrupts and counters."""

@@ -1,0 +1,150 @@
+"""The registers in BAR0. Each block has a page, and new registers go at the end of a block."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from litex.soc.interconnect.csr import CSRField, CSRStatus, CSRStorage
+from migen import log2_int
+
+from gateware.contract import Op
+from gateware.queues.geometry import POSITION_BITS, RING_BYTES
+
+BAR_BYTES = 1 << 16
+PAGE_BYTES = 0x100
+MAGIC = int.from_bytes(b"ECCP", "little")
+PCI_VENDOR_ID = 0x10EE  # Xilinx's, as in every LitePCIe design
+PCI_DEVICE_ID = 0xECC0  # LitePCIe's own are 0x70xx to 0x90xx
+
+ERRORS = {
+    "read_failed": "the host refused a DMA read",
+    "read_poisoned": "a DMA read returned poisoned data",
+    "read_malformed": "the answer to a DMA read did not fit it",
+    "read_timeout": "a DMA read was never answered",
+    "processor_fault": "a core saw a parity error",
+}
+
+
+class Block:
+    """Registers lie in the order of their declaration, the low half of a wide one first."""
+
+    name: str
+    page: int
+
+    def __init__(self) -> None:
+        self.csrs: list[Any] = []
+
+    def declare(self, kind: Any, name: str, meaning: str, fields: Sequence[CSRField]) -> Any:
+        self.csrs.append(kind(name=name, description=meaning, fields=list(fields)))
+        return self.csrs[-1]
+
+    def readable(self, name: str, bits: int, meaning: str) -> Any:
+        """Declares a number that the card drives, and returns its signal."""
+        field = CSRField("value", bits, description=meaning)
+        return self.declare(CSRStatus, name, meaning, [field]).fields.value
+
+    def writable(self, name: str, bits: int, meaning: str, **options: Any) -> Any:
+        """Declares a number that the host sets, and returns its signal."""
+        field = CSRField("value", bits, description=meaning, **options)
+        return self.declare(CSRStorage, name, meaning, [field]).fields.value
+
+
+class IdentityRegisters(Block):
+    name, page = "identity", 0
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.magic = self.readable("magic", 32, "The letters ECCP.")
+        self.contract_version = self.readable("contract_version", 32, "The contract version.")
+        self.cores = self.readable("cores", 32, "Cores in the processor.")
+        self.contexts = self.readable("contexts", 32, "Requests that one core works on at once.")
+        self.queues = self.readable("queues", 32, "Queue pairs.")
+        self.clock_hz = self.readable("clock_hz", 32, "The processor's clock.")
+        self.link_hz = self.readable("link_hz", 32, "The clock that times reads and interrupts.")
+        self.operations = self.readable("operations", 32, "Bit i: the card has operation i.")
+        self.curves = self.readable("curves", 64, "Bit i: the card has the curve whose id is i.")
+
+
+class ControlRegisters(Block):
+    name, page = "control", 1
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.reset = self.writable(
+            "reset", 1, "Write 1 to reset all but this block and the counters.", pulse=True
+        )
+        self.resetting = self.readable("resetting", 1, "1 until a reset has ended.")
+        self.errors = self.declare(
+            CSRStatus,
+            "errors",
+            "Why the card halted. Only a reset clears it.",
+            [CSRField(name, description=meaning) for name, meaning in ERRORS.items()],
+        ).fields
+        self.read_timeout = self.writable(
+            "read_timeout", 24, "Link cycles that DMA reads may stand still.", reset=1 << 21
+        )
+
+
+class InterruptRegisters(Block):
+    name, page = "interrupt", 2
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.enable = self.writable("enable", 1, "1 lets the card send its MSI.")
+        self.batch = self.writable("batch", 8, "Interrupt once this many completions wait.")
+        self.delay = self.writable("delay", 16, "Or once one has waited this many link cycles.")
+
+
+class CounterRegisters(Block):
+    name, page = "counter", 3
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.latch = self.writable(
+            "latch", 1, "Write 1 to copy every counter into this block.", pulse=True
+        )
+        self.busy_cycles = self.readable(
+            "busy_cycles", 64, "Processor cycles with any request in flight."
+        )
+        self.products = self.readable("products", 64, "Products that the multipliers started.")
+        self.refused = self.readable(
+            "refused", 64, "Completions whose status is neither OK nor BAD_SIGNATURE."
+        )
+        self.faults = self.readable("faults", 64, "Completions whose status is FAULT.")
+        self.unsolicited = self.readable(
+            "unsolicited", 64, "PCIe completions that answered no read, and were dropped."
+        )
+        self.completed = {
+            op: self.readable(
+                f"completed_{op.name.lower()}", 64, f"{op.name} requests that were not refused."
+            )
+            for op in Op
+        }
+
+
+class QueueRegisters(Block):
+    """Queue i is at page + i."""
+
+    name, page = "queue", 16
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.request_ring = self._ring_address("request")
+        self.completion_ring = self._ring_address("completion")
+        self.enable = self.writable("enable", 1, "1 lets the card fetch requests.")
+        self.request_tail = self.writable(
+            "request_tail", POSITION_BITS, "Doorbell: 64-byte units that the host has written."
+        )
+        self.completion_head = self.writable(
+            "completion_head", POSITION_BITS, "Doorbell: completions that the host has read."
+        )
+        self.completion_tail = self.readable(
+            "completion_tail", POSITION_BITS, "Completions that the card has written."
+        )
+
+    def _ring_address(self, ring: str) -> Any:
+        aligned = log2_int(RING_BYTES)
+        meaning = f"Bus address of the {ring} ring, aligned to the ring's size."
+        return self.writable(f"{ring}_ring", 64 - aligned, meaning, offset=aligned)
+
+
+BLOCKS = (IdentityRegisters, ControlRegisters, InterruptRegisters, CounterRegisters, QueueRegisters)
