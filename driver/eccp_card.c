@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+
+#include "eccp_card.h"
+
+static u64 eccp_read64(struct eccp_bus *bus, u32 reg)
+{
+	u64 low = eccp_read32(bus, reg);
+
+	return low | (u64)eccp_read32(bus, reg + sizeof(u32)) << 32;
+}
+
+static bool eccp_card_is_present(struct eccp_bus *bus)
+{
+	return eccp_read32(bus, ECCP_REG_IDENTITY_MAGIC) == ECCP_MAGIC;
+}
+
+int eccp_card_describe(struct eccp_bus *bus, struct eccp_description_record *description)
+{
+	u32 queues;
+
+	if (!eccp_card_is_present(bus))
+		return -ENODEV;
+	if (eccp_read32(bus, ECCP_REG_IDENTITY_CONTRACT_VERSION) != ECCP_CONTRACT_VERSION)
+		return -EPROTO;
+	queues = eccp_read32(bus, ECCP_REG_IDENTITY_QUEUES);
+	if (!queues || queues > ECCP_MAX_QUEUES)
+		return -EPROTO;
+
+	*description = (struct eccp_description_record){
+		.contract_version = cpu_to_le32(ECCP_CONTRACT_VERSION),
+		.cores = cpu_to_le32(eccp_read32(bus, ECCP_REG_IDENTITY_CORES)),
+		.queues = cpu_to_le32(queues),
+		.clock_hz = cpu_to_le32(eccp_read32(bus, ECCP_REG_IDENTITY_CLOCK_HZ)),
+		.operations = cpu_to_le32(eccp_read32(bus, ECCP_REG_IDENTITY_OPERATIONS)),
+		.curves = cpu_to_le64(eccp_read64(bus, ECCP_REG_IDENTITY_CURVES)),
+		.contexts = cpu_to_le32(eccp_read32(bus, ECCP_REG_IDENTITY_CONTEXTS)),
+	};
+	return eccp_card_is_present(bus) ? 0 : -ENODEV;
+}
+
+int eccp_card_read_counters(struct eccp_bus *bus, struct eccp_counters_record *counters)
+{
+	u32 operations = eccp_read32(bus, ECCP_REG_IDENTITY_OPERATIONS);
+	u32 op;
+
+	eccp_write32(bus, ECCP_REG_COUNTER_LATCH, 1);
+	*counters = (struct eccp_counters_record){
+		.busy_cycles = cpu_to_le64(eccp_read64(bus, ECCP_REG_COUNTER_BUSY_CYCLES)),
+		.products = cpu_to_le64(eccp_read64(bus, ECCP_REG_COUNTER_PRODUCTS)),
+		.refused = cpu_to_le64(eccp_read64(bus, ECCP_REG_COUNTER_REFUSED)),
+		.faults = cpu_to_le64(eccp_read64(bus, ECCP_REG_COUNTER_FAULTS)),
+	};
+	for (op = 0; op < ARRAY_SIZE(counters->completed); op++) {
+		u32 reg = ECCP_REG_COUNTER_COMPLETED_NOP + op * sizeof(u64);
+
+		if (operations & BIT(op))
+			counters->completed[op] = cpu_to_le64(eccp_read64(bus, reg));
+	}
+	return eccp_card_is_present(bus) ? 0 : -ENODEV;
+}
+
+void eccp_card_begin_reset(struct eccp_bus *bus)
+{
+	eccp_write32(bus, ECCP_REG_CONTROL_RESET, 1);
+}
+
+bool eccp_card_is_resetting(struct eccp_bus *bus)
+{
+	return eccp_read32(bus, ECCP_REG_CONTROL_RESETTING) != 0;
+}
+
+void eccp_card_enable_interrupt(struct eccp_bus *bus, u8 batch, u8 delay_us)
+{
+	u32 cycles_per_us = eccp_read32(bus, ECCP_REG_IDENTITY_LINK_HZ) / USEC_PER_SEC;
+
+	eccp_write32(bus, ECCP_REG_INTERRUPT_BATCH, batch);
+	eccp_write32(bus, ECCP_REG_INTERRUPT_DELAY, delay_us * cycles_per_us);
+	eccp_write32(bus, ECCP_REG_INTERRUPT_ENABLE, 1);
+}
+
+const char *eccp_card_error(struct eccp_bus *bus)
+{
+#define ECCP_ERROR_ROW(bit, meaning) { bit, meaning },
+	static const struct {
+		u32 bit;
+		const char *meaning;
+	} known[] = { ECCP_FOR_EACH_ERROR(ECCP_ERROR_ROW) };
+#undef ECCP_ERROR_ROW
+	u32 errors = eccp_read32(bus, ECCP_REG_CONTROL_ERRORS);
+	size_t i;
+
+	if (errors == ECCP_REG_GONE)
+		return "the card does not answer";
+	for (i = 0; i < ARRAY_SIZE(known); i++)
+		if (errors & known[i].bit)
+			return known[i].meaning;
+	return errors ? "the card reports an unknown error" : NULL;
+}

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * The host's side of one queue pair. Nothing that the card writes is trusted.
+ * Callers take turns: a ring has no lock of its own.
+ */
+#ifndef ECCP_RING_H
+#define ECCP_RING_H
+
+#include "eccp_card.h"
+
+/* ECCP_RING_BYTES of coherent memory, whose bus address is aligned to that size. */
+struct eccp_ring_memory {
+	u8 *cpu;
+	u64 dma;
+};
+
+/* A request in flight. The card sees only its cookie. */
+struct eccp_ring_request {
+	void *owner;
+	struct eccp_header header; /* as the caller wrote it */
+	u64 cookie; /* zero if this entry is free */
+	u64 end; /* the position just past it in the request ring */
+};
+
+struct eccp_ring {
+	struct eccp_bus *bus;
+	u32 index;
+	struct eccp_ring_memory requests;
+	struct eccp_ring_memory completions;
+
+	/* Bytes since the start. Up to head they are wiped, and up to kicked announced. */
+	u64 request_head;
+	u64 request_kicked;
+	u64 request_tail;
+	u16 completion_head;
+
+	u64 serial; /* makes every cookie unique, across resets too */
+	u32 in_flight;
+	u16 free[ECCP_COMPLETION_SLOTS]; /* free entries, from index in_flight up */
+	struct eccp_ring_request entries[ECCP_COMPLETION_SLOTS];
+};
+
+/*
+ * Receives a whole completion record, with the caller's own tag. The record is
+ * wiped when this returns. It must not call back into the ring.
+ */
+typedef void eccp_complete_fn(void *owner, const struct eccp_header *completion);
+
+void eccp_ring_init(struct eccp_ring *ring, struct eccp_bus *bus, u32 index,
+		    struct eccp_ring_memory requests, struct eccp_ring_memory completions);
+
+/* Hands an empty ring to a card that has just been reset. */
+void eccp_ring_start(struct eccp_ring *ring);
+
+/* The length of the request that starts @bytes, or 0 if no whole one does. */
+size_t eccp_request_length(const void *bytes, size_t available);
+
+/*
+ * Copies in one request, which must not change meanwhile. Returns 0, -EINVAL
+ * if @length is not its length, or -ENOSPC until more has been reaped.
+ */
+int eccp_ring_submit(struct eccp_ring *ring, const void *request, size_t length, void *owner);
+
+/* Tells the card of everything submitted since the last kick. */
+void eccp_ring_kick(struct eccp_ring *ring);
+
+/*
+ * Completes what the card has finished, and returns how many. Returns -EIO if
+ * the card wrote nonsense; it then needs a reset.
+ */
+int eccp_ring_reap(struct eccp_ring *ring, eccp_complete_fn *complete);
+
+/*
+ * Completes everything in flight as ABORTED, and wipes both rings. The card
+ * must have been reset, or be gone.
+ */
+void eccp_ring_abort(struct eccp_ring *ring, eccp_complete_fn *complete);
+
+#endif
