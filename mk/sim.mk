@@ -1,0 +1,85 @@
+# eccp-sim, and a plug-in for each profile with the Verilated gateware.
+
+SIM := $(BUILD)/bin/eccp-sim
+SIM_PROFILES := small acorn
+SIM_TARGETS := $(SIM_PROFILES:%=sim-%)
+SIM_WORK := $(BUILD)/sim
+SIM_MODELS := $(BUILD)/libexec/eccp-sim
+
+.PHONY: $(SIM_TARGETS) lint-verilog lint-sim
+all: $(SIM_TARGETS)
+lint: lint-verilog lint-sim
+$(SIM_TARGETS): sim-%: $(SIM) $(SIM_MODELS)/%/model.so
+
+# Headers that come from the gateware.
+
+REGISTERS_H := $(GENERATED)/eccp_registers.h
+CLOCKS_H := $(GENERATED)/eccp_clocks.h
+
+$(REGISTERS_H): gateware/registers_header.py gateware/shell/registers.py \
+		gateware/queues/geometry.py gateware/contract.py | $(BUILD_TOOLS)
+	@mkdir -p $(@D)
+	$(PYTHON) -m gateware.registers_header > $@
+
+$(CLOCKS_H): gateware/profiles.py | $(BUILD_TOOLS)
+	@mkdir -p $(@D)
+	$(PYTHON) -c 'import gateware.profiles as p; \
+		print(f"#define ECCP_LINK_HZ {p.PCIE_HZ}\n#define ECCP_PROCESSOR_HZ {p.PROCESSOR_HZ}")' > $@
+
+# The program.
+
+SIM_PLUGIN_SOURCE := userspace/sim/model_plugin.cpp
+SIM_C_SOURCES := driver/eccp_card.c driver/eccp_ring.c
+SIM_CXX_SOURCES := $(filter-out $(SIM_PLUGIN_SOURCE),$(wildcard userspace/sim/*.cpp))
+SIM_OBJECTS := $(patsubst %,$(SIM_WORK)/%.o,$(SIM_C_SOURCES) $(SIM_CXX_SOURCES))
+SIM_CPPFLAGS := -Iuserspace/sim -Idriver -Idriver/uapi -I$(GENERATED) \
+	-DECCP_VERSION='"$(VERSION)"' -Wall -Wextra -Wshadow
+
+$(SIM_WORK)/%.c.o: %.c $(RECORDS_H) $(REGISTERS_H)
+	@mkdir -p $(@D)
+	$(CC) -std=gnu11 -O2 -fexceptions -MMD -MP $(SIM_CPPFLAGS) $(CFLAGS) -c $< -o $@
+
+$(SIM_WORK)/%.cpp.o: %.cpp $(RECORDS_H) $(REGISTERS_H)
+	@mkdir -p $(@D)
+	$(CXX) -std=c++20 -O2 -MMD -MP $(SIM_CPPFLAGS) $(CXXFLAGS) -c $< -o $@
+
+$(SIM): $(SIM_OBJECTS)
+	@mkdir -p $(@D)
+	$(CXX) $(LDFLAGS) $^ -ldl -o $@
+
+-include $(SIM_OBJECTS:.o=.d)
+
+# The plug-ins.
+
+SIM_GATEWARE := $(shell find gateware -name '*.py')
+SIM_VERILOG := $(SIM_PROFILES:%=$(SIM_WORK)/%/verilog/eccp_card.v)
+VERILATOR_CONFIG := userspace/sim/eccp_card.vlt
+VERILATOR := verilator --top-module eccp_card --timescale 1ns/1ps $(VERILATOR_CONFIG)
+
+$(SIM_VERILOG): $(SIM_WORK)/%/verilog/eccp_card.v: $(SIM_GATEWARE) | $(BUILD_TOOLS)
+	rm -rf $(@D)
+	$(PYTHON) -m gateware.generate --profile $* --target sim --output $(@D)
+
+$(SIM_MODELS)/%/model.so: $(SIM_WORK)/%/verilog/eccp_card.v $(VERILATOR_CONFIG) \
+		$(SIM_PLUGIN_SOURCE) userspace/sim/model.h $(CLOCKS_H)
+	rm -rf $(SIM_WORK)/$*/model
+	$(VERILATOR) --cc --exe -O3 --x-assign fast --x-initial 0 --output-split 30000 \
+		--Mdir $(SIM_WORK)/$*/model -o model.so -LDFLAGS -shared \
+		-CFLAGS '-std=c++20 -fPIC -fvisibility=hidden -I$(abspath $(GENERATED))' \
+		$(<D)/*.v $(abspath $(SIM_PLUGIN_SOURCE))
+	$(MAKE) --silent -C $(SIM_WORK)/$*/model -f Veccp_card.mk OPT_FAST=-O2 OPT_GLOBAL=-O1
+	@mkdir -p $(@D)
+	find $(<D) -name '*.init' -exec cp -t $(@D) {} +
+	install $(SIM_WORK)/$*/model/model.so $@
+
+# Linters.
+
+lint-verilog: $(firstword $(SIM_VERILOG))
+	$(VERILATOR) --lint-only $(<D)/*.v
+
+SIM_TIDY := clang-tidy --quiet --config-file=userspace/sim/.clang-tidy
+SIM_LINTS := $(addprefix lint-sim/,$(SIM_C_SOURCES) $(SIM_CXX_SOURCES))
+.PHONY: $(SIM_LINTS)
+lint-sim: $(SIM_LINTS)
+$(SIM_LINTS): lint-sim/%: $(RECORDS_H) $(REGISTERS_H) | $(CHECK_TOOLS)
+	$(SIM_TIDY) $* -- -std=$(if $(filter %.c,$*),gnu11,c++20) $(SIM_CPPFLAGS)

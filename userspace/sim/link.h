@@ -1,0 +1,37 @@
+// The PCIe link: turns TLPs into beats and back, and keeps the card's time.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "model.h"
+#include "tlp.h"
+
+class Link {
+public:
+    struct Arrivals {
+        std::optional<Tlp> tlp;
+        bool interrupt = false;
+    };
+
+    explicit Link(Model& model) : model_(model) {}
+
+    // Sends a TLP in `delay` cycles. Those that are due together keep their order.
+    void send(const Tlp& tlp, uint64_t delay) { scheduled_.emplace(now_ + delay, encode(tlp)); }
+    // Runs one cycle. Without `credit`, the card has to hold what it wants to send.
+    Arrivals cycle(bool credit);
+
+    bool idle() const { return scheduled_.empty() && sending_.empty() && receiving_.empty(); }
+    uint64_t now() const { return now_; }
+    uint64_t cycles_in(uint64_t ns) const { return ns * model_.link_hz() / 1'000'000'000; }
+
+private:
+    Beat next_beat();
+
+    Model& model_;
+    uint64_t now_ = 0;
+    std::multimap<uint64_t, Dwords> scheduled_;
+    Dwords sending_;
+    size_t sent_ = 0;
+    Dwords receiving_;
+};

@@ -1,0 +1,82 @@
+// eccp-sim: the card's gateware under Verilator, served over a socket.
+//
+//   clients <-> ChannelServer <-> CardDriver <-> RootComplex <-> Link <-> Model
+#include <sys/resource.h>
+
+#include <fstream>
+#include <iostream>
+
+#include "channel_server.h"
+#include "listener.h"
+#include "model_loader.h"
+#include "options.h"
+#include "process.h"
+#include "report.h"
+
+namespace {
+
+constexpr int error_status = 2;
+
+// Called after the command has started, so that it keeps the limits that it was given.
+void set_own_limits() {
+    const rlimit no_core_dump{};  // it would hold the clients' keys
+    setrlimit(RLIMIT_CORE, &no_core_dump);
+    rlimit descriptors{};
+    getrlimit(RLIMIT_NOFILE, &descriptors);
+    descriptors.rlim_cur = descriptors.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &descriptors);
+}
+
+int serve_socket(CardDriver& driver, const Signals& signals, const std::string& path) {
+    const Listener listener(path);
+    set_own_limits();
+    ChannelServer server(driver, listener.get());
+    do server.serve_until(signals.get());
+    while (signals.take().ssi_signo == SIGCHLD);
+    return EXIT_SUCCESS;
+}
+
+int serve_command(CardDriver& driver, const Signals& signals,
+                  const std::vector<std::string>& arguments) {
+    const PrivateDirectory directory;
+    const Listener listener(directory.socket_path());
+    checked(setenv("ECCP_DEVICE", directory.socket_path().c_str(), 1), "cannot set ECCP_DEVICE");
+    Command command(arguments, signals);
+    set_own_limits();
+    ChannelServer server(driver, listener.get());
+    for (;;) {
+        server.serve_until(signals.get());
+        if (const auto status = command.handle(signals.take())) return *status;
+    }
+}
+
+int simulate(const Options& options) {
+    const auto model = load_model(options.profile);
+    RootComplex root_complex(*model, *options.host, options.faults);
+    CardDriver driver(root_complex);
+
+    const Signals signals;
+    const int status = options.command.empty() ? serve_socket(driver, signals, options.socket)
+                                               : serve_command(driver, signals, options.command);
+    if (!options.report.empty()) {
+        std::ofstream report(options.report);
+        write_report(report, *model, root_complex, driver);
+        if (!report.flush()) checked(-1, "cannot write " + options.report);
+    }
+    return status;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    try {
+        const auto options = parse_options(argc, argv);
+        return options ? simulate(*options) : EXIT_SUCCESS;
+    } catch (const StartError& error) {
+        std::cerr << "eccp-sim: " << error.what() << '\n';
+        return error.exit_status();
+    } catch (const std::exception& error) {
+        std::cerr << "eccp-sim: " << error.what() << '\n';
+        return error_status;
+    }
+}

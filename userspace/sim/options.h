@@ -1,0 +1,21 @@
+// The command line.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "faults.h"
+#include "host_traits.h"
+
+struct Options {
+    std::string profile = "small";
+    const HostTraits* host = hosts.data();
+    std::vector<Fault> faults;
+    std::string report;
+    std::string socket;
+    std::vector<std::string> command;
+};
+
+// Returns nothing if it has answered --help or --version. Throws on a mistake.
+std::optional<Options> parse_options(int argc, char** argv);

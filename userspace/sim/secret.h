@@ -1,0 +1,27 @@
+// Containers for whatever may hold a key.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <vector>
+
+template <typename T>
+struct WipingAllocator {
+    using value_type = T;
+
+    WipingAllocator() = default;
+    template <typename Other>
+    explicit WipingAllocator(const WipingAllocator<Other>& /*other*/) {}
+
+    T* allocate(size_t count) { return std::allocator<T>().allocate(count); }
+    void deallocate(T* items, size_t count) {
+        explicit_bzero(items, count * sizeof(T));
+        std::allocator<T>().deallocate(items, count);
+    }
+    bool operator==(const WipingAllocator&) const = default;
+};
+
+template <typename T>
+using SecretVector = std::vector<T, WipingAllocator<T>>;
+using SecretBytes = SecretVector<uint8_t>;
