@@ -3,6 +3,9 @@
 import os
 import pty
 import subprocess
+import termios
+import time
+import tty
 from pathlib import Path
 
 import pytest
@@ -87,6 +90,10 @@ def test_the_passphrase_is_asked_for_on_the_terminal_without_echo(user):
         shown = b""
         while b"Passphrase" not in shown:
             shown += os.read(screen, 1024)
+        # OpenSSL turns the echo off just after its prompt, sooner than a person can type.
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while termios.tcgetattr(screen)[tty.LFLAG] & termios.ECHO and time.monotonic() < deadline:
+            time.sleep(0.01)
         os.write(screen, f"{PASSPHRASE}\n".encode())
         assert process.wait(PATIENCE_SECONDS) == 0
     shown += os.read(screen, 1024)

@@ -1,12 +1,17 @@
-"""list, stats, speed, selftest and the help."""
+"""list, stats, speed, selftest, the help and the progress line."""
 
 import json
+import os
+import pty
 import re
+import subprocess
+import time
 
 import pytest
 
 from gateware.curves import CURVES
 from gateware.profiles import PROCESSOR_HZ, PROFILES
+from tests.cli.user import ECCP
 from tests.support.card import Counts
 
 COMMANDS = ["list", "keygen", "sign", "verify", "derive", "speed", "stats", "selftest"]
@@ -73,3 +78,15 @@ def test_selftest_runs_every_operation_on_every_curve(user, card):
     assert f"{6 * each} of {6 * each} checks passed".encode() in user.eccp("selftest")
     expected = Counts(sign=each, verify=2 * each, keygen=each, ecdh=each, refused=each)
     assert card.counts() - before == expected
+
+
+def test_a_slow_input_shows_progress_on_a_terminal(user):
+    screen, terminal = pty.openpty()
+    command = [ECCP, "sign", "--key=key.pem", "--out=sig", "-"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=terminal, env=user.env) as process:
+        os.close(terminal)
+        process.stdin.write(bytes(1 << 20))
+        time.sleep(1)
+    assert process.returncode == 0
+    assert b"Hashing: 1 MiB" in os.read(screen, 1024)
+    os.close(screen)
