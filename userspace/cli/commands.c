@@ -111,6 +111,10 @@ const struct command commands[] = {
 	{ "stats", run_stats, NULL, "Read the cards' counters",
 	  "The counters are the card's own. They cover all its users since power-on.",
 	  report_options },
+	{ "usage", run_usage, NULL, "Count each process's work on cards and in software",
+	  "Lists the running processes that have used libeccp, and that this user may\n"
+	  "inspect; root sees all. A count under in_software is a fallback.",
+	  report_options },
 	{ "selftest", run_selftest, NULL, "Check every card against OpenSSL",
 	  "Runs each operation on each curve, with good and bad inputs. The exit status\n"
 	  "is 1 if a card gives a wrong answer.",

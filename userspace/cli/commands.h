@@ -59,6 +59,7 @@ int run_verify(const struct arguments *arguments);
 int run_derive(const struct arguments *arguments);
 int run_speed(const struct arguments *arguments);
 int run_stats(const struct arguments *arguments);
+int run_usage(const struct arguments *arguments);
 int run_selftest(const struct arguments *arguments);
 
 #endif

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* eccp list and eccp stats: what each card says of itself. */
+/* eccp list, stats and usage: what each card, and each process, says of itself. */
+#include <dirent.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cards.h"
 #include "commands.h"
@@ -36,6 +39,14 @@ static bool gather_description(const struct card *card, json_object *facts)
 	return true;
 }
 
+static void put_counts_by_op(json_object *facts, const char *key, const uint64_t *counts)
+{
+	json_object *by_op = json_put(facts, key, json_object_new_object());
+
+	for (size_t i = 0; i < OP_COUNT; i++)
+		json_put_count(by_op, op_name(all_ops[i]), counts[all_ops[i]]);
+}
+
 static bool gather_counters(const struct card *card, json_object *facts)
 {
 	struct eccp_card_counters counters;
@@ -43,10 +54,7 @@ static bool gather_counters(const struct card *card, json_object *facts)
 	if (!card_counters(card, &counters))
 		return false;
 
-	json_object *completed = json_put(facts, "completed", json_object_new_object());
-
-	for (size_t i = 0; i < OP_COUNT; i++)
-		json_put_count(completed, op_name(all_ops[i]), counters.completed[all_ops[i]]);
+	put_counts_by_op(facts, "completed", counters.completed);
 	json_put_count(facts, "refused", counters.refused);
 	json_put_count(facts, "faults", counters.faults);
 	json_put_count(facts, "busy_cycles", counters.busy_cycles);
@@ -74,10 +82,10 @@ static void print_fact(json_object *fact)
 }
 
 /* The text form shows the very facts of the JSON form, one a line. */
-static void print_cards(json_object *cards)
+static void print_objects(json_object *objects)
 {
-	for (size_t i = 0; i < json_object_array_length(cards); i++) {
-		json_object *facts = json_object_array_get_idx(cards, i);
+	for (size_t i = 0; i < json_object_array_length(objects); i++) {
+		json_object *facts = json_object_array_get_idx(objects, i);
 		json_object_iter fact;
 
 		if (i)
@@ -113,7 +121,7 @@ static int report(const struct arguments *arguments, gatherer *gather)
 	if (answered && arguments->option[OPTION_JSON])
 		json_print(cards);
 	else
-		print_cards(cards);
+		print_objects(cards);
 	json_object_put(cards);
 	return answered == count ? EXIT_SUCCESS : EXIT_ERROR;
 }
@@ -126,4 +134,36 @@ int run_list(const struct arguments *arguments)
 int run_stats(const struct arguments *arguments)
 {
 	return report(arguments, gather_counters);
+}
+
+int run_usage(const struct arguments *arguments)
+{
+	json_object *processes = must_have(json_object_new_array());
+	DIR *proc = opendir("/proc");
+	const struct dirent *entry;
+
+	if (!proc)
+		fail("/proc: %s", strerror(errno));
+	while ((entry = readdir(proc))) {
+		struct eccp_usage usage = { .size = sizeof(usage) };
+		int process = (int)strtol(entry->d_name, NULL, 10);
+
+		if (process <= 0 || eccp_read_usage(process, &usage) != ECCP_OK)
+			continue;
+
+		json_object *facts = json_append(processes, json_object_new_object());
+
+		json_put_count(facts, "process", (uint64_t)process);
+		put_counts_by_op(facts, "on_card", usage.on_card);
+		put_counts_by_op(facts, "in_software", usage.in_software);
+	}
+	closedir(proc);
+	if (arguments->option[OPTION_JSON])
+		json_print(processes);
+	else if (json_object_array_length(processes))
+		print_objects(processes);
+	else
+		puts("No running process that this user may inspect has used libeccp.");
+	json_object_put(processes);
+	return EXIT_SUCCESS;
 }

@@ -21,10 +21,12 @@ struct card {
 	char path[];
 };
 
-/* Set at load and never freed: the cards' threads run until the process ends. */
+/* Fixed from first use on, and never freed: the cards' threads run until the process ends. */
+static atomic_bool in_use;
 static struct card *cards[MAX_CARDS];
 static size_t card_count;
 static const char *list_trouble;
+static char *chosen_list; /* the last one given to eccp_set_devices() */
 
 static unsigned int fork_depth;
 static atomic_uint turn; /* where the search starts, so that idle cards take turns */
@@ -113,6 +115,37 @@ __attribute__((constructor)) static void open_cards(void)
 	errno = saved_errno;
 }
 
+int eccp_set_devices(const char *list)
+{
+	if (list && chosen_list && strcmp(list, chosen_list) == 0)
+		return ECCP_OK;
+	if (!list || in_use)
+		return ECCP_ERR_INVALID;
+	for (; card_count > 0; card_count--) {
+		struct card *card = cards[card_count - 1];
+
+		if (card->channel.transport.fd >= 0)
+			close(card->channel.transport.fd);
+		free(card);
+	}
+	free(chosen_list);
+	chosen_list = strdup(list);
+	list_trouble = NULL;
+	if (*list)
+		add_named_cards(list);
+	else
+		add_present_cards();
+	return ECCP_OK;
+}
+
+void eccp_connect(void)
+{
+	struct request_list nothing = TAILQ_HEAD_INITIALIZER(nothing);
+
+	for (size_t i = 0; i < card_count; i++)
+		channel_send(cards_channel(i), &nothing);
+}
+
 bool cards_assign(struct eccp_request *request)
 {
 	size_t first = card_count > 1 ? turn++ : 0;
@@ -145,6 +178,8 @@ void cards_release(const struct eccp_request *request)
 
 struct channel *cards_channel(size_t card)
 {
+	if (!in_use)
+		in_use = true;
 	return &cards[card]->channel;
 }
 
