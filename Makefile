@@ -8,8 +8,9 @@ BUILD := build
 .PHONY: all test lint clean
 
 # Each part adds its products to `all` and `test-programs`, and its linters to `lint`.
-include mk/setup.mk mk/contract.mk
-include $(filter-out mk/setup.mk mk/contract.mk,$(sort $(wildcard mk/*.mk)))
+FOUNDATIONS := mk/setup.mk mk/contract.mk mk/userspace.mk
+include $(FOUNDATIONS)
+include $(filter-out $(FOUNDATIONS),$(sort $(wildcard mk/*.mk)))
 
 clean:
 	rm -rf $(BUILD)

@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+#include "settings.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include <openssl/conf.h>
+
+#include "error.h"
+
+#define ALL UINT64_MAX
+#define BIT(number) (UINT64_C(1) << (number))
+
+static _Atomic uint64_t operations = ALL; /* by enum eccp_op */
+static _Atomic uint64_t curves = ALL; /* by enum eccp_curve */
+static atomic_bool connect_early;
+
+/* HAProxy forbids new threads once it runs, and a channel to a card needs one. */
+__attribute__((constructor)) static void choose_defaults(void)
+{
+	connect_early = strncmp(program_invocation_short_name, "haproxy", strlen("haproxy")) == 0;
+}
+
+/* A variable speaks for one program and openssl.cnf for all, so the variable wins. */
+static bool overridden_by(const char *variable)
+{
+	const char *value = secure_getenv(variable);
+
+	return value && *value;
+}
+
+static bool parse_switch(const char *key, const char *value, bool *on)
+{
+	*on = strcasecmp(value, "on") == 0;
+	if (*on || strcasecmp(value, "off") == 0)
+		return true;
+	RAISE(REASON_BAD_SETTING, "%s must be on or off, not '%.64s'", key, value);
+	return false;
+}
+
+static int operation_number(const char *name)
+{
+	static const char *const names[] = {
+		[ECCP_OP_SIGN] = "sign",
+		[ECCP_OP_VERIFY] = "verify",
+		[ECCP_OP_KEYGEN] = "keygen",
+		[ECCP_OP_ECDH] = "ecdh",
+	};
+
+	for (size_t op = 0; op < sizeof(names) / sizeof(names[0]); op++)
+		if (names[op] && strcasecmp(name, names[op]) == 0)
+			return (int)op;
+	return 0;
+}
+
+static int curve_number(const char *name)
+{
+	return (int)eccp_curve_by_name(name);
+}
+
+struct name_list {
+	const char *key;
+	int (*number_of)(const char *name); /* 0 for an unknown name */
+	uint64_t members;
+};
+
+static int add_name(const char *text, int length, void *argument)
+{
+	struct name_list *list = argument;
+	char name[64];
+
+	snprintf(name, sizeof(name), "%.*s", length, text ? text : "");
+
+	int number = list->number_of(name);
+
+	if (number) {
+		list->members |= BIT(number);
+	} else if (strcasecmp(name, "all") == 0) {
+		list->members = ALL;
+	} else if (strcasecmp(name, "none") != 0) {
+		RAISE(REASON_BAD_SETTING, "%s has the unknown name '%s'; commas separate names",
+		      list->key, name);
+		return 0;
+	}
+	return 1;
+}
+
+static bool parse_names(struct name_list list, const char *value, _Atomic uint64_t *setting)
+{
+	if (CONF_parse_list(value, ',', 1, add_name, &list) <= 0)
+		return false;
+	*setting = list.members;
+	return true;
+}
+
+bool settings_set_devices(const char *value)
+{
+	if (overridden_by("ECCP_DEVICE") || eccp_set_devices(value) == ECCP_OK)
+		return true;
+	RAISE(REASON_BAD_SETTING, "devices cannot change once this process has used a card");
+	return false;
+}
+
+bool settings_set_fallback(const char *value)
+{
+	bool on;
+
+	if (!parse_switch("fallback", value, &on))
+		return false;
+	if (!overridden_by("ECCP_FALLBACK"))
+		eccp_set_fallback(on);
+	return true;
+}
+
+bool settings_set_operations(const char *value)
+{
+	return parse_names((struct name_list){ "operations", operation_number, 0 }, value,
+			   &operations);
+}
+
+bool settings_set_curves(const char *value)
+{
+	return parse_names((struct name_list){ "curves", curve_number, 0 }, value, &curves);
+}
+
+bool settings_set_connect_early(const char *value)
+{
+	bool on;
+
+	if (!parse_switch("connect_early", value, &on))
+		return false;
+	connect_early = on;
+	return true;
+}
+
+/* libeccp registered its handlers first, so it is ready for the child by the time ours runs. */
+static void connect_after_each_fork(void)
+{
+	pthread_atfork(NULL, NULL, eccp_connect);
+}
+
+void settings_take_effect(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	if (connect_early) {
+		pthread_once(&once, connect_after_each_fork);
+		eccp_connect();
+	}
+}
+
+bool settings_offload(enum eccp_op op, enum eccp_curve curve)
+{
+	return curve != ECCP_CURVE_NONE && (operations & BIT(op)) && (curves & BIT(curve));
+}

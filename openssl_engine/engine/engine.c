@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The engine's entry point, and its control commands. */
+#include <string.h>
+
+#include <openssl/engine.h>
+
+#include "core/settings.h"
+#include "method.h"
+
+#define ENGINE_ID "eccp"
+
+#define COMMAND_INDEX(key, meaning) INDEX_##key,
+enum { FOR_EACH_SETTING(COMMAND_INDEX) COMMAND_COUNT };
+
+#define COMMAND(key, meaning) { ENGINE_CMD_BASE + INDEX_##key, #key, meaning, ENGINE_CMD_FLAG_STRING },
+static const ENGINE_CMD_DEFN commands[COMMAND_COUNT + 1] = { FOR_EACH_SETTING(COMMAND) };
+
+#define SETTER(key, meaning) settings_set_##key,
+static bool (*const setters[])(const char *value) = { FOR_EACH_SETTING(SETTER) };
+
+static int control(ENGINE *engine, int command, long number, void *text, void (*function)(void))
+{
+	int index = command - ENGINE_CMD_BASE;
+
+	return index >= 0 && index < COMMAND_COUNT && text && setters[index](text);
+}
+
+static int initialise(ENGINE *engine)
+{
+	settings_take_effect();
+	return 1;
+}
+
+static int bind_eccp(ENGINE *engine, const char *id)
+{
+	return (!id || strcmp(id, ENGINE_ID) == 0) && card_method() &&
+	       ENGINE_set_id(engine, ENGINE_ID) &&
+	       ENGINE_set_name(engine, "eccp elliptic-curve card") &&
+	       ENGINE_set_EC(engine, card_method()) && ENGINE_set_cmd_defns(engine, commands) &&
+	       ENGINE_set_ctrl_function(engine, control) &&
+	       ENGINE_set_init_function(engine, initialise);
+}
+
+IMPLEMENT_DYNAMIC_CHECK_FN()
+IMPLEMENT_DYNAMIC_BIND_FN(bind_eccp)

@@ -1,0 +1,167 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* ECDH. OpenSSL's context keeps and checks the settings, and the card computes. */
+#include <string.h>
+
+#include <openssl/kdf.h>
+
+#include "key.h"
+
+struct exchange {
+	void *stock;
+	struct raw_key key;
+	struct raw_key peer;
+};
+
+static struct exchange *wrap(void *stock_exchange)
+{
+	struct exchange *exchange = stock_exchange ? OPENSSL_zalloc(sizeof(*exchange)) : NULL;
+
+	if (exchange)
+		exchange->stock = stock_exchange;
+	else if (stock_exchange)
+		stock.keyexch_freectx(stock_exchange);
+	return exchange;
+}
+
+static void *inner(const void *context)
+{
+	const struct exchange *exchange = context;
+
+	return exchange ? exchange->stock : NULL;
+}
+
+static void *keyexch_newctx(void *provider)
+{
+	return wrap(stock.keyexch_newctx(stock.context));
+}
+
+static void keyexch_freectx(void *context)
+{
+	stock.keyexch_freectx(inner(context));
+	OPENSSL_clear_free(context, sizeof(struct exchange));
+}
+
+static void *keyexch_dupctx(void *context)
+{
+	const struct exchange *original = context;
+	struct exchange *exchange = wrap(stock.keyexch_dupctx(original->stock));
+
+	if (exchange) {
+		exchange->key = original->key;
+		exchange->peer = original->peer;
+	}
+	return exchange;
+}
+
+static int keyexch_init(void *context, void *keydata, const OSSL_PARAM params[])
+{
+	struct exchange *exchange = context;
+	const struct key *key = keydata;
+
+	if (!key || !stock.keyexch_init(exchange->stock, key->stock, params))
+		return 0;
+	exchange->key = key->raw;
+	return 1;
+}
+
+static int keyexch_set_peer(void *context, void *keydata)
+{
+	struct exchange *exchange = context;
+	const struct key *peer = keydata;
+
+	if (!peer || !stock.keyexch_set_peer(exchange->stock, peer->stock))
+		return 0;
+	exchange->peer = peer->raw;
+	return 1;
+}
+
+/* How the caller wants the secret post-processed. CMS asks for ANSI X9.63. */
+struct derivation {
+	char type[NAME_SIZE]; /* empty for the bare secret */
+	char digest[NAME_SIZE];
+	void *shared_info;
+	size_t shared_info_size;
+};
+
+static bool read_derivation(const struct exchange *exchange, struct derivation *kdf)
+{
+	OSSL_PARAM request[] = {
+		OSSL_PARAM_octet_ptr(OSSL_EXCHANGE_PARAM_KDF_UKM, &kdf->shared_info, 0),
+		OSSL_PARAM_utf8_string(OSSL_EXCHANGE_PARAM_KDF_TYPE, kdf->type, NAME_SIZE),
+		OSSL_PARAM_utf8_string(OSSL_EXCHANGE_PARAM_KDF_DIGEST, kdf->digest, NAME_SIZE),
+		OSSL_PARAM_END,
+	};
+
+	if (!stock.keyexch_get_ctx_params(exchange->stock, request))
+		return false;
+	kdf->shared_info_size = kdf->shared_info ? request[0].return_size : 0;
+	return true;
+}
+
+static bool derive_key(struct derivation *kdf, uint8_t *secret, size_t secret_size, uint8_t *output,
+		       size_t output_size)
+{
+	OSSL_PARAM params[] = {
+		OSSL_PARAM_utf8_string(OSSL_KDF_PARAM_DIGEST, kdf->digest, strlen(kdf->digest)),
+		OSSL_PARAM_octet_string(OSSL_KDF_PARAM_KEY, secret, secret_size),
+		OSSL_PARAM_octet_string(OSSL_KDF_PARAM_INFO, kdf->shared_info, kdf->shared_info_size),
+		OSSL_PARAM_END,
+	};
+	EVP_KDF *algorithm = EVP_KDF_fetch(stock.library, kdf->type, NULL);
+	EVP_KDF_CTX *context = EVP_KDF_CTX_new(algorithm);
+	bool done = context && EVP_KDF_derive(context, output, output_size, params) > 0;
+
+	EVP_KDF_CTX_free(context);
+	EVP_KDF_free(algorithm);
+	return done;
+}
+
+static int keyexch_derive(void *context, unsigned char *output, size_t *output_size, size_t capacity)
+{
+	const struct exchange *exchange = context;
+	enum outcome outcome = OUTCOME_DECLINED;
+	struct derivation kdf = { 0 };
+	uint8_t secret[ECCP_MAX_VALUE_SIZE];
+	size_t size;
+
+	if (!provider_is_usable() || !stock.keyexch_derive(exchange->stock, NULL, &size, 0) ||
+	    !read_derivation(exchange, &kdf))
+		return 0;
+	/* A short buffer cuts a bare secret short, but is an error for a derived key. */
+	if (output && (capacity >= size || !kdf.type[0]))
+		outcome = offload_agree(&exchange->key, &exchange->peer, secret);
+	if (outcome == OUTCOME_DECLINED)
+		return stock.keyexch_derive(exchange->stock, output, output_size, capacity);
+
+	bool done = outcome == OUTCOME_DONE;
+
+	*output_size = size < capacity ? size : capacity;
+	if (done && kdf.type[0])
+		done = derive_key(&kdf, secret, eccp_secret_size(exchange->key.curve), output, size);
+	else if (done)
+		memcpy(output, secret, *output_size);
+	OPENSSL_cleanse(secret, sizeof(secret));
+	return done;
+}
+
+static int keyexch_get_ctx_params(void *context, OSSL_PARAM params[])
+{
+	return stock.keyexch_get_ctx_params(inner(context), params);
+}
+
+static const OSSL_PARAM *keyexch_gettable_ctx_params(void *context, void *provider)
+{
+	return stock.keyexch_gettable_ctx_params(inner(context), stock.context);
+}
+
+static int keyexch_set_ctx_params(void *context, const OSSL_PARAM params[])
+{
+	return stock.keyexch_set_ctx_params(inner(context), params);
+}
+
+static const OSSL_PARAM *keyexch_settable_ctx_params(void *context, void *provider)
+{
+	return stock.keyexch_settable_ctx_params(inner(context), stock.context);
+}
+
+const OSSL_DISPATCH keyexch_functions[] = { STOCK_KEYEXCH(DISPATCH_BY_NAME) DISPATCH_END };

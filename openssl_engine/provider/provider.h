@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* What the provider's parts share. */
+#ifndef PROVIDER_H
+#define PROVIDER_H
+
+#include <openssl/core_names.h>
+#include <openssl/params.h>
+
+#include "stock.h"
+
+/* A table entry that does not compile if the function has the wrong type. */
+#define DISPATCH(number, name, function) \
+	{ OSSL_FUNC_##number, (void (*)(void))_Generic(function, OSSL_FUNC_##name##_fn *: function) },
+
+/* For a table in which each function is named after its entry. */
+#define DISPATCH_BY_NAME(number, name) DISPATCH(number, name, name)
+#define DISPATCH_END { 0, NULL }
+
+extern const OSSL_DISPATCH keymgmt_functions[];
+extern const OSSL_DISPATCH signature_functions[];
+extern const OSSL_DISPATCH keyexch_functions[];
+
+/* False, with the cause on the error stack, if openssl.cnf has a bad value for us. */
+bool provider_is_usable(void);
+
+#endif
