@@ -1,6 +1,5 @@
 """The card behind a stub PHY, whose pins eccp-sim drives."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,9 @@ from litepcie.common import get_bar_mask, msi_layout, phy_layout
 from litex.gen import LiteXModule
 from litex.gen.fhdl.verilog import convert
 from litex.soc.interconnect import stream
-from migen import ClockDomain, Signal
+from migen import Cat, ClockDomain, Signal
+from migen.fhdl.visit import NodeTransformer
+from migen.genlib.misc import split
 
 from gateware.card import Card
 from gateware.profiles import Profile
@@ -68,23 +69,32 @@ class SimulatedCard(LiteXModule):
         self.card = Card(self.phy, self.phy.bus_master, profile)
 
 
-def for_verilator(verilog: str) -> Iterator[str]:
-    assignments = set()
-    for line in verilog.splitlines(keepends=True):
-        # LiteX repeats an assignment to a concatenation for each of its parts.
-        if line in assignments:
-            continue
-        if line.startswith("assign {"):
-            assignments.add(line)
-        # Newer Verilators never run an `always @(*)` that reads only constants.
-        yield line.replace("always @(*)", "always_comb")
+class ConcatenationSplitter(NodeTransformer):
+    """Rewrites an assignment to a Cat as one for each part.
+
+    LiteX's block-for-each-signal output would repeat the whole assignment in each part's block.
+    """
+
+    def __init__(self) -> None:
+        self.wires: list[Any] = []
+
+    def visit_Assign(self, node: Any) -> Any:
+        if not isinstance(node.l, Cat):
+            return node
+        whole = Signal(len(node.l), name="concatenation")
+        self.wires.append(whole.eq(node.r))
+        pieces = split(whole, *map(len, node.l.l))
+        return self.visit([part.eq(piece) for part, piece in zip(node.l.l, pieces, strict=True)])
 
 
 def write_simulation(profile: Profile, directory: Path, name: str) -> None:
     top = SimulatedCard(profile)
     pins = top.phy.pins | {top.cd_sys.clk, top.cd_sys.rst, top.cd_proc.clk}
+    fragment, splitter = top.get_fragment(), ConcatenationSplitter()
+    fragment.comb = splitter.visit(fragment.comb) + splitter.wires
     # One block for each signal, or Verilator sees loops that are not there.
-    output = convert(top, ios=pins, name=name, regular_comb=False)
-    (directory / f"{name}.v").write_text("".join(for_verilator(output.main_source)))
+    output = convert(fragment, ios=pins, name=name, regular_comb=False)
+    # Newer Verilators never run an `always @(*)` that reads only constants.
+    (directory / f"{name}.v").write_text(output.main_source.replace("always @(*)", "always_comb"))
     for file_name, content in output.data_files.items():
         (directory / file_name).write_text(content)
