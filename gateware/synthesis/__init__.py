@@ -1,0 +1,1 @@
+"""Area and logic delay of a board's design, measured with Yosys."""

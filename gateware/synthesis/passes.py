@@ -1,0 +1,65 @@
+"""Runs one of the three Yosys passes in the folder that holds the board's Verilog."""
+
+import argparse
+import re
+import subprocess
+from pathlib import Path
+
+# A shift register's slow output would set the clock, and flip-flops are plentiful.
+SYNTHESISE = "synth_xilinx -family xc7 -flatten -abc9 -noiopad -noclkbuf -nosrl"
+LUT_RAM_TIMING = Path(__file__).with_name("lut_ram_timing.v").resolve()
+HARD_BLOCK = "pcie_s7"
+
+
+def synthesise(module: str, name: str) -> list[str]:
+    return [
+        f"read_verilog {module}.v",
+        f"{SYNTHESISE} -top {module}",
+        f"tee -q -o {name}.json stat -json",
+        f"select {module}",
+        f"write_rtlil -selected {name}.il",
+    ]
+
+
+def hard_block_stub(directory: Path) -> str:
+    """Vivado makes the PCIe block. LiteX lists its outputs last, which is all that Yosys needs."""
+    verilog = (directory / "eccp_card.v").read_text()
+    (outputs,) = re.findall(rf"^{HARD_BLOCK} .*?// Outputs\.(.*?)^\);", verilog, re.M | re.S)
+    ports = " ".join(f"o:{port}" for port in re.findall(r"\.(\w+)", outputs))
+    return f"hierarchy -generate {HARD_BLOCK} i:* {ports}"
+
+
+def script(name: str, directory: Path) -> list[str]:
+    if name == "core":
+        return synthesise("eccp_core", name)
+    if name == "card":
+        read, *rest = synthesise("eccp_card", name)
+        return ["read_verilog -lib eccp_core.v", read, hard_block_stub(directory), *rest]
+    return [
+        "read_rtlil core.il card.il",
+        "read_verilog -lib -specify +/xilinx/cells_sim.v",
+        f'read_verilog -lib -specify -overwrite "{LUT_RAM_TIMING}"',
+        # Timing starts at input ports. With the PLL gone, the processor's clock is the only one.
+        f"delete t:{HARD_BLOCK} t:BUFG* t:IBUFDS* t:PLLE2_ADV t:MMCME2_ADV",
+        "expose -input eccp_card/w:proc_clk",
+        "setparam -unset INIT_A -unset INIT_B -unset INIT_C -unset INIT_D "
+        "-unset IS_WCLK_INVERTED t:RAM32M t:RAM64M",
+        "hierarchy -top eccp_card",
+        "flatten",
+        "tee -q -o timing.txt sta",
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("name", choices=["core", "card", "timing"])
+    parser.add_argument("directory", type=Path)
+    arguments = parser.parse_args()
+    name, directory = arguments.name, arguments.directory
+    (directory / f"{name}.ys").write_text("\n".join(script(name, directory)) + "\n")
+    command = ["yosys", "-q", "-q", "-l", f"{name}.log", f"{name}.ys"]
+    raise SystemExit(subprocess.run(command, cwd=directory).returncode)
+
+
+if __name__ == "__main__":
+    main()
