@@ -1,0 +1,14 @@
+# The demonstration, and the card's own benchmark.
+
+DOCUMENT := README.md
+PYTHON_SOURCE += userspace/reports
+.PHONY: demo bench bench-card
+
+demo: sim-small $(BUILD)/bin/eccp
+	@$(BUILD)/bin/eccp-sim -- $(PYTHON) -u -m userspace.reports.demo "$$DOCUMENT"
+export DOCUMENT
+
+bench: bench-card
+
+bench-card: sim-acorn $(BUILD)/bin/eccp
+	@$(BUILD)/bin/eccp-sim --profile acorn -- $(PYTHON) -m userspace.reports.bench $(BUILD)/bench.json

@@ -1,0 +1,1 @@
+"""The demonstration and the benchmarks. Both run the built programs as a user would."""
