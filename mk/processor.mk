@@ -9,8 +9,14 @@ $(CORE_BENCH)/bench.v: tests/processor/bench.py $(wildcard gateware/processor/*.
 	$(PYTHON) -m tests.processor.bench $(@D)
 
 $(CORE_BENCH)/Vbench.h: $(CORE_BENCH)/bench.v tests/processor/core_bench.cpp
-	verilator --cc --exe -O3 -Wno-WIDTH -Wno-COMBDLY -Wno-CASEINCOMPLETE -Wno-INITIALDLY --Mdir $(@D) $(abspath $^)
+	verilator --cc --exe -O3 --Mdir $(@D) userspace/sim/eccp_card.vlt $(abspath $^)
 	@touch $@
 
 $(CORE_BENCH)/Vbench: $(CORE_BENCH)/Vbench.h
 	$(MAKE) --silent -C $(@D) -f Vbench.mk OPT_FAST=-O1
+
+lint: lint-core-bench
+
+lint-core-bench: $(CORE_BENCH)/Vbench.h | $(CHECK_TOOLS)
+	clang-tidy --quiet --config-file=userspace/sim/.clang-tidy tests/processor/core_bench.cpp -- \
+		-std=c++20 -isystem $(CORE_BENCH) -isystem $$(verilator --getenv VERILATOR_ROOT)/include

@@ -51,7 +51,7 @@ $(SIM): $(SIM_OBJECTS)
 
 # The plug-ins.
 
-SIM_GATEWARE := $(shell find gateware -name '*.py')
+SIM_GATEWARE := $(shell find gateware -name '*.py' -not -path '*/synthesis/*')
 SIM_VERILOG := $(SIM_PROFILES:%=$(SIM_WORK)/%/verilog/eccp_card.v)
 VERILATOR_CONFIG := userspace/sim/eccp_card.vlt
 VERILATOR := verilator --top-module eccp_card --timescale 1ns/1ps $(VERILATOR_CONFIG)

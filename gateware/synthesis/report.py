@@ -72,21 +72,17 @@ def main() -> None:
     }
     arguments.output.write_text(json.dumps(figures, indent=2) + "\n")
 
-    print(
-        f"{'':8}{'one core':>10}{'the rest':>10}{'in all':>10}{'XC7A200T':>10}{'used':>6}{'limit':>7}"
-    )
+    titles = "one core", "the rest", "in all", "XC7A200T"
+    print(f"{'':8}{''.join(f'{title:>10}' for title in titles)}{'used':>6}{'limit':>7}")
     for name, (available, share) in DEVICE.items():
         counts = area_of(core)[name], area_of(rest)[name], total[name], available
         row = "".join(f"{count:>10,g}" for count in counts)
         print(f"{name:8}{row}{total[name] / available:>6.0%}{share:>7.0%}")
-    print(
-        f"Logic delay {delay} ns, measured without routing: an estimated {estimated_hz / 1e6:.0f} MHz."
-    )
-    print(f"The processor is clocked at {PROCESSOR_HZ / 1e6:.0f} MHz.")
+    print(f"Logic delay, measured without routing: {delay} ns.")
+    print(f"That allows an estimated {estimated_hz / 1e6:.0f} MHz.", end=" ")
+    print(f"The processor's clock is {PROCESSOR_HZ / 1e6:.0f} MHz.")
 
-    misses = [
-        name for name, (available, share) in DEVICE.items() if total[name] > available * share
-    ]
+    misses = [name for name, (count, share) in DEVICE.items() if total[name] > count * share]
     if misses := misses + ["clock"] * (estimated_hz < PROCESSOR_HZ):
         sys.exit(f"synth: over the limit: {', '.join(misses)}")
 
