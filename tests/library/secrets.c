@@ -104,6 +104,7 @@ void wiping(char **arguments)
 	CHECK_OK(eccp_ecdh(CURVE, bytes, WIDTH, point, sizeof(point), bytes, &(size_t){ WIDTH }));
 	CHECK(is_at(&secret, bytes));
 	explicit_bzero(bytes, sizeof(bytes));
+	CHECK(!is_in_memory(&secret)); /* now, before later completions overwrite it */
 
 	/* The prepared request still needs the key, which shows that the search can find it. */
 	CHECK(is_in_memory(&key));
@@ -111,7 +112,6 @@ void wiping(char **arguments)
 	CHECK_OK(eccp_request_status(reap_one(queue)));
 	CHECK(!is_in_memory(&key));
 	CHECK(!is_in_memory(&nonce));
-	CHECK(!is_in_memory(&secret));
 	eccp_request_free(request);
 	eccp_queue_free(queue);
 }
