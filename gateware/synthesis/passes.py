@@ -14,7 +14,9 @@ HARD_BLOCK = "pcie_s7"
 def synthesise(module: str, name: str) -> list[str]:
     return [
         f"read_verilog {module}.v",
-        f"{SYNTHESISE} -top {module}",
+        f"{SYNTHESISE} -top {module} -run :map_luts",
+        "hierarchy",  # widens the write enables of a dual-port block RAM, or Yosys 0.23 crashes
+        f"{SYNTHESISE} -top {module} -run map_luts:",
         f"tee -q -o {name}.json stat -json",
         f"select {module}",
         f"write_rtlil -selected {name}.il",
@@ -26,7 +28,7 @@ def hard_block_stub(directory: Path) -> str:
     verilog = (directory / "eccp_card.v").read_text()
     (outputs,) = re.findall(rf"^{HARD_BLOCK} .*?// Outputs\.(.*?)^\);", verilog, re.M | re.S)
     ports = " ".join(f"o:{port}" for port in re.findall(r"\.(\w+)", outputs))
-    return f"hierarchy -generate {HARD_BLOCK} i:* {ports}"
+    return f"hierarchy -generate {HARD_BLOCK} {ports} i:*"
 
 
 def script(name: str, directory: Path) -> list[str]:
