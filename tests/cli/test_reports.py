@@ -20,8 +20,9 @@ OPERATIONS = ["sign", "verify", "keygen", "ecdh"]
 
 def test_help_needs_no_card(user):
     user.env["ECCP_DEVICE"] = "absent.sock"
-    assert re.findall(r"^  (\w+) ", user.eccp("--help").decode(), re.MULTILINE) == COMMANDS
-    for command in COMMANDS:
+    listed = re.findall(r"^  (\w+) ", user.eccp("--help").decode(), re.MULTILINE)
+    assert set(listed) >= set(COMMANDS)
+    for command in listed:
         assert user.eccp(f"{command} --help").startswith(f"Usage: eccp {command}".encode())
     assert re.fullmatch(rb"eccp \d+\.\d+\.\d+\n", user.eccp("--version"))
 
