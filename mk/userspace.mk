@@ -15,7 +15,7 @@ LIBECCP_HEADERS := $(wildcard userspace/libeccp/*.h) driver/uapi/eccp_channel.h 
 LIBECCP_CFLAGS := $(HOST_CFLAGS) $(CONTRACT_CFLAGS) -DECCP_VERSION='"$(VERSION)"'
 LIBECCP_GENERATOR := userspace/libeccp/headers.py gateware/contract.py gateware/curves.py
 
-PYTHON_SOURCE += userspace/libeccp/headers.py
+lint-python: PYTHON_SOURCE += userspace/libeccp/headers.py
 
 all: $(LIBECCP) $(BUILD)/lib/pkgconfig/eccp.pc
 
