@@ -60,7 +60,7 @@ class Card(LiteXModule):
         self.interrupts = self._resettable(
             InterruptCoalescer(interrupt, phy.msi, engine.writer.written, engine.halted)
         )
-        self.snooper = self._resettable(CompletionSnooper(engine.sink))
+        self.snooper = self._resettable(CompletionSnooper(engine.sink, engine.writer.written))
         self.counters = Counters(counts, processor, self.snooper, engine.reads.unsolicited)
         self._describe(identity, profile)
         self._serve_registers(

@@ -11,17 +11,19 @@ from gateware.shell.registers import CounterRegisters
 
 
 class CompletionSnooper(LiteXModule):
-    """Watches a stream of completions. `seen` pulses after each, with its `op` and `status`."""
+    """Watches completions enter the writer, and shows `op` and `status` of each once it is `seen`.
 
-    def __init__(self, completions: Any) -> None:
-        self.seen = Signal()
+    One is seen only when it has been written, so what a reset drops is not counted.
+    """
+
+    def __init__(self, completions: Any, written: Any) -> None:
+        self.seen = written
 
         width = len(completions.data)
         head = [Signal(width) for _ in range(header_bits("status").stop // width)]
         index = Signal(max=len(head) + 1)
         moves = completions.valid & completions.ready
         self.sync += [
-            self.seen.eq(moves & completions.last),
             If(moves, *(If(index == i, word.eq(completions.data)) for i, word in enumerate(head))),
             If(moves & completions.last, index.eq(0)).Elif(
                 moves & (index != len(head)), index.eq(index + 1)

@@ -10,6 +10,7 @@ from migen.genlib.cdc import MultiReg
 from gateware.queues.geometry import RECORD_LAYOUT
 
 FIFO_DEPTH = 16
+IDLE_CYCLES = 48  # before filler starts, so that it takes no bandwidth from a stream of records
 
 
 class RecordCrossing(LiteXModule):
@@ -22,19 +23,21 @@ class RecordCrossing(LiteXModule):
         self.fifo = fifo = ClockDomainsRenamer({"write": sender, "read": receiver})(
             stream.AsyncFIFO([*RECORD_LAYOUT, ("filler", 1)], FIFO_DEPTH, buffered=True)
         )
-        unwiped = Signal(max=FIFO_DEPTH + 1, reset=FIFO_DEPTH)
+        # Counts down the idle cycles, and then the entries to overwrite.
+        countdown = Signal(max=IDLE_CYCLES + FIFO_DEPTH + 1, reset=FIFO_DEPTH)
+        waiting = countdown > FIFO_DEPTH
         self.comb += [
             sink.ready.eq(fifo.sink.ready),
             If(sink.valid, sink.connect(fifo.sink, omit={"ready"})).Else(
-                fifo.sink.valid.eq(unwiped != 0), fifo.sink.filler.eq(1)
+                fifo.sink.valid.eq(~waiting & (countdown != 0)), fifo.sink.filler.eq(1)
             ),
             fifo.source.connect(source, omit={"valid", "ready", "filler"}),
             source.valid.eq(fifo.source.valid & ~fifo.source.filler),
             fifo.source.ready.eq(source.ready | fifo.source.filler),
         ]
         sender_sync = getattr(self.sync, sender)
-        sender_sync += If(sink.valid, unwiped.eq(FIFO_DEPTH)).Elif(
-            fifo.sink.valid & fifo.sink.ready, unwiped.eq(unwiped - 1)
+        sender_sync += If(sink.valid, countdown.eq(IDLE_CYCLES + FIFO_DEPTH)).Elif(
+            waiting | (fifo.sink.valid & fifo.sink.ready), countdown.eq(countdown - 1)
         )
 
 
