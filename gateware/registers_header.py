@@ -7,7 +7,6 @@ from gateware.records_header import c_list
 from gateware.shell import registers
 from gateware.shell.registers import BLOCKS, ERRORS, PAGE_BYTES, Block, QueueRegisters
 
-WORD_BYTES = 4
 CONSTANTS = {
     "PCI_VENDOR_ID": registers.PCI_VENDOR_ID,
     "PCI_DEVICE_ID": registers.PCI_DEVICE_ID,
@@ -20,8 +19,7 @@ CONSTANTS = {
 
 
 def block_defines(block: Block) -> Iterator[str]:
-    address = block.page * PAGE_BYTES
-    for csr in block.csrs:
+    for address, csr in block.addresses():
         name = f"{block.name}_{csr.name}".upper()
         yield f"/* {csr.description} */"
         if isinstance(block, QueueRegisters):
@@ -32,7 +30,6 @@ def block_defines(block: Block) -> Iterator[str]:
             if field.name != "value":
                 mask = ((1 << field.size) - 1) << field.offset
                 yield f"#define ECCP_{name}_{field.name.upper()} {mask:#x}"
-        address += WORD_BYTES * -(-csr.size // (8 * WORD_BYTES))
 
 
 def header() -> str:

@@ -72,6 +72,25 @@ $(SIM_MODELS)/%/model.so: $(SIM_WORK)/%/verilog/eccp_card.v $(VERILATOR_CONFIG) 
 	find $(<D) -name '*.init' -exec cp -t $(@D) {} +
 	install $(SIM_WORK)/$*/model/model.so $@
 
+# Test programs.
+
+SIM_BUS_BENCH := $(BUILD)/tests/bus_bench
+SIM_RING_TEST := $(BUILD)/tests/lying_card
+test-programs: $(SIM_BUS_BENCH) $(SIM_RING_TEST)
+
+$(SIM_BUS_BENCH): $(SIM_WORK)/tests/card/bus_bench.cpp.o \
+		$(patsubst %,$(SIM_WORK)/userspace/sim/%.cpp.o,link model_loader root_complex tlp)
+	@mkdir -p $(@D)
+	$(CXX) $(LDFLAGS) $^ -ldl -o $@
+
+-include $(SIM_WORK)/tests/card/bus_bench.cpp.d
+
+$(SIM_RING_TEST): tests/card/lying_card.c $(SIM_C_SOURCES) $(wildcard driver/*.h) \
+		$(RECORDS_H) $(REGISTERS_H)
+	@mkdir -p $(@D)
+	$(CC) -std=gnu11 -g -fsanitize=address,undefined -fno-sanitize-recover=all $(SIM_CPPFLAGS) \
+		$(filter %.c,$^) -o $@
+
 # Linters.
 
 lint-verilog: $(firstword $(SIM_VERILOG))

@@ -1,13 +1,13 @@
 """The registers in BAR0. Each block has a page, and new registers go at the end of a block."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from litex.soc.interconnect.csr import CSRField, CSRStatus, CSRStorage
 from migen import log2_int
 
 from gateware.contract import Op
-from gateware.queues.geometry import POSITION_BITS, RING_BYTES
+from gateware.queues.geometry import DWORD_BYTES, POSITION_BITS, RING_BYTES
 
 BAR_BYTES = 1 << 16
 PAGE_BYTES = 0x100
@@ -32,6 +32,12 @@ class Block:
 
     def __init__(self) -> None:
         self.csrs: list[Any] = []
+
+    def addresses(self) -> Iterator[tuple[int, Any]]:
+        address = self.page * PAGE_BYTES
+        for csr in self.csrs:
+            yield address, csr
+            address += DWORD_BYTES * -(-csr.size // (8 * DWORD_BYTES))
 
     def declare(self, kind: Any, name: str, meaning: str, fields: Sequence[CSRField]) -> Any:
         self.csrs.append(kind(name=name, description=meaning, fields=list(fields)))

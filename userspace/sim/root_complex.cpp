@@ -7,7 +7,6 @@
 
 namespace {
 
-constexpr uint16_t card_id = 0x0100;  // bus 1, device 0, function 0
 constexpr uint64_t bar0_address = 0xc000'0000;
 constexpr uint64_t page_bytes = 4096;
 constexpr uint8_t tags = 32;
@@ -15,7 +14,7 @@ constexpr uint64_t register_latency_ns = 200;
 constexpr uint64_t register_timeout_ns = 1'000'000;
 
 void require(bool condition, const char* offence) {
-    if (!condition) throw std::runtime_error(std::string("the card broke PCIe's rules: ") + offence);
+    if (!condition) throw std::runtime_error(std::string("the card broke a PCIe rule: ") + offence);
 }
 
 }  // namespace
@@ -35,8 +34,11 @@ uint32_t RootComplex::read32(uint32_t offset) {
     return register_value_.value_or(UINT32_MAX);
 }
 
-void RootComplex::write32(uint32_t offset, uint32_t value) {
-    Tlp write{.kind = Tlp::Kind::write, .address = bar0_address + offset, .bytes = sizeof(value)};
+void RootComplex::write32(uint32_t offset, uint32_t value, bool poisoned) {
+    Tlp write{.kind = Tlp::Kind::write,
+              .address = bar0_address + offset,
+              .bytes = sizeof(value),
+              .poisoned = poisoned};
     for (int shift = 0; shift < 32; shift += 8) write.payload.push_back(uint8_t(value >> shift));
     link_.send(write, link_.cycles_in(register_latency_ns));
 }

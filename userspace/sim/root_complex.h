@@ -14,6 +14,8 @@
 // Time passes only in run() and read32(). Both throw if the card breaks a rule of PCIe.
 class RootComplex {
 public:
+    static constexpr uint16_t card_id = 0x0100;  // bus 1, device 0, function 0
+
     struct Traffic {
         uint64_t reads = 0;
         uint64_t writes = 0;
@@ -24,7 +26,7 @@ public:
 
     // Registers, by their offset in BAR0. A write is posted.
     uint32_t read32(uint32_t offset);
-    void write32(uint32_t offset, uint32_t value);
+    void write32(uint32_t offset, uint32_t value, bool poisoned = false);
 
     // Serves the card's DMA for `cycles`, or until it interrupts.
     void run(uint64_t cycles);

@@ -1,0 +1,69 @@
+/*
+ * Plays a card that lies to the ring logic. Two requests are in flight, and the first is answered
+ * truly. The arguments spoil the second answer: OFFSET XOR, or "tail" VALUE, or "replay" 0.
+ * Prints each completion's owner, tag and status, and what reaping returned.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "eccp_ring.h"
+
+struct eccp_bus {
+	u32 completion_tail;
+};
+
+u32 eccp_read32(struct eccp_bus *bus, u32 reg)
+{
+	return reg == ECCP_REG_QUEUE_COMPLETION_TAIL(0) ? bus->completion_tail : ECCP_REG_GONE;
+}
+
+void eccp_write32(struct eccp_bus *bus, u32 reg, u32 value)
+{
+	(void)bus, (void)reg, (void)value;
+}
+
+static void print(void *owner, const struct eccp_header *completion)
+{
+	printf("%s %d %d\n", (const char *)owner, (int)le64toh(completion->tag),
+	       le16toh(completion->status));
+}
+
+static void submit(struct eccp_ring *ring, u64 tag, char *owner)
+{
+	struct eccp_header request[2] = { { .length = htole16(sizeof(request)),
+					    .tag = htole64(tag) } };
+
+	if (eccp_ring_submit(ring, request, sizeof(request), owner))
+		abort();
+}
+
+int main(int argc, char **argv)
+{
+	static _Alignas(8) u8 requests[ECCP_RING_BYTES], completions[ECCP_RING_BYTES];
+	static struct eccp_ring ring;
+	u8 *second = completions + ECCP_MAX_COMPLETION_BYTES;
+	struct eccp_bus bus = { .completion_tail = 2 };
+	u32 value;
+
+	if (argc != 3)
+		return 2;
+	eccp_ring_init(&ring, &bus, 0, (struct eccp_ring_memory){ requests, 0 },
+		       (struct eccp_ring_memory){ completions, 0 });
+	submit(&ring, 11, "alice");
+	submit(&ring, 22, "bob");
+	eccp_ring_kick(&ring);
+	memcpy(completions, requests, ECCP_RECORD_ALIGN);
+	memcpy(second, requests + ECCP_RECORD_ALIGN, ECCP_RECORD_ALIGN);
+
+	value = strtoul(argv[2], NULL, 0);
+	if (!strcmp(argv[1], "tail"))
+		bus.completion_tail = value;
+	else if (!strcmp(argv[1], "replay"))
+		memcpy(second, completions, ECCP_RECORD_ALIGN);
+	else
+		second[atoi(argv[1])] ^= value;
+
+	printf("reaped %d\n", eccp_ring_reap(&ring, print));
+	eccp_ring_abort(&ring, print);
+	return 0;
+}

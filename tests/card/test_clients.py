@@ -1,0 +1,119 @@
+"""Clients share the card, and none can harm another."""
+
+import os
+import socket
+import subprocess
+import sys
+
+from gateware.contract import Op, Status
+from gateware.profiles import PROFILES
+from tests.card.rig import (
+    ATTACH,
+    CHANNEL_DEPTH,
+    keygen,
+    nops,
+    public_key,
+    record,
+    wait_until,
+)
+
+
+def open_descriptors(simulator):
+    return len(list(simulator.proc("fd").iterdir()))
+
+
+def test_each_of_many_clients_gets_its_own_results_from_every_queue(simulator):
+    channels = {key: simulator.connect() for key in range(1, 65)}
+    for key, channel in channels.items():
+        channel.send([keygen(0, key), *nops(range(1, 40))])
+    for key, channel in channels.items():
+        completions = {completion.tag: completion for completion in channel.receive(40)}
+        assert sorted(completions) == list(range(40))
+        assert completions[0].body[:64] == public_key(key)
+
+    by_queue = simulator.stop()["requests_by_queue"]
+    assert len(by_queue) == PROFILES["small"].queues
+    assert sum(by_queue) == 64 * 40
+    assert min(by_queue) > 0
+
+
+def test_a_flood_does_not_starve_a_newcomer(simulator):
+    flooder, newcomer = simulator.connect(), simulator.connect()
+    flooder.send([keygen(tag, tag + 1) for tag in range(CHANNEL_DEPTH)])
+    wait_until(lambda: newcomer.counters()["products"] > 0)
+    assert newcomer.ask(record(Op.NOP)).status == Status.OK
+    assert newcomer.counters()[Op.KEYGEN] < CHANNEL_DEPTH / 2
+
+
+def test_a_client_that_never_reads_stalls_only_itself_and_loses_nothing(simulator):
+    deaf = simulator.connect()
+    sent = simulator.flood(deaf, record(Op.NOP, 1))
+    assert sent >= CHANNEL_DEPTH
+    assert len(simulator.connect().exchange(nops(range(1000)))) == 1000
+    assert {(c.tag, c.status) for c in deaf.receive(sent)} == {(1, Status.OK)}
+    assert deaf.ask(record(Op.NOP, 2)).tag == 2
+
+
+def test_a_killed_client_leaves_nothing_behind(simulator, channel):
+    channel.ask(record(Op.NOP))
+    before = open_descriptors(simulator)
+    victim = simulator.connect()
+    victim.send([keygen(tag, tag + 1) for tag in range(40)])
+    holder = [sys.executable, "-c", "import signal; signal.pause()"]
+    with subprocess.Popen(holder, pass_fds=[victim.socket.fileno()]) as process:
+        victim.socket.close()
+        wait_until(lambda: channel.counters()["products"] > 0)
+        process.kill()
+
+    assert channel.ask(keygen(1, 99)).body[:64] == public_key(99)
+    simulator.wait_until_asleep()
+    assert open_descriptors(simulator) == before
+
+
+def test_a_client_that_has_finished_writing_still_gets_its_results(channel):
+    channel.send([keygen(1, 7)])
+    channel.socket.shutdown(socket.SHUT_WR)
+    assert channel.receive(1)[0].body[:64] == public_key(7)
+    assert channel.socket.recv(1) == b""
+
+
+def test_attach_opens_a_channel_of_its_own(channel):
+    grandchild = channel.attach().attach()
+    assert grandchild.ask(record(Op.NOP, 1)).tag == 1
+    assert channel.ask(record(Op.NOP, 2)).tag == 2
+
+
+def test_attach_gets_through_a_full_channel_that_is_then_closed(channel):
+    channel.send(nops(range(CHANNEL_DEPTH)))
+    child = channel.attach()
+    channel.socket.close()
+    assert child.ask(record(Op.NOP, 1)).tag == 1
+
+
+def test_attach_takes_only_one_message_socket(simulator, channel):
+    channel.ask(record(Op.NOP))
+    before = open_descriptors(simulator)
+    stream = socket.socketpair(socket.AF_UNIX, socket.SOCK_STREAM)
+    pair = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+    with open(os.devnull) as file:
+        for wrong in ([file], stream[:1], pair):
+            socket.send_fds(channel.socket, [record(ATTACH, 3)], [end.fileno() for end in wrong])
+            (refusal,) = channel.receive(1)
+            assert (refusal.tag, refusal.status) == (3, Status.BAD_RECORD)
+    assert open_descriptors(simulator) == before
+
+
+def test_the_simulator_cannot_be_made_to_answer_itself(simulator, channel):
+    pair = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+    pair[0].send(record(Op.NOP))
+    for end in pair:
+        socket.send_fds(channel.socket, [record(ATTACH)], [end.fileno()])
+        end.close()
+    simulator.wait_until_asleep()
+    assert channel.ask(record(Op.NOP)).status == Status.OK
+
+
+def test_an_idle_card_uses_no_cpu_and_wakes_again(simulator, channel):
+    assert channel.ask(record(Op.NOP)).status == Status.OK
+    simulator.wait_until_asleep()
+    assert channel.ask(record(Op.NOP)).status == Status.OK

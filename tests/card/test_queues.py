@@ -1,0 +1,146 @@
+"""The queue engine under a driver that does what ours never would."""
+
+import subprocess
+
+import pytest
+
+from gateware.contract import MAX_COMPLETION_BYTES, RECORD_ALIGN, Op, Status
+from gateware.queues.geometry import COMPLETION_SLOTS, RING_BYTES
+from gateware.shell.registers import BLOCKS, PAGE_BYTES
+from tests.card.rig import ROOT, Completion, nops, record
+
+ADDRESSES = {
+    f"{block.name}_{csr.name}": address for block in BLOCKS for address, csr in block().addresses()
+}
+QUEUES = range(2)
+SETTLE_CYCLES = 2000  # covers the processor's scrub, and any one request here
+
+
+class Bus:
+    def __init__(self, process):
+        self.process = process
+        self.tails = dict.fromkeys(QUEUES, 0)
+
+    def do(self, command, address=0, value=0):
+        print(command, address, value, file=self.process.stdin, flush=True)
+        return int(self.process.stdout.readline())
+
+    def read(self, name, queue=0):
+        return self.do("read", ADDRESSES[name] + PAGE_BYTES * queue)
+
+    def write(self, name, value, queue=0, how="write"):
+        self.do(how, ADDRESSES[name] + PAGE_BYTES * queue, value)
+
+    def run(self, cycles=SETTLE_CYCLES):
+        """Returns how many interrupts came."""
+        return self.do("run", value=cycles)
+
+    def start(self):
+        self.run()
+        for queue in QUEUES:
+            self.write("queue_request_ring", 2 * queue * RING_BYTES, queue)
+            self.write("queue_completion_ring", (2 * queue + 1) * RING_BYTES, queue)
+            self.write("queue_enable", 1, queue)
+
+    def post(self, queue, requests, how="write"):
+        data = b"".join(requests)
+        for offset, byte in enumerate(data, self.tails[queue]):
+            if byte:  # memory starts out zero, and no test here wraps the ring
+                self.do("store", 2 * queue * RING_BYTES + offset, byte)
+        self.tails[queue] += len(data)
+        self.write("queue_request_tail", self.tails[queue] // RECORD_ALIGN, queue, how)
+
+    def completed(self, queue=0):
+        return self.read("queue_completion_tail", queue)
+
+    def outcome(self, queue, slot):
+        start = (2 * queue + 1) * RING_BYTES + slot * MAX_COMPLETION_BYTES
+        found = Completion.parse(bytes(self.do("load", start + i) for i in range(RECORD_ALIGN)))
+        return found.tag, found.status
+
+
+@pytest.fixture
+def bus():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([ROOT / "build/tests/bus_bench"], text=True, **pipes) as process:
+        bus = Bus(process)
+        bus.start()
+        yield bus
+
+
+@pytest.mark.parametrize("length", [0, 65, 576, 0xFFC0])
+def test_an_impossible_length_costs_one_unit(bus, length):
+    bus.post(0, [record(Op.NOP, 1, length=length), record(Op.NOP, 2)])
+    bus.run()
+    assert bus.completed() == 2
+    assert [bus.outcome(0, slot) for slot in (0, 1)] == [(1, Status.BAD_RECORD), (2, Status.OK)]
+
+
+def test_half_a_record_holds_up_only_its_own_queue(bus):
+    whole = record(Op.NOP, 1, bytes(64))
+    bus.post(0, [whole[:64]])
+    bus.post(1, nops([2]))
+    bus.run()
+    assert (bus.completed(0), bus.completed(1)) == (0, 1)
+    bus.post(0, [whole[64:]])
+    bus.run()
+    assert bus.outcome(0, 0) == (1, Status.BAD_RECORD)
+
+
+def test_a_full_completion_ring_holds_up_only_its_own_queue(bus):
+    bus.post(0, nops(range(COMPLETION_SLOTS + 50)))
+    bus.run(20_000)
+    bus.post(1, nops([7]))
+    bus.run()
+    assert (bus.completed(0), bus.completed(1)) == (COMPLETION_SLOTS, 1)
+    assert bus.outcome(0, 0) == (0, Status.OK)
+
+    bus.write("queue_completion_head", 1)
+    bus.run()
+    assert bus.completed(0) == COMPLETION_SLOTS + 1
+    assert bus.outcome(0, 0) == (COMPLETION_SLOTS, Status.OK)
+
+
+def test_a_poisoned_register_write_is_ignored(bus):
+    bus.post(0, nops([1]), how="poison")
+    bus.run()
+    assert (bus.read("queue_request_tail"), bus.completed()) == (0, 0)
+
+
+def test_no_dma_without_bus_mastering(bus):
+    bus.do("master", value=0)
+    bus.post(0, nops([1]))
+    bus.run()
+    assert bus.completed() == 0
+    bus.do("master", value=1)
+    bus.run()
+    assert bus.completed() == 1
+
+
+def test_interrupts_wait_for_a_batch_or_for_the_delay(bus):
+    bus.write("interrupt_batch", 4)
+    bus.write("interrupt_delay", 3 * SETTLE_CYCLES)
+    bus.write("interrupt_enable", 1)
+    bus.post(0, nops(range(9)))
+    assert bus.run() == 2
+    assert bus.run(3 * SETTLE_CYCLES) == 1
+    assert bus.run(4 * SETTLE_CYCLES) == 0
+
+
+@pytest.mark.parametrize("moment", range(300, 330, 3))
+def test_a_reset_in_mid_traffic_cuts_no_packet_and_keeps_the_counters(bus, moment):
+    bus.post(0, nops(range(200)))
+    bus.run(moment)
+    bus.write("control_reset", 1)
+    assert bus.read("control_resetting") == 1
+    bus.run()
+    cleared = ("control_resetting", "control_errors", "queue_enable", "queue_completion_tail")
+    assert [bus.read(name) for name in cleared] == [0] * len(cleared)
+    bus.write("counter_latch", 1)
+    assert 0 < bus.read("counter_completed_nop") < 200
+    assert bus.read("counter_unsolicited") == 0
+
+    bus.start()
+    bus.post(1, nops([7]))
+    bus.run()
+    assert (bus.completed(0), bus.completed(1), bus.outcome(1, 0)) == (0, 1, (7, Status.OK))
