@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: BSD-2-Clause
+package eccp.jce;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** What one card said about itself. */
+public final class CardHealth {
+    private final String path;
+    private final String trouble;
+    private final long[] description = new long[LibEccp.DESCRIPTION_SIZE];
+    private final long[] completed = new long[LibEccp.OP_SLOTS];
+
+    CardHealth(int card) {
+        path = NativeLibrary.text(LibEccp.cardPath(card));
+        int status = LibEccp.describeCard(card, description);
+        if (status == LibEccp.OK) {
+            status = LibEccp.readCardCounters(card, completed);
+        }
+        trouble = status == LibEccp.OK ? null : explain(card, status);
+    }
+
+    /** Its device node or socket. */
+    public String path() {
+        return path;
+    }
+
+    /** Why it did not answer; empty if it did. */
+    public Optional<String> trouble() {
+        return Optional.ofNullable(trouble);
+    }
+
+    public boolean isSimulated() {
+        return (description[LibEccp.DESCRIPTION_FLAGS] & LibEccp.CARD_SIMULATED) != 0;
+    }
+
+    /** The names of those of its curves that this provider can use. */
+    public List<String> curves() {
+        return Curves.ALL.stream()
+                .filter(curve -> (description[LibEccp.DESCRIPTION_CURVES] >>> curve.id() & 1) != 0)
+                .map(Curve::name)
+                .toList();
+    }
+
+    /** The card's own counters: all its users together, since power-on. */
+    public Map<Operation, Long> completed() {
+        return Operation.tabulate(completed);
+    }
+
+    @Override
+    public String toString() {
+        String kind = isSimulated() ? "simulated, " : "";
+        return path + ": " + trouble().orElse(kind + curves() + ", completed " + completed());
+    }
+
+    private static String explain(int card, int status) {
+        byte[] cause = LibEccp.cardTrouble(card);
+        return NativeLibrary.text(cause != null ? cause : LibEccp.explain(status));
+    }
+}

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: BSD-2-Clause
+package eccp.jce;
+
+import eccp.jce.EcdsaSignature.Format;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.security.Provider;
+import java.security.Security;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+
+/**
+ * Runs ECDSA, EC key generation and ECDH on eccp cards. If its native library does not load, it
+ * offers no services, and {@link #health()} says why.
+ */
+public final class EccpProvider extends Provider {
+    /** The name by which the JCA knows this provider. */
+    public static final String NAME = "ECCP";
+
+    private static final long serialVersionUID = 1L;
+
+    private static final String X962 = "1.2.840.10045.";
+    private static final String NIST_SIGNATURES = "2.16.840.1.101.3.4.3.";
+    private static final String BSI_PLAIN = "0.4.0.127.0.7.1.1.4.1.";
+
+    /** Makes the provider, without installing it. */
+    public EccpProvider() {
+        super(NAME, readVersion(), "ECDSA, EC key generation and ECDH on eccp cards");
+        if (NativeLibrary.TROUBLE.isPresent()) {
+            return;
+        }
+        offerEcdsa("NONE", Prehashed::new, List.of(), List.of());
+        offerEcdsa("SHA1", "SHA-1", X962 + "4.1", BSI_PLAIN + "1");
+        offerEcdsa("SHA224", "SHA-224", X962 + "4.3.1", BSI_PLAIN + "2");
+        offerEcdsa("SHA256", "SHA-256", X962 + "4.3.2", BSI_PLAIN + "3");
+        offerEcdsa("SHA384", "SHA-384", X962 + "4.3.3", BSI_PLAIN + "4");
+        offerEcdsa("SHA512", "SHA-512", X962 + "4.3.4", BSI_PLAIN + "5");
+        offerEcdsa("SHA3-224", "SHA3-224", NIST_SIGNATURES + "9", BSI_PLAIN + "8");
+        offerEcdsa("SHA3-256", "SHA3-256", NIST_SIGNATURES + "10", BSI_PLAIN + "9");
+        offerEcdsa("SHA3-384", "SHA3-384", NIST_SIGNATURES + "11", BSI_PLAIN + "10");
+        offerEcdsa("SHA3-512", "SHA3-512", NIST_SIGNATURES + "12", BSI_PLAIN + "11");
+        offer(
+                "KeyPairGenerator",
+                "EC",
+                with("EllipticCurve", oid(X962 + "2.1")),
+                EcKeyPairGenerator.class,
+                EcKeyPairGenerator::new);
+        offer("KeyAgreement", "ECDH", List.of(), EcdhAgreement.class, EcdhAgreement::new);
+    }
+
+    /** Makes this the JVM's first provider, unless it is installed already. */
+    public static void install() {
+        Security.insertProviderAt(new EccpProvider(), 1);
+    }
+
+    /** Asks each card, and reports where this process's operations run. */
+    public static Health health() {
+        return new Health();
+    }
+
+    private interface Factory<T> {
+        T create() throws NoSuchAlgorithmException;
+    }
+
+    private void offerEcdsa(String prefix, String hash, String derOid, String plainOid) {
+        offerEcdsa(prefix, () -> MessageDigest.getInstance(hash), oid(derOid), oid(plainOid));
+    }
+
+    private void offerEcdsa(
+            String prefix,
+            Factory<MessageDigest> hash,
+            List<String> derOid,
+            List<String> plainOid) {
+        offer(
+                "Signature",
+                prefix + "withECDSA",
+                derOid,
+                EcdsaSignature.class,
+                () -> new EcdsaSignature(hash.create(), Format.DER));
+        offer(
+                "Signature",
+                prefix + "withECDSAinP1363Format",
+                with(prefix + "withPLAIN-ECDSA", plainOid),
+                EcdsaSignature.class,
+                () -> new EcdsaSignature(hash.create(), Format.P1363));
+    }
+
+    private <T> void offer(
+            String type, String algorithm, List<String> aliases, Class<T> spi, Factory<T> factory) {
+        putService(
+                new Service(this, type, algorithm, spi.getName(), aliases, null) {
+                    @Override
+                    public Object newInstance(Object unused) throws NoSuchAlgorithmException {
+                        return factory.create();
+                    }
+                });
+    }
+
+    private static List<String> oid(String oid) {
+        return List.of(oid, "OID." + oid);
+    }
+
+    private static List<String> with(String alias, List<String> others) {
+        List<String> aliases = new ArrayList<>(others);
+        aliases.add(alias);
+        return aliases;
+    }
+
+    private static String readVersion() {
+        try (InputStream in = EccpProvider.class.getResourceAsStream("build.properties")) {
+            Properties build = new Properties();
+            build.load(in);
+            return build.getProperty("version");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

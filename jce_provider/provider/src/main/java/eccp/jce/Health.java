@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: BSD-2-Clause
+package eccp.jce;
+
+import java.security.Provider;
+import java.security.Security;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
+
+/** What is in use, at one moment. {@link #toString()} is a report for people. */
+public final class Health {
+    /** Where an operation that is given to this provider now would run. */
+    public enum State {
+        /** At least one card answers. */
+        CARD,
+        /** No card answers, and libeccp falls back to OpenSSL. */
+        SOFTWARE,
+        /** No card answers, and fallback is off: operations throw. */
+        FAILING,
+        /** The provider takes no work, which goes to the JVM's other providers. */
+        UNAVAILABLE
+    }
+
+    static final LongAdder DECLINED = new LongAdder();
+    static final LongAdder FAILED = new LongAdder();
+
+    private final State state;
+    private final String trouble;
+    private final List<CardHealth> cards;
+    private final long[] onCard = new long[LibEccp.OP_SLOTS];
+    private final long[] inSoftware = new long[LibEccp.OP_SLOTS];
+    private final long declined = DECLINED.sum();
+    private final long failed = FAILED.sum();
+    private final boolean preferred = isFirstForEcdsa();
+
+    Health() {
+        Optional<String> unavailable = NativeLibrary.TROUBLE.or(Health::missingCurves);
+        if (unavailable.isPresent()) {
+            state = State.UNAVAILABLE;
+            trouble = unavailable.get();
+            cards = List.of();
+            return;
+        }
+        LibEccp.readUsage(onCard, inSoftware);
+        cards = IntStream.range(0, LibEccp.cardCount()).mapToObj(CardHealth::new).toList();
+        if (cards.stream().anyMatch(card -> card.trouble().isEmpty())) {
+            state = State.CARD;
+            trouble = null;
+        } else {
+            state = LibEccp.fallbackEnabled() ? State.SOFTWARE : State.FAILING;
+            trouble = NativeLibrary.text(LibEccp.explain(LibEccp.ERR_NO_CARD));
+        }
+    }
+
+    public State state() {
+        return state;
+    }
+
+    /** Why the state is not {@link State#CARD}; empty if it is. */
+    public Optional<String> trouble() {
+        return Optional.ofNullable(trouble);
+    }
+
+    /** Whether ECDSA code that names no provider reaches this one first. */
+    public boolean isPreferred() {
+        return preferred;
+    }
+
+    /** Every card that is present or named, whether it answers or not. */
+    public List<CardHealth> cards() {
+        return cards;
+    }
+
+    /** This process's operations that a card did. */
+    public Map<Operation, Long> onCard() {
+        return Operation.tabulate(onCard);
+    }
+
+    /** This process's operations that libeccp's fallback did. */
+    public Map<Operation, Long> inSoftware() {
+        return Operation.tabulate(inSoftware);
+    }
+
+    /** Keys and curves that were turned down, and so left to other providers. */
+    public long declined() {
+        return declined;
+    }
+
+    /** Operations that threw because neither a card nor fallback could do them. */
+    public long failed() {
+        return failed;
+    }
+
+    @Override
+    public String toString() {
+        List<String> lines = new ArrayList<>();
+        lines.add("state: " + state + trouble().map(cause -> " (" + cause + ")").orElse(""));
+        lines.add("preferred: " + preferred);
+        cards.forEach(card -> lines.add("card " + card));
+        lines.add("on card: " + onCard());
+        lines.add("in software: " + inSoftware());
+        lines.add("declined: " + declined + ", failed: " + failed);
+        return String.join(System.lineSeparator(), lines);
+    }
+
+    private static Optional<String> missingCurves() {
+        return Curves.ALL.isEmpty()
+                ? Optional.of("the " + Curves.JDK_PROVIDER + " provider is not installed")
+                : Optional.empty();
+    }
+
+    private static boolean isFirstForEcdsa() {
+        Provider[] providers = Security.getProviders("Signature.SHA256withECDSA");
+        return providers != null && providers[0] instanceof EccpProvider;
+    }
+}

@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: BSD-2-Clause
+package eccp.jce;
+
+import java.math.BigInteger;
+import java.security.InvalidKeyException;
+import java.security.Key;
+import java.security.interfaces.ECPrivateKey;
+import java.util.Arrays;
+
+/** A private key that libeccp can use. It shares the key's own number, and keeps no copy. */
+final class PrivateOperand {
+    final Curve curve;
+    private final BigInteger scalar;
+
+    private PrivateOperand(Curve curve, BigInteger scalar) {
+        this.curve = curve;
+        this.scalar = scalar;
+    }
+
+    static PrivateOperand of(Key key) throws InvalidKeyException {
+        if (!(key instanceof ECPrivateKey ecKey)) {
+            throw Keys.decline(key, "is not an ECPrivateKey");
+        }
+        PrivateOperand operand = new PrivateOperand(Keys.curveOf(ecKey), scalarOf(ecKey));
+        byte[] bytes = operand.bytes();
+        boolean inRange = operand.scalar.signum() >= 0 && operand.curve.isPrivateKey(bytes);
+        Arrays.fill(bytes, (byte) 0);
+        if (!inRange) {
+            throw Keys.decline(key, "is not between 1 and the order of " + operand.curve.name());
+        }
+        return operand;
+    }
+
+    /** A fresh copy, for a {@link Request} to wipe. */
+    byte[] bytes() {
+        return scalar.toByteArray();
+    }
+
+    /** Some tokens' keys implement the interface, and then give null or throw. */
+    private static BigInteger scalarOf(ECPrivateKey key) throws InvalidKeyException {
+        BigInteger scalar;
+        try {
+            scalar = key.getS();
+        } catch (RuntimeException withheld) {
+            scalar = null;
+        }
+        if (scalar == null) {
+            throw Keys.decline(key, "does not reveal its value");
+        }
+        return scalar;
+    }
+}

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: BSD-2-Clause
+package eccp.signer;
+
+import java.io.IOException;
+import java.nio.file.FileVisitOption;
+import java.nio.file.FileVisitResult;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+
+/** Finds what there is to sign. */
+final class Documents {
+    /** {@code name} is relative to the input folder. {@code unreadable} is null if all is well. */
+    record Document(Path file, Path name, IOException unreadable) {}
+
+    private Documents() {}
+
+    /** The file itself, or all that is under the folder, apart from {@code outputFolder}. */
+    static List<Document> find(Path input, Path outputFolder) throws IOException, Refusal {
+        if (!Files.readAttributes(input, BasicFileAttributes.class).isDirectory()) {
+            return List.of(new Document(input, input.getFileName(), null));
+        }
+        if (isSameFolder(input, outputFolder)) {
+            throw new Refusal("--out must be another folder than " + input);
+        }
+        List<Document> found = new ArrayList<>();
+        Files.walkFileTree(
+                input,
+                Set.of(FileVisitOption.FOLLOW_LINKS),
+                Integer.MAX_VALUE,
+                new SimpleFileVisitor<>() {
+                    @Override
+                    public FileVisitResult preVisitDirectory(
+                            Path folder, BasicFileAttributes unused) throws IOException {
+                        return isSameFolder(folder, outputFolder)
+                                ? FileVisitResult.SKIP_SUBTREE
+                                : FileVisitResult.CONTINUE;
+                    }
+
+                    @Override
+                    public FileVisitResult visitFile(Path file, BasicFileAttributes unused) {
+                        return visitFileFailed(file, null);
+                    }
+
+                    @Override
+                    public FileVisitResult visitFileFailed(Path file, IOException cause) {
+                        found.add(new Document(file, input.relativize(file), cause));
+                        return FileVisitResult.CONTINUE;
+                    }
+                });
+        if (found.isEmpty()) {
+            throw new Refusal(input + " holds no files");
+        }
+        found.sort(Comparator.comparing(Document::name));
+        return found;
+    }
+
+    private static boolean isSameFolder(Path existing, Path other) throws IOException {
+        return Files.exists(other) && Files.isSameFile(existing, other);
+    }
+}

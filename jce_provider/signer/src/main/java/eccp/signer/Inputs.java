@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: BSD-2-Clause
+package eccp.signer;
+
+import eu.europa.esig.dss.enumerations.DigestAlgorithm;
+import eu.europa.esig.dss.model.DSSDocument;
+import eu.europa.esig.dss.model.DigestDocument;
+import eu.europa.esig.dss.model.FileDocument;
+import eu.europa.esig.dss.model.InMemoryDocument;
+
+import org.apache.pdfbox.io.RandomAccessReadBufferedFile;
+import org.apache.pdfbox.pdfparser.PDFParser;
+import org.apache.pdfbox.pdmodel.PDDocument;
+import org.apache.pdfbox.pdmodel.encryption.InvalidPasswordException;
+import org.w3c.dom.Document;
+import org.w3c.dom.ls.DOMImplementationLS;
+import org.w3c.dom.ls.LSOutput;
+import org.xml.sax.SAXException;
+import org.xml.sax.SAXParseException;
+import org.xml.sax.helpers.DefaultHandler;
+
+import java.io.ByteArrayOutputStream;
+import java.io.File;
+import java.io.IOException;
+
+import javax.xml.XMLConstants;
+import javax.xml.parsers.DocumentBuilder;
+import javax.xml.parsers.DocumentBuilderFactory;
+import javax.xml.parsers.ParserConfigurationException;
+
+/** Checks a file, and gives it to DSS in a form that DSS will not second-guess. */
+final class Inputs {
+    private Inputs() {}
+
+    /** DSS parses leniently, and would sign what is left of a truncated file. */
+    static DSSDocument pdf(File file) throws IOException, Refusal {
+        try (var source = new RandomAccessReadBufferedFile(file)) {
+            try (PDDocument strict = new PDFParser(source).parse(false)) {
+                if (!strict.getPages().iterator().hasNext()) {
+                    throw new Refusal("the PDF has no pages");
+                }
+            } catch (InvalidPasswordException e) {
+                throw new Refusal("the PDF needs a password");
+            } catch (IOException e) {
+                throw new Refusal("damaged PDF: " + Refusal.explain(e));
+            }
+        }
+        return new FileDocument(file);
+    }
+
+    /** In UTF-8, since DSS takes UTF-16 for something other than XML. */
+    static DSSDocument xml(File file) throws IOException, Refusal {
+        Document document = parseXml(file);
+        var serialization = (DOMImplementationLS) document.getImplementation();
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        LSOutput output = serialization.createLSOutput();
+        output.setEncoding("UTF-8");
+        output.setByteStream(bytes);
+        serialization.createLSSerializer().write(document, output);
+        return new InMemoryDocument(bytes.toByteArray(), file.getName());
+    }
+
+    /** Its digest alone. Given a file that is itself a signature, DSS would add a signer to it. */
+    static DSSDocument opaque(File file, DigestAlgorithm algorithm) {
+        return new DigestDocument(
+                algorithm, new FileDocument(file).getDigestValue(algorithm), file.getName());
+    }
+
+    private static Document parseXml(File file) throws IOException, Refusal {
+        try {
+            DocumentBuilderFactory factory = DocumentBuilderFactory.newDefaultNSInstance();
+            factory.setFeature(XMLConstants.FEATURE_SECURE_PROCESSING, true);
+            factory.setFeature("http://apache.org/xml/features/disallow-doctype-decl", true);
+            DocumentBuilder parser = factory.newDocumentBuilder();
+            parser.setErrorHandler(new DefaultHandler()); // throws, and prints nothing
+            return parser.parse(file);
+        } catch (SAXParseException e) {
+            throw new Refusal("bad XML on line " + e.getLineNumber() + ": " + e.getMessage());
+        } catch (SAXException | ParserConfigurationException e) {
+            throw new IOException(e);
+        }
+    }
+}

@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: BSD-2-Clause
+package eccp.signer;
+
+import eccp.jce.EccpProvider;
+import eccp.jce.Health;
+import eccp.jce.Operation;
+import eccp.signer.Documents.Document;
+
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+import java.io.BufferedReader;
+import java.io.Console;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+
+@Command(
+        name = "eccp-sign-documents",
+        description =
+                "Signs PDF as PAdES, XML as XAdES and anything else as CAdES, on an eccp card.",
+        mixinStandardHelpOptions = true,
+        sortOptions = false,
+        exitCodeListHeading = "%nExit status:%n",
+        exitCodeList = {
+            "0:every document was signed",
+            "1:some were not",
+            "2:signing could not start"
+        })
+final class SignDocuments implements Callable<Integer> {
+    private static final int ALL_SIGNED = 0;
+    private static final int SOME_FAILED = 1;
+    private static final int NOT_STARTED = 2;
+
+    @Option(
+            names = "--key",
+            required = true,
+            paramLabel = "FILE",
+            description = "A PKCS#12 file with an EC key and its certificate.")
+    private Path keyFile;
+
+    @Option(
+            names = "--password-file",
+            paramLabel = "FILE",
+            description = "Its first line is the key's password. Default: ask on the terminal.")
+    private Path passwordFile;
+
+    @Option(
+            names = "--alias",
+            paramLabel = "NAME",
+            description = "The key, if the file has several.")
+    private String alias;
+
+    @Option(
+            names = "--out",
+            required = true,
+            paramLabel = "FOLDER",
+            description = "Where the signed documents go. No file is ever replaced.")
+    private Path outputFolder;
+
+    @Option(
+            names = "--jobs",
+            paramLabel = "N",
+            description = "Documents to sign at once. Default: ${DEFAULT-VALUE}.")
+    private int jobs = 4 * Runtime.getRuntime().availableProcessors();
+
+    @Parameters(
+            paramLabel = "INPUT",
+            description = "A file, or a folder with all that is under it.")
+    private Path input;
+
+    public static void main(String[] arguments) {
+        CommandLine command =
+                new CommandLine(new SignDocuments())
+                        .setExpandAtFiles(false)
+                        .setExecutionExceptionHandler(
+                                (failure, failed, parsed) -> {
+                                    warn(failed.getCommandName() + ": " + Refusal.explain(failure));
+                                    return NOT_STARTED;
+                                });
+        command.getCommandSpec()
+                .version(
+                        command.getCommandName()
+                                + " "
+                                + SignDocuments.class.getPackage().getImplementationVersion());
+        System.exit(command.execute(arguments));
+    }
+
+    @Override
+    public Integer call()
+            throws Refusal, IOException, GeneralSecurityException, InterruptedException {
+        if (jobs < 1) {
+            throw new Refusal("--jobs must be at least 1");
+        }
+        List<Document> documents = Documents.find(input, outputFolder);
+        checkCard();
+        DocumentSigner signer = new DocumentSigner(loadKey(), outputFolder.toAbsolutePath());
+        if (!Files.isDirectory(outputFolder)) {
+            Files.createDirectories(outputFolder);
+        }
+
+        Health before = EccpProvider.health();
+        int signed = signAll(signer, documents);
+        Health after = EccpProvider.health();
+        System.out.printf(
+                "Signed %d of %d into %s: %d on the card, %d in software.%n",
+                signed,
+                documents.size(),
+                Progress.printable(outputFolder.toString()),
+                after.onCard().get(Operation.SIGN) - before.onCard().get(Operation.SIGN),
+                after.inSoftware().get(Operation.SIGN) - before.inSoftware().get(Operation.SIGN));
+        return signed == documents.size() ? ALL_SIGNED : SOME_FAILED;
+    }
+
+    private int signAll(DocumentSigner signer, List<Document> documents)
+            throws InterruptedException {
+        Progress progress = new Progress(documents.size());
+        ExecutorService pool = Executors.newFixedThreadPool(jobs);
+        for (Document document : documents) {
+            pool.execute(
+                    () -> {
+                        try {
+                            progress.signed(document, signer.sign(document));
+                        } catch (Exception | OutOfMemoryError | StackOverflowError failure) {
+                            progress.failed(document, failure);
+                        }
+                    });
+        }
+        pool.shutdown();
+        pool.awaitTermination(Long.MAX_VALUE, TimeUnit.DAYS);
+        return progress.signedCount();
+    }
+
+    private static void checkCard() throws Refusal {
+        Health health = EccpProvider.health();
+        if (health.state() == Health.State.SOFTWARE) {
+            warn("Signing in software: " + health.trouble().orElseThrow());
+        } else if (health.state() != Health.State.CARD) {
+            throw new Refusal(health.trouble().orElseThrow());
+        }
+    }
+
+    private SigningKey loadKey() throws Refusal, IOException, GeneralSecurityException {
+        char[] password = passwordFile != null ? readPassword() : askPassword();
+        try {
+            return SigningKey.load(keyFile, password, alias);
+        } finally {
+            Arrays.fill(password, '\0');
+        }
+    }
+
+    private char[] readPassword() throws IOException, Refusal {
+        try (BufferedReader lines = Files.newBufferedReader(passwordFile)) {
+            String first = Objects.requireNonNullElse(lines.readLine(), "");
+            return first.replaceFirst("^\uFEFF", "").toCharArray(); // Notepad's byte order mark
+        } catch (CharacterCodingException e) {
+            throw new Refusal(passwordFile + " is not UTF-8 text");
+        }
+    }
+
+    private char[] askPassword() throws Refusal {
+        Console console = System.console();
+        char[] password =
+                console == null ? null : console.readPassword("Password for %s: ", keyFile);
+        if (password == null) {
+            throw new Refusal("no password was given; without a terminal, use --password-file");
+        }
+        return password;
+    }
+
+    private static void warn(String message) {
+        System.err.println(Progress.printable(message));
+    }
+}

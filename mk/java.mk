@@ -1,0 +1,111 @@
+# The JCE provider and the document signer, with their demo, tests and benchmark.
+
+JAVA_BUILD_PACKAGES := maven openjdk-17-jdk-headless
+JAVA_CHECK_PACKAGES := poppler-utils softhsm2 xmlsec1
+
+JAVA_WORK := $(BUILD)/java
+JAVA_BUILD_TOOLS := $(BUILD)/stamps/java-build-tools
+JAVA_CHECK_TOOLS := $(BUILD)/stamps/java-check-tools
+
+JDK ?= /usr/lib/jvm/java-17-openjdk-$(shell dpkg --print-architecture)
+JAVAC := $(JDK)/bin/javac --release 17 -encoding UTF-8 -proc:none -Xlint:all,-path -Werror
+MAVEN := JAVA_HOME=$(JDK) mvn --batch-mode --quiet \
+	-Drevision=$(VERSION) -Deccp.build=$(abspath $(BUILD))
+
+.PHONY: java java-test-programs demo-java lint-java soak-java bench-java soak bench
+all: java
+test-programs: java-test-programs
+lint: lint-java
+soak: soak-java
+bench: bench-java
+
+$(JAVA_BUILD_TOOLS): mk/java.mk | $(BUILD_TOOLS)
+	scripts/install-packages $(JAVA_BUILD_PACKAGES)
+	@touch $@
+
+$(JAVA_CHECK_TOOLS): mk/java.mk | $(JAVA_BUILD_TOOLS)
+	scripts/install-packages $(JAVA_CHECK_PACKAGES)
+	@touch $@
+
+# The native bridge. javac writes its prototypes, so C and Java cannot drift apart.
+
+JNI_BRIDGE := $(BUILD)/lib/libeccp-jni.so
+JNI_SOURCE := jce_provider/provider/src/main/c/bridge.c
+JNI_HEADER := $(JAVA_WORK)/jni/eccp_jce_LibEccp.h
+JNI_CFLAGS = $(HOST_CFLAGS) -I$(dir $(JNI_HEADER)) \
+	-isystem $(JDK)/include -isystem $(JDK)/include/linux
+
+$(JNI_HEADER): jce_provider/provider/src/main/java/eccp/jce/LibEccp.java | $(JAVA_BUILD_TOOLS)
+	$(JAVAC) -h $(@D) -d $(@D) $<
+	@touch $@
+
+$(JNI_BRIDGE): $(JNI_SOURCE) $(JNI_HEADER) $(BUILD)/lib/libeccp.so
+	$(CC) $(JNI_CFLAGS) $(CPPFLAGS) $(CFLAGS) -shared -fPIC -fvisibility=hidden -o $@ $< \
+		$(HOST_LDFLAGS) $(LDFLAGS) -L$(BUILD)/lib -leccp -Wl,-z,defs,-rpath,'$$ORIGIN'
+
+# The jars.
+
+JARS := $(BUILD)/share/java/eccp.jar $(BUILD)/share/java/eccp-sign-documents.jar
+DOCUMENT_SIGNER := $(BUILD)/bin/eccp-sign-documents
+DOCUMENT_SIGNER_SCRIPT := jce_provider/signer/src/main/sh/eccp-sign-documents
+
+java: $(JARS) $(DOCUMENT_SIGNER)
+
+$(JARS) &: $(shell find jce_provider/provider jce_provider/signer -type f) jce_provider/pom.xml \
+		$(JNI_BRIDGE) Makefile
+	$(MAVEN) --file jce_provider package
+
+$(DOCUMENT_SIGNER): $(DOCUMENT_SIGNER_SCRIPT)
+	install -D $< $@
+
+demo-java: java sim-small | $(JAVA_CHECK_TOOLS)
+	rm -rf $(BUILD)/demo-java
+	JAVA_HOME=$(JDK) $(BUILD)/bin/eccp-sim -- \
+		jce_provider/demo/run $(DOCUMENT_SIGNER) $(BUILD)/demo-java
+
+# Tests and the benchmark.
+
+JAVA_TESTS := $(JAVA_WORK)/tests
+JAVA_TEST_SOURCES := $(shell find tests/java -name '*.java')
+JAVA_TEST_PATH := $(BUILD)/share/java/eccp.jar:$(JAVA_TESTS)/jars/*
+PROBE_SOURCE := tests/java/process_probe.c
+PROBE_CFLAGS = $(JNI_CFLAGS) -I$(JAVA_TESTS)/classes
+
+java-test-programs: java $(JAVA_TESTS)/libprocess-probe.so | $(JAVA_CHECK_TOOLS)
+
+# After the jars, because two Mavens must not fill one local repository at once.
+$(JAVA_TESTS)/jars.stamp: tests/java/pom.xml jce_provider/pom.xml | $(JARS)
+	rm -rf $(basename $@)
+	$(MAVEN) --file $< dependency:copy-dependencies -DoutputDirectory=$(abspath $(basename $@))
+	@touch $@
+
+$(JAVA_TESTS)/classes.stamp: $(JAVA_TEST_SOURCES) $(JAVA_TESTS)/jars.stamp $(JARS)
+	rm -rf $(basename $@)
+	$(JAVAC) -cp '$(JAVA_TEST_PATH)' -d $(basename $@) -h $(basename $@) $(JAVA_TEST_SOURCES)
+	@touch $@
+
+$(JAVA_TESTS)/libprocess-probe.so: $(PROBE_SOURCE) $(JAVA_TESTS)/classes.stamp
+	$(CC) $(PROBE_CFLAGS) $(CFLAGS) -shared -fPIC -o $@ $<
+
+# Debian 12 has no JDK 25. Use one that is installed or named, or else conda-forge's.
+JDK25 ?= $(firstword $(wildcard /usr/lib/jvm/*-25-*) $(abspath $(JAVA_WORK))/conda/lib/jvm)
+
+$(abspath $(JAVA_WORK))/conda/lib/jvm:
+	@command -v micromamba >/dev/null || \
+		{ echo "Set JDK25 to the folder of a JDK 25, or install micromamba." >&2; exit 1; }
+	micromamba create --yes --quiet --prefix $(abspath $(JAVA_WORK))/conda \
+		--override-channels --channel conda-forge openjdk=25.0.2
+
+soak-java: all java-test-programs | $(CHECK_TOOLS) $(JDK25)
+	JDK=$(JDK25) $(PYTHON) -m pytest tests/java --soak $(PYTEST_FLAGS)
+
+bench-java: java-test-programs sim-small
+	ECCP_FALLBACK=off $(BUILD)/bin/eccp-sim -- $(JDK)/bin/java -XX:CompileThresholdScaling=0.1 \
+		-Djava.library.path=$(JAVA_TESTS) -cp '$(JAVA_TESTS)/classes:$(JAVA_TEST_PATH)' \
+		eccp.tests.HostCpuBenchmark
+
+# Compiling is the Java code's lint: -Xlint:all, with warnings as errors.
+lint-java: java-test-programs | $(CHECK_TOOLS)
+	clang-tidy --quiet --config-file=jce_provider/.clang-tidy $(JNI_SOURCE) $(PROBE_SOURCE) \
+		-- $(PROBE_CFLAGS)
+	shellcheck $(DOCUMENT_SIGNER_SCRIPT) jce_provider/demo/run

@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: BSD-2-Clause
+package eccp.jce;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import org.junit.jupiter.api.RepeatedTest;
+
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.security.interfaces.ECPublicKey;
+
+/** The path of virtual threads, taken from ordinary ones, so that JDK 17 tests it too. */
+class ReaperTest {
+    @RepeatedTest(50)
+    void eachWaiterGetsItsOwnResult() throws Exception {
+        KeyPairGenerator jdk = KeyPairGenerator.getInstance("EC", "SunEC");
+        jdk.initialize(256);
+        KeyPair pair = jdk.generateKeyPair();
+        assertEquals(Health.State.CARD, EccpProvider.health().state());
+        PrivateOperand key = PrivateOperand.of(pair.getPrivate());
+
+        long request = LibEccp.newRequest();
+        assertEquals(LibEccp.OK, LibEccp.preparePublicKey(request, key.curve.id(), key.bytes()));
+        Reaper.await(request);
+
+        assertEquals(LibEccp.OK, LibEccp.status(request));
+        assertEquals(
+                ((ECPublicKey) pair.getPublic()).getW(), key.curve.decode(LibEccp.result(request)));
+        LibEccp.freeRequest(request);
+    }
+}

@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: BSD-2-Clause
+package eccp.tests;
+
+import com.google.gson.Gson;
+
+import java.io.InputStreamReader;
+import java.nio.charset.StandardCharsets;
+import java.security.KeyFactory;
+import java.security.PublicKey;
+import java.security.SignatureException;
+import java.security.spec.X509EncodedKeySpec;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.concurrent.Callable;
+
+/** Verifies a JSON list of signatures from standard input, and prints the list of verdicts. */
+final class Vectors {
+    record Vector(String algorithm, String key, String message, String signature)
+            implements Callable<Boolean> {
+        @Override
+        public Boolean call() throws Exception {
+            HexFormat hex = HexFormat.of();
+            PublicKey parsed =
+                    KeyFactory.getInstance("EC")
+                            .generatePublic(new X509EncodedKeySpec(hex.parseHex(key)));
+            try {
+                return Jca.verify(
+                        Jca.ECCP,
+                        algorithm,
+                        parsed,
+                        hex.parseHex(message),
+                        hex.parseHex(signature));
+            } catch (SignatureException e) {
+                if (!e.getMessage().contains("not a DER sequence")) {
+                    throw e;
+                }
+                return false;
+            }
+        }
+    }
+
+    private Vectors() {}
+
+    public static void main(String[] arguments) throws Exception {
+        Gson json = new Gson();
+        Callable<Boolean>[] vectors =
+                json.fromJson(
+                        new InputStreamReader(System.in, StandardCharsets.UTF_8), Vector[].class);
+        System.out.println(json.toJson(Parallel.run(Parallel.newPool(), Arrays.asList(vectors))));
+    }
+}

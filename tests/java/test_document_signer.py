@@ -1,0 +1,217 @@
+"""eccp-sign-documents, judged by pdfsig, xmlsec1 and openssl."""
+
+import os
+import re
+import shutil
+from dataclasses import dataclass, replace
+from pathlib import Path
+from xml.etree.ElementTree import canonicalize
+
+import pytest
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
+
+from tests.java import jdk
+from tests.java.identity import PASSWORD, Identity, make_identity
+from tests.support.card import BUILD, ROOT, Counts, environment
+
+SAMPLES = ROOT / "jce_provider/demo/documents"
+PDF, XML, CSV = "building permit.pdf", "déclaration.xml", "fees.csv"
+AWKWARD_XML = """
+<?page size="A4"?><!-- a note --><a xmlns="urn:a" b="1&#10;2&#9;&quot;">
+ &#13;<![CDATA[<&>]]> <c xmlns="">\U0001f58b &amp;\u0085</c></a>""".encode()
+KEY_CHECK = Counts(sign=1, verify=1)  # what the signer does before the first document
+
+
+def sign(identity, source, out, env, *options, status=0):
+    return jdk.run(
+        BUILD / "bin/eccp-sign-documents",
+        *("--key", identity.store, "--password-file", identity.password_file),
+        *("--out", out, *options, source),
+        env={**env, "JAVA_HOME": str(jdk.HOME)},
+        status=status,
+    )
+
+
+def pdf_verdicts(path):
+    report = jdk.run("pdfsig", "-nocert", path, status=None).stdout
+    assert "ETSI.CAdES.detached" in report
+    return re.findall(r"Signature Validation: (.*)\.", report)
+
+
+def xml_is_valid(path, identity):
+    trust = ("--trusted-pem", identity.certificate, "--id-attr:Id", "SignedProperties")
+    return jdk.run("xmlsec1", "--verify", *trust, path, status=None).returncode == 0
+
+
+def cms_is_valid(signature, content, identity):
+    command = ("openssl", "cms", "-verify", "-cades", "-binary", "-inform", "DER")
+    files = ("-in", signature, "-content", content, "-CAfile", identity.certificate)
+    return jdk.run(*command, *files, status=None).returncode == 0
+
+
+def with_one_byte_changed(path, folder):
+    changed = folder / path.name
+    assert path.read_bytes().count(b"A sample") == 1
+    changed.write_bytes(path.read_bytes().replace(b"A sample", b"A simple"))
+    return changed
+
+
+def without_signature(path):
+    signature = "{http://www.w3.org/2000/09/xmldsig#}Signature"
+    return canonicalize(from_file=path, with_comments=True, exclude_tags=[signature])
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@dataclass(frozen=True)
+class Signed:
+    identity: Identity
+    folder: Path
+
+
+@pytest.fixture(scope="module")
+def signed(card, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("signed")
+    identity = make_identity(folder)
+    before = card.counts()
+    done = sign(identity, SAMPLES, folder / "out", card.env)
+    assert card.counts() - before - KEY_CHECK == Counts(sign=3)
+    assert re.findall(r"^\[(\d)/3\]", done.stdout, re.M) == ["1", "2", "3"]
+    assert done.stdout.endswith("3 on the card, 0 in software.\n")
+    assert done.stderr == ""
+    return Signed(identity, folder / "out")
+
+
+@pytest.fixture
+def software(tmp_path):
+    return {**environment(tmp_path / "unplugged"), "ECCP_FALLBACK": "on"}
+
+
+def test_pades(signed, tmp_path):
+    assert pdf_verdicts(signed.folder / PDF) == ["Signature is Valid"]
+    assert pdf_verdicts(with_one_byte_changed(signed.folder / PDF, tmp_path)) == ["Digest Mismatch"]
+
+
+def test_xades(signed, tmp_path):
+    assert b"SigningCertificateV2" in (signed.folder / XML).read_bytes()
+    assert xml_is_valid(signed.folder / XML, signed.identity)
+    assert not xml_is_valid(with_one_byte_changed(signed.folder / XML, tmp_path), signed.identity)
+
+
+def test_cades(signed, tmp_path):
+    signature = signed.folder / f"{CSV}.p7s"
+    assert cms_is_valid(signature, SAMPLES / CSV, signed.identity)
+    changed = with_one_byte_changed(SAMPLES / CSV, tmp_path)
+    assert not cms_is_valid(signature, changed, signed.identity)
+
+
+def test_a_second_signature_keeps_the_first(card, signed, tmp_path):
+    mayor = make_identity(tmp_path, ec.generate_private_key(ec.SECP384R1()))
+    before = card.counts()
+    sign(mayor, signed.folder, tmp_path / "out", card.env)
+    assert card.counts() - before - KEY_CHECK == Counts(sign=3)
+    assert pdf_verdicts(tmp_path / "out" / PDF) == ["Signature is Valid"] * 2
+    assert xml_is_valid(tmp_path / "out" / XML, signed.identity)
+    assert cms_is_valid(tmp_path / "out" / f"{CSV}.p7s.p7s", signed.folder / f"{CSV}.p7s", mayor)
+
+
+def test_damaged_documents_are_named_and_the_rest_are_signed(card, tmp_path):
+    inbox = tmp_path / "boîte de réception"
+    (inbox / "année 2026").mkdir(parents=True)
+    pdf, xml = (SAMPLES / PDF).read_bytes(), (SAMPLES / XML).read_text(encoding="utf-8")
+    (tmp_path / "private").write_text("not for the output")
+    sound = {
+        "année 2026/Straße ñ.PDF": pdf,
+        "windows.XML": xml.replace("UTF-8", "UTF-16").replace("\n", "\r\n").encode("utf-16"),
+        "latin.xml": xml.replace("UTF-8", "ISO-8859-1").encode("latin-1"),
+        "awkward.xml": AWKWARD_XML,
+        "empty": b"",
+    }
+    damaged = {
+        "cut short.pdf": pdf[: len(pdf) // 2],
+        "no end.pdf": pdf[: pdf.index(b"startxref")],
+        "text.pdf": b"not a PDF",
+        "empty.pdf": b"",
+        "unclosed é.xml": b"<a><b></a>",
+        "entity.xml": f'<!DOCTYPE a [<!ENTITY e SYSTEM "{tmp_path}/private">]><a>&e;</a>'.encode(),
+        "escape \x1b[2J.xml": b"",
+    }
+    for name, content in (sound | damaged).items():
+        (inbox / name).write_bytes(content)
+    os.mkfifo(inbox / "pipe")
+    (inbox / "dangling").symlink_to("nowhere")
+    originals = contents(inbox)
+
+    identity, out = make_identity(tmp_path), inbox / "signés"
+    done = sign(identity, inbox, out, {**card.env, "LC_ALL": "C"}, status=1)
+
+    reported = [re.fullmatch(r"\[.*?\] (.*?): not signed: .+", x) for x in done.stderr.splitlines()]
+    assert all(reported), done.stderr
+    expected = {name.replace("\x1b", "?") for name in damaged} | {"pipe", "dangling"}
+    assert {match[1] for match in reported} == expected
+    assert "Signed 5 of 14" in done.stdout
+    assert len(contents(out)) == len(sound)
+    assert pdf_verdicts(out / "année 2026/Straße ñ.PDF") == ["Signature is Valid"]
+    for name in ("windows.XML", "latin.xml", "awkward.xml"):
+        assert xml_is_valid(out / name, identity)
+        assert without_signature(out / name) == without_signature(inbox / name)
+    assert cms_is_valid(out / "empty.p7s", inbox / "empty", identity)
+    assert contents(inbox) == originals | contents(out)
+
+
+def test_no_file_is_replaced(signed, software, tmp_path):
+    inbox = shutil.copytree(SAMPLES, tmp_path / "inbox")
+    earlier = contents(inbox) | contents(signed.folder)
+    done = sign(signed.identity, inbox / PDF, inbox, software, status=1)
+    assert f"{PDF} exists already" in done.stderr
+    done = sign(signed.identity, inbox, signed.folder, software, status=1)
+    assert done.stderr.count("exists already") == 3
+    (tmp_path / "link").symlink_to(inbox)
+    done = sign(signed.identity, inbox, tmp_path / "link", software, status=2)
+    assert "--out must be another folder" in done.stderr
+    assert contents(inbox) | contents(signed.folder) == earlier
+
+
+def test_software_is_announced_and_a_password_may_come_from_notepad(software, tmp_path):
+    identity = make_identity(tmp_path, ec.generate_private_key(ec.SECP521R1()), password="clé 钥匙")
+    identity.password_file.write_bytes("clé 钥匙\r\n".encode("utf-8-sig"))
+    done = sign(identity, SAMPLES / CSV, tmp_path / "out", software)
+    assert "Signing in software: no card can be reached" in done.stderr
+    assert "0 on the card, 1 in software" in done.stdout
+    assert cms_is_valid(tmp_path / "out" / f"{CSV}.p7s", SAMPLES / CSV, identity)
+
+
+def wrong_password(folder):
+    identity = make_identity(folder)
+    identity.password_file.write_text(PASSWORD.upper())
+    return identity
+
+
+def pem_for_a_store(folder):
+    identity = make_identity(folder)
+    return replace(identity, store=identity.certificate)
+
+
+UNUSABLE_KEYS = {
+    "wrong password for": wrong_password,
+    "cannot be read as PKCS#12": pem_for_a_store,
+    "does not exist": lambda folder: replace(make_identity(folder), store=folder / "missing.p12"),
+    "is RSA, not EC": lambda folder: make_identity(folder, rsa.generate_private_key(65537, 2048)),
+    "is valid only from": lambda folder: make_identity(folder, days_left=-1),
+}
+
+
+@pytest.mark.parametrize("message", UNUSABLE_KEYS)
+def test_an_unusable_key_is_explained(card, tmp_path, message):
+    done = sign(UNUSABLE_KEYS[message](tmp_path), SAMPLES, tmp_path / "out", card.env, status=2)
+    (line,) = done.stderr.splitlines()
+    assert message in line
+    assert not (tmp_path / "out").exists()
+
+
+def test_with_fallback_off_a_missing_card_stops_it(tmp_path):
+    env = environment(tmp_path / "unplugged")
+    done = sign(make_identity(tmp_path), SAMPLES, tmp_path / "out", env, status=2)
+    assert "no card can be reached" in done.stderr

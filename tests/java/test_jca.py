@@ -1,0 +1,136 @@
+"""The provider's services on the card: the JUnit classes, Wycheproof, and threads."""
+
+import json
+import random
+import re
+
+import pytest
+
+from tests.java import jdk
+from tests.support.card import Counts
+from tests.vectors import wycheproof
+
+SEED = 62
+THREADS = 200
+PIN = "1234"
+
+
+def junit(name, env, flags=()):
+    parallel = "--config=junit.jupiter.execution.parallel"
+    report = jdk.java(
+        "org.junit.platform.console.ConsoleLauncher",
+        *("execute", "--select-class", name, "--fail-if-no-tests", "--details=summary"),
+        "--disable-banner",
+        f"{parallel}.enabled=true",
+        f"{parallel}.mode.default=concurrent",
+        f"{parallel}.config.strategy=fixed",
+        f"{parallel}.config.fixed.parallelism=64",
+        env=env,
+        flags=flags,
+    )
+    counts = {word: int(number) for number, word in re.findall(r"(\d+) tests (\w+)", report)}
+    assert counts["successful"] == counts["found"]
+
+
+@pytest.mark.parametrize("name", ["CrossCheckTest", "ContractTest"])
+def test_services(card, name):
+    before = card.counts()
+    junit(f"eccp.tests.{name}", card.env)
+    done = card.counts() - before
+    assert min(done.sign, done.verify, done.keygen, done.ecdh) > 0
+
+
+def test_the_reaper_returns_each_request_to_its_thread(card):
+    before = card.counts()
+    junit("eccp.jce.ReaperTest", card.env)
+    assert card.counts() - before == Counts(keygen=50)
+
+
+def test_keys_that_the_card_cannot_use_go_to_the_next_provider(card, tmp_path):
+    (tmp_path / "softhsm.conf").write_text(f"directories.tokendir = {tmp_path}\n")
+    (tmp_path / "token.conf").write_text(
+        "name = token\nlibrary = /usr/lib/softhsm/libsofthsm2.so\nslotListIndex = 0\n"
+        "attributes(*, CKO_PRIVATE_KEY, *) = {\nCKA_SENSITIVE = true\nCKA_SIGN = true\n}\n"
+    )
+    env = {**card.env, "SOFTHSM2_CONF": str(tmp_path / "softhsm.conf")}
+    pins = ("--pin", PIN, "--so-pin", PIN)
+    jdk.run("softhsm2-util", "--init-token", "--free", "--label", "token", *pins, env=env)
+
+    before = card.counts()
+    flags = (f"-Dtoken.config={tmp_path}/token.conf", f"-Dtoken.pin={PIN}")
+    junit("eccp.tests.DecliningTest", env, flags)
+    assert card.counts() - before == Counts(verify=1)
+
+
+def test_200_threads_leave_the_native_heap_flat(card, soak):
+    rounds = 10 if soak else 3
+    before = card.counts()
+    heap = json.loads(
+        jdk.java(
+            "eccp.tests.ManyThreads",
+            str(rounds),
+            # The compilers, the collector's helpers and malloc's caches would blur the count.
+            flags=("-Xint", "-XX:+UseSerialGC"),
+            env={**card.env, "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"},
+        )
+    )
+    each = THREADS * rounds
+    assert card.counts() - before == Counts(sign=each, verify=each, keygen=each + 1, ecdh=2 * each)
+    # The first round starts the threads. After it, one smallest block lost by any one
+    # kind of call would add this much.
+    smallest_leak = 32 * THREADS * (rounds - 1)
+    assert heap[-1] - heap[0] < smallest_leak, heap
+
+
+if jdk.VERSION >= 21:
+
+    def test_virtual_threads_wait_without_their_carrier(card):
+        one_carrier = [
+            f"-Djdk.virtualThreadScheduler.{limit}=1" for limit in ("parallelism", "maxPoolSize")
+        ]
+        before = card.counts()
+        at_once = int(jdk.java("eccp.tests.VirtualThreads", env=card.env, flags=one_carrier))
+        assert card.counts() - before == Counts(sign=THREADS)
+        assert at_once > 10  # a pinned carrier allows one
+
+
+def sample(vectors):
+    """On each curve, one with each flag that occurs there."""
+    seen = set()
+    for vector in random.Random(SEED).sample(vectors, len(vectors)):
+        _, curve, _, test = vector
+        kinds = {(curve.name, test["result"], flag) for flag in test["flags"]}
+        if kinds - seen:
+            seen |= kinds
+            yield vector
+
+
+if wycheproof.FOLDER:
+
+    @pytest.mark.parametrize(
+        ("schema", "suffix"), [("ecdsa_verify", ""), ("ecdsa_p1363_verify", "inP1363Format")]
+    )
+    def test_wycheproof(card, soak, record_property, schema, suffix):
+        every = list(wycheproof.read(schema))
+        vectors = every if soak else list(sample(every))
+        requests = [
+            {
+                "algorithm": f"{group['sha'].replace('SHA-', 'SHA')}withECDSA{suffix}",
+                "key": group["publicKeyDer"],
+                "message": test["msg"],
+                "signature": test["sig"],
+            }
+            for _, _, group, test in vectors
+        ]
+        before = card.counts()
+        verdicts = json.loads(
+            jdk.java("eccp.tests.Vectors", env=card.env, input=json.dumps(requests))
+        )
+        wrong = [
+            name
+            for (name, _, _, test), valid in zip(vectors, verdicts, strict=True)
+            if test["result"] not in ("valid" if valid else "invalid", "acceptable")
+        ]
+        assert wrong == []
+        assert (card.counts() - before).verify > sum(verdicts) > 0
+        record_property("vectors", f"JCA, Wycheproof {schema}: {len(vectors)} of {len(every)}")
