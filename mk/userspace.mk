@@ -58,8 +58,8 @@ TEST_BUILDS := $(addprefix $(BUILD)/tests/,plain asan tsan)
 SCENARIO_SOURCES := $(wildcard tests/library/*.c)
 SCENARIO_CFLAGS := $(HOST_CFLAGS) -Wno-unused-parameter
 
-$(BUILD)/tests/asan/%: SANITIZE := -O1 -U_FORTIFY_SOURCE -fsanitize=address,undefined \
-	-fno-sanitize-recover=all
+ASAN_FLAGS := -O1 -U_FORTIFY_SOURCE -fsanitize=address,undefined -fno-sanitize-recover=all
+$(BUILD)/tests/asan/%: SANITIZE := $(ASAN_FLAGS)
 $(BUILD)/tests/tsan/%: SANITIZE := -O1 -U_FORTIFY_SOURCE -fsanitize=thread
 
 test-programs: $(TEST_BUILDS:=/lib/$(LIBECCP_SONAME)) $(TEST_BUILDS:=/bin/scenarios) \

@@ -66,9 +66,44 @@ static const OSSL_PARAM *keymgmt_import_types(int selection)
 	return stock.keymgmt_import_types(selection);
 }
 
-static int keymgmt_export(void *key, int selection, OSSL_CALLBACK *receiver, void *argument)
+struct receiver {
+	OSSL_CALLBACK *function;
+	void *argument;
+};
+
+/*
+ * OpenSSL exports the group's point format and then the key's, under one name, and an import
+ * reads the first. Its encoders get our keys that way, but follow the key's format for its own.
+ */
+static int pass_on_with_keys_point_format(const OSSL_PARAM params[], void *argument)
 {
-	return stock.keymgmt_export(inner(key), selection, receiver, argument);
+	static const char name[] = OSSL_PKEY_PARAM_EC_POINT_CONVERSION_FORMAT;
+	const struct receiver *receiver = argument;
+	const OSSL_PARAM *of_group = OSSL_PARAM_locate_const(params, name);
+	const OSSL_PARAM *of_key = of_group ? OSSL_PARAM_locate_const(of_group + 1, name) : NULL;
+	size_t count = 0;
+
+	if (!of_key)
+		return receiver->function(params, receiver->argument);
+	while (params[count].key)
+		count++;
+
+	OSSL_PARAM *amended = OPENSSL_memdup(params, (count + 1) * sizeof(*params));
+
+	if (!amended)
+		return 0;
+	amended[of_group - params] = *of_key;
+
+	int done = receiver->function(amended, receiver->argument);
+
+	OPENSSL_free(amended);
+	return done;
+}
+
+static int keymgmt_export(void *key, int selection, OSSL_CALLBACK *function, void *argument)
+{
+	return stock.keymgmt_export(inner(key), selection, pass_on_with_keys_point_format,
+				    &(struct receiver){ function, argument });
 }
 
 static const OSSL_PARAM *keymgmt_export_types(int selection)

@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* A small event loop for ASYNC_JOBs. */
+#include <poll.h>
+#include <stdlib.h>
+
+#include "client.h"
+
+struct job *new_jobs(size_t count, void (*work)(struct job *job), void *data)
+{
+	CHECK(count > 0);
+
+	struct job *jobs = calloc(count, sizeof(*jobs));
+
+	CHECK(jobs);
+	for (size_t i = 0; i < count; i++)
+		jobs[i] = (struct job){ NULL, ASYNC_WAIT_CTX_new(), work, data, i };
+	return jobs;
+}
+
+void free_jobs(struct job *jobs, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		ASYNC_WAIT_CTX_free(jobs[i].wait);
+	free(jobs);
+}
+
+static int enter(void *argument)
+{
+	struct job *job = *(struct job **)argument;
+
+	job->work(job);
+	return 0;
+}
+
+bool step(struct job *job)
+{
+	int result;
+	int state = ASYNC_start_job(&job->job, job->wait, &result, enter, &job, sizeof(void *));
+
+	CHECK(state == ASYNC_PAUSE || state == ASYNC_FINISH);
+	return state == ASYNC_PAUSE;
+}
+
+int wait_descriptor(const struct job *job)
+{
+	size_t count;
+	int fd;
+
+	CHECK(ASYNC_WAIT_CTX_get_all_fds(job->wait, NULL, &count) && count == 1);
+	CHECK(ASYNC_WAIT_CTX_get_all_fds(job->wait, &fd, &count));
+	return fd;
+}
+
+void finish_jobs(struct job *jobs, size_t count)
+{
+	struct pollfd *watched = calloc(count, sizeof(*watched));
+	size_t running = 0;
+
+	CHECK(watched);
+	for (size_t i = 0; i < count; i++) {
+		watched[i] = (struct pollfd){ jobs[i].job ? wait_descriptor(&jobs[i]) : -1, POLLIN, 0 };
+		running += jobs[i].job != NULL;
+	}
+	while (running) {
+		CHECK(poll(watched, count, -1) > 0);
+		for (size_t i = 0; i < count; i++) {
+			if (watched[i].revents && !step(&jobs[i])) {
+				watched[i].fd = -1;
+				running--;
+			}
+		}
+	}
+	free(watched);
+}

@@ -1,0 +1,73 @@
+"""Keys, certificates and expected values, all from the `cryptography` package."""
+
+import datetime
+import ipaddress
+
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from gateware.curves import CURVES
+
+CURVE_NAMES = [curve.name for curve in CURVES]
+HOST = "127.0.0.1"
+
+
+def new_key(curve):
+    return ec.generate_private_key(getattr(ec, f"SECP{curve.removeprefix('P-')}R1")())
+
+
+def private_bytes(key, encoding=serialization.Encoding.PEM):
+    return key.private_bytes(
+        encoding, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    )
+
+
+def save_key(path, key):
+    path.write_bytes(private_bytes(key))
+    return path
+
+
+def save_public_key(path, key):
+    spki = serialization.PublicFormat.SubjectPublicKeyInfo
+    path.write_bytes(key.public_key().public_bytes(serialization.Encoding.PEM, spki))
+    return path
+
+
+def verified_messages(lines, key_of):
+    """Checks lines of "NUMBER SIGNATURE", and returns the numbers in order of size."""
+    pairs = [line.split() for line in lines]
+    for message, signature in pairs:
+        public_key = key_of(int(message)).public_key()
+        public_key.verify(bytes.fromhex(signature), message.encode(), ec.ECDSA(hashes.SHA512()))
+    assert len({signature for _, signature in pairs}) == len(pairs)
+    return sorted(int(message) for message, _ in pairs)
+
+
+class Identity:
+    """A key, and a certificate for the loopback address. Without an issuer, it is a CA."""
+
+    def __init__(self, folder, name, key, issuer=None):
+        self.key = key
+        self.name = x509.Name.from_rfc4514_string(f"CN={name}")
+        now = datetime.datetime.now(datetime.UTC)
+        day = datetime.timedelta(days=1)
+        address = x509.IPAddress(ipaddress.ip_address(HOST))
+        certificate = (
+            x509.CertificateBuilder(
+                (issuer or self).name, self.name, key.public_key(), 1, now - day, now + day
+            )
+            .add_extension(x509.BasicConstraints(issuer is None, None), critical=True)
+            .add_extension(x509.SubjectAlternativeName([address]), critical=False)
+            .sign((issuer or self).key, hashes.SHA256())
+        )
+        self.key_file = save_key(folder / f"{name}.pem.key", key)
+        self.certificate = folder / f"{name}.pem"
+        self.certificate.write_bytes(certificate.public_bytes(serialization.Encoding.PEM))
+
+
+class Pki:
+    def __init__(self, folder, curve="P-256"):
+        self.ca = Identity(folder, "ca", new_key(curve))
+        self.server = Identity(folder, "server", new_key(curve), self.ca)
+        self.client = Identity(folder, "client", new_key(curve), self.ca)

@@ -1,0 +1,67 @@
+"""Servers on loopback, and what /proc says of them."""
+
+import contextlib
+import json
+import os
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+from tests.openssl.material import HOST
+from tests.support.card import BUILD, PATIENCE_SECONDS
+
+AS_ROOT = [] if os.geteuid() == 0 else ["sudo"]
+
+
+def as_root(*command):
+    return subprocess.run([*AS_ROOT, *map(str, command)], stdout=subprocess.PIPE, text=True).stdout
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def free_port():
+    with socket.create_server((HOST, 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_until_listening(process, port):
+    def listening():
+        assert process.poll() is None, "the server has stopped"
+        with contextlib.suppress(ConnectionError), socket.create_connection((HOST, port)):
+            return True
+
+    wait_until(listening)
+
+
+def children(pid):
+    return set(map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()))
+
+
+def status(pid, field):
+    """The first number of a line in /proc/PID/status."""
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(f"{field}:"))
+
+
+def descriptors(pid):
+    """What each open descriptor points to."""
+    find = ("find", f"/proc/{pid}/fd", "-ignore_readdir_race", "-type", "l", "-printf", "%l\\n")
+    return as_root(*find).splitlines()
+
+
+def cpu_seconds(pid):
+    """User plus system time of all threads."""
+    threads = Path(f"/proc/{pid}/task").glob("*/schedstat")
+    return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
+
+
+def usage(pids):
+    """What `eccp usage` reports of those of these processes that have done anything."""
+    report = json.loads(as_root(BUILD / "bin/eccp", "usage", "--json"))
+    return [entry for entry in report if entry["process"] in pids]

@@ -1,0 +1,125 @@
+"""Debian's nginx and HAProxy, started by root with the shipped configuration."""
+
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from tests.openssl.installation import SHIPPED, STOCK
+from tests.openssl.material import HOST
+from tests.openssl.processes import AS_ROOT, as_root, children, free_port, wait_until
+from tests.support.card import BUILD, PATIENCE_SECONDS
+
+PACKAGES = BUILD / "servers"
+PAGE = "This page came over TLS.\n"
+USER = "www-data"
+
+
+class Server:
+    """Runs for the length of a `with` block."""
+
+    def __init__(self, openssl, pki, client_certificates=False):
+        self.pki = pki
+        self.client_certificates = client_certificates
+        self.env = {k: v for k, v in openssl.env.items() if k.startswith(("OPENSSL_", "ECCP_"))}
+        self.port = free_port()
+
+    def __enter__(self):
+        self.folder = Path(tempfile.mkdtemp(prefix="eccp-server-"))
+        self.folder.chmod(0o755)
+        self.pid_file = self.folder / "pid"
+        command = self.prepare()
+        variables = [f"{name}={value}" for name, value in self.env.items()]
+        self.process = subprocess.Popen([*AS_ROOT, "env", *variables, *command])
+        try:
+            wait_until(self.has_started)
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.process.terminate()
+        self.process.wait(PATIENCE_SECONDS)
+        as_root("rm", "-r", self.folder)
+
+    def has_started(self):
+        assert self.process.poll() is None, "the server has stopped"
+        written = self.pid_file.exists() and self.pid_file.read_text().endswith("\n")
+        return written and len(self.workers()) == self.WORKERS
+
+    @property
+    def master(self):
+        return int(self.pid_file.read_text())
+
+    def workers(self):
+        return children(self.master)
+
+    def reload(self):
+        """Returns once the new workers are running."""
+        old = self.workers()
+        as_root("kill", f"-{self.RELOAD_SIGNAL}", self.master)
+        wait_until(lambda: len(self.workers() - old) == self.WORKERS)
+
+    def curl(self, version="1.3", groups="P-256"):
+        """The page, fetched by a client that knows nothing of eccp."""
+        command = ["curl", "--silent", "--show-error", "--fail", "--noproxy", "*"]
+        command += [f"--tlsv{version}", "--tls-max", version, "--curves", groups]
+        command += ["--connect-timeout", str(PATIENCE_SECONDS), "--cacert", self.pki.ca.certificate]
+        command += ["--cert", self.pki.client.certificate, "--key", self.pki.client.key_file]
+        command += [f"https://{HOST}:{self.port}/"]
+        return subprocess.check_output(command, env=STOCK.env, text=True, timeout=PATIENCE_SECONDS)
+
+
+class Nginx(Server):
+    WORKERS = 16
+    RELOAD_SIGNAL = "HUP"
+
+    def prepare(self):
+        shutil.copy(SHIPPED / "nginx.conf", self.folder)
+        shutil.copy(PACKAGES / "etc/nginx/mime.types", self.folder)
+        stores = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        verification = f"ssl_verify_client on; ssl_client_certificate {self.pki.ca.certificate};"
+        (self.folder / "sites-enabled").mkdir()
+        (self.folder / "sites-enabled/site").write_text(f"""
+            {" ".join(f"{store}_temp_path {self.folder}/{store};" for store in stores)}
+            access_log off;
+            client_header_timeout {PATIENCE_SECONDS}s;
+            server {{
+                listen {HOST}:{self.port} ssl reuseport;
+                ssl_certificate {self.pki.server.certificate};
+                ssl_certificate_key {self.pki.server.key_file};
+                {verification if self.client_certificates else ""}
+                return 200 "{PAGE}";
+            }}""")
+        foreground = f"daemon off; pid {self.pid_file}; error_log stderr;"
+        return [PACKAGES / "usr/sbin/nginx", "-c", self.folder / "nginx.conf", "-g", foreground]
+
+
+class Haproxy(Server):
+    WORKERS = 1
+    RELOAD_SIGNAL = "USR2"
+
+    def prepare(self):
+        self.jail = self.folder / "jail"
+        (self.jail / "dev").mkdir(parents=True)
+        application = f"{HOST}:{free_port()}"
+        self.env |= {
+            "CHROOT": self.jail,
+            "RUN_AS": USER,
+            "LISTEN": f"{HOST}:{self.port}",
+            "APPLICATION": application,
+            "CERTIFICATE": self.pki.server.certificate,
+            "CLIENT_TIMEOUT": f"{PATIENCE_SECONDS}s",
+        }
+        verification = f"ca-file {self.pki.ca.certificate} verify required"
+        if self.client_certificates:
+            self.env["BIND_OPTIONS"] = verification
+        (self.folder / "site.cfg").write_text(f"""
+            frontend application
+                maxconn 100
+                bind {application}
+                http-request return content-type text/plain string "{PAGE[:-1]}\\n"
+        \n""")
+        files = ("-f", SHIPPED / "haproxy.cfg", "-f", self.folder / "site.cfg")
+        return [PACKAGES / "usr/sbin/haproxy", "-W", "-q", "-p", self.pid_file, *files]

@@ -1,0 +1,61 @@
+"""TLS between `s_server` and `s_client`, with client certificates."""
+
+import contextlib
+import subprocess
+
+import pytest
+
+from tests.openssl.installation import PROGRAM, STOCK, overlapped
+from tests.openssl.material import HOST
+from tests.openssl.processes import free_port, wait_until_listening
+from tests.support.card import PATIENCE_SECONDS, Counts
+
+VERSIONS = ["1.2", "1.3"]
+
+
+def credentials(pki, identity):
+    files = ("-cert", identity.certificate, "-key", identity.key_file)
+    return (*files, "-CAfile", pki.ca.certificate, "-verify_return_error")
+
+
+@contextlib.contextmanager
+def s_server(openssl, pki, *options):
+    """Serves one client, after the probe that sees it listening, and must then exit cleanly."""
+    port = free_port()
+    command = [PROGRAM, "s_server", "-accept", f"{HOST}:{port}", "-www", "-naccept", "2"]
+    command += [*credentials(pki, pki.server), "-Verify", "1", "-no_ticket", *options]
+    with subprocess.Popen(command, env=openssl.env, stdin=subprocess.DEVNULL) as server:
+        try:
+            wait_until_listening(server, port)
+            yield port
+            assert server.wait(PATIENCE_SECONDS) == 0
+        finally:
+            server.kill()
+
+
+def exchange(server, client, pki, version, groups, server_options=()):
+    # With a store to build a chain from, each side would also verify its own certificate.
+    own_chain = ("-cert_chain", pki.ca.certificate)
+    with s_server(server, pki, *own_chain, *server_options) as port:
+        options = (f"-tls{version.replace('.', '_')}", "-groups", groups, "-ign_eof", *own_chain)
+        connect = ("s_client", "-connect", f"{HOST}:{port}", *credentials(pki, pki.client))
+        page = client(*connect, *options, stdin=b"GET / HTTP/1.0\r\n\r\n").decode()
+    assert f"Protocol  : TLSv{version}" in page
+    assert "Client certificate\n" in page
+
+
+@pytest.mark.parametrize("side", ["server", "async_server", "client"])
+def test_both_versions_with_every_step_on_the_card(openssl, card, pki, side):
+    server, client = (STOCK, openssl.sanitized()) if side == "client" else (openssl, STOCK)
+    if side == "server":
+        server = server.sanitized()
+    options = ["-async"] * (side == "async_server")
+    before = card.counts()
+    overlapped(lambda version: exchange(server, client, pki, version, "P-256", options), VERSIONS)
+    assert card.counts() - before == Counts(sign=2, verify=4, keygen=2, ecdh=2)
+
+
+def test_with_x25519_only_the_signatures_are_on_the_card(openssl, card, pki):
+    before = card.counts()
+    exchange(openssl, STOCK, pki, "1.3", "X25519")
+    assert card.counts() - before == Counts(sign=1, verify=2)

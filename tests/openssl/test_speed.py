@@ -1,0 +1,61 @@
+"""`openssl speed`. What it reports must be on the card's counters."""
+
+import re
+import subprocess
+
+import pytest
+
+from tests.openssl.installation import MODULES, PROGRAM, overlapped, with_eccp
+from tests.openssl.material import CURVE_NAMES
+
+OPTIONS = {
+    "engine": ["-engine", "eccp"],
+    "provider": ["-provider", "eccp", "-provider", "default"],
+}
+REPORT = re.compile(r"(\d+) \d+.bits (?:ECDSA )?(sign|verify|ECDH)")
+
+# Before it starts its clock, `speed` tries each job's keys, one blocking call at a time.
+HOURS = 4 * 3600
+
+
+def speed(openssl, *arguments):
+    """The operations that were done, by kind."""
+    command = [PROGRAM, "speed", "-elapsed", "-seconds", "1", *map(str, arguments)]
+    done = subprocess.run(command, env=openssl.env, capture_output=True, text=True, timeout=HOURS)
+    assert done.returncode == 0, done.stderr
+    assert not re.search("fail|error", done.stderr, re.IGNORECASE), done.stderr
+    return {kind.lower(): int(count) for count, kind in REPORT.findall(done.stderr)}
+
+
+def check_runs(card, runs):
+    """Each run is a module, an algorithm and a number of jobs, which is 0 for blocking calls."""
+
+    def run(module, algorithm, jobs):
+        openssl = with_eccp(module, card.path).with_env(OPENSSL_CONF="/dev/null")
+        counts = speed(openssl, *OPTIONS[module], *(["-async_jobs", jobs] * bool(jobs)), algorithm)
+        assert set(counts) == ({"ecdh"} if "ecdh" in algorithm else {"sign", "verify"})
+        assert min(counts.values()) >= 1
+        return counts
+
+    before = card.counts()
+    reports = overlapped(lambda arguments: run(*arguments), runs)
+    done = card.counts() - before
+    for kind in {kind for report in reports for kind in report}:
+        assert getattr(done, kind) >= sum(report.get(kind, 0) for report in reports)
+    assert done.refused == 0
+
+
+def test_every_curve_blocking_and_async(card, soak):
+    algorithms = [
+        f"{family}{curve.replace('P-', 'p')}" for family in ("ecdsa", "ecdh") for curve in CURVE_NAMES
+    ]
+    job_counts = (0, 64 if soak else 2)
+    check_runs(card, [(m, a, jobs) for m in MODULES for a in algorithms for jobs in job_counts])
+
+
+@pytest.mark.parametrize("order", [["default", "eccp"], ["eccp", "default"]], ids="-".join)
+def test_with_the_shipped_configuration_any_order_of_options_uses_the_card(card, order):
+    options = [word for name in order for word in ("-provider", name)]
+    before = card.counts()
+    counts = speed(with_eccp("provider", card.path), *options, "ecdsap192")
+    assert (card.counts() - before).sign >= counts["sign"] >= 1
