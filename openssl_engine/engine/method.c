@@ -44,11 +44,33 @@ static void take_private_key(struct raw_key *raw, const EC_KEY *key)
 		raw->private_size = size;
 }
 
+/* A point that was read from bytes has z = 1, but OpenSSL would invert z all the same. */
+static bool take_if_affine(struct raw_key *raw, const EC_GROUP *group, const EC_POINT *point)
+{
+	size_t size = eccp_public_key_size(raw->curve);
+	int half = (int)size / 2;
+	BIGNUM *x = BN_new();
+	BIGNUM *y = BN_new();
+	BIGNUM *z = BN_new();
+	bool taken = x && y && z &&
+		     EC_POINT_get_Jprojective_coordinates_GFp(group, point, x, y, z, NULL) &&
+		     BN_is_one(z) && BN_bn2binpad(x, raw->public_key + 1, half) == half &&
+		     BN_bn2binpad(y, raw->public_key + 1 + half, half) == half;
+
+	raw->public_key[0] = POINT_CONVERSION_UNCOMPRESSED;
+	raw->public_size = taken ? size : 0;
+	BN_free(x);
+	BN_free(y);
+	BN_free(z);
+	return taken;
+}
+
 static void take_point(struct raw_key *raw, const EC_KEY *key, const EC_POINT *point)
 {
 	const EC_GROUP *group = EC_KEY_get0_group(key);
 
-	if (raw->curve && point && !EC_POINT_is_at_infinity(group, point))
+	if (raw->curve && point && !EC_POINT_is_at_infinity(group, point) &&
+	    !take_if_affine(raw, group, point))
 		raw->public_size = EC_POINT_point2oct(group, point, POINT_CONVERSION_UNCOMPRESSED,
 						      raw->public_key, sizeof(raw->public_key), NULL);
 }

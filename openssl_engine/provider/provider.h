@@ -10,7 +10,8 @@
 
 /* A table entry that does not compile if the function has the wrong type. */
 #define DISPATCH(number, name, function) \
-	{ OSSL_FUNC_##number, (void (*)(void))_Generic(function, OSSL_FUNC_##name##_fn *: function) },
+	{ OSSL_FUNC_##number,            \
+	  (void (*)(void))_Generic((function), OSSL_FUNC_##name##_fn *: (function)) },
 
 /* For a table in which each function is named after its entry. */
 #define DISPATCH_BY_NAME(number, name) DISPATCH(number, name, name)

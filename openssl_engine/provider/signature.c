@@ -178,13 +178,17 @@ static bool start_hash(struct signer *signer, const OSSL_PARAM params[])
 	return done;
 }
 
+/*
+ * OpenSSL's context first checks and fixes the hash. It is then started again for a bare digest,
+ * which is what we will hand it if the card declines; OpenSSL 4 would otherwise hash that again.
+ */
 static int signature_digest_sign_init(void *context, const char *hash, void *key,
 				      const OSSL_PARAM params[])
 {
 	struct signer *signer = context;
 
 	return stock.signature_digest_sign_init(signer->stock, hash, take_key(signer, key), params) &&
-	       start_hash(signer, params);
+	       stock.signature_sign_init(signer->stock, NULL, NULL) && start_hash(signer, params);
 }
 
 static int signature_digest_verify_init(void *context, const char *hash, void *key,
@@ -194,7 +198,7 @@ static int signature_digest_verify_init(void *context, const char *hash, void *k
 
 	return stock.signature_digest_verify_init(signer->stock, hash, take_key(signer, key),
 						  params) &&
-	       start_hash(signer, params);
+	       stock.signature_verify_init(signer->stock, NULL, NULL) && start_hash(signer, params);
 }
 
 static int update_hash(void *context, const unsigned char *data, size_t size)

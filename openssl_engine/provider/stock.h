@@ -64,7 +64,7 @@
 	X(KEYEXCH_SETTABLE_CTX_PARAMS, keyexch_settable_ctx_params)
 
 #define STOCK_FUNCTIONS(X) STOCK_KEYMGMT(X) STOCK_SIGNATURE(X) STOCK_KEYEXCH(X)
-#define STOCK_MEMBER(number, name) OSSL_FUNC_##name##_fn *name;
+#define STOCK_MEMBER(number, name) OSSL_FUNC_##name##_fn *(name);
 
 /* The names under which OpenSSL knows the three algorithms. */
 #define KEYMGMT_NAMES "EC:id-ecPublicKey:1.2.840.10045.2.1"

@@ -65,7 +65,10 @@ def test_software_gives_the_published_answers(soak):
 
 def test_a_deterministic_signature_never_falls_back():
     deterministic = Call("sign_deterministic", P192, ("HASH_SHA256", b"key", bytes(32)))
-    assert with_fallback(run_and_count, ABSENT, [SIGN, deterministic]) == (["OK", "NO_CARD"], (0, 1))
+    assert with_fallback(run_and_count, ABSENT, [SIGN, deterministic]) == (
+        ["OK", "NO_CARD"],
+        (0, 1),
+    )
 
 
 def test_a_healthy_card_leaves_nothing_to_software(card):

@@ -1,4 +1,4 @@
-"""`make demo-tls`: HAProxy serves a page, and the simulated card does the handshake's arithmetic."""
+"""`make demo-tls`: HAProxy serves a page, with its handshakes on the simulated card."""
 
 import tempfile
 from pathlib import Path

@@ -76,7 +76,9 @@ STOCK = OpenSSL({**os.environ, "OPENSSL_CONF": os.devnull})
 def with_eccp(module, *card_paths):
     """With the shipped configuration, and fallback off."""
     configuration = str(SHIPPED / f"{module}.cnf")
-    return OpenSSL({**environment(*card_paths), **module_paths(PLAIN), "OPENSSL_CONF": configuration})
+    return OpenSSL(
+        {**environment(*card_paths), **module_paths(PLAIN), "OPENSSL_CONF": configuration}
+    )
 
 
 def overlapped(function, items):

@@ -96,7 +96,7 @@ def test_req_x509_and_verify_keep_the_named_curve(openssl, card, pki, tmp_path):
     assert card.counts() - before == Counts(sign=1, verify=2)
 
 
-def test_cms_signatures_and_envelopes(openssl, card, pki):
+def test_cms_signatures_and_envelopes(module, openssl, card, pki):
     certificate, key = pki.server.certificate, pki.server.key_file
 
     def sign(writer, reader):
@@ -105,18 +105,24 @@ def test_cms_signatures_and_envelopes(openssl, card, pki):
 
     def seal(writer, reader):
         sealed = writer("cms", "-encrypt", "-binary", "-aes256", certificate, stdin=MESSAGE)
-        assert reader("cms", "-decrypt", "-recip", certificate, "-inkey", key, stdin=sealed) == MESSAGE
+        assert (
+            reader("cms", "-decrypt", "-recip", certificate, "-inkey", key, stdin=sealed) == MESSAGE
+        )
 
     before = card.counts()
     cases = itertools.product([sign, seal], itertools.permutations([openssl, STOCK]))
     overlapped(lambda case: case[0](*case[1]), cases)
-    assert card.counts() - before == Counts(sign=1, verify=2, keygen=1, ecdh=2)
+    # OpenSSL asks the provider that decoded the recipient's key for the ephemeral one.
+    keygen = 1 if module == "engine" else 0
+    assert card.counts() - before == Counts(sign=1, verify=2, keygen=keygen, ecdh=2)
 
 
 def test_a_compressed_key_signs_for_its_uncompressed_certificate(openssl, card, pki, tmp_path):
     key = tmp_path / "compressed"
     STOCK("ec", "-in", pki.server.key_file, "-conv_form", "compressed", "-out", key)
     before = card.counts()
-    signed = openssl("cms", "-sign", "-signer", pki.server.certificate, "-inkey", key, stdin=MESSAGE)
+    signed = openssl(
+        "cms", "-sign", "-signer", pki.server.certificate, "-inkey", key, stdin=MESSAGE
+    )
     assert STOCK("cms", "-verify", "-CAfile", pki.ca.certificate, stdin=signed) == MESSAGE
     assert card.counts() - before == Counts(sign=1)

@@ -55,9 +55,10 @@ def test_a_completion_whose_job_is_gone_touches_nothing(module, spare_card, key_
     assert spare_card.counts() == Counts(sign=16)
 
 
-@pytest.mark.parametrize("how", ["no_job", "no_context", "blocked"])
-def test_a_request_that_cannot_pause_sleeps(spare_card, key_file, how):
+@pytest.mark.parametrize("how", ["no_job", "no_context", "no_descriptor", "blocked"])
+def test_a_request_that_cannot_pause_sleeps(spare_card, key_file, tmp_path, how):
     openssl = with_eccp("provider", spare_card.path)
+    openssl = openssl.with_settings(tmp_path / "openssl.cnf", "connect_early = on")
     lines = run_on_frozen_card(openssl, spare_card, "unpausable", key_file, how, seconds=1)
     assert verified_messages(lines, lambda _: KEY) == [0]
     assert spare_card.counts() == Counts(sign=1)

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.openssl.installation import PROGRAM, STOCK, overlapped
+from tests.openssl.installation import PROGRAM, RELEASE, STOCK, overlapped
 from tests.openssl.material import HOST
 from tests.openssl.processes import free_port, wait_until_listening
 from tests.support.card import PATIENCE_SECONDS, Counts
@@ -55,7 +55,15 @@ def test_both_versions_with_every_step_on_the_card(openssl, card, pki, side):
     assert card.counts() - before == Counts(sign=2, verify=4, keygen=2, ecdh=2)
 
 
-def test_with_x25519_only_the_signatures_are_on_the_card(openssl, card, pki):
-    before = card.counts()
-    exchange(openssl, STOCK, pki, "1.3", "X25519")
-    assert card.counts() - before == Counts(sign=1, verify=2)
+# Each group, and whether the card does its elliptic-curve half.
+GROUPS = {"X25519": False, "P-384": True}
+if RELEASE:
+    GROUPS |= {"X25519MLKEM768": False, "SecP256r1MLKEM768": True}
+
+
+def test_which_key_exchanges_are_on_the_card(openssl, card, pki):
+    for group, offloaded in GROUPS.items():
+        before = card.counts()
+        exchange(openssl, STOCK, pki, "1.3", group, ["-groups", group])
+        expected = Counts(sign=1, verify=2, keygen=offloaded, ecdh=offloaded)
+        assert card.counts() - before == expected, group

@@ -12,7 +12,7 @@ OPTIONS = {
     "engine": ["-engine", "eccp"],
     "provider": ["-provider", "eccp", "-provider", "default"],
 }
-REPORT = re.compile(r"(\d+) \d+.bits (?:ECDSA )?(sign|verify|ECDH)")
+REPORT = re.compile(r"Doing \d+ bits (sign|verify|) .* for 1s: (\d+) ")
 
 # Before it starts its clock, `speed` tries each job's keys, one blocking call at a time.
 HOURS = 4 * 3600
@@ -24,7 +24,7 @@ def speed(openssl, *arguments):
     done = subprocess.run(command, env=openssl.env, capture_output=True, text=True, timeout=HOURS)
     assert done.returncode == 0, done.stderr
     assert not re.search("fail|error", done.stderr, re.IGNORECASE), done.stderr
-    return {kind.lower(): int(count) for count, kind in REPORT.findall(done.stderr)}
+    return {kind or "ecdh": int(count) for kind, count in REPORT.findall(done.stderr)}
 
 
 def check_runs(card, runs):
@@ -47,7 +47,9 @@ def check_runs(card, runs):
 
 def test_every_curve_blocking_and_async(card, soak):
     algorithms = [
-        f"{family}{curve.replace('P-', 'p')}" for family in ("ecdsa", "ecdh") for curve in CURVE_NAMES
+        f"{family}{curve.replace('P-', 'p')}"
+        for family in ("ecdsa", "ecdh")
+        for curve in CURVE_NAMES
     ]
     job_counts = (0, 64 if soak else 2)
     check_runs(card, [(m, a, jobs) for m in MODULES for a in algorithms for jobs in job_counts])

@@ -142,6 +142,7 @@ void eccp_connect(void)
 {
 	struct request_list nothing = TAILQ_HEAD_INITIALIZER(nothing);
 
+	in_use = true;
 	for (size_t i = 0; i < card_count; i++)
 		channel_send(cards_channel(i), &nothing);
 }
@@ -151,6 +152,8 @@ bool cards_assign(struct eccp_request *request)
 	size_t first = card_count > 1 ? turn++ : 0;
 	unsigned long long least = ULLONG_MAX;
 
+	if (!in_use)
+		in_use = true;
 	for (size_t i = 0; i < card_count; i++) {
 		size_t index = (first + i) % card_count;
 		const struct card *card = cards[index];
@@ -178,8 +181,6 @@ void cards_release(const struct eccp_request *request)
 
 struct channel *cards_channel(size_t card)
 {
-	if (!in_use)
-		in_use = true;
 	return &cards[card]->channel;
 }
 

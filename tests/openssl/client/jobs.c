@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* A small event loop for ASYNC_JOBs. */
-#include <poll.h>
 #include <stdlib.h>
+#include <sys/epoll.h>
+#include <unistd.h>
 
 #include "client.h"
+
+#define MAX_EVENTS 64
 
 struct job *new_jobs(size_t count, void (*work)(struct job *job), void *data)
 {
@@ -53,22 +56,24 @@ int wait_descriptor(const struct job *job)
 
 void finish_jobs(struct job *jobs, size_t count)
 {
-	struct pollfd *watched = calloc(count, sizeof(*watched));
+	int poller = epoll_create1(0);
 	size_t running = 0;
 
-	CHECK(watched);
 	for (size_t i = 0; i < count; i++) {
-		watched[i] = (struct pollfd){ jobs[i].job ? wait_descriptor(&jobs[i]) : -1, POLLIN, 0 };
-		running += jobs[i].job != NULL;
-	}
-	while (running) {
-		CHECK(poll(watched, count, -1) > 0);
-		for (size_t i = 0; i < count; i++) {
-			if (watched[i].revents && !step(&jobs[i])) {
-				watched[i].fd = -1;
-				running--;
-			}
+		struct epoll_event interest = { EPOLLIN, { .ptr = &jobs[i] } };
+
+		if (jobs[i].job) {
+			CHECK(epoll_ctl(poller, EPOLL_CTL_ADD, wait_descriptor(&jobs[i]), &interest) == 0);
+			running++;
 		}
 	}
-	free(watched);
+	while (running) {
+		struct epoll_event events[MAX_EVENTS];
+		int ready = epoll_wait(poller, events, MAX_EVENTS, -1);
+
+		CHECK(ready > 0);
+		for (int i = 0; i < ready; i++)
+			running -= !step(events[i].data.ptr);
+	}
+	close(poller);
 }

@@ -2,6 +2,7 @@
 /* How a request waits. The card is frozen until the test has read "waiting". */
 #include <poll.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #include "client.h"
@@ -103,6 +104,8 @@ void unpausable(char **arguments)
 		ASYNC_WAIT_CTX_free(job->wait);
 		job->wait = NULL;
 	}
+	if (strcmp(arguments[1], "no_descriptor") == 0)
+		CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 0, 0 }) == 0);
 	tell_test_to_thaw_the_card();
 	if (strcmp(arguments[1], "no_job") == 0)
 		sign_index(job);
