@@ -5,6 +5,8 @@
 #include <charconv>
 #include <stdexcept>
 
+#include "contract.h"
+
 namespace {
 
 using Answer = std::vector<Tlp>;
@@ -28,6 +30,9 @@ void poison(Answer& answer) {
     answer.back().poisoned = true;
 }
 
+// Changes the first operand of a record, in a way that nothing on the link can notice.
+void flip(Answer& answer) { answer.front().payload.at(ECCP_RECORD_ALIGN - 1) ^= 1; }
+
 void overrun(Answer& answer) { answer.back().payload.resize(2 * answer.back().payload.size()); }
 
 // Surrounds the true answer with ones for another device, another tag and a finished read.
@@ -50,6 +55,7 @@ constexpr std::array kinds{
     Kind{"lost", lose},        Kind{"refused", refuse},
     Kind{"poisoned", poison},  Kind{"overlong", overrun},
     Kind{"unsolicited", add_unsolicited},
+    Kind{"flipped", flip},
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 // eccp-sim: the card's gateware under Verilator, served over a socket.
 //
 //   clients <-> ChannelServer <-> CardDriver <-> RootComplex <-> Link <-> Model
+//   or a guest's driver <-> QEMU <-> QemuDevice <-> RootComplex <-> Link <-> Model
 #include <sys/resource.h>
 
 #include <fstream>
@@ -11,6 +12,7 @@
 #include "model_loader.h"
 #include "options.h"
 #include "process.h"
+#include "qemu_device.h"
 #include "report.h"
 
 namespace {
@@ -50,7 +52,14 @@ int serve_command(CardDriver& driver, const Signals& signals,
     }
 }
 
+int serve_qemu(const Options& options) {
+    set_own_limits();
+    QemuDevice(options).serve();
+    return EXIT_SUCCESS;
+}
+
 int simulate(const Options& options) {
+    if (options.qemu) return serve_qemu(options);
     const auto model = load_model(options.profile);
     RootComplex root_complex(*model, *options.host, options.faults);
     CardDriver driver(root_complex);

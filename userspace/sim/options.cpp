@@ -3,18 +3,21 @@
 #include <getopt.h>
 
 #include <iostream>
+#include <sstream>
 #include <stdexcept>
 
 namespace {
 
 constexpr const char* usage = R"(Usage: eccp-sim [OPTION]... -- COMMAND [ARGUMENT]...
        eccp-sim [OPTION]... --socket PATH
+       eccp-sim [OPTION]... --qemu FD,FD
 
 Runs the eccp card's gateware under Verilator. With a command, sets ECCP_DEVICE
 for it and exits with its status. With a socket, serves until it is stopped.
 
   --profile NAME  small (the default), or acorn for the board's full processor
   --socket PATH   serve the card here; the socket appears once the card is ready
+  --qemu FD,FD    be a PCI device of QEMU, on its proxy and qtest sockets
   --report FILE   on exit, write the cycles run and the PCIe traffic as JSON
   --host NAME     typical (the default), or awkward: small, reordered packets
   --fault KIND@N  spoil the answer to the card's Nth DMA read; may be repeated
@@ -23,9 +26,10 @@ for it and exits with its status. With a socket, serves until it is stopped.
 
 Kinds of fault: )";
 
-constexpr std::array<option, 8> long_options{{
+constexpr std::array<option, 9> long_options{{
     {"profile", required_argument, nullptr, 'p'},
     {"socket", required_argument, nullptr, 's'},
+    {"qemu", required_argument, nullptr, 'q'},
     {"report", required_argument, nullptr, 'r'},
     {"host", required_argument, nullptr, 'o'},
     {"fault", required_argument, nullptr, 'f'},
@@ -44,6 +48,16 @@ const HostTraits* find_host(const std::string& name) {
     mistake("unknown host '" + name + "'");
 }
 
+QemuSockets parse_qemu(const std::string& text) {
+    QemuSockets sockets;
+    char comma = 0;
+    std::istringstream in(text);
+    in >> sockets.proxy >> comma >> sockets.qtest;
+    if (!in || !in.eof() || comma != ',' || sockets.proxy < 0 || sockets.qtest < 0)
+        mistake("--qemu needs two descriptors, not '" + text + "'");
+    return sockets;
+}
+
 }  // namespace
 
 std::optional<Options> parse_options(int argc, char** argv) {
@@ -52,6 +66,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
         switch (key) {
             case 'p': options.profile = optarg; break;
             case 's': options.socket = optarg; break;
+            case 'q': options.qemu = parse_qemu(optarg); break;
             case 'r': options.report = optarg; break;
             case 'o': options.host = find_host(optarg); break;
             case 'f': options.faults.push_back(parse_fault(optarg)); break;
@@ -64,7 +79,10 @@ std::optional<Options> parse_options(int argc, char** argv) {
         }
     }
     options.command.assign(argv + optind, argv + argc);
-    if (options.command.empty() == options.socket.empty())
+    if (options.qemu &&
+        !(options.command.empty() && options.socket.empty() && options.report.empty()))
+        mistake("--qemu goes with no command, --socket or --report");
+    if (!options.qemu && options.command.empty() == options.socket.empty())
         mistake("give either a command or --socket");
     return options;
 }

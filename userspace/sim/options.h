@@ -8,12 +8,19 @@
 #include "faults.h"
 #include "host_traits.h"
 
+// Inherited sockets.
+struct QemuSockets {
+    int proxy = -1;
+    int qtest = -1;
+};
+
 struct Options {
     std::string profile = "small";
     const HostTraits* host = hosts.data();
     std::vector<Fault> faults;
     std::string report;
     std::string socket;
+    std::optional<QemuSockets> qemu;
     std::vector<std::string> command;
 };
 

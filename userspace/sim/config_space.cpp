@@ -1,0 +1,53 @@
+#include "config_space.h"
+
+#include "contract.h"
+
+namespace {
+
+constexpr uint32_t msi_at = PCI_STD_HEADER_SIZEOF;
+constexpr uint32_t encryption_controller = 0x1080;
+
+}  // namespace
+
+ConfigSpace::ConfigSpace() {
+    define(PCI_VENDOR_ID, 2, ECCP_PCI_VENDOR_ID);
+    define(PCI_DEVICE_ID, 2, ECCP_PCI_DEVICE_ID);
+    define(PCI_COMMAND, 2, 0, PCI_COMMAND_MEMORY | PCI_COMMAND_MASTER | PCI_COMMAND_INTX_DISABLE);
+    define(PCI_STATUS, 2, PCI_STATUS_CAP_LIST);
+    define(PCI_CLASS_DEVICE, 2, encryption_controller);
+    define(PCI_BASE_ADDRESS_0, 4, 0, ~uint32_t(ECCP_BAR_BYTES - 1));
+    define(PCI_SUBSYSTEM_VENDOR_ID, 2, ECCP_PCI_VENDOR_ID);
+    define(PCI_SUBSYSTEM_ID, 2, ECCP_PCI_SUBSYSTEM_SIMULATED);
+    define(PCI_CAPABILITY_LIST, 1, msi_at);
+
+    define(msi_at + PCI_CAP_LIST_ID, 1, PCI_CAP_ID_MSI);
+    define(msi_at + PCI_MSI_FLAGS, 2, PCI_MSI_FLAGS_64BIT, PCI_MSI_FLAGS_ENABLE);
+    define(msi_at + PCI_MSI_ADDRESS_LO, 4, 0, ~3U);
+    define(msi_at + PCI_MSI_ADDRESS_HI, 4, 0, ~0U);
+    define(msi_at + PCI_MSI_DATA_64, 2, 0, ~0U);
+}
+
+void ConfigSpace::define(uint32_t offset, uint32_t size, uint32_t value, uint32_t writable) {
+    for (uint32_t i = 0; i < size; i++) {
+        bytes_[offset + i] = uint8_t(value >> 8 * i);
+        writable_[offset + i] = uint8_t(writable >> 8 * i);
+    }
+}
+
+uint32_t ConfigSpace::read(uint32_t offset, uint32_t size) const {
+    uint32_t value = 0;
+    for (size_t i = 0; i < size && i < sizeof(value) && offset + i < bytes_.size(); i++)
+        value |= uint32_t(bytes_[offset + i]) << 8 * i;
+    return value;
+}
+
+void ConfigSpace::write(uint32_t offset, uint32_t size, uint32_t value) {
+    for (size_t i = 0; i < size && i < sizeof(value) && offset + i < bytes_.size(); i++)
+        bytes_[offset + i] ^= (bytes_[offset + i] ^ value >> 8 * i) & writable_[offset + i];
+}
+
+std::optional<ConfigSpace::Msi> ConfigSpace::msi() const {
+    if (!bus_master() || !(read(msi_at + PCI_MSI_FLAGS, 2) & PCI_MSI_FLAGS_ENABLE)) return {};
+    const uint64_t high = read(msi_at + PCI_MSI_ADDRESS_HI, 4);
+    return Msi{high << 32 | read(msi_at + PCI_MSI_ADDRESS_LO, 4), read(msi_at + PCI_MSI_DATA_64, 2)};
+}

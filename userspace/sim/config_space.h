@@ -1,0 +1,31 @@
+// The card's PCI configuration space. On a board, the vendor's hard block provides it.
+#pragma once
+
+#include <linux/pci_regs.h>
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+class ConfigSpace {
+public:
+    struct Msi {
+        uint64_t address;
+        uint32_t data;
+    };
+
+    ConfigSpace();
+
+    uint32_t read(uint32_t offset, uint32_t size) const;
+    void write(uint32_t offset, uint32_t size, uint32_t value);
+
+    bool bus_master() const { return read(PCI_COMMAND, 2) & PCI_COMMAND_MASTER; }
+    // The write that signals an interrupt, if the host allows one.
+    std::optional<Msi> msi() const;
+
+private:
+    void define(uint32_t offset, uint32_t size, uint32_t value, uint32_t writable = 0);
+
+    std::array<uint8_t, PCI_CFG_SPACE_SIZE> bytes_{};
+    std::array<uint8_t, PCI_CFG_SPACE_SIZE> writable_{};
+};
