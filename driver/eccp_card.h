@@ -13,6 +13,9 @@
 #include "eccp_os.h"
 #include "eccp_registers.h"
 
+/* The PCI subsystem id of a card that eccp-sim plugs into a guest. */
+#define ECCP_PCI_SUBSYSTEM_SIMULATED 0xecc5
+
 /* What every register of a card that is gone reads as. */
 #define ECCP_REG_GONE 0xffffffffU
 

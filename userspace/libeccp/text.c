@@ -28,11 +28,16 @@ const char *eccp_strerror(int status)
 
 const char *eccp_card_trouble(size_t card)
 {
-	int error = card < eccp_card_count() ? cards_channel(card)->trouble : ENODEV;
+	int error = card < eccp_card_count() ? cards_channel(card)->trouble : ENXIO;
 
 	switch (error) {
 	case 0:
 		return NULL;
+	case EACCES:
+		return "permission denied; for a device, join the group eccp "
+		       "(usermod -aG eccp USER) and log in again";
+	case ENODEV:
+		return "the card was removed or has failed; see the kernel's log";
 	case ENOTTY:
 	case EPROTOTYPE:
 		return "not an eccp card";

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The curves, and the records that the driver builds for its own requests. */
+#ifndef ECCP_CURVE_H
+#define ECCP_CURVE_H
+
+#include "eccp_queue.h"
+
+#define ECCP_CURVE_INDEX(symbol, ...) ECCP_##symbol,
+enum { ECCP_FOR_EACH_CURVE(ECCP_CURVE_INDEX) ECCP_CURVE_COUNT };
+
+#define ECCP_MAX_CURVE_BYTES 66
+
+struct eccp_curve {
+	const char *name;
+	u16 id;
+	u16 bytes; /* of a coordinate */
+	u16 order_bits;
+	const u8 *order; /* big-endian */
+};
+
+extern const struct eccp_curve eccp_curves[ECCP_CURVE_COUNT];
+
+static inline bool eccp_has_curve(const struct eccp_description_record *card,
+				  const struct eccp_curve *curve)
+{
+	return le64_to_cpu(card->curves) & BIT_ULL(curve->id);
+}
+
+/* Starts a request whose operands are all zero. */
+void eccp_record_init(union eccp_record *record, const struct eccp_curve *curve,
+		      enum eccp_record_op op);
+/* The last curve->bytes bytes of an operand or a result. The ones before them are zero. */
+u8 *eccp_operand(union eccp_record *record, const struct eccp_curve *curve, unsigned int index);
+/* Draws a new blinding value, if the request has one. */
+void eccp_record_blind(union eccp_record *record, const struct eccp_curve *curve);
+
+#endif

@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The module, and its PCI driver. */
+
+#include <linux/dma-mapping.h>
+#include <linux/module.h>
+
+#include "eccp_crypto.h"
+
+struct workqueue_struct *eccp_workqueue;
+
+static int eccp_identify(struct pci_dev *pdev, struct eccp_bus *bus,
+			 struct eccp_description_record *description)
+{
+	struct device *dev = &pdev->dev;
+	int err;
+
+	if (pci_resource_len(pdev, 0) < ECCP_BAR_BYTES)
+		return dev_err_probe(dev, -ENODEV, "BAR 0 is too small for an eccp card\n");
+	bus->registers = devm_ioremap_resource(dev, &pdev->resource[0]);
+	if (IS_ERR(bus->registers))
+		return PTR_ERR(bus->registers);
+
+	err = eccp_card_describe(bus, description);
+	if (err == -ENODEV)
+		return dev_err_probe(dev, err, "not an eccp card\n");
+	if (err || le32_to_cpu(description->queues) <= ECCP_FIRST_USER_QUEUE)
+		return dev_err_probe(dev, -EPROTO, "the gateware does not follow contract %d\n",
+				     ECCP_CONTRACT_VERSION);
+	if (pdev->subsystem_device == ECCP_PCI_SUBSYSTEM_SIMULATED)
+		description->flags = cpu_to_le32(ECCP_DESCRIPTION_SIMULATED);
+	return 0;
+}
+
+/* The DMA API aligns a coherent buffer to its size, as the card requires. */
+static struct eccp_ring_memory eccp_alloc_ring(struct pci_dev *pdev)
+{
+	dma_addr_t dma = 0;
+	u8 *cpu = dmam_alloc_coherent(&pdev->dev, ECCP_RING_BYTES, &dma, GFP_KERNEL);
+
+	return (struct eccp_ring_memory){ cpu, dma };
+}
+
+static int eccp_set_up_rings(struct eccp_device *edev)
+{
+	struct pci_dev *pdev = edev->pdev;
+	int err;
+	u32 i;
+
+	err = dma_set_mask_and_coherent(&pdev->dev, DMA_BIT_MASK(64));
+	if (err)
+		return err;
+	for (i = 0; i < edev->queue_count; i++) {
+		struct eccp_ring_memory requests = eccp_alloc_ring(pdev);
+		struct eccp_ring_memory completions = eccp_alloc_ring(pdev);
+
+		if (!requests.cpu || !completions.cpu)
+			return -ENOMEM;
+		eccp_ring_init(&edev->queues[i].ring, &edev->bus, i, requests, completions);
+		pci_dbg(pdev, "queue %u: rings at %#llx and %#llx\n", i, requests.dma,
+			completions.dma);
+	}
+	return 0;
+}
+
+static int eccp_request_interrupt(struct eccp_device *edev)
+{
+	struct pci_dev *pdev = edev->pdev;
+	int err;
+
+	err = pci_alloc_irq_vectors(pdev, 1, 1, PCI_IRQ_MSI);
+	if (err < 0)
+		return dev_err_probe(&pdev->dev, err, "cannot enable MSI\n");
+	err = request_threaded_irq(pci_irq_vector(pdev, 0), NULL, eccp_interrupt, IRQF_ONESHOT,
+				   edev->name, edev);
+	if (err)
+		pci_free_irq_vectors(pdev);
+	return err;
+}
+
+static void eccp_release_card(struct eccp_device *edev)
+{
+	eccp_stop(edev);
+	free_irq(pci_irq_vector(edev->pdev, 0), edev);
+	cancel_delayed_work_sync(&edev->watchdog);
+	pci_free_irq_vectors(edev->pdev);
+}
+
+static int eccp_probe(struct pci_dev *pdev, const struct pci_device_id *id)
+{
+	struct eccp_description_record description;
+	struct eccp_device *edev;
+	struct eccp_bus bus;
+	int err;
+
+	err = pci_enable_device_mem(pdev);
+	if (err)
+		return err;
+	err = eccp_identify(pdev, &bus, &description);
+	if (err)
+		goto err_disable;
+
+	edev = eccp_device_claim(pdev, le32_to_cpu(description.queues));
+	if (!edev) {
+		err = -ENOMEM;
+		goto err_disable;
+	}
+	pci_set_drvdata(pdev, edev);
+	edev->pdev = pdev;
+	edev->bus = bus;
+	mutex_lock(&edev->info_lock);
+	edev->description = description;
+	mutex_unlock(&edev->info_lock);
+
+	err = eccp_set_up_rings(edev);
+	if (err)
+		goto err_put;
+	err = eccp_request_interrupt(edev);
+	if (err)
+		goto err_put;
+	err = eccp_start(edev);
+	if (err)
+		goto err_release;
+	err = eccp_chardev_add(edev);
+	if (err)
+		goto err_release;
+
+	pci_info(pdev, "%s: %u cores, %u queues, self-test passed\n", edev->name,
+		 le32_to_cpu(description.cores), edev->queue_count);
+	eccp_job_add_card(edev);
+	eccp_crypto_register(edev);
+	return 0;
+
+err_release:
+	eccp_release_card(edev);
+err_put:
+	eccp_device_put(edev);
+err_disable:
+	pci_disable_device(pdev);
+	return err;
+}
+
+static void eccp_remove(struct pci_dev *pdev)
+{
+	struct eccp_device *edev = pci_get_drvdata(pdev);
+
+	eccp_job_remove_card(edev);
+	eccp_chardev_remove(edev);
+	eccp_release_card(edev);
+	eccp_device_put(edev);
+	pci_disable_device(pdev);
+}
+
+static void eccp_shutdown(struct pci_dev *pdev)
+{
+	eccp_stop(pci_get_drvdata(pdev));
+}
+
+static int eccp_pm_suspend(struct device *dev)
+{
+	eccp_suspend(dev_get_drvdata(dev));
+	return 0;
+}
+
+static int eccp_pm_resume(struct device *dev)
+{
+	return eccp_start(dev_get_drvdata(dev));
+}
+
+static DEFINE_SIMPLE_DEV_PM_OPS(eccp_pm_ops, eccp_pm_suspend, eccp_pm_resume);
+
+static void eccp_reset_prepare(struct pci_dev *pdev)
+{
+	eccp_suspend(pci_get_drvdata(pdev));
+}
+
+static void eccp_reset_done(struct pci_dev *pdev)
+{
+	eccp_start(pci_get_drvdata(pdev));
+}
+
+static const struct pci_error_handlers eccp_error_handlers = {
+	.reset_prepare = eccp_reset_prepare,
+	.reset_done = eccp_reset_done,
+};
+
+static const struct pci_device_id eccp_ids[] = {
+	{ PCI_DEVICE(ECCP_PCI_VENDOR_ID, ECCP_PCI_DEVICE_ID) },
+	{ }
+};
+MODULE_DEVICE_TABLE(pci, eccp_ids);
+
+static struct pci_driver eccp_driver = {
+	.name = KBUILD_MODNAME,
+	.id_table = eccp_ids,
+	.probe = eccp_probe,
+	.remove = eccp_remove,
+	.shutdown = eccp_shutdown,
+	.err_handler = &eccp_error_handlers,
+	.driver.pm = pm_sleep_ptr(&eccp_pm_ops),
+};
+
+static int __init eccp_init(void)
+{
+	int err;
+
+	eccp_workqueue = alloc_workqueue(KBUILD_MODNAME, WQ_UNBOUND, 0);
+	if (!eccp_workqueue)
+		return -ENOMEM;
+	err = eccp_chardev_init();
+	if (err)
+		goto err_workqueue;
+	err = pci_register_driver(&eccp_driver);
+	if (err)
+		goto err_chardev;
+	return 0;
+
+err_chardev:
+	eccp_chardev_exit();
+err_workqueue:
+	destroy_workqueue(eccp_workqueue);
+	return err;
+}
+module_init(eccp_init);
+
+static void __exit eccp_exit(void)
+{
+	pci_unregister_driver(&eccp_driver);
+	eccp_crypto_unregister();
+	eccp_chardev_exit();
+	destroy_workqueue(eccp_workqueue);
+}
+module_exit(eccp_exit);
+
+MODULE_DESCRIPTION("Driver for the eccp elliptic-curve card");
+MODULE_LICENSE("Dual BSD/GPL");
