@@ -1,0 +1,84 @@
+# The Linux driver, and the guests that test it.
+
+DRIVER_PACKAGES := busybox-static cpio gcc-multilib keyutils kmod libelf1 qemu-system-x86 sparse \
+	udev xz-utils
+DRIVER_TOOLS := $(BUILD)/stamps/driver-tools
+DRIVER_FILES := $(wildcard driver/*.[ch] driver/*/*.h)
+
+$(DRIVER_TOOLS): | $(CHECK_TOOLS)
+	scripts/install-packages $(DRIVER_PACKAGES)
+	@touch $@
+
+# The driver's source with the generated headers: all that Kbuild needs.
+
+DRIVER_SOURCE := $(BUILD)/driver
+
+$(DRIVER_SOURCE)/Kbuild: driver/Kbuild $(DRIVER_FILES) $(BUILD)/generated/eccp_records.h \
+		$(BUILD)/generated/eccp_registers.h
+	@mkdir -p $(@D)
+	cp -pR driver/. $(@D)
+	cp -p $(filter $(BUILD)/%,$^) $(@D)/uapi
+	@touch $@
+
+# For this machine's kernel, or the one whose headers are in KDIR.
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+.PHONY: driver install-driver
+
+driver: $(DRIVER_SOURCE)/Kbuild
+	@test -d $(KDIR) || { echo "No kernel headers in $(KDIR): install them, or set KDIR."; exit 1; }
+	$(MAKE) -C $(KDIR) M=$(abspath $(DRIVER_SOURCE)) modules
+
+install-driver: driver
+	$(MAKE) -C $(KDIR) M=$(abspath $(DRIVER_SOURCE)) INSTALL_MOD_PATH=$(abspath $(DESTDIR)) \
+		modules_install
+	install -D -m 644 -t $(DESTDIR)/etc/udev/rules.d driver/60-eccp.rules
+ifeq ($(DESTDIR),)
+	groupadd --system --force eccp
+	depmod $$(sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' $(KDIR)/include/generated/utsrelease.h)
+	-udevadm control --reload
+endif
+
+# Debian's kernels, each with the driver and the tests' module in its initramfs.
+
+KERNELS := $(BUILD)/kernels
+CI_KERNELS := 6.1 6.12
+KERNEL ?= $(lastword $(CI_KERNELS))
+KERNEL_TEST_SOURCE := $(wildcard tests/vm/module/*)
+VM_CLIENT_32 := $(BUILD)/tests/client32
+.PRECIOUS: $(KERNELS)/%/release $(KERNELS)/%/root/modules/eccp.ko
+
+$(BUILD)/stamps/mmdebstrap: | $(DRIVER_TOOLS)
+	scripts/install-packages mmdebstrap
+	@touch $@
+
+$(KERNELS)/newest/release: | $(BUILD)/stamps/mmdebstrap
+$(KERNELS)/%/release: | $(DRIVER_TOOLS)
+	scripts/fetch-kernel $* $(@D)
+
+$(KERNELS)/%/root/modules/eccp.ko: $(KERNELS)/%/release $(DRIVER_SOURCE)/Kbuild $(KERNEL_TEST_SOURCE)
+	@mkdir -p $(@D)
+	cp -pR $(KERNEL_TEST_SOURCE) driver/. $(DRIVER_SOURCE)/uapi $(@D)
+	echo 'obj-m += $(notdir $(KERNEL_TEST_SOURCE:.c=.o))' >> $(@D)/Kbuild
+	+scripts/build-modules $(<D)
+	@touch $@
+
+$(KERNELS)/%/initramfs.cpio: $(KERNELS)/%/root/modules/eccp.ko tests/vm/init scripts/make-initramfs
+	scripts/make-initramfs $(@D) tests/vm/init > $@
+
+$(VM_CLIENT_32): tests/vm/client32.c driver/uapi/eccp_channel.h $(RECORDS_H) | $(DRIVER_TOOLS)
+	@mkdir -p $(@D)
+	$(CC) -m32 -Wall -Wextra -Idriver/uapi -I$(GENERATED) $< -o $@
+
+.PHONY: vm vm-programs test-vm
+vm-programs: sim-small $(BUILD)/bin/eccp $(BUILD)/lib/libeccp.so | $(DRIVER_TOOLS)
+VM_TEST_PROGRAMS := vm-programs $(VM_CLIENT_32) $(CI_KERNELS:%=$(KERNELS)/%/initramfs.cpio)
+
+test-programs: $(VM_TEST_PROGRAMS)
+soak: $(KERNELS)/newest/initramfs.cpio
+
+test-vm: $(VM_TEST_PROGRAMS)
+	$(PYTHON) -m pytest tests/vm $(PYTEST_FLAGS)
+
+vm: vm-programs $(KERNELS)/$(KERNEL)/initramfs.cpio
+	$(PYTHON) -m tests.vm.shell $(KERNEL)
