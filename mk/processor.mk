@@ -8,8 +8,9 @@ test-programs: $(CORE_BENCH)/Vbench
 $(CORE_BENCH)/bench.v: tests/processor/bench.py $(wildcard gateware/processor/*.py) | $(BUILD_TOOLS)
 	$(PYTHON) -m tests.processor.bench $(@D)
 
-$(CORE_BENCH)/Vbench.h: $(CORE_BENCH)/bench.v tests/processor/core_bench.cpp
-	verilator --cc --exe -O3 --Mdir $(@D) userspace/sim/eccp_card.vlt $(abspath $^)
+$(CORE_BENCH)/Vbench.h: userspace/sim/eccp_card.vlt $(CORE_BENCH)/bench.v \
+		tests/processor/core_bench.cpp
+	verilator --cc --exe -O3 --prefix Vbench --Mdir $(@D) $(abspath $^)
 	@touch $@
 
 $(CORE_BENCH)/Vbench: $(CORE_BENCH)/Vbench.h
