@@ -51,6 +51,8 @@ class Roms(Module):
     def __init__(self, program: isa.Program, readers: Sequence[dict[str, Record]]) -> None:
         for name, (_, word_bits) in SHAPES.items():
             contents = rom_contents(program, name)
+            # Any other depth is pieced together behind a multiplexer, which would set the clock.
+            contents += [0] * ((1 << (len(contents) - 1).bit_length()) - len(contents))
             rom = Memory(word_bits + 1, len(contents), init=contents, name=f"{name}_rom")
             self.specials += rom
             for ports in readers:
