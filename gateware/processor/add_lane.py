@@ -10,7 +10,14 @@ from gateware.processor import isa
 from gateware.processor.columns import CARRY_CYCLES, CarryLookahead
 from gateware.processor.isa import AddOp, Index, Source
 from gateware.processor.parity import ParityChecks, with_parity
-from gateware.processor.pipeline import Stages, Value, data_register, is_any_of, registered
+from gateware.processor.pipeline import (
+    Stages,
+    Value,
+    data_register,
+    is_any_of,
+    registered,
+    resting_unless,
+)
 from gateware.processor.reductions import COLUMN_BITS
 from gateware.processor.roms import fetched
 from gateware.processor.sequencer import DECODE, READ, TURNAROUND, Issuer
@@ -166,6 +173,8 @@ class AddLane(Module):
         digits = [slice(i, i + COLUMN_BITS) for i in range(0, isa.WORD_BITS, COLUMN_BITS)]
         carry = registered(self, negate != 0, "carry_in")
         self.submodules.adder = CarryLookahead([(x[d], y[d]) for d in digits], "added", carry)
+        passing = [self.slots[stage].valid for stage in range(ADD - 1, WRITE)]
+        resting_unless(self, self.adder, [self._scrubber.active, *passing])
         return x, self.adder.value[: isa.WORD_BITS]
 
     def _write(self, registers: RegisterFile, offset: Value, result: Value) -> None:

@@ -19,6 +19,12 @@ def tiles(operand: Value, bits: int) -> list[Value]:
     return [operand[s : s + bits] for s in starts[:-1]] + [operand[starts[-1] :]]
 
 
+def joined(low: Signal, high: Signal, start: int, end: int) -> Value:
+    """Cat(low, high)[start:end], without the wide wire that a simulator would fill every cycle."""
+    parts = low[start:end], high[max(start - len(low), 0) : max(end - len(low), 0)]
+    return Cat(*(part for part in parts if part.start < part.stop))
+
+
 class Multiplier(Module):
     """`columns` add up to a * b, `latency` cycles later."""
 
@@ -35,11 +41,11 @@ class Multiplier(Module):
             while len(a_inputs) < CASCADE:
                 a_inputs.append(self._input(a_inputs[-1], tile is a_tiles[-1], "dsp_a"))
             for j in range(0, len(b_tiles), CASCADE):
-                product, signed = self._cascade(a_inputs, b_inputs[j : j + CASCADE])
-                shift = i * A_TILE_BITS + j * B_TILE_BITS
-                for start, end in cuts(len(product), shift):
+                low, high = self._cascade(a_inputs, b_inputs[j : j + CASCADE])
+                shift, width = i * A_TILE_BITS + j * B_TILE_BITS, len(low) + len(high)
+                for start, end in cuts(width, shift):
                     column, place = divmod(shift + start, COLUMN_BITS)
-                    part = field_of(product[start:end], signed and end == len(product))
+                    part = field_of(joined(low, high, start, end), high.signed and end == width)
                     terms[column].append(Term(part, place))
 
         rows = [packed(column) for column in terms]
@@ -53,7 +59,7 @@ class Multiplier(Module):
         self.sync += register.eq(tile)
         return register
 
-    def _cascade(self, a_inputs: list[Signal], b_inputs: list[Signal]) -> tuple[Signal, bool]:
+    def _cascade(self, a_inputs: list[Signal], b_inputs: list[Signal]) -> tuple[Signal, Signal]:
         """Each slice works a cycle after the one before, and finishes 17 more bits."""
         finished: list[Value] = []
         total = None
@@ -69,6 +75,4 @@ class Multiplier(Module):
                 self.sync += total.eq(product + (previous >> B_TILE_BITS))
                 finished = [registered(self, Cat(*finished, previous[:B_TILE_BITS]), "deskew")]
         assert total is not None
-        whole = Signal(len(Cat(*finished, total)), name_override="partial_product")
-        self.comb += whole.eq(Cat(*finished, total))
-        return whole, total.signed
+        return finished[0], total

@@ -18,6 +18,7 @@ from gateware.processor.pipeline import (
     extended,
     is_any_of,
     registered,
+    resting_unless,
 )
 from gateware.processor.reducer import Reducer
 from gateware.processor.reductions import COLUMN_BITS, REDUCTIONS
@@ -35,6 +36,19 @@ SHIFT = READ + READ_CYCLES
 MULTIPLY = SHIFT + 1
 
 
+class Accumulator(Module):
+    def __init__(self, columns: list[Number]) -> None:
+        self.first = Signal(reset=1)  # these columns start a sum
+        ranges = [column.bounds * Bounds(0, isa.MAX_PRODUCTS) for column in columns]
+        sums = []
+        for column, bounds, bias in zip(columns, ranges, biases(ranges), strict=True):
+            total = data_register(width_of(bounds + exactly(bias)), "accumulator")
+            self.sync += total.eq(Mux(self.first, bias, total) + column.sized(len(total)))
+            sums.append(total)
+        self.submodules.carries = resolve_carries(sums, "sum_of_products")
+        self.total = self.carries.value
+
+
 class MultiplyLane(Module):
     def __init__(
         self,
@@ -48,8 +62,8 @@ class MultiplyLane(Module):
         b = data_register(isa.WORD_BITS + isa.MAX_SHIFT, "multiplier")
         self.submodules.multiplier = Multiplier(a, b, -(-isa.SUM_BITS // COLUMN_BITS))
         accumulate = MULTIPLY + self.multiplier.latency
-        first = Signal(reset=1)  # this product starts a sum
-        self.submodules.reducer = Reducer(self._accumulate(self.multiplier.columns, first))
+        self.submodules.accumulator = Accumulator(self.multiplier.columns)
+        self.submodules.reducer = Reducer(self.accumulator.total)
         reduce = accumulate + 1 + CARRY_CYCLES
         write = reduce + self.reducer.latency
 
@@ -72,7 +86,9 @@ class MultiplyLane(Module):
         self.sync += [
             a.eq(registers.read(slot.context, code[READ].a, slot.valid)),
             Case(code[SHIFT].shift, {n: b.eq(wide << n) for n in range(isa.MAX_SHIFT + 1)}),
-            first.eq(~slots[accumulate].valid | (code[accumulate].finish != Finish.ACCUMULATE)),
+            self.accumulator.first.eq(
+                ~slots[accumulate].valid | (code[accumulate].finish != Finish.ACCUMULATE)
+            ),
         ]
 
         def runs(finish: Finish, cycles_ago: int) -> Value:
@@ -88,17 +104,15 @@ class MultiplyLane(Module):
             with_parity(self, word),
         )
 
+        for part, start, end in (
+            (self.multiplier, MULTIPLY, accumulate),
+            (self.accumulator, accumulate, reduce),
+            (self.reducer, reduce, write),
+        ):
+            passing = [slots[stage].valid for stage in range(start - 1, end)]
+            resting_unless(self, part, [scrubber.active, *passing])
+
         # The context goes back early, so that its next burst reads just after this one's write.
         released = slots[write + 1 - READ - TURNAROUND + CHOOSE]
         self.done, self.done_context = released.last, released.context
         self.multiplying = slots[MULTIPLY].valid
-
-    def _accumulate(self, columns: list[Number], first: Value) -> Value:
-        ranges = [c.bounds * Bounds(0, isa.MAX_PRODUCTS) for c in columns]
-        sums = []
-        for column, bounds, bias in zip(columns, ranges, biases(ranges), strict=True):
-            total = data_register(width_of(bounds + exactly(bias)), "accumulator")
-            self.sync += total.eq(Mux(first, bias, total) + column.sized(len(total)))
-            sums.append(total)
-        self.submodules.carries = resolve_carries(sums, "sum_of_products")
-        return self.carries.value

@@ -1,6 +1,6 @@
 """Countermeasure: whatever a core stores carries parity, and every read of it is checked."""
 
-from migen import Cat, Module, Signal
+from migen import Cat, If, Module, Signal
 from migen.fhdl.structure import _Operator
 
 from gateware.processor.isa import WORD_BITS
@@ -44,7 +44,7 @@ class ParityChecks(Module):
         odd_parts = Signal(len(parts), name_override="odd_parts")
         counts, alarm = Signal(name_override="parity_counts"), Signal(name_override="parity_alarm")
         self.sync += [
-            odd_parts.eq(Cat(*(parity(self, part) for part in parts))),
+            If(when, odd_parts.eq(Cat(*(parity(self, part) for part in parts)))),
             counts.eq(when),
             alarm.eq(parity(self, odd_parts) & counts),
         ]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from migen import Cat, If, Module, Record, Replicate, Signal
+from migen import Cat, CEInserter, If, Module, Record, Replicate, Signal
 
 Value = Any  # a Migen expression
 Layout = list[tuple[str, int]]
@@ -38,6 +38,16 @@ def extended(value: Value, width: int, signed: bool) -> Value:
 
 def is_any_of(value: Value, choices: Any) -> Value:
     return Cat(*(value == int(choice) for choice in choices)) != 0
+
+
+def resting_unless(module: Module, submodule: Module, reasons: list[Value]) -> None:
+    """Stops a submodule's registers a cycle after the last reason to run has gone.
+
+    Idle slots carry zeros, so a pipeline that stops once they have filled it holds nothing and
+    loses nothing. A simulator can then skip it, which makes the card's tests much faster.
+    """
+    CEInserter()(submodule)
+    module.sync += submodule.ce.eq(Cat(*reasons) != 0)
 
 
 class Stages:

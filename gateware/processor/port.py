@@ -2,7 +2,7 @@
 
 from litex.gen import reverse_bytes
 from litex.soc.interconnect import stream
-from migen import FSM, Array, Cat, If, Module, Mux, NextState, NextValue, Record, Signal
+from migen import FSM, Cat, If, Module, Mux, NextState, NextValue, Record, Signal
 
 from gateware.contract import RECORD_ALIGN, Status
 from gateware.processor import isa
@@ -31,27 +31,26 @@ class Contexts(Module):
             Record([("valid", 1), ("context", CONTEXT_BITS), ("wide", 1)], name=name)
             for name in ("claim", "release")
         )
-        self.sync += self.taken.eq(self.taken & ~self._mask(self.release) | self._mask(self.claim))
-        self._pairs = Cat(*(self.taken[i : i + 2] != 0 for i in range(0, isa.CONTEXTS, 2)))
+        self.sync += If(
+            self.claim.valid | self.release.valid,
+            self.taken.eq(self.taken & ~self._mask(self.release) | self._mask(self.claim)),
+        )
+        every_pair = (1 << isa.CONTEXTS) // 3  # the first bit of each
+        pairs_taken = (self.taken | self.taken >> 1) & every_pair
         self.room = Signal(2)  # for a narrow request, and for a wide one
         self.sync += self.room.eq(
-            Cat(*(bits != 2 ** len(bits) - 1 for bits in (self.taken, self._pairs)))
+            Cat(self.taken != (1 << isa.CONTEXTS) - 1, pairs_taken != every_pair)
         )
 
-    @staticmethod
-    def _mask(change: Record) -> Value:
-        return Cat(
-            *(
-                change.valid
-                & (change.context[1:] == i // 2)
-                & (change.wide | (change.context[0] == i % 2))
-                for i in range(isa.CONTEXTS)
-            )
-        )
+    def _mask(self, change: Record) -> Signal:
+        mask = Signal(isa.CONTEXTS, name="context_mask")
+        self.comb += mask.eq(Cat(change.valid, change.valid & change.wide) << change.context)
+        return mask
 
     def is_free(self, context: Value, wide: Value) -> Value:
-        pair_is_free = ~context[0] & ~Array(self._pairs)[context[1:]]
-        return Mux(wide, pair_is_free, ~Array(self.taken)[context])
+        taken = Signal(2, name="contexts_taken")
+        self.comb += taken.eq(self.taken >> context)
+        return Mux(wide, ~context[0] & (taken == 0), ~taken[0])
 
 
 def header_of(module: Module, chunk: Signal, name: str) -> Record:

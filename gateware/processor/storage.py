@@ -74,8 +74,9 @@ def checked_output(
     module: Module, word: Value, wanted: Value, checks: ParityChecks, name: str
 ) -> Value:
     """The register behind a block RAM; `wanted` comes with the address."""
-    output = registered(module, word, name, registered(module, wanted, f"{name}_wanted"))
-    checks.watch(output)
+    arriving = registered(module, wanted, f"{name}_wanted")
+    output = registered(module, word, name, arriving)
+    checks.watch(output, registered(module, arriving, f"{name}_held"))
     return output[: isa.WORD_BITS]
 
 
