@@ -4,14 +4,15 @@ import re
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
-from tests.openssl.installation import MODULES, STOCK, with_eccp
-from tests.openssl.material import Pki
-from tests.openssl.processes import cpu_seconds
+from tests.openssl.installation import MODULES, PROGRAM, STOCK, with_eccp
+from tests.openssl.material import HOST, Pki
+from tests.openssl.processes import cpu_seconds, free_port, wait_until_listening
 from tests.openssl.servers.handshake import Handshake, client_context
 from tests.openssl.servers.running import PAGE, Haproxy, Nginx
-from tests.support.card import Counts, SimulatedCard
+from tests.support.card import PATIENCE_SECONDS, Counts, SimulatedCard
 
 LIMITS = {"sign": 0.40, "verify": 0.10}
 COUNTED = 8
@@ -19,14 +20,22 @@ JOBS = 64
 HANDSHAKES = 64
 
 
+def callgrind(folder):
+    output = f"--callgrind-out-file={folder}/callgrind"
+    return ["valgrind", "--quiet", "--tool=callgrind", output]
+
+
+def total_of_dump(folder, number):
+    """Instructions, over all the process's threads."""
+    text = (folder / f"callgrind.{number}").read_text()
+    (total,) = re.findall(r"^totals: (\d+)", text, re.MULTILINE)
+    return int(total)
+
+
 def instructions(openssl, key, operation, folder):
-    """For one blocking operation, over all the process's threads."""
-    output = folder / "callgrind"
-    callgrind = ["valgrind", "--quiet", "--tool=callgrind", f"--callgrind-out-file={output}"]
-    client = openssl.client_command("measure", key, operation, COUNTED, 1)
-    subprocess.run([*callgrind, *client], env=openssl.env, stdout=subprocess.DEVNULL, check=True)
-    (total,) = re.findall(r"^totals: (\d+)", Path(f"{output}.1").read_text(), re.MULTILINE)
-    return int(total) / COUNTED
+    command = [*callgrind(folder), *openssl.client_command("measure", key, operation, COUNTED, 1)]
+    subprocess.run(command, env=openssl.env, stdout=subprocess.DEVNULL, check=True)
+    return total_of_dump(folder, 1) / COUNTED
 
 
 def microseconds(openssl, key, operation, count, jobs):
@@ -72,23 +81,47 @@ def handshake_microseconds(kind, openssl, pki):
         return 1e6 * (serve(server) - warm) / HANDSHAKES
 
 
-def report_servers(card, pki):
-    print("\nCPU us for a TLS 1.3 connection, P-256 throughout")
-    print(f"{'':10}{'software':>10}" + "".join(f"{module:>10}" for module in MODULES))
-    for kind in (Haproxy, Nginx):
+def handshake_instructions(openssl, pki, folder):
+    """For `s_server`'s third connection. The first is a probe, and the second warms it up."""
+    port = free_port()
+    command = [*callgrind(folder), "--zero-before=SSL_new", "--dump-before=SSL_free", PROGRAM]
+    command += ["s_server", "-quiet", "-www", "-naccept", "3", "-accept", f"{HOST}:{port}"]
+    command += ["-cert", pki.server.certificate, "-key", pki.server.key_file]
+    with subprocess.Popen(command, env=openssl.env, stderr=subprocess.DEVNULL) as server:
+        try:
+            wait_until_listening(server, port)
+            for _ in range(2):
+                Handshake(client_context(pki), port).fetch()
+            server.wait(PATIENCE_SECONDS)
+        finally:
+            server.kill()
+    return total_of_dump(folder, 3)
+
+
+def report_servers(card, pki, folder):
+    setups = [STOCK, *(with_eccp(module, card.path) for module in MODULES)]
+
+    def report(title, measure, connections):
         before = card.counts()
-        setups = [STOCK, *(with_eccp(module, card.path) for module in MODULES)]
-        times = [handshake_microseconds(kind, openssl, pki) for openssl in setups]
-        each = 2 * HANDSHAKES * len(MODULES)
+        figures = [measure(openssl) for openssl in setups]
+        each = connections * len(MODULES)
         assert card.counts() - before == Counts(sign=each, keygen=each, ecdh=each)
-        print(f"{kind.__name__.lower():10}" + "".join(f"{time:10.0f}" for time in times))
+        print(f"{title:28}" + "".join(f"{figure:12,.0f}" for figure in figures))
+
+    print(
+        "\nA TLS 1.3 connection, P-256 " + "".join(f"{name:>12}" for name in ["software", *MODULES])
+    )
+    report("s_server, instructions", partial(handshake_instructions, pki=pki, folder=folder), 2)
+    for kind in (Haproxy, Nginx):
+        measure = partial(handshake_microseconds, kind, pki=pki)
+        report(f"{kind.__name__.lower()}, CPU us", measure, 2 * HANDSHAKES)
 
 
 def main(folder):
     pki = Pki(folder)
     with SimulatedCard(folder / "card") as card:
         within = report_operations(card, pki.server.key_file, folder)
-        report_servers(card, pki)
+        report_servers(card, pki, folder)
     if not within:
         sys.exit("An instruction count is over its limit.")
 

@@ -13,7 +13,8 @@ RELEASE = os.environ.get("OPENSSL_RELEASE")
 BUILDS = BUILD / (f"openssl-{RELEASE}" if RELEASE else "tests")
 PROGRAM = BUILDS / "conda/bin/openssl" if RELEASE else "/usr/bin/openssl"
 PLAIN = BUILDS / "plain" if RELEASE else BUILD
-MODULES = ["provider"] if RELEASE and not RELEASE.startswith("3.") else ["provider", "engine"]
+IS_VERSION_3 = not RELEASE or RELEASE.startswith("3.")
+MODULES = ["provider", "engine"] if IS_VERSION_3 else ["provider"]
 
 
 @dataclass(frozen=True)

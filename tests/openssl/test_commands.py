@@ -8,7 +8,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from tests.openssl.installation import STOCK, overlapped
+from tests.openssl.installation import RELEASE, STOCK, overlapped
 from tests.openssl.material import CURVE_NAMES, new_key, save_key, save_public_key
 from tests.support.card import Counts
 
@@ -93,7 +93,8 @@ def test_req_x509_and_verify_keep_the_named_curve(openssl, card, pki, tmp_path):
     openssl("x509", "-req", "-in", request, *issuer, "-out", certificate)
     for verifier in (STOCK, openssl):
         verifier("verify", "-CAfile", pki.ca.certificate, certificate)
-    assert card.counts() - before == Counts(sign=1, verify=2)
+    # Later releases than 3.0 check one more signature along the way.
+    assert card.counts() - before == Counts(sign=1, verify=3 if RELEASE else 2)
 
 
 def test_cms_signatures_and_envelopes(module, openssl, card, pki):

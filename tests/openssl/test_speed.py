@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.openssl.installation import MODULES, PROGRAM, overlapped, with_eccp
+from tests.openssl.installation import IS_VERSION_3, MODULES, PROGRAM, overlapped, with_eccp
 from tests.openssl.material import CURVE_NAMES
 
 OPTIONS = {
@@ -31,7 +31,9 @@ def check_runs(card, runs):
     """Each run is a module, an algorithm and a number of jobs, which is 0 for blocking calls."""
 
     def run(module, algorithm, jobs):
-        openssl = with_eccp(module, card.path).with_env(OPENSSL_CONF="/dev/null")
+        openssl = with_eccp(module, card.path)
+        if IS_VERSION_3:  # From 4.0 on, options alone leave ECDH in software.
+            openssl = openssl.with_env(OPENSSL_CONF="/dev/null")
         counts = speed(openssl, *OPTIONS[module], *(["-async_jobs", jobs] * bool(jobs)), algorithm)
         assert set(counts) == ({"ecdh"} if "ecdh" in algorithm else {"sign", "verify"})
         assert min(counts.values()) >= 1
