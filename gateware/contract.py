@@ -7,7 +7,7 @@ An operand is a big-endian number, padded on the left to whole 32-byte chunks.
 from dataclasses import dataclass
 from enum import IntEnum
 
-from gateware.curves import Curve
+from gateware.curves import Curve, Montgomery
 
 CONTRACT_VERSION = 1
 CHUNK_BYTES = 32
@@ -83,6 +83,11 @@ RESULTS: dict[Op, tuple[str, ...]] = {
     Op.KEYGEN: ("x", "y"),
     Op.ECDH: ("x",),
 }
+
+
+def operations_on(curve: Curve) -> tuple[Op, ...]:
+    """A Montgomery curve has the same records, with u as x and 0 as y, but cannot sign."""
+    return (Op.KEYGEN, Op.ECDH) if isinstance(curve, Montgomery) else tuple(OPERANDS)
 
 
 def header_bits(name: str) -> slice:

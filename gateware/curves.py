@@ -5,17 +5,13 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Curve:
-    """y^2 = x^3 + a*x + b over GF(p), with a generator (gx, gy) of prime order n."""
+    """A curve over GF(p), whose generator has the prime order n."""
 
     name: str
     openssl_name: str
     id: int  # its number in the TLS registry of supported groups
     p: int
-    a: int
-    b: int
     n: int
-    gx: int
-    gy: int
 
     @property
     def bits(self) -> int:
@@ -26,7 +22,26 @@ class Curve:
         return self.n.bit_length()
 
 
-P192 = Curve(
+@dataclass(frozen=True)
+class Weierstrass(Curve):
+    """y^2 = x^3 + a*x + b, with n points in all and the generator (gx, gy)."""
+
+    a: int
+    b: int
+    gx: int
+    gy: int
+
+
+@dataclass(frozen=True)
+class Montgomery(Curve):
+    """v^2 = u^3 + a*u^2 + u, for key agreement on u alone as in RFC 7748."""
+
+    a: int
+    cofactor: int
+    gu: int
+
+
+P192 = Weierstrass(
     name="P-192",
     openssl_name="prime192v1",
     id=19,
@@ -38,7 +53,7 @@ P192 = Curve(
     gy=0x7192B95FFC8DA78631011ED6B24CDD573F977A11E794811,
 )
 
-P224 = Curve(
+P224 = Weierstrass(
     name="P-224",
     openssl_name="secp224r1",
     id=21,
@@ -50,7 +65,7 @@ P224 = Curve(
     gy=0xBD376388B5F723FB4C22DFE6CD4375A05A07476444D5819985007E34,
 )
 
-P256 = Curve(
+P256 = Weierstrass(
     name="P-256",
     openssl_name="prime256v1",
     id=23,
@@ -62,7 +77,7 @@ P256 = Curve(
     gy=0x4FE342E2FE1A7F9B8EE7EB4A7C0F9E162BCE33576B315ECECBB6406837BF51F5,
 )
 
-P384 = Curve(
+P384 = Weierstrass(
     name="P-384",
     openssl_name="secp384r1",
     id=24,
@@ -90,7 +105,7 @@ P384 = Curve(
     ),
 )
 
-P521 = Curve(
+P521 = Weierstrass(
     name="P-521",
     openssl_name="secp521r1",
     id=25,
@@ -122,4 +137,116 @@ P521 = Curve(
     ),
 )
 
-CURVES = (P192, P224, P256, P384, P521)
+SECP256K1 = Weierstrass(
+    name="secp256k1",
+    openssl_name="secp256k1",
+    id=22,
+    p=0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFEFFFFFC2F,
+    a=0,
+    b=7,
+    n=0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFEBAAEDCE6AF48A03BBFD25E8CD0364141,
+    gx=0x79BE667EF9DCBBAC55A06295CE870B07029BFCDB2DCE28D959F2815B16F81798,
+    gy=0x483ADA7726A3C4655DA4FBFC0E1108A8FD17B448A68554199C47D08FFB10D4B8,
+)
+
+BRAINPOOL256 = Weierstrass(
+    name="brainpoolP256r1",
+    openssl_name="brainpoolP256r1",
+    id=26,
+    p=0xA9FB57DBA1EEA9BC3E660A909D838D726E3BF623D52620282013481D1F6E5377,
+    a=0x7D5A0975FC2C3057EEF67530417AFFE7FB8055C126DC5C6CE94A4B44F330B5D9,
+    b=0x26DC5C6CE94A4B44F330B5D9BBD77CBF958416295CF7E1CE6BCCDC18FF8C07B6,
+    n=0xA9FB57DBA1EEA9BC3E660A909D838D718C397AA3B561A6F7901E0E82974856A7,
+    gx=0x8BD2AEB9CB7E57CB2C4B482FFC81B7AFB9DE27E1E3BD23C23A4453BD9ACE3262,
+    gy=0x547EF835C3DAC4FD97F8461A14611DC9C27745132DED8E545C1D54C72F046997,
+)
+
+BRAINPOOL384 = Weierstrass(
+    name="brainpoolP384r1",
+    openssl_name="brainpoolP384r1",
+    id=27,
+    p=int(
+        "8CB91E82A3386D280F5D6F7E50E641DF"
+        "152F7109ED5456B412B1DA197FB71123ACD3A729901D1A71874700133107EC53",
+        16,
+    ),
+    a=int(
+        "7BC382C63D8C150C3C72080ACE05AFA0"
+        "C2BEA28E4FB22787139165EFBA91F90F8AA5814A503AD4EB04A8C7DD22CE2826",
+        16,
+    ),
+    b=int(
+        "4A8C7DD22CE28268B39B55416F0447C"
+        "2FB77DE107DCD2A62E880EA53EEB62D57CB4390295DBC9943AB78696FA504C11",
+        16,
+    ),
+    n=int(
+        "8CB91E82A3386D280F5D6F7E50E641DF"
+        "152F7109ED5456B31F166E6CAC0425A7CF3AB6AF6B7FC3103B883202E9046565",
+        16,
+    ),
+    gx=int(
+        "1D1C64F068CF45FFA2A63A81B7C13F6B"
+        "8847A3E77EF14FE3DB7FCAFE0CBD10E8E826E03436D646AAEF87B2E247D4AF1E",
+        16,
+    ),
+    gy=int(
+        "8ABE1D7520F9C2A45CB1EB8E95CFD552"
+        "62B70B29FEEC5864E19C054FF99129280E4646217791811142820341263C5315",
+        16,
+    ),
+)
+
+BRAINPOOL512 = Weierstrass(
+    name="brainpoolP512r1",
+    openssl_name="brainpoolP512r1",
+    id=28,
+    p=int(
+        "AADD9DB8DBE9C48B3FD4E6AE33C9FC07CB308DB3B3C9D20ED6639CCA70330871"
+        "7D4D9B009BC66842AECDA12AE6A380E62881FF2F2D82C68528AA6056583A48F3",
+        16,
+    ),
+    a=int(
+        "7830A3318B603B89E2327145AC234CC594CBDD8D3DF91610A83441CAEA9863BC"
+        "2DED5D5AA8253AA10A2EF1C98B9AC8B57F1117A72BF2C7B9E7C1AC4D77FC94CA",
+        16,
+    ),
+    b=int(
+        "3DF91610A83441CAEA9863BC2DED5D5AA8253AA10A2EF1C98B9AC8B57F1117A7"
+        "2BF2C7B9E7C1AC4D77FC94CADC083E67984050B75EBAE5DD2809BD638016F723",
+        16,
+    ),
+    n=int(
+        "AADD9DB8DBE9C48B3FD4E6AE33C9FC07CB308DB3B3C9D20ED6639CCA70330870"
+        "553E5C414CA92619418661197FAC10471DB1D381085DDADDB58796829CA90069",
+        16,
+    ),
+    gx=int(
+        "81AEE4BDD82ED9645A21322E9C4C6A9385ED9F70B5D916C1B43B62EEF4D0098E"
+        "FF3B1F78E2D0D48D50D1687B93B97D5F7C6D5047406A5E688B352209BCB9F822",
+        16,
+    ),
+    gy=int(
+        "7DDE385D566332ECC0EABFA9CF7822FDF209F70024A57B1AA000C55B881F8111"
+        "B2DCDE494A5F485E5BCA4BD88A2763AED1CA2B2FA8F0540678CD1E0F3AD80892",
+        16,
+    ),
+)
+
+X25519 = Montgomery(
+    name="X25519",
+    openssl_name="X25519",
+    id=29,
+    p=2**255 - 19,
+    n=2**252 + 0x14DEF9DEA2F79CD65812631A5CF5D3ED,
+    a=486662,
+    cofactor=8,
+    gu=9,
+)
+
+CURVES: tuple[Curve, ...] = (
+    *(P192, P224, P256, P384, P521),
+    *(BRAINPOOL256, BRAINPOOL384, BRAINPOOL512),
+    SECP256K1,
+    X25519,
+)

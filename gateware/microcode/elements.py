@@ -20,15 +20,19 @@ class Element:
         self._products = tuple(products)
 
     @classmethod
-    def constant(cls, field: Field, value: int) -> "Element":
+    def of(cls, field: Field, value: int) -> "Element":
         return cls(field, field.constant(value))
 
     @classmethod
-    def from_chunks(cls, field: Field, chunks: Sequence[Word]) -> "Element":
-        return cls(field, field.combine(chunks, CHUNK_BITS))
+    def from_chunks(cls, field: Field, chunks: Sequence[Word], factor: int = 1) -> "Element":
+        return cls(field, field.combine(chunks, CHUNK_BITS, factor))
 
-    def to_chunks(self) -> list[Word]:
-        return self.field.to_chunks(self.limbs)
+    def constant(self, value: int) -> "Element":
+        """A constant of the same field."""
+        return Element.of(self.field, value)
+
+    def to_chunks(self, factor: int = 1) -> list[Word]:
+        return self.field.to_chunks(self.limbs, factor)
 
     @property
     def limbs(self) -> Limbs:
@@ -55,7 +59,7 @@ class Element:
                 if not loose:
                     raise
                 largest = loose.pop()
-                largest._limbs = (largest * Element.constant(largest.field, 1))._multiply()
+                largest._limbs = (largest * largest.constant(1))._multiply()
 
     def _limbwise(self, other: "Element", combine: Callable[[Word, Word], Word]) -> "Element":
         limbs = self._within_bounds(

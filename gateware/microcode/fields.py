@@ -60,18 +60,19 @@ class Field(ABC):
     def keep_constants(self) -> None:  # noqa: B027 (a fold has none)
         """Holds what a multiplication needs in registers, ahead of a loop."""
 
-    def _nearly_canonical(self, limbs: Limbs) -> tuple["MontgomeryField", Limbs]:
+    def _nearly_canonical(self, limbs: Limbs, factor: int = 1) -> tuple["MontgomeryField", Limbs]:
         """The plain value, or that less the modulus, in limbs of the radix."""
         generic = MontgomeryField(self.t, self.modulus)
         unscale = pow(self.scale * generic.scale, -1, self.modulus)
-        near = generic.combine(limbs, self.limb_bits, unscale)
+        near = generic.combine(limbs, self.limb_bits, factor * unscale)
         if sum(w.bounds.magnitude << i * RADIX_BITS for i, w in enumerate(near)) >= self.modulus:
             raise OverflowError("a reduced value may exceed its modulus")
         return generic, near
 
-    def to_chunks(self, limbs: Limbs) -> list[Word]:
+    def to_chunks(self, limbs: Limbs, factor: int) -> list[Word]:
+        """The least residue of `factor` times the element."""
         t = self.t
-        generic, near = self._nearly_canonical(limbs)
+        generic, near = self._nearly_canonical(limbs, factor)
         negative = t.less(ZERO, chunks.borrow(t, near))
         plain = [
             t.add(word, t.select(negative, constant(part), ZERO))

@@ -1,7 +1,8 @@
-"""The group law on y^2 = x^3 - 3x + b."""
+"""The group law on y^2 = x^3 + a*x + b. It is cheaper where a is -3 or 0."""
 
 from typing import NamedTuple
 
+from gateware.curves import Weierstrass
 from gateware.microcode.elements import Element
 
 
@@ -27,9 +28,10 @@ class Jacobian(NamedTuple):
     zz: Element
 
 
-def curve_residue(p: Affine, b: Element) -> Element:
+def curve_residue(p: Affine, curve: Weierstrass) -> Element:
     """Zero if the point is on the curve."""
-    return p.y * p.y - (p.x * p.x * p.x - 3 * p.x + b)
+    a, b = p.x.constant(curve.a), p.x.constant(curve.b)
+    return p.y * p.y - ((p.x * p.x + a) * p.x + b)
 
 
 def jacobian(x: Element, y: Element, z: Element) -> Jacobian:
@@ -45,9 +47,17 @@ def to_projective(p: Jacobian) -> Projective:
     return Projective(p.x * p.z, p.y, p.z * p.zz)
 
 
-def double(p: Jacobian) -> Jacobian:
+def tangent(p: Jacobian, curve: Weierstrass) -> Element:
+    if curve.a == -3:
+        return 3 * ((p.x - p.zz) * (p.x + p.zz))
+    if curve.a == 0:
+        return 3 * (p.x * p.x)
+    return 3 * p.x * p.x + p.zz * p.zz.constant(curve.a) * p.zz
+
+
+def double(p: Jacobian, curve: Weierstrass) -> Jacobian:
     """Right for every finite point, because a curve of prime order has none of order 2."""
-    slope = 3 * ((p.x - p.zz) * (p.x + p.zz))
+    slope = tangent(p, curve)
     yy = 2 * p.y * p.y
     s = 2 * p.x * yy
     x = slope * slope - 2 * s
@@ -69,33 +79,46 @@ def add_distinct(p: Jacobian, q: Jacobian) -> Jacobian:
     return jacobian(x, y, p.z * q.z * h)
 
 
-def _complete(
-    xx: Element, yy: Element, zz: Element, xy: Element, yz: Element, xz: Element, b: Element
-) -> Projective:
-    """Renes, Costello and Batina's addition law, which has no exceptional case.
+class Terms(NamedTuple):
+    """Of two points: xx is x1*x2, xy is x1*y2 + x2*y1, and so on."""
 
-    xx is x1*x2 and xy is x1*y2 + x2*y1, and so on.
-    """
-    u = 3 * (xz - b * zz)
-    v = 3 * (xx + 3 * zz - b * xz)
-    w = 3 * (xx - zz)
+    xx: Element
+    yy: Element
+    zz: Element
+    xy: Element
+    yz: Element
+    xz: Element
+
+
+def _complete(terms: Terms, curve: Weierstrass) -> Projective:
+    """Renes, Costello and Batina's addition law, which has no exceptional case."""
+    xx, yy, zz, xy, yz, xz = terms
+    a, b, constant = curve.a, curve.b, xx.constant
+    if a == -3:
+        u = 3 * (xz - zz * constant(b))
+        v = 3 * (xx + 3 * zz - xz * constant(b))
+        w = 3 * (xx - zz)
+    else:
+        u = xz * constant(-a) + zz * constant(-3 * b)
+        v = xx * constant(-a) + zz * constant(a * a) + xz * constant(-3 * b)
+        w = 3 * xx + zz * constant(a) if a else 3 * xx
     plus, minus = yy + u, yy - u
     return Projective(xy * plus + yz * v, plus * minus - w * v, yz * minus + xy * w)
 
 
-def add_complete(p: Projective, q: Projective, b: Element) -> Projective:
+def add_complete(p: Projective, q: Projective, curve: Weierstrass) -> Projective:
     xy = p.x * q.y + q.x * p.y
     yz = p.y * q.z + q.y * p.z
     xz = p.x * q.z + q.x * p.z
-    return _complete(p.x * q.x, p.y * q.y, p.z * q.z, xy, yz, xz, b)
+    return _complete(Terms(p.x * q.x, p.y * q.y, p.z * q.z, xy, yz, xz), curve)
 
 
-def add_complete_affine(p: Projective, q: Affine, b: Element) -> Projective:
+def add_complete_affine(p: Projective, q: Affine, curve: Weierstrass) -> Projective:
     xx, yy = p.x * q.x, p.y * q.y
     xy = (p.x + p.y) * (q.x + q.y) - xx - yy
-    return _complete(xx, yy, p.z, xy, q.y * p.z + p.y, q.x * p.z + p.x, b)
+    return _complete(Terms(xx, yy, p.z, xy, q.y * p.z + p.y, q.x * p.z + p.x), curve)
 
 
-def double_complete(p: Projective, b: Element) -> Projective:
+def double_complete(p: Projective, curve: Weierstrass) -> Projective:
     x, y, z = p
-    return _complete(x * x, y * y, z * z, 2 * x * y, 2 * y * z, 2 * x * z, b)
+    return _complete(Terms(x * x, y * y, z * z, 2 * x * y, 2 * y * z, 2 * x * z), curve)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from gateware.compiler.graph import Product, Word
 from gateware.compiler.tracer import ZERO, Tracer, constant
-from gateware.curves import P256, P384, P521, Curve
+from gateware.curves import P256, P384, P521, Weierstrass
 from gateware.microcode import chunks, formulas, plain
 from gateware.microcode.chunks import Integer
 from gateware.microcode.elements import Carried, Element, Stored, look_up
@@ -66,23 +66,23 @@ class Comb(NamedTuple):
     teeth: int
     tables: int
 
-    def spacing(self, curve: Curve) -> int:
+    def spacing(self, curve: Weierstrass) -> int:
         return -(-(curve.order_bits + 1) // (self.teeth * self.tables))
 
-    def length(self, curve: Curve) -> int:
+    def length(self, curve: Weierstrass) -> int:
         return self.teeth * self.tables * self.spacing(curve)
 
-    def places(self, curve: Curve, table: int) -> list[int]:
+    def places(self, curve: Weierstrass, table: int) -> list[int]:
         return [(table * self.teeth + tooth) * self.spacing(curve) for tooth in range(self.teeth)]
 
 
-def comb_of(curve: Curve) -> Comb:
+def comb_of(curve: Weierstrass) -> Comb:
     """The constant ROM is shared out in favour of the curves that are used most."""
     return {P256: Comb(8, 3), P384: Comb(7, 3), P521: Comb(7, 2)}.get(curve, Comb(7, 1))
 
 
 @cache
-def comb_table(curve: Curve, table: int) -> list[plain.Point]:
+def comb_table(curve: Weierstrass, table: int) -> list[plain.Point]:
     *lower, top = (
         plain.double(curve, (curve.gx, curve.gy), times=place)
         for place in comb_of(curve).places(curve, table)
@@ -93,27 +93,29 @@ def comb_table(curve: Curve, table: int) -> list[plain.Point]:
     return entries
 
 
-def multiply_generator(curve: Curve, scalar: Scalar, blind: Element) -> Projective:
+def multiply_generator(curve: Weierstrass, scalar: Scalar, blind: Element) -> Projective:
     """The sum can meet any table entry on its way, so every formula here is complete."""
     field, comb = blind.field, comb_of(curve)
-    zero, b = Element.constant(field, 0), Element.constant(field, curve.b)
+    zero = blind.constant(0)
     total = Carried(Projective(zero, blind, zero))
     with field.t.count_down(comb.spacing(curve) - 1):
-        point = formulas.double_complete(Projective(*total.get()), b)
+        point = formulas.double_complete(Projective(*total.get()), curve)
         for table in range(comb.tables):
             digit = scalar.digit(comb.places(curve, table), moving=True)
             xs, ys = zip(*comb_table(curve, table), strict=True)
             entry = Affine(look_up(field, xs, digit), look_up(field, ys, digit, sign=True))
-            point = formulas.add_complete_affine(point, entry, b)
+            point = formulas.add_complete_affine(point, entry, curve)
         total.set(point)
     return Projective(*total.get())
 
 
-def window_length(curve: Curve) -> int:
+def window_length(curve: Weierstrass) -> int:
     return -(-(curve.order_bits + 1) // WINDOW_BITS) * WINDOW_BITS
 
 
-def multiply_point(base: Jacobian, scalar: Scalar) -> tuple[Projective, Projective]:
+def multiply_point(
+    curve: Weierstrass, base: Jacobian, scalar: Scalar
+) -> tuple[Projective, Projective]:
     """Returns two points whose sum is the multiple.
 
     Before each addition the total is m times the base, where m is even, positive and, but for the
@@ -131,9 +133,9 @@ def multiply_point(base: Jacobian, scalar: Scalar) -> tuple[Projective, Projecti
 
     def shift_up(total: Carried) -> None:
         with t.repeat(WINDOW_BITS):
-            total.set(formulas.double(Jacobian(*total.get())))
+            total.set(formulas.double(Jacobian(*total.get()), curve))
 
-    twice = Jacobian(*(Element(field, axis.limbs) for axis in formulas.double(base)))
+    twice = Jacobian(*(Element(field, axis.limbs) for axis in formulas.double(base, curve)))
     odd_multiple = Carried(base)
     with t.count_down(entries - 1):
         point = Jacobian(*odd_multiple.get())

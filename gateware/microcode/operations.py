@@ -1,73 +1,31 @@
-"""The card's operations, from a request's operands to its results."""
+"""ECDSA and ECDH on a Weierstrass curve, from a request's operands to its results."""
 
-from collections.abc import Callable
-
-from gateware import contract
-from gateware.compiler.graph import Cell, Procedure
 from gateware.compiler.memory import Operation
 from gateware.compiler.tracer import ZERO
-from gateware.contract import BLIND, CHUNK_BYTES, Op, Status
+from gateware.contract import Op, Status
 from gateware.microcode.chunks import Integer
 from gateware.microcode.elements import Element
+from gateware.microcode.request import Request
 from gateware.microcode.routines import Routines
-from gateware.processor.bounds import of_width
-from gateware.processor.isa import CHUNK_BITS, RESULT_ADDRESS
 
 
-class Request:
-    """An operation's operands and results, where the core's port puts and finds them."""
-
-    def __init__(self, shared: Routines, op: Op) -> None:
-        self._shared = shared
-        operands, results = contract.OPERANDS[op], contract.RESULTS[op]
-        self.operand = self._lay_out(f"{op.name} operand", operands, 1)
-        self.result = self._lay_out(f"{op.name} result", results, RESULT_ADDRESS)
-        used = 1 + len(cells_of(self.operand))
-        self._padding = [
-            Cell("padding", address=address, assumed=of_width(CHUNK_BITS))
-            for address in range(used, contract.record_bytes(shared.curve, operands) // CHUNK_BYTES)
-        ]
-
-    def _lay_out(self, kind: str, names: tuple[str, ...], address: int) -> dict[str, Integer]:
-        curve, numbers = self._shared.curve, {}
-        for name in names:
-            bits = {"x": curve.bits, "y": curve.bits, BLIND: CHUNK_BITS}.get(name, curve.order_bits)
-            end = address + contract.operand_chunks(curve, name)
-            numbers[name] = Integer(self._shared.t, f"{kind} {name}", bits, range(end - 1, 0, -1))
-            address = end
-        return numbers
-
-    def accept(self) -> None:
-        """Checks the record's form and its key, and copies operands to the shared cells."""
-        shared, t = self._shared, self._shared.t
-        for cell in self._padding:
-            t.require_at_least(ZERO, t.load(cell), Status.BAD_RECORD)
-        if digest := self.operand.get("digest"):
-            digest.require_below(1 << digest.bits, Status.BAD_RECORD)
-        if "key" in self.operand:
-            self.require_scalar("key", Status.BAD_KEY)
-        for name, place in (("x", shared.peer_x), ("y", shared.peer_y), (BLIND, shared.random)):
-            if name in self.operand:
-                place.store(self.operand[name].load())
-
-    def require_scalar(self, name: str, failure: Status) -> None:
-        self.operand[name].require_below(self._shared.curve.n, failure)
-        self.operand[name].require_nonzero(failure)
-
-    def runs(self, *stages: Procedure | Callable[[], None]) -> Operation:
-        procedures = [s if isinstance(s, Procedure) else self._shared.procedure(s) for s in stages]
-        return Operation(cells_of(self.operand) + self._padding, procedures, cells_of(self.result))
-
-
-def cells_of(numbers: dict[str, Integer]) -> list[Cell]:
-    return [cell for number in numbers.values() for cell in number.cells]
+def accept_operands(shared: Routines, request: Request) -> None:
+    """Checks the record's form and its key, and copies operands to the shared cells."""
+    request.accept()
+    if digest := request.operand.get("digest"):
+        digest.require_below(1 << digest.bits, Status.BAD_RECORD)
+    if "key" in request.operand:
+        request.require_scalar("key", Status.BAD_KEY)
+    if "x" in request.operand:
+        shared.peer_x.store(request.operand["x"].load())
+        shared.peer_y.store(request.operand["y"].load())
 
 
 def keygen(shared: Routines) -> Operation:
     request = Request(shared, Op.KEYGEN)
 
     def accept() -> None:
-        request.accept()
+        accept_operands(shared, request)
         shared.k.store(request.operand["key"].load())
 
     def release() -> None:
@@ -83,7 +41,7 @@ def ecdh(shared: Routines) -> Operation:
     request = Request(shared, Op.ECDH)
 
     def accept() -> None:
-        request.accept()
+        accept_operands(shared, request)
         shared.k.store(request.operand["key"].load())
 
     def release() -> None:
@@ -108,7 +66,7 @@ def sign(shared: Routines) -> Operation:
     mod_n = shared.in_scalars
 
     def accept() -> None:
-        request.accept()
+        accept_operands(shared, request)
         request.require_scalar("nonce", Status.BAD_RANDOM)
         key_copy.store(key.load())
         digest_copy.store(digest.load())
@@ -149,6 +107,9 @@ def verify(shared: Routines) -> Operation:
     curve, field, t = shared.curve, shared.field, shared.t
     mod_n = shared.in_scalars
 
+    def accept() -> None:
+        accept_operands(shared, request)
+
     def check_ranges() -> None:
         request.require_scalar("r", Status.BAD_SIGNATURE)
         request.require_scalar("s", Status.BAD_SIGNATURE)
@@ -156,7 +117,7 @@ def verify(shared: Routines) -> Operation:
 
     def take_scalar(number: Integer) -> None:
         shared.k.store((mod_n(number) * shared.inverse.load()).to_chunks())
-        shared.blind.store(Element.constant(field, 1))  # nothing here is secret
+        shared.blind.store(Element.of(field, 1))  # nothing here is secret
 
     def peer_scalar() -> None:
         take_scalar(r)
@@ -169,13 +130,17 @@ def verify(shared: Routines) -> Operation:
         """x/z must be r, or r + n where that is still below p. No inversion is needed for that."""
         x, _, z = shared.point.load()
         field.require_nonzero(z.limbs, Status.BAD_SIGNATURE)
-        first = shared.in_field(r)
-        has_second = t.less(ZERO, r.below(curve.p - curve.n))
-        second = (first + Element.constant(field, curve.n)).select(has_second, first)
+        first = shared.in_field(r, shared.x_factor)
+        if curve.n < curve.p:
+            has_second = t.less(ZERO, r.below(curve.p - curve.n))
+            second = (first + first.constant(curve.n * shared.x_factor)).select(has_second, first)
+        else:
+            r.require_below(curve.p, Status.BAD_SIGNATURE)
+            second = first
         field.require_zero(((x - first * z) * (x - second * z)).limbs, Status.BAD_SIGNATURE)
 
     return request.runs(
-        request.accept,
+        accept,
         shared.check_peer,
         check_ranges,
         shared.invert_scalar,

@@ -6,17 +6,22 @@ from functools import cache
 from gateware.compiler.linker import Linker
 from gateware.compiler.memory import Operation
 from gateware.compiler.tracer import Tracer, trace
-from gateware.contract import Op
-from gateware.curves import CURVES, Curve
+from gateware.contract import Op, operations_on
+from gateware.curves import CURVES, Curve, Montgomery, Weierstrass
+from gateware.microcode.ladder import Ladder
 from gateware.microcode.operations import OPERATIONS
-from gateware.microcode.routines import Routines
+from gateware.microcode.routines import FieldRoutines, Routines
 from gateware.processor.isa import Program
 
 
 def add_curve(linker: Linker, curve: Curve) -> None:
-    def describe(t: Tracer) -> tuple[Routines, dict[Op, Operation]]:
+    def describe(t: Tracer) -> tuple[FieldRoutines, dict[Op, Operation]]:
+        if isinstance(curve, Montgomery):
+            ladder = Ladder(t, curve)
+            return ladder, {op: ladder.operation(op) for op in operations_on(curve)}
+        assert isinstance(curve, Weierstrass)
         shared = Routines(t, curve)
-        return shared, {op: build(shared) for op, build in OPERATIONS.items()}
+        return shared, {op: OPERATIONS[op](shared) for op in operations_on(curve)}
 
     shared, operations = trace(describe)
     linker.add_curve(curve.id, operations, shared.field.limb_count, shared.field.finish)

@@ -6,8 +6,8 @@ from functools import partial
 from gateware.compiler.graph import Procedure
 from gateware.compiler.tracer import Tracer
 from gateware.contract import Status
-from gateware.curves import Curve
-from gateware.microcode import formulas, multiples
+from gateware.curves import Curve, Weierstrass
+from gateware.microcode import formulas, multiples, plain
 from gateware.microcode.chunks import Integer
 from gateware.microcode.elements import Element, Stored
 from gateware.microcode.fields import Field, MontgomeryField, field_of
@@ -28,29 +28,51 @@ class StoredPoint:
             place.store(axis)
 
 
-class Routines:
+class FieldRoutines:
+    """What curves of every form have."""
+
     def __init__(self, t: Tracer, curve: Curve) -> None:
-        if curve.a != -3:
-            raise ValueError(f"{curve.name}: the formulas need a = -3")
         self.t = t
         self.curve = curve
         self.field = field_of(t, curve.p)
-        self.scalars = MontgomeryField(t, curve.n)
-
         self.random = Integer(t, "random", CHUNK_BITS)
         self.blind = Stored(self.field, "blind")
+        self.point = StoredPoint(self.field, "point")
+        self.take_blind = self.procedure(self._take_blind)
+        self.invert_z = self.procedure(partial(invert, self.point.z), "invert_z")
+
+    def procedure(self, body: Callable[[], None], name: str = "") -> Procedure:
+        with self.t.procedure(name or body.__qualname__) as procedure:
+            body()
+        return procedure
+
+    def in_field(self, number: Integer, factor: int = 1) -> Element:
+        return Element.from_chunks(self.field, number.load(), factor)
+
+    def _take_blind(self) -> None:
+        """blind = random, as the factor that randomises projective coordinates."""
+        blind = self.in_field(self.random)
+        self.field.require_nonzero(blind.limbs, Status.BAD_RANDOM)
+        self.blind.store(blind)
+
+
+class Routines(FieldRoutines):
+    """Points in the field lie on `model`; as integers they lie on the curve itself."""
+
+    def __init__(self, t: Tracer, curve: Weierstrass) -> None:
+        super().__init__(t, curve)
+        self.model, u = plain.cheapest_model(curve)
+        self.x_factor, self.y_factor = u**2, u**3
+        self.scalars = MontgomeryField(t, curve.n)
+
         self.k = Integer(t, "k", curve.order_bits)
         self.inverse = Stored(self.scalars, "inverse")
         self.peer_x, self.peer_y = (Integer(t, f"peer {axis}", curve.bits) for axis in "xy")
         self.x, self.y = Integer(t, "x", curve.bits), Integer(t, "y", curve.bits)
-        self.point, self.addend = (
-            StoredPoint(self.field, "point"),
-            StoredPoint(self.field, "addend"),
-        )
+        self.addend = StoredPoint(self.field, "addend")
         self.comb_scalar = multiples.Scalar(t, curve.n, multiples.comb_of(curve).length(curve))
         self.window_scalar = multiples.Scalar(t, curve.n, multiples.window_length(curve))
 
-        self.take_blind = self.procedure(self._take_blind)
         self.check_peer = self.procedure(self._check_peer)
         self.multiply_generator = self.procedure(self._multiply_generator)
         self.add = self.procedure(self._add)
@@ -60,35 +82,17 @@ class Routines:
             self.add,
         ]
         self.invert_scalar = self.procedure(partial(invert, self.inverse), "invert_scalar")
-        self.to_affine = [
-            self.procedure(partial(invert, self.point.z), "invert_z"),
-            self.procedure(self._divide_by_z),
-        ]
-
-    def procedure(self, body: Callable[[], None], name: str = "") -> Procedure:
-        with self.t.procedure(name or body.__qualname__) as procedure:
-            body()
-        return procedure
-
-    def in_field(self, number: Integer) -> Element:
-        return Element.from_chunks(self.field, number.load())
+        self.to_affine = [self.invert_z, self.procedure(self._divide_by_z)]
 
     def in_scalars(self, number: Integer) -> Element:
         return Element.from_chunks(self.scalars, number.load())
 
-    @property
-    def _b(self) -> Element:
-        return Element.constant(self.field, self.curve.b)
+    def _on_model(self, x: Integer, y: Integer) -> Affine:
+        return Affine(self.in_field(x, self.x_factor), self.in_field(y, self.y_factor))
 
     def _require_on_curve(self, x: Integer, y: Integer, failure: Status) -> None:
-        point = Affine(self.in_field(x), self.in_field(y))
-        self.field.require_zero(formulas.curve_residue(point, self._b).limbs, failure)
-
-    def _take_blind(self) -> None:
-        """blind = random, as the factor that randomises projective coordinates."""
-        blind = self.in_field(self.random)
-        self.field.require_nonzero(blind.limbs, Status.BAD_RANDOM)
-        self.blind.store(blind)
+        residue = formulas.curve_residue(self._on_model(x, y), self.model)
+        self.field.require_zero(residue.limbs, failure)
 
     def _check_peer(self) -> None:
         """The peer must be a point. The order is prime, so it then generates the whole group."""
@@ -100,29 +104,29 @@ class Routines:
         """point = k * G"""
         self.comb_scalar.store(self.k.load())
         self.point.store(
-            multiples.multiply_generator(self.curve, self.comb_scalar, self.blind.load())
+            multiples.multiply_generator(self.model, self.comb_scalar, self.blind.load())
         )
 
     def _randomise_peer(self) -> None:
         """point = peer, in Jacobian coordinates for once"""
         self.window_scalar.store(self.k.load())
-        peer = Affine(self.in_field(self.peer_x), self.in_field(self.peer_y))
+        peer = self._on_model(self.peer_x, self.peer_y)
         self.point.store(formulas.rescale(peer, self.blind.load())[:3])
 
     def _multiply_point(self) -> None:
         """point + addend = k * point"""
         base = formulas.jacobian(*self.point.load())
-        point, addend = multiples.multiply_point(base, self.window_scalar)
+        point, addend = multiples.multiply_point(self.model, base, self.window_scalar)
         self.point.store(point)
         self.addend.store(addend)
 
     def _add(self) -> None:
         """point += addend"""
-        self.point.store(formulas.add_complete(self.point.load(), self.addend.load(), self._b))
+        self.point.store(formulas.add_complete(self.point.load(), self.addend.load(), self.model))
 
     def _divide_by_z(self) -> None:
         """(x, y) = point, whose z is inverted already. The very chunks that leave are checked."""
         x, y, inverse = self.point.load()
-        self.x.store((x * inverse).to_chunks())
-        self.y.store((y * inverse).to_chunks())
+        self.x.store((x * inverse).to_chunks(pow(self.x_factor, -1, self.curve.p)))
+        self.y.store((y * inverse).to_chunks(pow(self.y_factor, -1, self.curve.p)))
         self._require_on_curve(self.x, self.y, Status.FAULT)

@@ -49,10 +49,10 @@ class HeaderDecoder(Module):
         columns = [length, completion_length, job.pc, job.wide, job.results]
         rows = [(self.is_nop & no_curve, (RECORD_ALIGN, RECORD_ALIGN, 0, 0, 0))]
         for curve in curves:
-            for op, operands in contract.OPERANDS.items():
+            for op in contract.operations_on(curve):
                 entry, results = program.entries[curve.id, op], contract.RESULTS[op]
                 row = (
-                    contract.record_bytes(curve, operands),
+                    contract.record_bytes(curve, contract.OPERANDS[op]),
                     contract.record_bytes(curve, results),
                     entry.pc,
                     int(entry.wide),

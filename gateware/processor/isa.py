@@ -58,6 +58,7 @@ class Finish(IntEnum):
     P256 = 7
     P384 = 8
     P521 = 9
+    P25519 = 10
 
 
 class AddOp(IntEnum):

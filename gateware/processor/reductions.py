@@ -7,7 +7,7 @@ them. A fold is congruent to its input modulo its prime, and a few bits longer t
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from gateware.curves import P192, P224, P256, P384, P521
+from gateware.curves import P192, P224, P256, P384, P521, X25519
 from gateware.processor.isa import RADIX_BITS, SUM_BITS, WORD_BITS, Finish, signed
 
 COLUMN_BITS = 32  # the NIST primes up to P-384 are sparse polynomials in 2^32
@@ -62,6 +62,10 @@ def signed_digits(value: int, radix: int) -> Iterator[int]:
         value = (value - digit) // radix
 
 
+def set_bits(value: int) -> list[int]:
+    return [bit for bit in range(value.bit_length()) if value >> bit & 1]
+
+
 def column_weights(column: int, prime: int) -> list[int]:
     """t^column modulo the prime, both read as polynomials in t = 2^32."""
     *tail, _ = signed_digits(prime, 1 << COLUMN_BITS)
@@ -86,8 +90,7 @@ def solinas(prime: int, limb_count: int) -> Reduction:
                     Piece(
                         age, column * COLUMN_BITS, width, place * COLUMN_BITS + bit, top, weight < 0
                     )
-                    for bit in range(abs(weight).bit_length())
-                    if abs(weight) >> bit & 1
+                    for bit in set_bits(abs(weight))
                 ]
     sum_bits = 2 * limb_bits + LAZY_BITS
     return Reduction(tuple(Limb(tuple(pieces)) for pieces in limbs), sum_bits, limb_bits, prime)
@@ -112,6 +115,17 @@ def mersenne(prime: int) -> Reduction:
     return Reduction(limbs, SUM_BITS, low_bits, prime)
 
 
+def pseudo_mersenne(prime: int) -> Reduction:
+    """For 2^k - c with a small c, in one limb."""
+    bits = prime.bit_length()
+    pieces = [
+        Piece(0, part * bits, LAZY_BITS if part == 2 else bits, bit, signed=part == 2)
+        for part in range(3)
+        for bit in set_bits(((1 << bits) - prime) ** part)
+    ]
+    return Reduction((Limb(tuple(pieces)),), 2 * bits + LAZY_BITS, bits, prime)
+
+
 LOW = Limb((Piece(0, 0, RADIX_BITS, 0, signed=True),))
 HIGH = Limb((Piece(0, RADIX_BITS, WORD_BITS, 0, signed=True), Piece(0, RADIX_BITS - 1, 1, 0)))
 
@@ -124,5 +138,6 @@ REDUCTIONS = {
     Finish.P256: solinas(P256.p, 1),
     Finish.P384: solinas(P384.p, 2),
     Finish.P521: mersenne(P521.p),
+    Finish.P25519: pseudo_mersenne(X25519.p),
 }
 HELD_SUMS = max(reduction.sums for reduction in REDUCTIONS.values()) - 1

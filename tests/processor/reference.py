@@ -2,10 +2,15 @@
 
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from gateware.curves import CURVES, Weierstrass
+
+SIGNING_CURVES = [curve for curve in CURVES if isinstance(curve, Weierstrass)]
+GROUPS = {group.name: group for group in ec.EllipticCurve.__subclasses__()}
+
 
 def multiple(curve, scalar):
     """That multiple of the generator."""
-    group = getattr(ec, f"SECP{curve.bits}R1")()
+    group = GROUPS.get(curve.openssl_name, GROUPS.get(f"secp{curve.bits}r1"))()
     numbers = ec.derive_private_key(scalar % curve.n, group).public_key().public_numbers()
     return numbers.x, numbers.y
 

@@ -6,14 +6,14 @@ from collections import defaultdict
 import pytest
 
 from gateware.contract import Op, Status
-from gateware.curves import CURVES, Curve
+from gateware.curves import Weierstrass
 from gateware.microcode.multiples import comb_of, window_length
 from gateware.microcode.program import compile_program
 from gateware.processor.isa import WINDOW_BITS
-from tests.processor.reference import multiple
+from tests.processor.reference import SIGNING_CURVES, multiple
 from tests.processor.requests import outcomes, request
 
-each_curve = pytest.mark.parametrize("curve", CURVES, ids=lambda curve: curve.name)
+each_curve = pytest.mark.parametrize("curve", SIGNING_CURVES, ids=lambda curve: curve.name)
 
 
 def signs(curve, scalar, length):
@@ -47,8 +47,9 @@ def comb_meets(curve, scalar):
 def test_scalars_at_both_ends_of_the_range(curve, tmp_path):
     ends = [end % curve.n for end in range(-2 << WINDOW_BITS, 2 << WINDOW_BITS) if end]
     scalars = [1, 2, 3, curve.n - 2, curve.n - 1, 1 << curve.order_bits - 1]
-    (doubling,) = (scalar for scalar in ends if last_window_doubles(curve, scalar))
-    scalars.append(doubling)
+    doubling = [scalar for scalar in ends if last_window_doubles(curve, scalar)]
+    assert doubling
+    scalars += doubling
     x, y = multiple(curve, 7)
     requests = [request(curve, Op.KEYGEN, key=k) for k in scalars]
     requests += [request(curve, Op.ECDH, key=k, x=x, y=y) for k in scalars]
@@ -82,16 +83,23 @@ def test_verification_whose_halves_are_related(curve, tmp_path):
     assert outcomes(tmp_path, compile_program(), requests) == expected
 
 
-def test_a_comb_that_meets_every_case_on_its_way(tmp_path):
-    """On a real curve no scalar is known that does. On this one of 8,837 points, some do.
+# Both have 8,837 points. The second has an arbitrary a, and more points than field elements.
+TINY_CURVES = [
+    Weierstrass("a=-3", "", 1, p=8933, n=8837, a=-3, b=44, gx=1, gy=8258),
+    Weierstrass("a=5", "", 1, p=8783, n=8837, a=5, b=9, gx=2, gy=4547),
+]
+
+
+@pytest.mark.parametrize("curve", TINY_CURVES, ids=lambda curve: curve.name)
+def test_a_comb_that_meets_every_case_on_its_way(curve, tmp_path):
+    """On a real curve no scalar is known that does. On these, some do.
 
     After opposite points the total is infinity, which is then doubled and added to.
     """
-    curve = Curve("tiny", "", 1, p=8933, a=-3, b=44, n=8837, gx=1, gy=8258)
     points = [None, (curve.gx, curve.gy)]
     while len(points) < curve.n:
         (x, y), (gx, gy) = points[-1], points[1]
-        rise, run = (3 * x * x - 3, 2 * y) if x == gx else (y - gy, x - gx)
+        rise, run = (3 * x * x + curve.a, 2 * y) if x == gx else (y - gy, x - gx)
         slope = rise * pow(run, -1, curve.p)
         next_x = (slope * slope - x - gx) % curve.p
         points.append((next_x, (slope * (x - next_x) - y) % curve.p))
@@ -104,5 +112,7 @@ def test_a_comb_that_meets_every_case_on_its_way(tmp_path):
     assert set(by_case) == {"equal", "opposite"}
 
     scalars = [scalar for scalars in by_case.values() for scalar in scalars[:20]]
-    requests = [request(curve, Op.KEYGEN, key=scalar) for scalar in scalars]
-    assert outcomes(tmp_path, compile_program((curve,)), requests) == [points[k] for k in scalars]
+    requests = [request(curve, Op.KEYGEN, key=k) for k in scalars]
+    requests += [request(curve, Op.ECDH, key=k, x=curve.gx, y=curve.gy) for k in scalars]
+    expected = [points[k] for k in scalars] + [points[k][:1] for k in scalars]
+    assert outcomes(tmp_path, compile_program((curve,)), requests) == expected

@@ -1,4 +1,4 @@
-"""A prime with no fold of its own runs on the same RTL, through Montgomery's reduction."""
+"""A curve is data: those that the card does not ship run on the same RTL from their parameters."""
 
 import re
 import subprocess
@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from gateware.contract import Op
-from gateware.curves import Curve
+from gateware.curves import Weierstrass
 from gateware.microcode.program import compile_program
 from tests.processor.requests import outcomes, request
 
@@ -24,11 +24,11 @@ def point(digits):
     return int(digits[2:half], 16), int(digits[half:], 16)
 
 
-@pytest.mark.parametrize("name", ["brainpoolP256t1", "brainpoolP384t1", "brainpoolP512t1"])
+@pytest.mark.parametrize("name", ["brainpoolP160r1", "prime239v1", "SM2", "brainpoolP320r1"])
 def test_all_operations(name, tmp_path):
     mine, theirs = openssl_key(name), openssl_key(name)
-    p, b, n = (int(mine[label], 16) for label in ("Prime", "B", "Order"))
-    curve = Curve(name, name, 1, p, -3, b, n, *point(mine["Generator"]))
+    p, a, b, n = (int(mine[label], 16) for label in ("Prime", "A", "B", "Order"))
+    curve = Weierstrass(name, name, 1, p, n, a, b, *point(mine["Generator"]))
     key, nonce = int(mine["priv"], 16), int(theirs["priv"], 16)
     (x, y), (peer_x, peer_y) = point(mine["pub"]), point(theirs["pub"])
     r = peer_x % n

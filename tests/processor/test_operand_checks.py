@@ -3,13 +3,12 @@
 import pytest
 
 from gateware.contract import Op, Status, operand_chunks
-from gateware.curves import CURVES
 from gateware.microcode.program import compile_program
-from tests.processor.reference import multiple, signature
+from tests.processor.reference import SIGNING_CURVES, multiple, signature
 from tests.processor.requests import outcomes, request
 
 
-@pytest.mark.parametrize("curve", CURVES, ids=lambda curve: curve.name)
+@pytest.mark.parametrize("curve", SIGNING_CURVES, ids=lambda curve: curve.name)
 def test_each_bad_operand_gets_its_own_status(curve, tmp_path):
     n, p, largest = curve.n, curve.p, (1 << 256 * operand_chunks(curve)) - 1
     (x, y), (r, s) = multiple(curve, 5), signature(curve, 5, 9, 11)

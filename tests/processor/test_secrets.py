@@ -5,8 +5,8 @@ from collections import Counter
 
 import pytest
 
-from gateware.contract import RESULTS, Op, Status, operand_chunks
-from gateware.curves import CURVES, P192, P256
+from gateware.contract import RESULTS, Op, Status, operand_chunks, operations_on
+from gateware.curves import CURVES, P192, P256, X25519
 from gateware.microcode.program import compile_program
 from gateware.processor import isa
 from gateware.processor.isa import Action
@@ -20,6 +20,8 @@ KEY, NONCE, DIGEST = 0xC0FFEE**7, 0xBADCAB**7, 0xD16E57**7
 
 
 def any_request(curve, op, secret, blind=1):
+    if curve == X25519:
+        return request(curve, op, key=secret, x=curve.gu, y=0, blind=blind)
     x, y = multiple(curve, 5)
     r, s = signature(curve, 5, 9, 11)
     operands = {"key": secret, "nonce": secret, "digest": 11, "blind": blind}
@@ -38,8 +40,11 @@ def timing(directory, each):
     return completion.cycles, completion.trace
 
 
-@pytest.mark.parametrize("op", SECRET_OPS, ids=lambda op: op.name)
-@pytest.mark.parametrize("curve", CURVES, ids=lambda curve: curve.name)
+@pytest.mark.parametrize(
+    ("curve", "op"),
+    [(curve, op) for curve in CURVES for op in operations_on(curve) if op in SECRET_OPS],
+    ids=lambda value: value.name,
+)
 def test_no_secret_changes_a_cycle_or_an_instruction(curve, op, tmp_path):
     noise = random.Random(curve.id).randrange(1, curve.n)
     secrets = ((1, 1), (curve.n - 1, 2**256 - 1), (noise, noise % 2**256))
@@ -53,9 +58,9 @@ def test_the_trace_tells_different_work_apart(tmp_path):
 
 @pytest.mark.parametrize("curve", CURVES, ids=lambda curve: curve.name)
 def test_nothing_but_the_results_outlives_a_request(curve):
-    for op, results in RESULTS.items():
+    for op in operations_on(curve):
         state = simulator(any_request(curve, op, KEY)).run().state
-        chunks = len(results) * operand_chunks(curve)
+        chunks = len(RESULTS[op]) * operand_chunks(curve)
         kept = {("memory", isa.RESULT_ADDRESS + i) for i in range(chunks)}
         assert {location for location, value in state.items() if value} <= kept
 

@@ -1,0 +1,106 @@
+"""Key generation and agreement on a Montgomery curve, by the ladder of RFC 7748."""
+
+from typing import NamedTuple
+
+from gateware.compiler.graph import Table, Word
+from gateware.compiler.memory import Operation
+from gateware.compiler.tracer import ZERO, Tracer, constant
+from gateware.contract import Op, Status
+from gateware.curves import Montgomery
+from gateware.microcode.chunks import Integer
+from gateware.microcode.elements import Carried, Element, Stored
+from gateware.microcode.request import Request
+from gateware.microcode.routines import FieldRoutines
+from gateware.processor.isa import CHUNK_BITS, SCALAR_ADDRESS
+
+
+class Sums(NamedTuple):
+    """A point u = x/z, as the two sums that the formulas start from."""
+
+    plus: Element
+    minus: Element
+
+    @classmethod
+    def of(cls, x: Element, z: Element) -> "Sums":
+        return cls(x + z, x - z)
+
+    def select(self, flag: Word, otherwise: "Sums") -> "Sums":
+        return Sums(*(a.select(flag, b) for a, b in zip(self, otherwise, strict=True)))
+
+
+def double(p: Sums, curve: Montgomery) -> tuple[Element, Element]:
+    aa, bb = p.plus * p.plus, p.minus * p.minus
+    e = aa - bb
+    return aa * bb, e * (aa + e * e.constant((curve.a - 2) // 4))
+
+
+def add(p: Sums, q: Sums, difference: Element) -> tuple[Element, Element]:
+    """The same whichever point comes first, so only the doubling needs a selection."""
+    left, right = p.minus * q.plus, p.plus * q.minus
+    minus = left - right
+    plus = left + right
+    return plus * plus, minus * minus * difference
+
+
+class Ladder(FieldRoutines):
+    def __init__(self, t: Tracer, curve: Montgomery) -> None:
+        super().__init__(t, curve)
+        self._curve = curve
+        self._scalar = Integer(t, "scalar", curve.bits, [SCALAR_ADDRESS])
+        self._u = Stored(self.field, "u")
+        self._climb = self.procedure(self._multiply)
+
+    def _low_bits(self, number: Integer, bits: int) -> Word:
+        t, (word,) = self.t, number.load()
+        for weight in (constant(1 << bit) for bit in reversed(range(bits, CHUNK_BITS))):
+            word = t.select(t.less(word, weight), word, t.subtract(word, weight))
+        return word
+
+    def _bits_differ(self, first: int, second: int, moving: bool = False) -> Word:
+        digit = self.t.digit(self._scalar.cells, [first, second], moving)
+        return self.t.less(ZERO, self.t.load(Table((0, 1)), digit))
+
+    def _multiply(self) -> None:
+        """point = scalar * u. The scalar's lowest bits count as 0, which clears the cofactor."""
+        t, curve = self.t, self._curve
+        cleared = curve.cofactor.bit_length() - 1
+        u, blind = self._u.load(), self.blind.load()
+        pair = Carried([blind, blind.constant(0), u * blind, blind])
+        with t.count_down(curve.bits - 1 - cleared):
+            x2, z2, x3, z3 = pair.get()
+            doubled, added = Sums.of(x2, z2), Sums.of(x3, z3)
+            chosen = added.select(self._bits_differ(cleared + 1, cleared, moving=True), doubled)
+            pair.set([*double(chosen, curve), *add(doubled, added, u)])
+
+        # The lower of the two is the one that was added if the last bit was set.
+        x2, z2, x3, z3 = pair.get()
+        last_bit = self._bits_differ(curve.bits, cleared)
+        total = Carried([x3.select(last_bit, x2), z3.select(last_bit, z2)])
+        with t.repeat(cleared):
+            total.set(double(Sums.of(*total.get()), curve))
+        for place, axis in zip((self.point.x, self.point.z), total.get(), strict=True):
+            place.store(axis)
+
+    def operation(self, op: Op) -> Operation:
+        request, t, bits = Request(self, op), self.t, self._curve.bits
+
+        def accept() -> None:
+            request.accept()
+            top_bit = constant(1 << bits - 1)
+            self._scalar.store([t.add(self._low_bits(request.operand["key"], bits - 1), top_bit)])
+            if op == Op.KEYGEN:
+                self._u.store(Element.of(self.field, self._curve.gu))
+            else:
+                request.operand["y"].require_below(1, Status.BAD_RECORD)
+                u = self._low_bits(request.operand["x"], bits)
+                self._u.store(Element.from_chunks(self.field, [u]))
+
+        def release() -> None:
+            """A point of small order gives 0, which is no secret and so no result."""
+            x = request.result["x"]
+            x.store((self.point.x.load() * self.point.z.load()).to_chunks())
+            x.require_nonzero(Status.BAD_POINT if op == Op.ECDH else Status.FAULT)
+            if op == Op.KEYGEN:
+                request.result["y"].store([ZERO])
+
+        return request.runs(accept, self.take_blind, self._climb, self.invert_z, release)

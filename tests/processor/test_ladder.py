@@ -1,0 +1,36 @@
+"""X25519 on a core, which clamps the key and masks the point itself."""
+
+import random
+
+from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
+
+from gateware.contract import Op, Status
+from gateware.curves import X25519
+from gateware.microcode.program import compile_program
+from tests.processor.requests import outcomes, request
+
+
+def agreed(key, u):
+    private = X25519PrivateKey.from_private_bytes(key.to_bytes(32, "little"))
+    try:
+        secret = private.exchange(X25519PublicKey.from_public_bytes(u.to_bytes(32, "little")))
+    except ValueError:  # OpenSSL's answer to an all-zero secret
+        return Status.BAD_POINT
+    return (int.from_bytes(secret, "little"),)
+
+
+def test_every_string_of_bytes_gives_what_openssl_gives(tmp_path):
+    rng, p = random.Random(25519), X25519.p
+    keys = [0, 7, 8, 2**254, 2**255, 2**256 - 1, rng.getrandbits(256), rng.getrandbits(256)]
+    # Small orders, the twist (2), values from p on, and the top bit.
+    points = [0, 1, 2, p - 1, p, p + 1, p + 9, 2**255, 2**255 + 9, 2**256 - 1, rng.getrandbits(256)]
+    pairs = [(key, u) for key in keys for u in rng.sample(points, 3)] + [
+        (keys[-1], u) for u in points
+    ]
+
+    requests = [request(X25519, Op.ECDH, key=key, x=u, y=0) for key, u in pairs]
+    requests += [request(X25519, Op.KEYGEN, key=key) for key in keys]
+    requests += [request(X25519, Op.ECDH, key=8, x=9, y=1)]
+    expected = [agreed(*pair) for pair in pairs] + [(*agreed(key, 9), 0) for key in keys]
+    assert Status.BAD_POINT in expected
+    assert outcomes(tmp_path, compile_program(), requests) == [*expected, Status.BAD_RECORD]
