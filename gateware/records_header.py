@@ -2,7 +2,7 @@
 
 from gateware import contract
 from gateware.contract import DocumentedEnum, HeaderField, Op, Status
-from gateware.curves import CURVES, Curve
+from gateware.curves import CURVES, Curve, Montgomery
 
 C_TYPES = {1: "__u8", 2: "__le16", 8: "__le64"}
 LIMITS = (
@@ -48,6 +48,7 @@ def operand_enum(op: Op, kind: str, names: tuple[str, ...]) -> str:
 
 
 def header() -> str:
+    montgomery = sum(1 << curve.id for curve in CURVES if isinstance(curve, Montgomery))
     parts = [
         "/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */\n"
         "/* Generated from gateware/contract.py and gateware/curves.py. */\n"
@@ -60,6 +61,8 @@ def header() -> str:
         "\n".join(operand_enum(op, "OUT", names) for op, names in contract.RESULTS.items()),
         "/* X(symbol, id, name, OpenSSL's name, bits of p, bits of n, n in big-endian bytes) */\n"
         + c_list("ECCP_FOR_EACH_CURVE", [curve_row(curve) for curve in CURVES]),
+        "/* Bit i: the curve whose id is i has KEYGEN and ECDH alone, with u as x and 0 as y. */\n"
+        f"#define ECCP_MONTGOMERY_CURVES {montgomery:#x}ULL",
         "/* X(symbol, meaning) */\n"
         + c_list("ECCP_FOR_EACH_STATUS", [f'{s.name}, "{s.meaning}"' for s in Status]),
         "#endif",

@@ -9,13 +9,13 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from gateware.curves import CURVES
+from gateware.curves import CURVES, Weierstrass
 from tests.cli.user import ECCP
 from tests.support.card import Counts
 from tests.vectors import rfc6979
 
 
-@pytest.mark.parametrize("curve", [curve.name for curve in CURVES])
+@pytest.mark.parametrize("curve", [c.name for c in CURVES if isinstance(c, Weierstrass)])
 def test_each_operation_agrees_with_openssl(user, card, curve):
     Path("key.pem").unlink()
     user.make_key(curve, "peer.pem", "peer-public.pem")
@@ -37,6 +37,23 @@ def test_each_operation_agrees_with_openssl(user, card, curve):
 
     assert card.counts() - before == Counts(sign=1, verify=1, keygen=1, ecdh=1)
     assert {Path(name).stat().st_mode & 0o777 for name in ("key.pem", "secret")} == {0o600}
+
+
+def test_x25519_agrees_with_openssl_and_cannot_sign(user, card):
+    Path("key.pem").unlink()
+    user.openssl("genpkey -algorithm X25519 -outform DER -out peer.der")
+    before = card.counts()
+
+    user.eccp("keygen --curve x25519 --out key.pem --pubout public.pem")
+    assert user.openssl("pkey -in key.pem -check -pubout").endswith(Path("public.pem").read_bytes())
+    expected = user.openssl("pkeyutl -derive -inkey peer.der -peerkey public.pem")
+    assert user.eccp("derive --key key.pem --peer peer.der --out -") == expected
+    assert user.eccp("derive --key peer.der --peer public.pem --out -") == expected
+    assert card.counts() - before == Counts(keygen=1, ecdh=2)
+
+    user.fails("sign --key key.pem --out sig message", "X25519 is for key agreement")
+    user.fails("verify --key public.pem --signature message message", "cannot verify")
+    user.fails("speed --curve X25519 --op sign", "cannot sign")
 
 
 def test_a_changed_message_exits_with_1(user):

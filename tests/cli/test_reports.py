@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from gateware.curves import CURVES
+from gateware.curves import CURVES, Weierstrass
 from gateware.profiles import PROCESSOR_HZ, PROFILES
 from tests.cli.user import ECCP
 from tests.support.card import Counts
@@ -76,8 +76,10 @@ def test_speed_calls_a_simulated_cards_rate_projected(user):
 
 def test_selftest_runs_every_operation_on_every_curve(user, card):
     before, each = card.counts(), len(CURVES)
-    assert f"{6 * each} of {6 * each} checks passed".encode() in user.eccp("selftest")
-    expected = Counts(sign=each, verify=2 * each, keygen=each, ecdh=each, refused=each)
+    signing = sum(isinstance(curve, Weierstrass) for curve in CURVES)
+    checks = 3 * (each + signing)
+    assert f"{checks} of {checks} checks passed".encode() in user.eccp("selftest")
+    expected = Counts(sign=signing, verify=2 * signing, keygen=each, ecdh=each, refused=each)
     assert card.counts() - before == expected
 
 

@@ -4,11 +4,14 @@ import hashlib
 from dataclasses import dataclass
 
 from gateware.contract import Op
-from gateware.curves import CURVES, Curve
+from gateware.curves import CURVES, X25519, Curve
 from tests.support.libeccp import Call
 from tests.support.records import Record, operand_bytes
 
-CURVES_BY_NAME = {name: curve for curve in CURVES for name in (curve.name, f"secp{curve.bits}r1")}
+NIST_CURVES = [curve for curve in CURVES if curve.name.startswith("P-")]
+CURVES_BY_NAME = {curve.name: curve for curve in CURVES}
+CURVES_BY_NAME |= {f"secp{curve.bits}r1": curve for curve in NIST_CURVES}
+CURVES_BY_NAME["curve25519"] = X25519
 
 
 @dataclass(frozen=True)

@@ -8,34 +8,40 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from gateware.curves import CURVES
+from gateware.curves import CURVES, Weierstrass
 from tests.support.card import BUILD, PATIENCE_SECONDS
 from tests.support.libeccp import Call, Outcome
 from tests.support.records import Record, run_records
-from tests.vectors import cavp, rfc6979, wycheproof
-from tests.vectors.cases import Command
+from tests.vectors import cavp, rfc6979, rfc7748, wycheproof
+from tests.vectors.cases import NIST_CURVES, Command
 
 SEED = 186
 LEAST_FOR_A_CURVE = 4
 PARALLEL_COMMANDS = 16
 
-EVERY_CURVE = {curve.name for curve in CURVES}
+NIST = {curve.name for curve in NIST_CURVES}
+SIGNING = {curve.name for curve in CURVES if isinstance(curve, Weierstrass)}
 
 # A suite's cases, and the curves that it must cover.
 SUITES = {
-    "CAVP KeyPair": (cavp.key_pair, EVERY_CURVE),
-    "CAVP PKV": (cavp.public_key_validation, EVERY_CURVE),
-    "CAVP SigGen": (cavp.signature_generation, EVERY_CURVE),
-    "CAVP SigVer": (cavp.signature_verification, EVERY_CURVE),
-    "CAVP KAS": (cavp.key_agreement, EVERY_CURVE),
-    "RFC 6979": (rfc6979.deterministic_signatures, EVERY_CURVE),
+    "CAVP KeyPair": (cavp.key_pair, NIST),
+    "CAVP PKV": (cavp.public_key_validation, NIST),
+    "CAVP SigGen": (cavp.signature_generation, NIST),
+    "CAVP SigVer": (cavp.signature_verification, NIST),
+    "CAVP KAS": (cavp.key_agreement, NIST),
+    "RFC 6979": (rfc6979.deterministic_signatures, NIST),
+    "RFC 7748": (rfc7748.agreements, {"X25519"}),
 }
 if wycheproof.FOLDER:
     SUITES |= {
-        "Wycheproof ECDSA P1363": (wycheproof.signatures_p1363, EVERY_CURVE),
-        "Wycheproof ECDSA DER": (wycheproof.signatures_der, EVERY_CURVE),
-        "Wycheproof ECDH point": (wycheproof.agreements_point, EVERY_CURVE - {"P-192"}),
-        "Wycheproof ECDH DER": (wycheproof.agreements_der, {"P-256"}),
+        "Wycheproof ECDSA P1363": (wycheproof.signatures_p1363, SIGNING),
+        "Wycheproof ECDSA DER": (wycheproof.signatures_der, NIST),
+        "Wycheproof ECDH point": (wycheproof.agreements_point, NIST - {"P-192"}),
+        "Wycheproof ECDH DER": (
+            wycheproof.agreements_der,
+            {"P-256", "brainpoolP256r1", "secp256k1"},
+        ),
+        "Wycheproof X25519": (wycheproof.agreements_x25519, {"X25519"}),
     }
 
 

@@ -14,13 +14,14 @@ from tests.vectors.cases import CURVES_BY_NAME, Case, Command, Expect
 
 FOLDER = os.environ.get("WYCHEPROOF")
 DER = serialization.Encoding.DER
+GROUPS = {group.name: group for group in ec.EllipticCurve.__subclasses__()}
 
 
 def read(schema):
     """(name, curve, group, test) from each file of this schema on a curve that the card has."""
     if not Path(FOLDER).is_dir():
         raise FileNotFoundError(f"WYCHEPROOF names {FOLDER}, which is not a folder")
-    for path in sorted(Path(FOLDER).glob("ec*_test.json")):
+    for path in sorted(Path(FOLDER).glob("*_test.json")):
         document = json.loads(path.read_bytes())
         if not document["schema"].startswith(f"{schema}_schema"):
             continue
@@ -76,10 +77,18 @@ def agreements_point():
         yield point_agreement(name, curve, test, bytes.fromhex(test["public"]))
 
 
+def agreements_x25519():
+    """Every string is a key here, so only the all-zero secret may be refused, and it must be."""
+    for name, curve, _, test in read("xdh_comp"):
+        private, public, shared = (bytes.fromhex(test[k]) for k in ("private", "public", "shared"))
+        expect = Expect(result=shared) if any(shared) else Expect(("BAD_POINT",))
+        yield Case(name, tuple(test["flags"]), Call("ecdh", curve, (private, public)), expect)
+
+
 def agreements_der():
     """Keys in the usual encoding go to the card in a batch. The rest go through the command."""
     for name, curve, group, test in read("ecdh_test"):
-        key = ec.derive_private_key(int(test["private"], 16), getattr(ec, group["curve"].upper())())
+        key = ec.derive_private_key(int(test["private"], 16), GROUPS[group["curve"]]())
         usual = key.public_key().public_bytes(DER, serialization.PublicFormat.SubjectPublicKeyInfo)
         peer, point_size = bytes.fromhex(test["public"]), 1 + 2 * cases.width(curve)
         if peer[:-point_size] == usual[:-point_size]:

@@ -52,6 +52,11 @@ bool card_has_op(const struct card *card, enum eccp_op op)
 	return card->description.operations >> op & 1;
 }
 
+bool card_can(const struct card *card, enum eccp_curve curve, enum eccp_op op)
+{
+	return card_has_curve(card, curve) && card_has_op(card, op) && eccp_curve_has_op(curve, op);
+}
+
 bool card_is_simulated(const struct card *card)
 {
 	return card->description.flags & ECCP_CARD_SIMULATED;
@@ -62,10 +67,12 @@ void cards_require(enum eccp_curve curve, enum eccp_op op)
 	bool any_answered = false;
 	struct card card;
 
+	if (!eccp_curve_has_op(curve, op))
+		fail("%s is for key agreement, and cannot %s", eccp_curve_name(curve), op_name(op));
 	for (size_t number = 0; number < cards_count(); number++) {
 		if (describe(number, &card) != ECCP_OK)
 			continue;
-		if (card_has_curve(&card, curve) && card_has_op(&card, op))
+		if (card_can(&card, curve, op))
 			return;
 		any_answered = true;
 	}

@@ -22,6 +22,7 @@ bool card_counters(const struct card *card, struct eccp_card_counters *counters)
 
 bool card_has_curve(const struct card *card, enum eccp_curve curve);
 bool card_has_op(const struct card *card, enum eccp_op op);
+bool card_can(const struct card *card, enum eccp_curve curve, enum eccp_op op);
 bool card_is_simulated(const struct card *card);
 
 /* Ends the program unless some card can do this; for before a long file is read. */

@@ -27,6 +27,8 @@ bool key_take_private(struct key *key, const EVP_PKEY *from)
 {
 	struct value *scalar = &key->private_key;
 
+	if (!is_ec(key->curve))
+		return EVP_PKEY_get_raw_private_key(from, scalar->bytes, value_room(scalar));
 	scalar->size = eccp_private_key_size(key->curve);
 	return take_number(from, OSSL_PKEY_PARAM_PRIV_KEY, scalar->bytes, scalar->size);
 }
@@ -37,6 +39,8 @@ bool key_take_public(struct key *key, const EVP_PKEY *from)
 	struct value *point = &key->public_key;
 	size_t width = eccp_public_key_size(key->curve) / 2;
 
+	if (!is_ec(key->curve))
+		return EVP_PKEY_get_raw_public_key(from, point->bytes, value_room(point));
 	point->size = 1 + 2 * width;
 	point->bytes[0] = POINT_CONVERSION_UNCOMPRESSED;
 	return take_number(from, OSSL_PKEY_PARAM_EC_PUB_X, point->bytes + 1, width) &&
@@ -48,11 +52,15 @@ static OSSL_PARAM *key_parameters(const struct key *key)
 	OSSL_PARAM_BLD *builder = must_have(OSSL_PARAM_BLD_new());
 	BIGNUM *scalar = must_have(BN_secure_new()); /* so that its copy is wiped too */
 
-	must(OSSL_PARAM_BLD_push_utf8_string(builder, OSSL_PKEY_PARAM_GROUP_NAME,
-					     eccp_curve_openssl_name(key->curve), 0));
+	if (is_ec(key->curve))
+		must(OSSL_PARAM_BLD_push_utf8_string(builder, OSSL_PKEY_PARAM_GROUP_NAME,
+						     eccp_curve_openssl_name(key->curve), 0));
 	must(OSSL_PARAM_BLD_push_octet_string(builder, OSSL_PKEY_PARAM_PUB_KEY,
 					      key->public_key.bytes, key->public_key.size));
-	if (key->private_key.size) {
+	if (key->private_key.size && !is_ec(key->curve)) {
+		must(OSSL_PARAM_BLD_push_octet_string(builder, OSSL_PKEY_PARAM_PRIV_KEY,
+						      key->private_key.bytes, key->private_key.size));
+	} else if (key->private_key.size) {
 		must(BN_bin2bn(key->private_key.bytes, (int)key->private_key.size, scalar));
 		must(OSSL_PARAM_BLD_push_BN_pad(builder, OSSL_PKEY_PARAM_PRIV_KEY, scalar,
 						key->private_key.size));
@@ -67,12 +75,18 @@ static OSSL_PARAM *key_parameters(const struct key *key)
 
 EVP_PKEY *key_to_openssl(const struct key *key)
 {
-	EVP_PKEY_CTX *context = must_have(EVP_PKEY_CTX_new_from_name(NULL, "EC", NULL));
+	const char *type = is_ec(key->curve) ? "EC" : eccp_curve_openssl_name(key->curve);
+	EVP_PKEY_CTX *context = must_have(EVP_PKEY_CTX_new_from_name(NULL, type, NULL));
 	OSSL_PARAM *parameters = key_parameters(key);
 	EVP_PKEY *converted = NULL;
 
 	must(EVP_PKEY_fromdata_init(context) > 0 &&
 	     EVP_PKEY_fromdata(context, &converted, EVP_PKEY_KEYPAIR, parameters) > 0);
+	if (key->private_key.size) {
+		OSSL_PARAM *secret = OSSL_PARAM_locate(parameters, OSSL_PKEY_PARAM_PRIV_KEY);
+
+		OPENSSL_cleanse(secret->data, secret->data_size);
+	}
 	OSSL_PARAM_free(parameters);
 	EVP_PKEY_CTX_free(context);
 	return converted;

@@ -29,7 +29,13 @@ struct key {
 	struct value public_key;
 };
 
-/* These take a part of an EC key on key->curve. False if it is absent or out of range. */
+/* OpenSSL has a type of key for each curve that cannot sign, and its parts are plain strings. */
+static inline bool is_ec(enum eccp_curve curve)
+{
+	return eccp_curve_has_op(curve, ECCP_OP_SIGN);
+}
+
+/* These take a part of a key on key->curve. False if it is absent or out of range. */
 bool key_take_private(struct key *key, const EVP_PKEY *from);
 bool key_take_public(struct key *key, const EVP_PKEY *from);
 

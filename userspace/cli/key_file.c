@@ -111,11 +111,13 @@ _Noreturn static void explain_missing_key(const struct key_file *file, bool priv
 
 static enum eccp_curve curve_of(const EVP_PKEY *key, const char *file_name)
 {
+	const char *type = EVP_PKEY_get0_type_name(key);
 	char name[80];
 
+	if (eccp_curve_by_name(type) != ECCP_CURVE_NONE)
+		return eccp_curve_by_name(type);
 	if (!EVP_PKEY_is_a(key, "EC"))
-		fail("%s: the key's type is %s, but an EC key is needed", file_name,
-		     EVP_PKEY_get0_type_name(key));
+		fail("%s: the key's type is %s, but an EC key is needed", file_name, type);
 	if (!EVP_PKEY_get_group_name(key, name, sizeof(name), NULL))
 		fail("%s: the key has explicit parameters of an unknown curve; the curves are %s",
 		     file_name, all_curve_names());

@@ -16,7 +16,7 @@ static const struct check {
 	{ ECCP_OP_VERIFY, true, "refusing a bad signature" },
 	{ ECCP_OP_KEYGEN, false, "deriving a public key" },
 	{ ECCP_OP_ECDH, false, "agreeing on a secret" },
-	{ ECCP_OP_ECDH, true, "refusing a point off the curve" },
+	{ ECCP_OP_ECDH, true, "refusing a bad point" },
 };
 
 #define CHECK_COUNT (sizeof(checks) / sizeof(checks[0]))
@@ -36,7 +36,7 @@ static size_t draw_trials(const struct card *card, struct trial *trials)
 
 	for (size_t i = 0; eccp_curve_at(i); i++)
 		for (const struct check *check = checks; check < checks + CHECK_COUNT; check++)
-			if (card_has_curve(card, eccp_curve_at(i)) && card_has_op(card, check->op))
+			if (card_can(card, eccp_curve_at(i), check->op))
 				trial_draw(&trials[count++], eccp_curve_at(i), check->op,
 					   check->spoiled);
 	return count;

@@ -119,14 +119,14 @@ static void print_heading(const struct card *card)
 	if (simulated)
 		puts("Projected is the clock over the cycles; wall is the simulator's speed.");
 	printf("CPU is %s on one core.\n\n", OpenSSL_version(OPENSSL_VERSION));
-	printf("%-7s %-7s %7s %11s %12s %12s %9s %9s\n", "curve", "op", "count", "cycles/op",
+	printf("%-15s %-7s %7s %11s %12s %12s %9s %9s\n", "curve", "op", "count", "cycles/op",
 	       "products/op", simulated ? "projected/s" : "card/s", "wall/s", "CPU/s");
 	fflush(stdout);
 }
 
 static void print_row(const struct row *row)
 {
-	printf("%-7s %-7s %7zu %11.1f %12.1f %12.0f %9.1f %9.0f\n", eccp_curve_name(row->curve),
+	printf("%-15s %-7s %7zu %11.1f %12.1f %12.0f %9.1f %9.0f\n", eccp_curve_name(row->curve),
 	       op_name(row->op), row->count, row->cycles_per_op, row->products_per_op,
 	       row->projected_per_second, row->wall_per_second, row->cpu_per_second);
 	fflush(stdout);
@@ -164,7 +164,7 @@ static struct row selection(const struct arguments *arguments)
 
 static bool is_selected(const struct card *card, const struct row *only, const struct row *row)
 {
-	return card_has_curve(card, row->curve) && card_has_op(card, row->op) &&
+	return card_can(card, row->curve, row->op) &&
 	       (!only->curve || only->curve == row->curve) && (!only->op || only->op == row->op);
 }
 
@@ -180,6 +180,8 @@ int run_speed(const struct arguments *arguments)
 		fail("card %zu does not have %s", card.number, eccp_curve_name(only.curve));
 	if (only.op && !card_has_op(&card, only.op))
 		fail("card %zu does not have %s", card.number, op_name(only.op));
+	if (only.curve && only.op)
+		cards_require(only.curve, only.op);
 
 	if (arguments->option[OPTION_JSON])
 		rows = must_have(json_object_new_array());

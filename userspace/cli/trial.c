@@ -15,7 +15,8 @@
 
 static EVP_PKEY *random_key(enum eccp_curve curve)
 {
-	EVP_PKEY *key = EVP_EC_gen(eccp_curve_openssl_name(curve));
+	const char *name = eccp_curve_openssl_name(curve);
+	EVP_PKEY *key = is_ec(curve) ? EVP_EC_gen(name) : EVP_PKEY_Q_keygen(NULL, NULL, name);
 
 	must(key);
 	return key;
@@ -123,6 +124,8 @@ void trial_draw(struct trial *trial, enum eccp_curve curve, enum eccp_op op, boo
 		draw_key(&peer, curve);
 		trial->peer_point = peer.public_key;
 		trial->peer_point.bytes[peer.public_key.size - 1] ^= spoiled;
+		if (spoiled && !is_ec(curve)) /* every string is a point, but 0 has a small order */
+			memset(trial->peer_point.bytes, 0, trial->peer_point.size);
 	}
 }
 

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 #include "curve.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -9,7 +8,7 @@
 
 #define CURVE(symbol, id, name, openssl_name, field_bits, order_bits, order)        \
 	{ ECCP_CURVE_##symbol, name, openssl_name, ((field_bits) + 7) / 8, order_bits, \
-	  sizeof(order) - 1, (const uint8_t *)(order) },
+	  sizeof(order) - 1, (const uint8_t *)(order), ECCP_MONTGOMERY_CURVES >> (id) & 1 },
 
 static const struct curve curves[] = { ECCP_FOR_EACH_CURVE(CURVE) };
 
@@ -84,6 +83,21 @@ const char *eccp_curve_openssl_name(enum eccp_curve curve)
 	return known ? known->openssl_name : NULL;
 }
 
+int eccp_curve_has_op(enum eccp_curve curve, enum eccp_op op)
+{
+	const struct curve *known = curve_find(curve);
+
+	switch (op) {
+	case ECCP_OP_SIGN:
+	case ECCP_OP_VERIFY:
+		return known && !known->montgomery;
+	case ECCP_OP_KEYGEN:
+	case ECCP_OP_ECDH:
+		return known != NULL;
+	}
+	return 0;
+}
+
 size_t eccp_private_key_size(enum eccp_curve curve)
 {
 	const struct curve *known = curve_find(curve);
@@ -95,12 +109,14 @@ size_t eccp_public_key_size(enum eccp_curve curve)
 {
 	const struct curve *known = curve_find(curve);
 
-	return known ? 1 + 2 * known->field_bytes : 0;
+	if (!known)
+		return 0;
+	return known->montgomery ? known->field_bytes : 1 + 2 * known->field_bytes;
 }
 
 size_t eccp_signature_size(enum eccp_curve curve)
 {
-	return 2 * eccp_private_key_size(curve);
+	return eccp_curve_has_op(curve, ECCP_OP_SIGN) ? 2 * eccp_private_key_size(curve) : 0;
 }
 
 size_t eccp_secret_size(enum eccp_curve curve)

@@ -3,6 +3,8 @@
 #ifndef CURVE_H
 #define CURVE_H
 
+#include <stdbool.h>
+
 #include <eccp.h>
 
 /* The widest coordinate or scalar: half a public key. */
@@ -16,6 +18,7 @@ struct curve {
 	size_t order_bits;
 	size_t order_bytes;
 	const uint8_t *order;
+	bool montgomery; /* its keys and secrets are the little-endian strings of RFC 7748 */
 };
 
 /* NULL for an unknown curve. */

@@ -16,7 +16,7 @@ class HostStatus(DocumentedEnum):
     CARD_GONE = 257, "the card was reset or went away before it answered"
     PROTOCOL = 258, "the card's answer breaks the contract"
     UNKNOWN_CURVE = 259, "the curve is unknown"
-    POINT_FORMAT = 260, "the public key is not an uncompressed point of the curve's size"
+    POINT_FORMAT = 260, "the public key is compressed, or not of the curve's size"
     BUFFER = 261, "the output buffer is too small"
     INVALID = 262, "an argument is invalid, or the request is in the wrong state"
     PENDING = 263, "the request has not been reaped"

@@ -24,19 +24,36 @@ static uint8_t *operand(struct eccp_request *request, size_t index, size_t size)
 	return request->record.bytes + operand_offset(request->curve, index + 1) - size;
 }
 
+/* The card's numbers are big-endian on every curve. */
+static void copy_number(const struct curve *curve, uint8_t *to, const uint8_t *from, size_t size)
+{
+	if (!curve->montgomery) {
+		memcpy(to, from, size);
+		return;
+	}
+	for (size_t i = 0; i < size; i++)
+		to[i] = from[size - 1 - i];
+}
+
 static void put_scalar(struct eccp_request *request, size_t index, const uint8_t *scalar)
 {
 	size_t size = request->curve->order_bytes;
 
-	memcpy(operand(request, index, size), scalar, size);
+	copy_number(request->curve, operand(request, index, size), scalar, size);
 }
 
 static void put_point(struct eccp_request *request, size_t x_index, size_t y_index)
 {
-	size_t size = request->curve->field_bytes;
+	const struct curve *curve = request->curve;
+	const uint8_t *point = request->values.public_key;
+	size_t size = curve->field_bytes;
 
-	memcpy(operand(request, x_index, size), request->values.public_key + 1, size);
-	memcpy(operand(request, y_index, size), request->values.public_key + 1 + size, size);
+	if (curve->montgomery) {
+		copy_number(curve, operand(request, x_index, size), point, size);
+		return;
+	}
+	memcpy(operand(request, x_index, size), point + 1, size);
+	memcpy(operand(request, y_index, size), point + 1 + size, size);
 }
 
 /* Returns where the record's operands end, since the blinding value comes last. */
@@ -118,6 +135,8 @@ static bool draw_private_key(const struct curve *curve, uint8_t *key)
 	for (int tries = 0; tries < 128; tries++) {
 		if (getentropy(key, curve->order_bytes) != 0)
 			return false;
+		if (curve->montgomery)
+			return true;
 		scalar_from_bits(curve, key, key, curve->order_bytes);
 		if (scalar_in_range(curve, key))
 			return true;
@@ -153,7 +172,7 @@ static int take_results(struct eccp_request *request, uint8_t *results, size_t c
 	if (le16toh(request->record.header.length) < operand_offset(request->curve, count))
 		return ECCP_ERR_PROTOCOL;
 	for (size_t i = 0; i < count; i++)
-		memcpy(results + i * size, operand(request, i, size), size);
+		copy_number(request->curve, results + i * size, operand(request, i, size), size);
 	return ECCP_OK;
 }
 
@@ -174,6 +193,8 @@ int record_decode(struct eccp_request *request)
 		return take_results(request, values->signature, ECCP_SIGN_OUT_COUNT,
 				    curve->order_bytes);
 	case ECCP_OP_KEYGEN:
+		if (curve->montgomery)
+			return take_results(request, values->public_key, 1, curve->field_bytes);
 		values->public_key[0] = UNCOMPRESSED_POINT;
 		return take_results(request, values->public_key + 1, ECCP_KEYGEN_OUT_COUNT,
 				    curve->field_bytes);

@@ -50,7 +50,13 @@ static int begin(struct eccp_request *request, enum task task, uint8_t op, enum 
 	request->eligible_cards = UINT32_MAX;
 	request->bound = false;
 	request->redraws = 0;
-	return request->curve || task == TASK_QUERY ? ECCP_OK : ECCP_ERR_UNKNOWN_CURVE;
+	if (task == TASK_QUERY)
+		return ECCP_OK;
+	if (!request->curve)
+		return ECCP_ERR_UNKNOWN_CURVE;
+	return eccp_curve_has_op(curve, task == TASK_SIGN_DETERMINISTIC ? ECCP_OP_SIGN : op) ?
+		       ECCP_OK :
+		       ECCP_ERR_UNSUPPORTED;
 }
 
 static int conclude(struct eccp_request *request, int status)
@@ -66,6 +72,8 @@ static int take_private_key(struct eccp_request *request, const uint8_t *key, si
 {
 	if (!key)
 		return ECCP_ERR_INVALID;
+	if (request->curve->montgomery && size != request->curve->order_bytes)
+		return ECCP_ERR_BAD_KEY;
 	if (!scalar_from_number(request->curve, request->values.private_key, key, size))
 		return ECCP_ERR_BAD_KEY;
 	return ECCP_OK;
@@ -77,7 +85,7 @@ static int take_public_key(struct eccp_request *request, const uint8_t *key, siz
 		return ECCP_ERR_POINT_FORMAT;
 	if (!key)
 		return ECCP_ERR_INVALID;
-	if (key[0] != UNCOMPRESSED_POINT)
+	if (!request->curve->montgomery && key[0] != UNCOMPRESSED_POINT)
 		return ECCP_ERR_POINT_FORMAT;
 	memcpy(request->values.public_key, key, size);
 	return ECCP_OK;

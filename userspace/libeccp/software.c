@@ -13,23 +13,21 @@
 #include <openssl/objects.h>
 
 #include "scalar.h"
+#include "software_xdh.h"
 
 /* Our own, so that the program's providers and properties have no say in the nonces. */
 static OSSL_LIB_CTX *library;
+static OSSL_PROVIDER *builtin;
 
 static void create_library(void)
 {
 	library = OSSL_LIB_CTX_new();
+	if (library)
+		builtin = OSSL_PROVIDER_load(library, "default");
 }
 
 static EC_KEY *new_key(const struct curve *curve)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-	pthread_once(&once, create_library);
-	if (!library)
-		return NULL;
-
 	EC_KEY *key = EC_KEY_new_by_curve_name_ex(library, NULL, OBJ_sn2nid(curve->openssl_name));
 
 	if (key && !EC_KEY_set_method(key, EC_KEY_OpenSSL())) {
@@ -157,15 +155,26 @@ static int compute(EC_KEY *key, struct eccp_request *request)
 	}
 }
 
-int software_run(struct eccp_request *request)
+static int run_weierstrass(struct eccp_request *request)
 {
-	/* The thread's error stack is the program's. */
-	ERR_set_mark();
-
 	EC_KEY *key = new_key(request->curve);
 	int status = key ? compute(key, request) : ECCP_ERR_SOFTWARE;
 
 	EC_KEY_free(key);
+	return status;
+}
+
+int software_run(struct eccp_request *request)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	int status = ECCP_ERR_SOFTWARE;
+
+	/* The thread's error stack is the program's. */
+	ERR_set_mark();
+	pthread_once(&once, create_library);
+	if (builtin)
+		status = request->curve->montgomery ? software_xdh_run(builtin, request) :
+						      run_weierstrass(request);
 	ERR_pop_to_mark();
 	return status;
 }

@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from gateware.contract import OPERANDS, Op, operand_chunks
+from gateware.contract import OPERANDS, Op, operand_chunks, operations_on
 from gateware.curves import CURVES, P256, Curve
 from gateware.microcode.program import compile_program
 from gateware.processor.isa import CONTEXTS, Action
@@ -48,7 +48,7 @@ def main() -> None:
     print(
         f"{'':23}{'count':>6}{'cycles':>9}{'floor':>8}{'projected/s':>13}{'CPU/s':>9}{'ratio':>7}{'simulated/s':>12}"
     )
-    throughput = [measure(curve, op) for curve in CURVES for op in OPERANDS]
+    throughput = [measure(curve, op) for curve in CURVES for op in operations_on(curve)]
 
     latency = {op.name.lower(): card.speed(P256.name, op.name.lower(), 1) for op in OPERANDS}
     cycles = {op: row.cycles_per_op for op, row in latency.items()}

@@ -11,7 +11,13 @@ from gateware.processor.isa import CONTEXTS
 from gateware.profiles import PROFILES
 from userspace.reports import card
 
-HASHES = {P192: "sha256", P224: "sha224", P256: "sha256", P384: "sha384", P521: "sha512"}
+HASHES: dict[Curve, str] = {
+    P192: "sha256",
+    P224: "sha224",
+    P256: "sha256",
+    P384: "sha384",
+    P521: "sha512",
+}
 SIMULATED, BOARD = PROFILES["small"], PROFILES["acorn"]
 FILLS = 4
 
