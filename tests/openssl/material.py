@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from gateware.curves import CURVES
 
-CURVE_NAMES = [curve.name for curve in CURVES]
+CURVE_NAMES = [curve.name for curve in CURVES if curve.name.startswith("P-")]
 HOST = "127.0.0.1"
 
 
