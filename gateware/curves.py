@@ -31,6 +31,14 @@ class Weierstrass(Curve):
     gx: int
     gy: int
 
+    def __post_init__(self) -> None:
+        if (self.gy**2 - self.gx**3 - self.a * self.gx - self.b) % self.p:
+            raise ValueError(f"{self.name}: the generator is not on the curve")
+        if (self.p + 1 - self.n) ** 2 > 4 * self.p:  # Hasse's bound on the number of points
+            raise ValueError(f"{self.name}: the cofactor is not 1")
+        if (self.bits + 7) // 8 != (self.order_bits + 7) // 8:
+            raise ValueError(f"{self.name}: p and n differ in their number of bytes")
+
 
 @dataclass(frozen=True)
 class Montgomery(Curve):
