@@ -45,6 +45,7 @@ OPENSSL_TEST_PROGRAMS := $(SERVER_TOOLS) $(foreach build,plain asan, \
 	$(addprefix $(BUILD)/tests/$(build)/,$(OPENSSL_TEST_FILES) $(ENGINE_FILE)))
 
 test-programs: $(OPENSSL_TEST_PROGRAMS)
+vm-programs: $(BUILD)/$(PROVIDER_FILE)
 
 .PHONY: demo-tls bench bench-openssl soak-openssl
 

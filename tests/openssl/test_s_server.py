@@ -4,9 +4,10 @@ import contextlib
 import subprocess
 
 import pytest
+from cryptography.hazmat.primitives.asymmetric import rsa
 
 from tests.openssl.installation import PROGRAM, RELEASE, STOCK, overlapped
-from tests.openssl.material import HOST
+from tests.openssl.material import HOST, Identity
 from tests.openssl.processes import free_port, wait_until_listening
 from tests.support.card import PATIENCE_SECONDS, Counts
 
@@ -67,3 +68,10 @@ def test_which_key_exchanges_are_on_the_card(openssl, card, pki):
         exchange(openssl, STOCK, pki, "1.3", group, ["-groups", group])
         expected = Counts(sign=1, verify=2, keygen=offloaded, ecdh=offloaded)
         assert card.counts() - before == expected, group
+
+
+def test_an_rsa_certificate_signs_in_software(openssl, card, pki, tmp_path):
+    pki.server = Identity(tmp_path, "rsa", rsa.generate_private_key(65537, 2048), pki.ca)
+    before = card.counts()
+    overlapped(lambda version: exchange(openssl, STOCK, pki, version, "P-256"), VERSIONS)
+    assert card.counts() - before == Counts(verify=4, keygen=2, ecdh=2)
