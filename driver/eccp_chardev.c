@@ -106,8 +106,9 @@ static void eccp_channel_done(struct eccp_request *request)
 
 static void eccp_channel_make_room(struct eccp_channel *channel)
 {
-	atomic_dec(&channel->held);
-	wake_up_interruptible(&channel->client.wait);
+	if (atomic_fetch_dec(&channel->held) == ECCP_CHANNEL_DEPTH ||
+	    !eccp_channel_has_card(channel))
+		wake_up_interruptible(&channel->client.wait);
 }
 
 /* Judges a request that the driver answers itself, as the card would. */

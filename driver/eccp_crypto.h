@@ -15,9 +15,9 @@
 /* Selects an implementation that is neither ours nor another card's. */
 #define ECCP_SOFTWARE_MASK (CRYPTO_ALG_ASYNC | CRYPTO_ALG_NEED_FALLBACK)
 
-#define ECCP_ALG_BASE(alg_name, flags, context) {		\
-	.cra_name = alg_name,					\
-	.cra_driver_name = alg_name "-eccp",			\
+#define ECCP_ALG_BASE(kind, curve, flags, context) {		\
+	.cra_name = #kind "-nist-" #curve,			\
+	.cra_driver_name = #kind "-nist-" #curve "-eccp",	\
 	.cra_priority = ECCP_PRIORITY,				\
 	.cra_flags = (flags) | CRYPTO_ALG_NEED_FALLBACK,	\
 	.cra_ctxsize = sizeof(context),				\

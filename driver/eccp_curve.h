@@ -12,6 +12,7 @@ enum { ECCP_FOR_EACH_CURVE(ECCP_CURVE_INDEX) ECCP_CURVE_COUNT };
 
 struct eccp_curve {
 	const char *name;
+	const char *openssl_name;
 	u16 id;
 	u16 bytes; /* of a coordinate */
 	u16 order_bits;

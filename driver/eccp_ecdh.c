@@ -186,19 +186,19 @@ static int eccp_ecdh_init(struct crypto_kpp *tfm)
 	return 0;
 }
 
-#define ECCP_ECDH_ALG(index, name) { &eccp_curves[index], {			\
-	.set_secret = eccp_ecdh_set_secret,					\
-	.generate_public_key = eccp_ecdh_generate_public_key,			\
-	.compute_shared_secret = eccp_ecdh_compute_shared_secret,		\
-	.max_size = eccp_ecdh_max_size,						\
-	.init = eccp_ecdh_init,							\
-	.base = ECCP_ALG_BASE(name, CRYPTO_ALG_ASYNC, struct eccp_private_key),	\
+#define ECCP_ECDH_ALG(index, name) { &eccp_curves[index], {				\
+	.set_secret = eccp_ecdh_set_secret,						\
+	.generate_public_key = eccp_ecdh_generate_public_key,				\
+	.compute_shared_secret = eccp_ecdh_compute_shared_secret,			\
+	.max_size = eccp_ecdh_max_size,							\
+	.init = eccp_ecdh_init,								\
+	.base = ECCP_ALG_BASE(ecdh, name, CRYPTO_ALG_ASYNC, struct eccp_private_key),	\
 } }
 
 static struct eccp_ecdh_alg eccp_ecdh_algs[] = {
-	ECCP_ECDH_ALG(ECCP_P192, "ecdh-nist-p192"),
-	ECCP_ECDH_ALG(ECCP_P256, "ecdh-nist-p256"),
-	ECCP_ECDH_ALG(ECCP_P384, "ecdh-nist-p384"),
+	ECCP_ECDH_ALG(ECCP_P192, p192),
+	ECCP_ECDH_ALG(ECCP_P256, p256),
+	ECCP_ECDH_ALG(ECCP_P384, p384),
 };
 
 static const struct eccp_curve *eccp_ecdh_curve(size_t index)

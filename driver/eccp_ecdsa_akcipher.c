@@ -147,20 +147,20 @@ static int eccp_ecdsa_init(struct crypto_akcipher *tfm)
 	return 0;
 }
 
-#define ECCP_ECDSA_ALG(index, name) { &eccp_curves[index], {			\
-	.verify = eccp_ecdsa_verify,						\
-	.set_pub_key = eccp_ecdsa_set_pub_key,					\
-	.max_size = eccp_ecdsa_max_size,					\
-	.init = eccp_ecdsa_init,						\
-	.base = ECCP_ALG_BASE(name, CRYPTO_ALG_ASYNC, struct eccp_public_key),	\
+#define ECCP_ECDSA_ALG(index, name) { &eccp_curves[index], {				\
+	.verify = eccp_ecdsa_verify,							\
+	.set_pub_key = eccp_ecdsa_set_pub_key,						\
+	.max_size = eccp_ecdsa_max_size,						\
+	.init = eccp_ecdsa_init,							\
+	.base = ECCP_ALG_BASE(ecdsa, name, CRYPTO_ALG_ASYNC, struct eccp_public_key),	\
 } }
 
 static struct eccp_ecdsa_alg eccp_ecdsa_algs[] = {
-	ECCP_ECDSA_ALG(ECCP_P192, "ecdsa-nist-p192"),
-	ECCP_ECDSA_ALG(ECCP_P256, "ecdsa-nist-p256"),
-	ECCP_ECDSA_ALG(ECCP_P384, "ecdsa-nist-p384"),
+	ECCP_ECDSA_ALG(ECCP_P192, p192),
+	ECCP_ECDSA_ALG(ECCP_P256, p256),
+	ECCP_ECDSA_ALG(ECCP_P384, p384),
 #ifdef ECC_CURVE_NIST_P521
-	ECCP_ECDSA_ALG(ECCP_P521, "ecdsa-nist-p521"),
+	ECCP_ECDSA_ALG(ECCP_P521, p521),
 #endif
 };
 

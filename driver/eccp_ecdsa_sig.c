@@ -5,7 +5,6 @@
 #include <crypto/internal/sig.h>
 #include <crypto/sha2.h>
 #include <linux/slab.h>
-#include <linux/version.h>
 
 #include "eccp_crypto.h"
 
@@ -116,7 +115,7 @@ static unsigned int eccp_ecdsa_key_size(struct crypto_sig *tfm)
 {
 	struct eccp_public_key *key = crypto_sig_ctx(tfm);
 
-	if (LINUX_VERSION_CODE < KERNEL_VERSION(6, 16, 0))
+	if (IS_ENABLED(CONFIG_ECCP_KEY_SIZE_IN_BYTES))
 		return key->curve->bytes;
 	return key->curve->order_bits;
 }
@@ -134,20 +133,20 @@ static int eccp_ecdsa_init(struct crypto_sig *tfm)
 	return 0;
 }
 
-#define ECCP_ECDSA_ALG(index, name) { &eccp_curves[index], {	\
-	.verify = eccp_ecdsa_verify,				\
-	.set_pub_key = eccp_ecdsa_set_pub_key,			\
-	.key_size = eccp_ecdsa_key_size,			\
-	.digest_size = eccp_ecdsa_digest_size,			\
-	.init = eccp_ecdsa_init,				\
-	.base = ECCP_ALG_BASE(name, 0, struct eccp_public_key),	\
+#define ECCP_ECDSA_ALG(index, name) { &eccp_curves[index], {		\
+	.verify = eccp_ecdsa_verify,					\
+	.set_pub_key = eccp_ecdsa_set_pub_key,				\
+	.key_size = eccp_ecdsa_key_size,				\
+	.digest_size = eccp_ecdsa_digest_size,				\
+	.init = eccp_ecdsa_init,					\
+	.base = ECCP_ALG_BASE(ecdsa, name, 0, struct eccp_public_key),	\
 } }
 
 static struct eccp_ecdsa_alg eccp_ecdsa_algs[] = {
-	ECCP_ECDSA_ALG(ECCP_P192, "ecdsa-nist-p192"),
-	ECCP_ECDSA_ALG(ECCP_P256, "ecdsa-nist-p256"),
-	ECCP_ECDSA_ALG(ECCP_P384, "ecdsa-nist-p384"),
-	ECCP_ECDSA_ALG(ECCP_P521, "ecdsa-nist-p521"),
+	ECCP_ECDSA_ALG(ECCP_P192, p192),
+	ECCP_ECDSA_ALG(ECCP_P256, p256),
+	ECCP_ECDSA_ALG(ECCP_P384, p384),
+	ECCP_ECDSA_ALG(ECCP_P521, p521),
 };
 
 static const struct eccp_curve *eccp_ecdsa_curve(size_t index)

@@ -162,7 +162,7 @@ static bool eccp_ring_reap_one(struct eccp_ring *ring, eccp_complete_fn *complet
 		eccp_ring_finish(ring, entry, &completion, complete);
 	}
 	memzero_explicit(&completion, sizeof(completion));
-	return entry != NULL;
+	return entry;
 }
 
 int eccp_ring_reap(struct eccp_ring *ring, eccp_complete_fn *complete)

@@ -17,7 +17,8 @@ struct eccp_attribute {
 		.attr = __ATTR(file, 0444, show, NULL),			\
 		.offset = offsetof(struct record, member),		\
 	} })->attr.attr)
-#define ECCP_PROPERTY(name) ECCP_ATTRIBUTE(name, property_show, eccp_description_record, name)
+#define ECCP_PROPERTY(file, member) \
+	ECCP_ATTRIBUTE(file, property_show, eccp_description_record, member)
 #define ECCP_COUNTER(file, member) ECCP_ATTRIBUTE(file, counter_show, eccp_counters_record, member)
 
 static struct eccp_device *eccp_device_of(struct device *dev)
@@ -98,11 +99,11 @@ static struct attribute *eccp_card_attrs[] = {
 	&dev_attr_reset.attr,
 	&dev_attr_resets.attr,
 	&dev_attr_curves.attr,
-	ECCP_PROPERTY(contract_version),
-	ECCP_PROPERTY(cores),
-	ECCP_PROPERTY(contexts),
-	ECCP_PROPERTY(queues),
-	ECCP_PROPERTY(clock_hz),
+	ECCP_PROPERTY(contract_version, contract_version),
+	ECCP_PROPERTY(cores, cores),
+	ECCP_PROPERTY(contexts, contexts),
+	ECCP_PROPERTY(queues, queues),
+	ECCP_PROPERTY(clock_hz, clock_hz),
 	NULL
 };
 

@@ -5,7 +5,7 @@ DRIVER_PACKAGES := busybox-static cpio gcc-multilib keyutils kmod libelf1 qemu-s
 DRIVER_TOOLS := $(BUILD)/stamps/driver-tools
 DRIVER_FILES := $(wildcard driver/*.[ch] driver/*/*.h)
 
-$(DRIVER_TOOLS): | $(CHECK_TOOLS)
+$(DRIVER_TOOLS): mk/driver.mk | $(CHECK_TOOLS)
 	scripts/install-packages $(DRIVER_PACKAGES)
 	@touch $@
 
@@ -46,6 +46,7 @@ CI_KERNELS := 6.1 6.12
 KERNEL ?= $(lastword $(CI_KERNELS))
 KERNEL_TEST_SOURCE := $(wildcard tests/vm/module/*)
 VM_CLIENT_32 := $(BUILD)/tests/client32
+VM_CLIENT_FLAGS := -m32 -Wall -Wextra -Idriver/uapi -I$(GENERATED)
 .PRECIOUS: $(KERNELS)/%/release $(KERNELS)/%/root/modules/eccp.ko
 
 $(BUILD)/stamps/mmdebstrap: | $(DRIVER_TOOLS)
@@ -68,7 +69,7 @@ $(KERNELS)/%/initramfs.cpio: $(KERNELS)/%/root/modules/eccp.ko tests/vm/init scr
 
 $(VM_CLIENT_32): tests/vm/client32.c driver/uapi/eccp_channel.h $(RECORDS_H) | $(DRIVER_TOOLS)
 	@mkdir -p $(@D)
-	$(CC) -m32 -Wall -Wextra -Idriver/uapi -I$(GENERATED) $< -o $@
+	$(CC) $(VM_CLIENT_FLAGS) $< -o $@
 
 .PHONY: vm vm-programs test-vm
 vm-programs: sim-small $(BUILD)/bin/eccp $(BUILD)/lib/libeccp.so | $(DRIVER_TOOLS)
@@ -82,3 +83,28 @@ test-vm: $(VM_TEST_PROGRAMS)
 
 vm: vm-programs $(KERNELS)/$(KERNEL)/initramfs.cpio
 	$(PYTHON) -m tests.vm.shell $(KERNEL)
+
+# Linters. Every build above has W=1, and fails on a warning.
+
+CHECKPATCH := $(BUILD)/checkpatch/scripts/checkpatch.pl
+SPARSE_LINTS := $(CI_KERNELS:%=lint-sparse/%)
+.PHONY: lint-driver lint-checkpatch $(SPARSE_LINTS)
+lint: lint-driver
+lint-driver: lint-checkpatch $(SPARSE_LINTS) | $(DRIVER_TOOLS)
+	shellcheck tests/vm/boot tests/vm/init
+	clang-tidy --quiet --config-file=userspace/clang-tidy.yaml tests/vm/client32.c -- \
+		$(VM_CLIENT_FLAGS)
+
+$(CHECKPATCH): | $(DRIVER_TOOLS)
+	mkdir -p $(@D) && cd $(@D)/.. && \
+	apt-get download -qq -o APT::Sandbox::User=root linux-source-$(lastword $(CI_KERNELS)) && \
+	dpkg-deb --fsys-tarfile *.deb | tar -xO --wildcards '*/linux-source-*.tar.xz' | xz -dT0 | \
+		tar -x --strip-components=1 --wildcards '*/scripts/checkpatch.pl' \
+		'*/scripts/spelling.txt' '*/scripts/const_structs.checkpatch' && \
+	rm *.deb
+
+lint-checkpatch: $(CHECKPATCH)
+	$< --strict --no-tree --terse --show-types --file $(DRIVER_FILES) $(KERNEL_TEST_SOURCE)
+
+$(SPARSE_LINTS): lint-sparse/%: $(KERNELS)/%/root/modules/eccp.ko
+	+scripts/build-modules $(KERNELS)/$* C=2 CF=-Wsparse-error

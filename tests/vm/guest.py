@@ -103,7 +103,8 @@ class Guest(Machine):
     def __enter__(self):
         with ExitStack() as on_failure:
             on_failure.push(self)
-            self.console = Path(self._resources.enter_context(tempfile.NamedTemporaryFile()).name)
+            console = tempfile.NamedTemporaryFile(prefix="eccp-console-")  # noqa: SIM115
+            self.console = Path(self._resources.enter_context(console).name)
             port, port_arguments = self._connect("agent")
             self._qmp, qmp_arguments = self._connect("qmp")
             arguments = [*port_arguments, *qmp_arguments, "-mon", "qmp,mode=control"]
