@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* ECDSA verification as a sig_alg, from Linux 6.13. It is synchronous, and may sleep. */
 
+#include <linux/math.h>
+#include <linux/slab.h>
 #include <crypto/internal/ecc.h>
 #include <crypto/internal/sig.h>
 #include <crypto/sha2.h>
-#include <linux/slab.h>
 
 #include "eccp_crypto.h"
 

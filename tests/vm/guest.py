@@ -20,14 +20,14 @@ SLOTS = 2
 MACHINE = """
     -machine q35,memory-backend=ram,max-ram-below-4g=1G -m 2G
     -object memory-backend-memfd,id=ram,size=2G,share=on
-    -accel tcg,thread=single -cpu max -smp 2
+    -accel tcg,thread=single -cpu Westmere -smp 2
     -nodefaults -nic none -display none -no-reboot
     -global ICH9-LPC.acpi-pci-hotplug-with-bridge-support=off
     -virtfs local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap
 """
 # A busy host stalls the guest, which is no fault of the guest's.
 KERNEL_OPTIONS = (
-    "console=ttyS0 quiet panic=-1 oops=panic slub_debug=FZPU mitigations=off "
+    "console=ttyS0 quiet panic=-1 oops=panic slub_debug=FZP mitigations=off "
     "nowatchdog tsc=reliable no_timer_check rcupdate.rcu_cpu_stall_suppress=1"
 )
 HARMLESS = re.compile(
@@ -103,7 +103,7 @@ class Guest(Machine):
     def __enter__(self):
         with ExitStack() as on_failure:
             on_failure.push(self)
-            console = tempfile.NamedTemporaryFile(prefix="eccp-console-")  # noqa: SIM115
+            console = tempfile.NamedTemporaryFile(prefix="eccp-console-")
             self.console = Path(self._resources.enter_context(console).name)
             port, port_arguments = self._connect("agent")
             self._qmp, qmp_arguments = self._connect("qmp")

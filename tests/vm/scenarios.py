@@ -31,6 +31,11 @@ def run_with_input(command, data):
     return subprocess.run(command, input=data, stdout=subprocess.PIPE, check=True).stdout
 
 
+def write_files(contents):
+    for path, content in contents.items():
+        Path(path).write_bytes(content)
+
+
 def misuse():
     channel, (nop,) = Channel.open(), nops([1])
     errors = {
@@ -71,12 +76,15 @@ def block_until_room():
     return writer.is_alive(), [done.tag for done in channel.receive(CHANNEL_DEPTH + 1)]
 
 
-def open_many(count):
+def open_many(count, tags):
+    """Channel i sends the tag i. Returns the tags that arrived, by channel."""
     resource.setrlimit(resource.RLIMIT_NOFILE, (2 * count, 2 * count))
     channels = [Channel.open() for _ in range(count)]
-    for tag, channel in enumerate(channels):
-        channel.send(nops([tag]))
-    return [[done.tag for done in channel.read()] for channel in channels]
+    for tag in tags:
+        channels[tag].send(nops([tag]))
+    arrived = {tag: [done.tag for done in channels[tag].read()] for tag in tags}
+    assert not any(channel.events(select.POLLIN) for channel in channels)
+    return arrived
 
 
 def work_without_privileges(request):
