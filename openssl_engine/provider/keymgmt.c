@@ -55,9 +55,9 @@ static int keymgmt_validate(const void *keydata, int selection, int check_type)
 static int keymgmt_import(void *key, int selection, const OSSL_PARAM params[])
 {
 	int done = stock.keymgmt_import(inner(key), selection, params);
-	bool took_point = done && (selection & OSSL_KEYMGMT_SELECT_PUBLIC_KEY);
+	const OSSL_PARAM *point = OSSL_PARAM_locate_const(params, OSSL_PKEY_PARAM_PUB_KEY);
 
-	key_refresh(key, took_point ? OSSL_PARAM_locate_const(params, OSSL_PKEY_PARAM_PUB_KEY) : NULL);
+	key_refresh(key, done && (selection & OSSL_KEYMGMT_SELECT_PUBLIC_KEY) ? point : NULL);
 	return done;
 }
 

@@ -10,7 +10,7 @@ MESSAGE = b"none of the card's business"
 
 OTHER_KEYS = {
     "rsa": ["RSA", "-pkeyopt", "bits:2048"],
-    "brainpool": ["EC", "-pkeyopt", "group:brainpoolP512r1"],
+    "prime": ["EC", "-pkeyopt", "group:prime239v1"],
     "binary": ["EC", "-pkeyopt", "group:sect283k1"],
     "explicit": ["EC", "-pkeyopt", "group:P-256", "-pkeyopt", "encoding:explicit"],
     "ed25519": ["ED25519"],

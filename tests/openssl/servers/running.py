@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tests.openssl.installation import SHIPPED, STOCK
 from tests.openssl.material import HOST
-from tests.openssl.processes import AS_ROOT, as_root, children, free_port, wait_until
+from tests.openssl.processes import AS_ROOT, as_root, children, descriptors, free_port, wait_until
 from tests.support.card import BUILD, PATIENCE_SECONDS
 
 PACKAGES = BUILD / "servers"
@@ -99,6 +99,17 @@ class Nginx(Server):
 class Haproxy(Server):
     WORKERS = 1
     RELOAD_SIGNAL = "USR2"
+
+    def reload(self):
+        """After forking, the master executes itself again, and loses signals until it polls."""
+
+        def master_is_ready():
+            proc = f"/proc/{self.master}"
+            waits = "HAPROXY_MWORKER_WAIT_ONLY" in as_root("cat", f"{proc}/environ")
+            return waits and "anon_inode:[eventpoll]" in descriptors(self.master)
+
+        wait_until(master_is_ready)
+        super().reload()
 
     def prepare(self):
         self.jail = self.folder / "jail"
