@@ -35,6 +35,7 @@ MISTAKES = {
     "sign --key /dev/zero --out sig message": "too large",
     "sign --key public.pem --out sig message": "a private key is needed",
     "sign --key - --out sig -": "only one file can be standard input",
+    "sign --key /dev/stdin --out sig -": "the same pipe as another input",
     "sign --key key.pem --out message message": "is also an input",
     "sign --key key.pem --out ./key.pem message": "is also an input",
     "sign --key key.pem --out absent/sig message": "absent/sig: No such file",
@@ -88,6 +89,12 @@ def test_a_digest_in_hexadecimal_is_not_signed_as_bytes(user):
 def test_an_input_is_recognised_under_another_name(user):
     os.link("message", "sig")
     user.fails(f"{SIGN} message", "is also an input")
+
+
+@pytest.mark.parametrize("out", ["-", "/dev/stdout"])
+def test_standard_output_may_not_be_an_input(user, out):
+    line = f"-c '{ECCP} sign --key key.pem --out {out} message >> key.pem'"
+    user.fails(line, "is also an input", program="sh")
 
 
 def test_a_failed_write_keeps_the_old_output(user):

@@ -81,6 +81,27 @@ def test_a_new_key_can_be_encrypted(user):
     user.fails("sign --key locked --passphrase-file - --out sig message", "wrong", stdin=b"no\n")
 
 
+def test_a_byte_order_mark_is_no_part_of_the_passphrase(user):
+    Path("passphrase").write_text(f"{PASSPHRASE}\r\n", encoding="utf-8-sig")
+    user.eccp("keygen --out locked --passphrase-file passphrase")
+    assert b"PUBLIC KEY" in user.openssl(f"pkey -in locked -passin 'pass:{PASSPHRASE}' -pubout")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
+def test_files_in_utf16_are_neither_cut_short_nor_overwritten(user, encoding):
+    Path("passphrase").write_text(PASSPHRASE, encoding=encoding)
+    user.fails("keygen --out locked --passphrase-file passphrase", "save the passphrase as UTF-8")
+    Path("form").write_text(Path("key.pem").read_text(), encoding=encoding)
+    user.fails("sign --key key.pem --out form message", "holds a private key")
+
+
+def test_a_legacy_cipher_is_named_as_a_cause(user):
+    user.openssl(f"{CERTIFICATE} -out certificate")
+    user.openssl(f"pkcs12 -export -legacy -in certificate -inkey key.pem -out form {LOCKED}")
+    user.env["WORDS"] = PASSPHRASE
+    user.fails("sign --key form --passphrase-env WORDS --out sig message", "legacy")
+
+
 def test_the_passphrase_is_asked_for_on_the_terminal_without_echo(user):
     user.openssl(f"pkcs8 -topk8 -in key.pem -out locked {LOCKED}")
     screen, terminal = pty.openpty()
@@ -100,3 +121,9 @@ def test_the_passphrase_is_asked_for_on_the_terminal_without_echo(user):
     os.close(screen)
     assert PASSPHRASE.encode() not in shown
     assert user.openssl_accepts()
+
+
+@pytest.mark.parametrize("line", ["keygen", "derive --key key.pem --peer public.pem"])
+def test_a_secret_that_the_shell_redirects_is_private(user, line):
+    user.eccp(f"-c 'umask 022; {ECCP} {line} --out - > secret'", program="sh")
+    assert Path("secret").stat().st_mode & 0o777 == 0o600

@@ -31,6 +31,9 @@ struct input input_open(const char *path)
 		fail("%s: %s", input.name, strerror(errno));
 	if (S_ISDIR(input.status.st_mode))
 		fail("%s: %s", input.name, strerror(EISDIR));
+	/* Its second reader would find it empty. */
+	if (S_ISFIFO(input.status.st_mode) && is_an_input(&input.status))
+		fail("%s: is the same pipe as another input", input.name);
 	assert(input_count < MAX_INPUTS);
 	inputs[input_count++] = input.status;
 	return input;

@@ -95,7 +95,9 @@ static EVP_PKEY *decode(struct key_file *file, bool private)
 _Noreturn static void explain_missing_key(const struct key_file *file, bool private)
 {
 	if (file->encrypted && file->passphrase)
-		fail("%s: cannot be decrypted; is the passphrase wrong?", file->name);
+		fail("%s: cannot be decrypted; the passphrase is wrong, "
+		     "or the cipher is a legacy one such as RC2",
+		     file->name);
 	if (file->encrypted)
 		fail("%s: is encrypted, and there is no terminal to ask on; "
 		     "use --passphrase-file or --passphrase-env",
@@ -179,9 +181,11 @@ bool key_file_is_private(const char *path)
 {
 	/* This also spares the keys that OpenSSL cannot read, such as OpenSSH's. */
 	static const char label[] = "PRIVATE KEY";
+	static const char utf16_label[] = "P\0R\0I\0V\0A\0T\0E\0 \0K\0E\0Y";
 	struct key_file file = read_file(path);
 
-	if (memmem(file.bytes, file.size, label, strlen(label)))
+	if (memmem(file.bytes, file.size, label, strlen(label)) ||
+	    memmem(file.bytes, file.size, utf16_label, sizeof(utf16_label)))
 		return true;
 
 	EVP_PKEY *key = decode(&file, true);

@@ -20,6 +20,7 @@ struct output {
 	enum output_kind kind;
 	mode_t mode;
 	int stream; /* a pipe or a device, which is written in place; else -1 */
+	bool redirected; /* the stream is a file of this user's */
 	char folder[PATH_MAX];
 	char path[PATH_MAX];
 	char temporary[PATH_MAX]; /* empty unless it exists */
@@ -95,6 +96,18 @@ static bool is_standard_output(const struct stat *file)
 	return fstat(STDOUT_FILENO, &standard) == 0 && same_file(&standard, file);
 }
 
+/* The shell has opened the file that standard output goes to, but the rules for files still hold. */
+static void plan_standard_output(struct output *output)
+{
+	struct stat file;
+
+	output->stream = STDOUT_FILENO;
+	check(output, fstat(output->stream, &file) == 0);
+	output->redirected = S_ISREG(file.st_mode) && file.st_uid == geteuid();
+	if (S_ISREG(file.st_mode) && is_an_input(&file))
+		fail("%s: is also an input; refusing to write to it", output->name);
+}
+
 struct output *output_plan(const char *path, enum output_kind kind)
 {
 	struct output *output = must_have(malloc(sizeof(*output)));
@@ -105,12 +118,12 @@ struct output *output_plan(const char *path, enum output_kind kind)
 		fail("out of memory");
 	if (strcmp(path, "-") == 0) {
 		output->name = "standard output";
-		output->stream = STDOUT_FILENO;
+		plan_standard_output(output);
 	} else if (stat(path, &existing) != 0) {
 		check(output, errno == ENOENT);
 		plan_new_file(output);
 	} else if (is_standard_output(&existing)) {
-		output->stream = STDOUT_FILENO;
+		plan_standard_output(output);
 	} else if (S_ISREG(existing.st_mode)) {
 		plan_replacement(output, &existing);
 	} else {
@@ -154,6 +167,8 @@ void output_write(struct output *output, const void *bytes, size_t size)
 	char temporary[PATH_MAX];
 
 	if (output->stream >= 0) {
+		if (output->redirected && output->kind != OUTPUT_PUBLIC)
+			check(output, fchmod(output->stream, output->mode) == 0);
 		write_all(output, output->stream, bytes, size);
 		return;
 	}

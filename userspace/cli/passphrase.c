@@ -13,14 +13,22 @@
 #include "input.h"
 
 #define MAX_PASSPHRASE_BYTES (PEM_BUFSIZE - 1)
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static const char *first_line(const char *path)
 {
 	struct input input = input_open(path);
-	char *text = allocate_secret(MAX_PASSPHRASE_BYTES + 2);
+	size_t capacity = strlen(BYTE_ORDER_MARK) + MAX_PASSPHRASE_BYTES + 1;
+	char *text = allocate_secret(capacity + 1);
+	size_t size = input_read(&input, text, capacity);
+	size_t length = strcspn(text, "\r\n");
 
-	input_read(&input, text, MAX_PASSPHRASE_BYTES + 1);
-	text[strcspn(text, "\r\n")] = '\0';
+	/* Cut at its first NUL, a line in UTF-16 would be a passphrase of one letter. */
+	if (length < size && text[length] == '\0')
+		fail("%s: has a NUL byte in its first line; save the passphrase as UTF-8", input.name);
+	text[length] = '\0';
+	if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+		text += strlen(BYTE_ORDER_MARK);
 	return text;
 }
 
