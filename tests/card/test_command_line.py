@@ -68,6 +68,12 @@ def test_a_mistake_gets_one_line_that_names_it(arguments, cause, status):
     assert_one_line_error(run(*arguments), cause, status)
 
 
+def test_a_report_that_cannot_be_written_is_refused_before_the_run():
+    result = run("--report", "/nonexistent/report", "echo", "ran")
+    assert_one_line_error(result, "cannot write /nonexistent/report: No such file")
+    assert result.stdout == ""
+
+
 def test_the_socket_is_private_and_goes_with_the_simulator(simulator):
     assert stat.S_IMODE(simulator.path.stat().st_mode) == 0o600
     simulator.stop()

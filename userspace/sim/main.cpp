@@ -4,6 +4,7 @@
 //   or a guest's driver <-> QEMU <-> QemuDevice <-> RootComplex <-> Link <-> Model
 #include <sys/resource.h>
 
+#include <filesystem>
 #include <fstream>
 #include <iostream>
 
@@ -58,8 +59,17 @@ int serve_qemu(const Options& options) {
     return EXIT_SUCCESS;
 }
 
+// A mistake in the report's name should not cost the whole run.
+void require_writable(const std::filesystem::path& file) {
+    const auto folder = std::filesystem::absolute(file).parent_path();
+    if (access(file.c_str(), W_OK) < 0)
+        checked(errno == ENOENT ? access(folder.c_str(), W_OK) : -1,
+                "cannot write " + file.string());
+}
+
 int simulate(const Options& options) {
     if (options.qemu) return serve_qemu(options);
+    if (!options.report.empty()) require_writable(options.report);
     const auto model = load_model(options.profile);
     RootComplex root_complex(*model, *options.host, options.faults);
     CardDriver driver(root_complex);
