@@ -1,0 +1,145 @@
+"""The card in the kernel's crypto API."""
+
+import datetime
+import hashlib
+
+import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from tests.support.card import Counts
+from tests.vm import inside, scenarios
+
+# One digest is longer than the group order, and one is shorter.
+SIGNERS = {
+    "p192": (ec.SECP192R1(), hashes.SHA256()),
+    "p256": (ec.SECP256R1(), hashes.SHA256()),
+    "p384": (ec.SECP384R1(), hashes.SHA384()),
+    "p521": (ec.SECP521R1(), hashes.SHA512()),
+}
+ECDH_CURVES = ("p192", "p256", "p384")
+OWN_SELF_TEST = Counts(sign=2, verify=4, keygen=2, ecdh=2, refused=2)
+
+KERNEL_DEPTH = 256
+MAY_SLEEP, MAY_BACKLOG = 0x200, 0x400
+CALLER_KEY = "a-private-key-of-24bytes"
+
+
+def ecdsa_curves(guest):
+    return [name for name in SIGNERS if name != "p521" or guest.kernel != "6.1"]
+
+
+def add_key(guest, name):
+    """Loads a certificate. Returns a function that gives the command to verify a signature."""
+    curve, algorithm = SIGNERS[name]
+    key, today = ec.generate_private_key(curve), datetime.datetime.now()
+    subject = x509.Name.from_rfc4514_string(f"CN={name}")
+    certificate = x509.CertificateBuilder(
+        subject, subject, key.public_key(), x509.random_serial_number(), today, today
+    ).sign(key, algorithm)
+    files = {
+        "der": certificate.public_bytes(serialization.Encoding.DER),
+        "digest": hashlib.new(algorithm.name, b"message").digest(),
+        "good": (good := key.sign(b"message", ec.ECDSA(algorithm))),
+        "bad": key.sign(b"another message", ec.ECDSA(algorithm)),
+        "cut": good[:-1],
+    }
+    guest.call(scenarios.write_files, {f"/run/{name}.{end}": data for end, data in files.items()})
+    serial = guest.run(f"keyctl padd asymmetric '' @u < /run/{name}.der").stdout.strip()
+    return lambda signature: (
+        f"keyctl pkey_verify {serial} 0 /run/{name}.digest /run/{name}.{signature} "
+        f"enc=x962 hash={algorithm.name} 2>&1 && echo accepted || true\n"
+    )
+
+
+def verdicts(output):
+    return [line.rpartition(": ")[2] for line in output.splitlines()]
+
+
+@pytest.fixture
+def without_card(guest):
+    """Returns a function that unbinds the card until the test ends."""
+    address = guest.call(inside.address)
+    yield lambda: guest.write(inside.DRIVER / "unbind", address.encode())
+    guest.write(inside.DRIVER / "bind", address.encode())
+    guest.call(inside.await_card)
+
+
+@pytest.fixture
+def caller(guest):
+    """A kernel module that holds an ECDH transform. Yields its public key."""
+    guest.run(f"modprobe eccp_caller key={CALLER_KEY}")
+    assert guest.read("/sys/module/eccp_caller/parameters/driver") == "ecdh-nist-p192-eccp"
+    key = ec.derive_private_key(int.from_bytes(CALLER_KEY.encode()), ec.SECP192R1())
+    point = key.public_key().public_numbers()
+    yield point.x.to_bytes(24) + point.y.to_bytes(24)
+    guest.run("rmmod eccp_caller")
+
+
+def test_the_kernels_self_tests_pass_on_the_card(guest):
+    before = guest.counts()
+    guest.run("rmmod eccp")
+    guest.load_driver(kernel_self_tests=True)
+    moved = guest.counts() - before - OWN_SELF_TEST
+
+    names = [f"ecdsa-nist-{name}" for name in ecdsa_curves(guest)]
+    names += [f"ecdh-nist-{name}" for name in ECDH_CURVES]
+    found = {e["name"]: (e["selftest"], e["priority"]) for e in guest.call(inside.algorithms)}
+    assert found == dict.fromkeys(names, ("passed", "300"))
+    # The kernel has at least five signatures and one agreement for each curve.
+    assert moved.verify >= 5 * len(ecdsa_curves(guest))
+    assert min(moved.keygen, moved.ecdh) >= len(ECDH_CURVES)
+
+
+def test_keyctl_verifies_on_the_card(guest):
+    for name in ecdsa_curves(guest):
+        verify = add_key(guest, name)
+        before = guest.counts()
+        output = guest.run(verify("good") + verify("bad") + verify("cut")).stdout
+        assert verdicts(output) == ["accepted", "Key was rejected by service", "Bad message"]
+        assert guest.counts() - before == Counts(verify=2)
+
+
+def test_keyctl_gets_through_a_flood(guest):
+    verify = add_key(guest, "p256")
+    user_queues = int(guest.read(inside.sysfs() / "queues")) - 1
+    before = guest.counts()
+    output, flooded = guest.call(
+        scenarios.run_under_flood, verify("good") + verify("bad"), user_queues
+    )
+    assert verdicts(output) == ["accepted", "Key was rejected by service"]
+    assert (guest.counts() - before).verify == 2
+    assert flooded > 0
+    guest.call(scenarios.await_no_requests)
+
+
+@pytest.mark.parametrize("flags", [0, MAY_BACKLOG, MAY_SLEEP], ids=["none", "backlog", "sleep"])
+def test_flags_decide_what_happens_past_the_kernels_share(guest, caller, flags):
+    count = KERNEL_DEPTH + 100
+    before = guest.counts()
+    seen, point = guest.call(scenarios.kernel_burst, count, flags)
+    # The card frees a few places during the burst.
+    excess = count - seen["accepted"]
+    assert seen["accepted"] >= KERNEL_DEPTH
+    assert (
+        seen
+        == {"accepted": count - excess}
+        | {
+            0: {"refused": excess},
+            MAY_BACKLOG: {"backlogged": excess, "promoted": excess},
+            MAY_SLEEP: {},
+        }[flags]
+    )
+    assert point == caller
+    assert (guest.counts() - before).keygen == count - seen.get("refused", 0)
+
+
+def test_transforms_outlive_the_last_card(guest, caller, without_card):
+    verify = add_key(guest, "p256")
+    without_card()
+    assert guest.call(scenarios.kernel_burst, 2, 0) == ({"accepted": 2}, caller)
+    # Debian builds 6.1 without the kernel's own ECDSA.
+    software = ["accepted", "Key was rejected by service"]
+    expected = ["No such device"] * 2 if guest.kernel == "6.1" else software
+    assert verdicts(guest.run(verify("good") + verify("bad")).stdout) == expected

@@ -1,0 +1,158 @@
+"""The interface of /dev/eccp0."""
+
+import re
+import select
+
+from gateware.contract import MAX_REQUEST_BYTES, RECORD_ALIGN, Op, Status
+from gateware.queues.geometry import RING_BYTES
+from tests.card.rig import (
+    ATTACH,
+    CHANNEL_DEPTH,
+    COUNTERS,
+    DESCRIBE,
+    Completion,
+    keygen,
+    public_key,
+    record,
+)
+from tests.support.card import BUILD
+from tests.vectors import cavp
+from tests.vm import inside, scenarios
+from tests.vm.inside import MEMBER
+
+PROCESSES = 64
+OPEN_FILES = 2000
+
+
+def first_of_each_kind(cases):
+    return list({(c.request.curve.name, c.expect.statuses): c for c in reversed(cases)}.values())
+
+
+def test_published_vectors_pass_through_the_library(guest):
+    suites = (cavp.key_pair, cavp.signature_verification, cavp.key_agreement)
+    cases = [
+        case
+        for suite in suites
+        for case in first_of_each_kind([c for c in suite() if hasattr(c.request, "function")])
+    ]
+    before = guest.counts()
+    outcomes = guest.call(scenarios.call_library, [case.request for case in cases], user=MEMBER)
+    assert [c.name for c, o in zip(cases, outcomes, strict=True) if not c.expect.allows(o)] == []
+    assert (guest.counts() - before).total == len(cases) > 0
+
+
+def test_published_signatures_pass_as_records(guest):
+    cases = first_of_each_kind(list(cavp.signature_generation()))
+    requests = [bytes(case.request.encode(tag)) for tag, case in enumerate(cases)]
+    completions = guest.call(scenarios.exchange, requests, user=MEMBER)
+    for case, completion in zip(cases, completions, strict=True):
+        curve_id = case.request.curve.id
+        whole = record(Op.SIGN, body=completion.body, curve=curve_id, status=completion.status)
+        assert case.expect.allows(case.request.decode(whole)), case.name
+
+
+def test_a_malformed_record_gets_a_status(guest):
+    expected = [
+        (record(Op.NOP, 0, reserved=b"x"), Status.BAD_RECORD),
+        (record(0x7F, 1), Status.UNSUPPORTED),
+        (record(Op.KEYGEN, 2, bytes(64), curve=63), Status.UNSUPPORTED),
+        (record(DESCRIBE, 3, version=9), Status.UNSUPPORTED),
+        (record(DESCRIBE, 4, b"x"), Status.BAD_RECORD),
+        (record(COUNTERS, 5, bytes(64)), Status.BAD_RECORD),
+        (record(ATTACH, 6), Status.BAD_RECORD),
+        (record(Op.NOP, 2**64 - 1), Status.OK),
+    ]
+    completions = guest.call(scenarios.exchange, [request for request, _ in expected])
+    assert [done.status for done in completions] == [status for _, status in expected]
+
+
+def test_misuse_gets_an_error_and_loses_nothing(guest):
+    errors, taken, completions = guest.call(scenarios.misuse, user=MEMBER)
+    assert errors == {
+        "length 0": "EINVAL",
+        "length 65": "EINVAL",
+        "length 576": "EINVAL",
+        "part of a header": "EINVAL",
+        "part of a record": "EINVAL",
+        "too much": "EMSGSIZE",
+        "mmap": "ENODEV",
+        "another ioctl": "ENOTTY",
+        "read-only parent": "EBADF",
+        "small buffer": "EINVAL",
+    }
+    assert taken == RECORD_ALIGN
+    assert [(done.tag, done.status) for done in completions] == [(1, Status.OK)]
+
+
+def test_a_full_channel_pushes_back_and_holds_up_no_other(guest):
+    assert guest.call(scenarios.fill_without_blocking) == {
+        "empty": (select.POLLOUT, "EAGAIN"),
+        "cut short": RECORD_ALIGN,
+        "full": (select.POLLIN, "EAGAIN"),
+        "others": CHANNEL_DEPTH,
+        "room again": True,
+    }
+
+
+def test_a_blocking_write_waits_for_room(guest):
+    assert guest.call(scenarios.block_until_room) == (True, list(range(CHANNEL_DEPTH + 1)))
+
+
+def test_thousands_of_files_each_see_only_their_own(guest):
+    tags = range(0, OPEN_FILES, 10)
+    assert guest.call(scenarios.open_many, OPEN_FILES, tags) == {tag: [tag] for tag in tags}
+
+
+def test_a_worker_without_privileges_gets_its_own_channel(guest):
+    (done,), parent_events, inheritable = guest.call(
+        scenarios.work_without_privileges, keygen(1, 1234)
+    )
+    assert done.body.startswith(public_key(1234))
+    assert not parent_events
+    assert not inheritable
+
+
+def test_a_32_bit_program_uses_the_same_records(guest):
+    output = guest.call(scenarios.run_with_input, [BUILD / "tests/client32"], keygen(2**63, 32))
+    done = Completion.parse(output)
+    assert done.tag == 2**63
+    assert done.body.startswith(public_key(32))
+
+
+def test_many_processes_with_the_same_tag_get_their_own_results(guest):
+    keys = range(1, PROCESSES + 1)
+    requests, results = [keygen(0, key) for key in keys], [public_key(key) for key in keys]
+    before = guest.counts()
+    statuses = guest.call(scenarios.exchange_in_processes, requests, results, user=MEMBER)
+    assert statuses == [0] * PROCESSES
+    assert (guest.counts() - before).keygen == PROCESSES
+
+
+def test_records_wrap_around_the_rings(guest):
+    # The card refuses a long NOP. An odd number of units makes records straddle the ring's end.
+    filler = bytes(MAX_REQUEST_BYTES - 2 * RECORD_ALIGN)
+    count = 4 * RING_BYTES // len(filler)
+    is_real = [tag % 50 == 0 for tag in range(count)]
+    requests = [
+        keygen(tag, tag + 1) if real else record(Op.NOP, tag, filler)
+        for tag, real in enumerate(is_real)
+    ]
+    completions = guest.call(scenarios.exchange, requests)
+    assert [done.tag for done in completions] == list(range(count))
+    for done, real in zip(completions, is_real, strict=True):
+        assert done.status == (Status.OK if real else Status.BAD_RECORD)
+        assert not real or done.body.startswith(public_key(done.tag + 1))
+
+
+def test_the_rings_lie_above_4_gib(guest):
+    guest.run("rmmod eccp")
+    guest.load_driver()
+    log = guest.run("dmesg").stdout.rpartition("queue 0:")[2]
+    addresses = [int(a, 16) for pair in re.findall(r"rings at (\w+) and (\w+)", log) for a in pair]
+    assert len(addresses) == 2 * int(guest.read(inside.sysfs() / "queues"))
+    assert min(addresses) >= 2**32
+
+
+def test_a_killed_process_leaks_nothing(guest):
+    assert guest.call(scenarios.kill_with_requests_in_flight) == CHANNEL_DEPTH
+    assert guest.read("/sys/module/eccp/refcnt") == "0"
