@@ -20,7 +20,7 @@ SLOTS = 2
 MACHINE = """
     -machine q35,memory-backend=ram,max-ram-below-4g=1G -m 2G
     -object memory-backend-memfd,id=ram,size=2G,share=on
-    -accel tcg,thread=single -cpu Westmere -smp 2
+    -accel tcg,thread=single -cpu Westmere,+rdrand -smp 2
     -nodefaults -nic none -display none -no-reboot
     -global ICH9-LPC.acpi-pci-hotplug-with-bridge-support=off
     -virtfs local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap

@@ -68,7 +68,7 @@ def algorithms():
         dict(map(str.strip, line.split(":", 1)) for line in paragraph.splitlines())
         for paragraph in Path("/proc/crypto").read_text().strip().split("\n\n")
     ]
-    return [entry for entry in entries if entry["module"] == "eccp"]
+    return [entry for entry in entries if entry["driver"].endswith("-eccp")]
 
 
 def load_driver(kernel_self_tests):
