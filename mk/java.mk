@@ -99,9 +99,10 @@ $(abspath $(JAVA_WORK))/conda/lib/jvm:
 soak-java: all java-test-programs | $(CHECK_TOOLS) $(JDK25)
 	JDK=$(JDK25) $(PYTHON) -m pytest tests/java --soak $(PYTEST_FLAGS)
 
+# The simulated card is too slow to warm the JIT up at its usual thresholds.
 bench-java: java-test-programs sim-small
 	ECCP_FALLBACK=off $(BUILD)/bin/eccp-sim -- $(JDK)/bin/java -XX:CompileThresholdScaling=0.1 \
-		-Djava.library.path=$(JAVA_TESTS) -cp '$(JAVA_TESTS)/classes:$(JAVA_TEST_PATH)' \
+		-XX:-UseDynamicNumberOfCompilerThreads -cp '$(JAVA_TESTS)/classes:$(JAVA_TEST_PATH)' \
 		eccp.tests.HostCpuBenchmark
 
 # Compiling is the Java code's lint: -Xlint:all, with warnings as errors.

@@ -11,7 +11,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
 
 from tests.java import jdk
-from tests.java.identity import PASSWORD, Identity, make_identity
+from tests.java.identity import ALIAS, PASSWORD, Identity, make_identity
 from tests.support.card import BUILD, ROOT, Counts, environment
 
 SAMPLES = ROOT / "jce_provider/demo/documents"
@@ -183,9 +183,35 @@ def test_software_is_announced_and_a_password_may_come_from_notepad(software, tm
     assert cms_is_valid(tmp_path / "out" / f"{CSV}.p7s", SAMPLES / CSV, identity)
 
 
-def wrong_password(folder):
+def test_a_store_may_have_an_empty_password(software, tmp_path):
+    identity = make_identity(tmp_path)
+    pem = jdk.run(
+        "openssl", "pkcs12", "-in", identity.store, "-passin", f"pass:{PASSWORD}", "-noenc"
+    )
+    (tmp_path / "key.pem").write_text(pem.stdout)
+    files = ("-in", tmp_path / "key.pem", "-out", identity.store)
+    jdk.run("openssl", "pkcs12", "-export", *files, "-passout", "pass:")
+    identity.password_file.write_text("")
+    sign(identity, SAMPLES / CSV, tmp_path / "out", software)
+    assert cms_is_valid(tmp_path / "out" / f"{CSV}.p7s", SAMPLES / CSV, identity)
+
+
+def test_one_of_several_keys_must_be_named(software, tmp_path):
+    identity = make_identity(tmp_path)
+    jdk.run(
+        jdk.HOME / "bin/keytool",
+        *("-genkeypair", "-keyalg", "EC", "-alias", "mayor", "-dname", "CN=Mayor"),
+        *("-keystore", identity.store, "-storepass", PASSWORD),
+    )
+    done = sign(identity, SAMPLES / CSV, tmp_path / "out", software, status=2)
+    assert f"[{ALIAS}, mayor]" in done.stderr
+    sign(identity, SAMPLES / CSV, tmp_path / "out", software, "--alias", ALIAS)
+    assert cms_is_valid(tmp_path / "out" / f"{CSV}.p7s", SAMPLES / CSV, identity)
+
+
+def wrong_password(folder, typed="Correct horse"):
     identity = make_identity(folder)
-    identity.password_file.write_text(PASSWORD.upper())
+    identity.password_file.write_text(typed)
     return identity
 
 
@@ -196,6 +222,7 @@ def pem_for_a_store(folder):
 
 UNUSABLE_KEYS = {
     "wrong password for": wrong_password,
+    "wrong password": lambda folder: wrong_password(folder, typed=""),
     "cannot be read as PKCS#12": pem_for_a_store,
     "does not exist": lambda folder: replace(make_identity(folder), store=folder / "missing.p12"),
     "is RSA, not EC": lambda folder: make_identity(folder, rsa.generate_private_key(65537, 2048)),

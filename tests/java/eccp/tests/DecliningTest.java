@@ -38,6 +38,7 @@ import javax.security.auth.callback.PasswordCallback;
 /** With ECCP first, what it cannot use reaches the provider that can. The token is SoftHSM. */
 class DecliningTest {
     private static AuthProvider token;
+    private static KeyPair onToken;
 
     @BeforeAll
     static void installProviders() throws Exception {
@@ -50,6 +51,7 @@ class DecliningTest {
                 asked ->
                         ((PasswordCallback) asked[0])
                                 .setPassword(System.getProperty("token.pin").toCharArray()));
+        onToken = Jca.generate(token, "secp256r1");
         // Ahead of SunEC, which accepts any curve it can name and fails later.
         Security.insertProviderAt(Jca.bouncyCastle(), 1);
         Security.addProvider(token);
@@ -58,11 +60,10 @@ class DecliningTest {
 
     @Test
     void aTokensKeySignsOnTheTokenAndItsPublicKeyVerifiesOnTheCard() throws Exception {
-        KeyPair pair = Jca.generate(token, "secp256r1");
         Signature verifier = Signature.getInstance(ECDSA);
-        verifier.initVerify(pair.getPublic());
+        verifier.initVerify(onToken.getPublic());
         verifier.update(MESSAGE);
-        assertTrue(verifier.verify(signOn(token, pair.getPrivate())));
+        assertTrue(verifier.verify(signOn(token, onToken.getPrivate())));
         assertEquals("ECCP", verifier.getProvider().getName());
     }
 

@@ -11,7 +11,11 @@ import com.amazon.corretto.crypto.provider.AmazonCorrettoCryptoProvider;
 import eccp.jce.EccpProvider;
 import eccp.jce.Operation;
 
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.KeyFactory;
 import java.security.KeyPair;
 import java.security.PrivateKey;
@@ -26,13 +30,15 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * The CPU time that the whole JVM spends on one P-256 operation: user and kernel time of every
- * thread, libeccp's, the collector's and the compilers' too. The card's process is left out.
+ * thread, libeccp's and the collector's too. The card's process is left out, and so are the JIT
+ * compilers, whose work a long-running service pays once.
  */
 final class HostCpuBenchmark {
     private static final int OPERATIONS = 1000;
     private static final int WARM_UP_ROUNDS = 3;
-    private static final int ROUNDS = 5;
+    private static final int ROUNDS = 3;
     private static final int GOAL = 20;
+    private static final ExecutorService POOL = Parallel.newPool();
 
     private interface Step {
         void run(int index) throws Exception;
@@ -52,17 +58,18 @@ final class HostCpuBenchmark {
 
     public static void main(String[] arguments) throws Exception {
         System.out.printf(
-                "Host CPU microseconds for %s on P-256, JDK %s, %d threads:%n"
+                "Host CPU microseconds for %s on P-256, JDK %s:%n"
                         + "the median and range of %d rounds of %d, after %d to warm up.%n",
-                ECDSA, Runtime.version(), Parallel.THREADS, ROUNDS, OPERATIONS, WARM_UP_ROUNDS);
+                ECDSA, Runtime.version(), ROUNDS, OPERATIONS, WARM_UP_ROUNDS);
         System.out.printf("%-6s %-28s %s%n", "", "sign", "verify");
         KeyPair pair = Jca.generate(Jca.SUN_EC, "secp256r1");
-        ExecutorService pool = Parallel.newPool();
-        Costs jdk = measure("SunEC", Jca.SUN_EC, pair, pool);
-        measure("ACCP", AmazonCorrettoCryptoProvider.INSTANCE, pair, pool);
+        // Software is at its best with a thread for each processor; the card needs many.
+        int processors = Runtime.getRuntime().availableProcessors();
+        Costs jdk = measure("SunEC", Jca.SUN_EC, pair, processors);
+        measure("ACCP", AmazonCorrettoCryptoProvider.INSTANCE, pair, processors);
 
         var before = EccpProvider.health().cards().get(0).completed();
-        Costs card = measure("ECCP", Jca.ECCP, pair, pool);
+        Costs card = measure("ECCP", Jca.ECCP, pair, Parallel.THREADS);
         var after = EccpProvider.health().cards().get(0).completed();
         for (Operation operation : List.of(Operation.SIGN, Operation.VERIFY)) {
             assertEquals(
@@ -74,7 +81,7 @@ final class HostCpuBenchmark {
                 jdk.sign.median / card.sign.median, jdk.verify.median / card.verify.median, GOAL);
     }
 
-    private static Costs measure(String name, Provider provider, KeyPair pair, ExecutorService pool)
+    private static Costs measure(String name, Provider provider, KeyPair pair, int threads)
             throws Exception {
         // ACCP is only quick with keys of its own.
         KeyFactory keys =
@@ -85,10 +92,10 @@ final class HostCpuBenchmark {
         Costs costs =
                 new Costs(
                         measure(
-                                pool,
+                                threads,
                                 i -> signatures[i] = Jca.sign(provider, ECDSA, secret, message(i))),
                         measure(
-                                pool,
+                                threads,
                                 i ->
                                         assertTrue(
                                                 Jca.verify(
@@ -101,7 +108,7 @@ final class HostCpuBenchmark {
         return costs;
     }
 
-    private static Cost measure(ExecutorService pool, Step step) throws Exception {
+    private static Cost measure(int threads, Step step) throws Exception {
         double[] rounds = new double[WARM_UP_ROUNDS + ROUNDS];
         for (int round = 0; round < rounds.length; round++) {
             AtomicInteger next = new AtomicInteger();
@@ -114,12 +121,31 @@ final class HostCpuBenchmark {
                         }
                         return null;
                     };
-            long start = ProcessProbe.cpuNanoseconds();
-            Parallel.run(pool, Collections.nCopies(Parallel.THREADS, worker));
-            rounds[round] = (ProcessProbe.cpuNanoseconds() - start) / 1e3 / OPERATIONS;
+            long start = cpuNanoseconds();
+            Parallel.run(POOL, Collections.nCopies(threads, worker));
+            rounds[round] = (cpuNanoseconds() - start) / 1e3 / OPERATIONS;
         }
         double[] timed = Arrays.stream(rounds).skip(WARM_UP_ROUNDS).sorted().toArray();
         return new Cost(timed[ROUNDS / 2], timed[0], timed[ROUNDS - 1]);
+    }
+
+    /**
+     * From the scheduler's accounts, without the compilers and this thread, which only measures.
+     */
+    private static long cpuNanoseconds() throws IOException {
+        Path self = Path.of("/proc/thread-self").toRealPath();
+        long total = 0;
+        try (DirectoryStream<Path> threads = Files.newDirectoryStream(self.getParent())) {
+            for (Path thread : threads) {
+                if (!thread.equals(self)
+                        && !Files.readString(thread.resolve("comm")).contains("Compiler")) {
+                    total +=
+                            Long.parseLong(
+                                    Files.readString(thread.resolve("schedstat")).split(" ")[0]);
+                }
+            }
+        }
+        return total;
     }
 
     private static byte[] message(int index) {

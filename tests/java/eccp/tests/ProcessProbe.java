@@ -11,7 +11,4 @@ final class ProcessProbe {
 
     /** Bytes that malloc has handed out and not got back. */
     static native long heapBytes();
-
-    /** User and kernel time of all threads. */
-    static native long cpuNanoseconds();
 }

@@ -20,6 +20,7 @@ import java.security.Key;
 import java.security.KeyStore;
 import java.security.Provider;
 import java.security.Signature;
+import java.security.UnrecoverableKeyException;
 import java.security.cert.Certificate;
 import java.security.cert.X509Certificate;
 import java.security.interfaces.ECPrivateKey;
@@ -102,17 +103,21 @@ final class SigningKey {
         }
     }
 
-    /** BouncyCastle's reader, because JDK 17's refuses a password with an accent. */
     private static KeyStore open(Path file, char[] password)
             throws Refusal, IOException, GeneralSecurityException {
-        KeyStore store = KeyStore.getInstance("PKCS12", new BouncyCastleProvider());
+        // JDK 17's reader refuses a password with an accent, and BouncyCastle's an empty one.
+        KeyStore store =
+                password.length == 0
+                        ? KeyStore.getInstance("PKCS12")
+                        : KeyStore.getInstance("PKCS12", new BouncyCastleProvider());
         InputStream in = Files.newInputStream(file);
         try (in) {
             store.load(in, password);
         } catch (IOException | RuntimeException e) {
-            // It has no exception of its own for this.
+            // BouncyCastle has no exception of its own for this.
             throw new Refusal(
-                    Refusal.explain(e).contains("wrong password")
+                    e.getCause() instanceof UnrecoverableKeyException
+                                    || Refusal.explain(e).contains("wrong password")
                             ? "wrong password for " + file
                             : file
                                     + " cannot be read as PKCS#12 (.p12, .pfx): "
