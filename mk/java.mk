@@ -88,15 +88,19 @@ $(JAVA_TESTS)/libprocess-probe.so: $(PROBE_SOURCE) $(JAVA_TESTS)/classes.stamp
 	$(CC) $(PROBE_CFLAGS) $(CFLAGS) -shared -fPIC -o $@ $<
 
 # Debian 12 has no JDK 25. Use one that is installed or named, or else conda-forge's.
-JDK25 ?= $(firstword $(wildcard /usr/lib/jvm/*-25-*) $(abspath $(JAVA_WORK))/conda/lib/jvm)
+CONDA_JDK := $(abspath $(JAVA_WORK))/conda
+JDK25 ?= $(firstword $(wildcard /usr/lib/jvm/*-25-*) $(CONDA_JDK)/lib/jvm)
 
-$(abspath $(JAVA_WORK))/conda/lib/jvm:
+$(CONDA_JDK).stamp:
 	@command -v micromamba >/dev/null || \
 		{ echo "Set JDK25 to the folder of a JDK 25, or install micromamba." >&2; exit 1; }
-	micromamba create --yes --quiet --prefix $(abspath $(JAVA_WORK))/conda \
+	rm -rf $(CONDA_JDK)
+	micromamba create --yes --quiet --prefix $(CONDA_JDK) \
 		--override-channels --channel conda-forge openjdk=25.0.2
+	@touch $@
 
-soak-java: all java-test-programs | $(CHECK_TOOLS) $(JDK25)
+soak-java: all java-test-programs \
+		| $(CHECK_TOOLS) $(if $(filter $(CONDA_JDK)/%,$(JDK25)),$(CONDA_JDK).stamp)
 	JDK=$(JDK25) $(PYTHON) -m pytest tests/java --soak $(PYTEST_FLAGS)
 
 # The simulated card is too slow to warm the JIT up at its usual thresholds.
