@@ -23,6 +23,7 @@ $(DRIVER_SOURCE)/Kbuild: driver/Kbuild $(DRIVER_FILES) $(BUILD)/generated/eccp_r
 # For this machine's kernel, or the one whose headers are in KDIR.
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
+KDIR_RELEASE = $(shell cut -d '"' -f 2 $(KDIR)/include/generated/utsrelease.h)
 .PHONY: driver install-driver
 
 driver: $(DRIVER_SOURCE)/Kbuild
@@ -30,12 +31,11 @@ driver: $(DRIVER_SOURCE)/Kbuild
 	$(MAKE) -C $(KDIR) M=$(abspath $(DRIVER_SOURCE)) modules
 
 install-driver: driver
-	$(MAKE) -C $(KDIR) M=$(abspath $(DRIVER_SOURCE)) INSTALL_MOD_PATH=$(abspath $(DESTDIR)) \
-		modules_install
+	install -D -m 644 -t $(DESTDIR)/lib/modules/$(KDIR_RELEASE)/updates $(DRIVER_SOURCE)/eccp.ko
 	install -D -m 644 -t $(DESTDIR)/etc/udev/rules.d driver/60-eccp.rules
 ifeq ($(DESTDIR),)
 	groupadd --system --force eccp
-	depmod $$(sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' $(KDIR)/include/generated/utsrelease.h)
+	depmod $(KDIR_RELEASE)
 	-udevadm control --reload
 endif
 

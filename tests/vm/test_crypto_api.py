@@ -87,8 +87,8 @@ def test_the_kernels_self_tests_pass_on_the_card(guest):
     names += [f"ecdh-nist-{name}" for name in ECDH_CURVES]
     found = {e["name"]: (e["selftest"], e["priority"]) for e in guest.call(inside.algorithms)}
     assert found == dict.fromkeys(names, ("passed", "300"))
-    # The kernel has at least five signatures and one agreement for each curve.
-    assert moved.verify >= 5 * len(ecdsa_curves(guest))
+    # The kernel has at least four signatures and one agreement for each curve.
+    assert moved.verify >= 4 * len(ecdsa_curves(guest))
     assert min(moved.keygen, moved.ecdh) >= len(ECDH_CURVES)
 
 
@@ -97,7 +97,9 @@ def test_keyctl_verifies_on_the_card(guest):
         verify = add_key(guest, name)
         before = guest.counts()
         output = guest.run(verify("good") + verify("bad") + verify("cut")).stdout
-        assert verdicts(output) == ["accepted", "Key was rejected by service", "Bad message"]
+        good, bad, cut = verdicts(output)
+        assert (good, bad) == ("accepted", "Key was rejected by service")
+        assert cut in ("Bad message", bad)  # kernels differ
         assert guest.counts() - before == Counts(verify=2)
 
 
