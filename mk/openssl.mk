@@ -3,6 +3,7 @@
 ENGINE_FILE := lib/engines-3/eccp.so
 PROVIDER_FILE := lib/ossl-modules/eccp.so
 MODULE_CORE := $(wildcard openssl_engine/core/*.[ch]) openssl_engine/exports.map
+COMPANION := $(wildcard $(addprefix openssl_engine/provider/,description.c provider.h stock.? x25519*))
 MODULE_CFLAGS := $(HOST_CFLAGS) -Iopenssl_engine -Wno-unused-parameter -DOPENSSL_SUPPRESS_DEPRECATED
 
 all: $(BUILD)/$(ENGINE_FILE) $(BUILD)/$(PROVIDER_FILE)
@@ -15,7 +16,8 @@ $(CC) $(MODULE_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -shared -fPIC -o $@ \
 	-Wl,-z,defs,-z,nodelete,-rpath,'$$ORIGIN/..',--version-script=openssl_engine/exports.map
 endef
 
-%/$(ENGINE_FILE): $(wildcard openssl_engine/engine/*.[ch]) $(MODULE_CORE) %/lib/$(LIBECCP_SONAME)
+%/$(ENGINE_FILE): $(wildcard openssl_engine/engine/*.[ch]) $(COMPANION) $(MODULE_CORE) \
+		%/lib/$(LIBECCP_SONAME)
 	$(link-module)
 
 %/$(PROVIDER_FILE): $(wildcard openssl_engine/provider/*.[ch]) $(MODULE_CORE) %/lib/$(LIBECCP_SONAME)

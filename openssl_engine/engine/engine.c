@@ -4,6 +4,7 @@
 
 #include <openssl/engine.h>
 
+#include "companion.h"
 #include "core/settings.h"
 #include "method.h"
 
@@ -28,11 +29,13 @@ static int control(ENGINE *engine, int command, long number, void *text, void (*
 static int initialise(ENGINE *engine)
 {
 	settings_take_effect();
-	return 1;
+	return companion_load();
 }
 
 static int bind_eccp(ENGINE *engine, const char *id)
 {
+	/* Loading the companion would do this, but under the lock that openssl.cnf's engines need. */
+	OPENSSL_init_crypto(OPENSSL_INIT_LOAD_CONFIG, NULL);
 	return (!id || strcmp(id, ENGINE_ID) == 0) && card_method() &&
 	       ENGINE_set_id(engine, ENGINE_ID) &&
 	       ENGINE_set_name(engine, "eccp elliptic-curve card") &&

@@ -3,9 +3,6 @@
 
 #include "key.h"
 
-/* From OpenSSL 3.2 on, HPKE derives its keys from this seed. */
-#define SEED_PARAM "dhkem-ikm"
-
 /* The curve is known only at the end, so both of OpenSSL's generators get every setting. */
 struct generation {
 	void *parameters; /* makes an empty key, for the card to fill */

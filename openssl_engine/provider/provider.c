@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The provider's entry point, its configuration, and what it says of itself. */
+/* The provider's entry point, its configuration, and its algorithms. */
 #include "provider.h"
 
 #include <string.h>
@@ -7,8 +7,7 @@
 
 #include "core/error.h"
 #include "core/settings.h"
-
-#define PROPERTIES "provider=eccp"
+#include "x25519.h"
 
 /*
  * OpenSSL drops a provider that fails to load without a word, and a server would then run
@@ -53,46 +52,25 @@ static void configure(const OSSL_CORE_HANDLE *core, const OSSL_DISPATCH *offered
 	settings_take_effect();
 }
 
-static const OSSL_PARAM *provider_gettable_params(void *provider)
-{
-	static const OSSL_PARAM gettable[] = {
-		OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_NAME, NULL, 0),
-		OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_VERSION, NULL, 0),
-		OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_BUILDINFO, NULL, 0),
-		OSSL_PARAM_int(OSSL_PROV_PARAM_STATUS, NULL),
-		OSSL_PARAM_END,
-	};
-
-	return gettable;
-}
-
-static bool answer(OSSL_PARAM params[], const char *key, const char *text)
-{
-	OSSL_PARAM *param = OSSL_PARAM_locate(params, key);
-
-	return !param || OSSL_PARAM_set_utf8_ptr(param, text);
-}
-
 static int provider_get_params(void *provider, OSSL_PARAM params[])
 {
-	OSSL_PARAM *status = OSSL_PARAM_locate(params, OSSL_PROV_PARAM_STATUS);
-
-	return answer(params, OSSL_PROV_PARAM_NAME, "eccp elliptic-curve card") &&
-	       answer(params, OSSL_PROV_PARAM_VERSION, eccp_version()) &&
-	       answer(params, OSSL_PROV_PARAM_BUILDINFO, "for OpenSSL " OPENSSL_VERSION_STR) &&
-	       (!status || OSSL_PARAM_set_int(status, !bad_setting[0]));
+	return provider_describe(params, "eccp elliptic-curve card", !bad_setting[0]);
 }
 
 static const OSSL_ALGORITHM *provider_query_operation(void *provider, int operation, int *no_cache)
 {
 	static const OSSL_ALGORITHM keymgmt[] = {
-		{ KEYMGMT_NAMES, PROPERTIES, keymgmt_functions, "eccp EC keys" }, { 0 }
+		{ KEYMGMT_NAMES, PROPERTIES, keymgmt_functions, "eccp EC keys" },
+		X25519_KEYMGMT_ALGORITHM,
+		{ 0 }
 	};
 	static const OSSL_ALGORITHM signature[] = {
 		{ SIGNATURE_NAMES, PROPERTIES, signature_functions, "eccp ECDSA" }, { 0 }
 	};
 	static const OSSL_ALGORITHM keyexch[] = {
-		{ KEYEXCH_NAMES, PROPERTIES, keyexch_functions, "eccp ECDH" }, { 0 }
+		{ KEYEXCH_NAMES, PROPERTIES, keyexch_functions, "eccp ECDH" },
+		X25519_KEYEXCH_ALGORITHM,
+		{ 0 }
 	};
 
 	*no_cache = 0;
@@ -106,19 +84,6 @@ static const OSSL_ALGORITHM *provider_query_operation(void *provider, int operat
 	default:
 		return NULL;
 	}
-}
-
-/*
- * libssl keeps a group only if the provider that names it also manages its keys. We manage
- * those of every EC group, so we name all of OpenSSL's. A server asks this as it starts.
- */
-static int provider_get_capabilities(void *provider, const char *capability,
-				     OSSL_CALLBACK *callback, void *argument)
-{
-	if (strcmp(capability, "TLS-GROUP") != 0)
-		return 1;
-	return provider_is_usable() &&
-	       OSSL_PROVIDER_get_capabilities(stock.provider, capability, callback, argument);
 }
 
 int OSSL_provider_init(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in,

@@ -8,6 +8,11 @@
 
 #include "stock.h"
 
+#define PROPERTIES "provider=eccp"
+
+/* From OpenSSL 3.2 on, HPKE derives its keys from this seed. */
+#define SEED_PARAM "dhkem-ikm"
+
 /* A table entry that does not compile if the function has the wrong type. */
 #define DISPATCH(number, name, function) \
 	{ OSSL_FUNC_##number,            \
@@ -23,5 +28,10 @@ extern const OSSL_DISPATCH keyexch_functions[];
 
 /* False, with the cause on the error stack, if openssl.cnf has a bad value for us. */
 bool provider_is_usable(void);
+
+/* The answers that the provider and the engine's companion give about themselves. */
+OSSL_FUNC_provider_gettable_params_fn provider_gettable_params;
+OSSL_FUNC_provider_get_capabilities_fn provider_get_capabilities;
+bool provider_describe(OSSL_PARAM params[], const char *name, bool running);
 
 #endif

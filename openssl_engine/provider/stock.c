@@ -25,14 +25,16 @@ static const OSSL_DISPATCH *find(int operation, const char *names, int number)
 	return NULL;
 }
 
-#define TAKE(kind, number, name)                                        \
-	entry = find(OSSL_OP_##kind, kind##_NAMES, OSSL_FUNC_##number); \
-	if (!entry)                                                     \
-		return;                                                 \
-	stock.name = OSSL_FUNC_##name(entry);
-#define TAKE_KEYMGMT(number, name) TAKE(KEYMGMT, number, name)
-#define TAKE_SIGNATURE(number, name) TAKE(SIGNATURE, number, name)
-#define TAKE_KEYEXCH(number, name) TAKE(KEYEXCH, number, name)
+#define TAKE(into, kind, names, number, name)                    \
+	entry = find(OSSL_OP_##kind, names, OSSL_FUNC_##number); \
+	if (!entry)                                              \
+		return;                                          \
+	(into).name = OSSL_FUNC_##name(entry);
+#define TAKE_KEYMGMT(number, name) TAKE(stock, KEYMGMT, KEYMGMT_NAMES, number, name)
+#define TAKE_SIGNATURE(number, name) TAKE(stock, SIGNATURE, SIGNATURE_NAMES, number, name)
+#define TAKE_KEYEXCH(number, name) TAKE(stock, KEYEXCH, KEYEXCH_NAMES, number, name)
+#define TAKE_X25519_KEYMGMT(number, name) TAKE(stock.x25519, KEYMGMT, X25519_NAMES, number, name)
+#define TAKE_X25519_KEYEXCH(number, name) TAKE(stock.x25519, KEYEXCH, X25519_NAMES, number, name)
 
 static void load(void)
 {
@@ -46,6 +48,8 @@ static void load(void)
 	STOCK_KEYMGMT(TAKE_KEYMGMT)
 	STOCK_SIGNATURE(TAKE_SIGNATURE)
 	STOCK_KEYEXCH(TAKE_KEYEXCH)
+	COMMON_KEYMGMT(TAKE_X25519_KEYMGMT)
+	COMMON_KEYEXCH(TAKE_X25519_KEYEXCH)
 	loaded = true;
 }
 

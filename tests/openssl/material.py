@@ -7,14 +7,21 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from gateware.curves import CURVES
+from gateware.curves import CURVES, Weierstrass
 
 CURVE_NAMES = [curve.name for curve in CURVES if curve.name.startswith("P-")]
+GENERIC_CURVE_NAMES = [
+    curve.name
+    for curve in CURVES
+    if isinstance(curve, Weierstrass) and curve.name not in CURVE_NAMES
+]
 HOST = "127.0.0.1"
 
 
 def new_key(curve):
-    return ec.generate_private_key(getattr(ec, f"SECP{curve.removeprefix('P-')}R1")())
+    name = f"secp{curve.removeprefix('P-')}r1" if curve in CURVE_NAMES else curve
+    kinds = {kind.name: kind for kind in ec.EllipticCurve.__subclasses__()}
+    return ec.generate_private_key(kinds[name]())
 
 
 def private_bytes(key, encoding=serialization.Encoding.PEM):

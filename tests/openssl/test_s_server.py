@@ -57,9 +57,9 @@ def test_both_versions_with_every_step_on_the_card(openssl, card, pki, side):
 
 
 # Each group, and whether the card does its elliptic-curve half.
-GROUPS = {"X25519": False, "P-384": True}
+GROUPS = {"X25519": True, "X448": False, "P-384": True}
 if RELEASE:
-    GROUPS |= {"X25519MLKEM768": False, "SecP256r1MLKEM768": True}
+    GROUPS |= {"X25519MLKEM768": True, "SecP256r1MLKEM768": True}
 
 
 def test_which_key_exchanges_are_on_the_card(openssl, card, pki):
@@ -68,6 +68,13 @@ def test_which_key_exchanges_are_on_the_card(openssl, card, pki):
         exchange(openssl, STOCK, pki, "1.3", group, ["-groups", group])
         expected = Counts(sign=1, verify=2, keygen=offloaded, ecdh=offloaded)
         assert card.counts() - before == expected, group
+
+
+def test_a_client_with_its_default_groups(openssl, card, pki):
+    before = card.counts()
+    exchange(STOCK, openssl, pki, "1.3", "DEFAULT" if RELEASE else "X25519:P-256")
+    # From 3.5 on, it sends a share for X25519MLKEM768 and one for X25519.
+    assert card.counts() - before == Counts(sign=1, verify=2, keygen=2 if RELEASE else 1, ecdh=1)
 
 
 def test_an_rsa_certificate_signs_in_software(openssl, card, pki, tmp_path):

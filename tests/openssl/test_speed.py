@@ -57,6 +57,11 @@ def test_every_curve_blocking_and_async(card, soak):
     check_runs(card, [(m, a, jobs) for m in MODULES for a in algorithms for jobs in job_counts])
 
 
+def test_x25519_blocking_and_async(card):
+    for module in MODULES:
+        check_runs(card, [(module, "ecdhx25519", jobs) for jobs in (0, 2)])
+
+
 @pytest.mark.parametrize("order", [["default", "eccp"], ["eccp", "default"]], ids="-".join)
 def test_with_the_shipped_configuration_any_order_of_options_uses_the_card(card, order):
     options = [word for name in order for word in ("-provider", name)]

@@ -44,6 +44,6 @@ void finish_jobs(struct job *jobs, size_t count);
 /* Each takes the words that follow its name on the command line. */
 typedef void scenario(char **arguments);
 
-scenario crowd, abandon, unpausable, forks, many_keys, contexts, odd_calls, measure;
+scenario crowd, abandon, unpausable, forks, many_keys, contexts, odd_calls, measure, x25519;
 
 #endif

@@ -72,7 +72,7 @@ int main(int argc, char **argv)
 	} scenarios[] = {
 		{ "crowd", crowd },	    { "abandon", abandon },	{ "unpausable", unpausable },
 		{ "forks", forks },	    { "many_keys", many_keys }, { "contexts", contexts },
-		{ "odd_calls", odd_calls }, { "measure", measure },
+		{ "odd_calls", odd_calls }, { "measure", measure },	{ "x25519", x25519 },
 	};
 
 	setvbuf(stdout, NULL, _IOLBF, 0);

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The engine's X25519, as a provider built into it. The engine interface offers only an
+ * EVP_PKEY_METHOD, which takes every X25519 context away from the providers. That breaks
+ * EVP_PKEY_fromdata(), and with it X25519MLKEM768.
+ */
+#ifndef COMPANION_H
+#define COMPANION_H
+
+#include <stdbool.h>
+
+/* Adds it to the default library context, once for the life of the process. */
+bool companion_load(void);
+
+#endif

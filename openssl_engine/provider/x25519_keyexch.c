@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* X25519 agreement. OpenSSL's context checks the keys and sizes, and the card computes. */
+#include <string.h>
+
+#include "core/offload.h"
+#include "x25519.h"
+
+struct exchange {
+	void *stock;
+	struct raw_key operands; /* our private key, and the peer's public key */
+};
+
+static struct exchange *wrap(void *stock_exchange)
+{
+	struct exchange *exchange = stock_exchange ? OPENSSL_zalloc(sizeof(*exchange)) : NULL;
+
+	if (exchange) {
+		exchange->stock = stock_exchange;
+		exchange->operands.curve = ECCP_CURVE_X25519;
+	} else if (stock_exchange) {
+		stock.x25519.keyexch_freectx(stock_exchange);
+	}
+	return exchange;
+}
+
+static void *keyexch_newctx(void *provider)
+{
+	return wrap(stock.x25519.keyexch_newctx(stock.context));
+}
+
+static void keyexch_freectx(void *context)
+{
+	struct exchange *exchange = context;
+
+	stock.x25519.keyexch_freectx(exchange->stock);
+	OPENSSL_clear_free(exchange, sizeof(*exchange));
+}
+
+static void *keyexch_dupctx(void *context)
+{
+	const struct exchange *original = context;
+	struct exchange *exchange = wrap(stock.x25519.keyexch_dupctx(original->stock));
+
+	if (exchange)
+		exchange->operands = original->operands;
+	return exchange;
+}
+
+/* Returns the size. It is 0 if the key lacks this half, which leaves the refusal to OpenSSL. */
+static size_t read_half(void *key, int selection, const char *name, void *half)
+{
+	OSSL_PARAM request[] = { OSSL_PARAM_octet_string(name, half, ECCP_MAX_VALUE_SIZE),
+				 OSSL_PARAM_END };
+
+	if (!stock.x25519.keymgmt_has(key, selection) ||
+	    !stock.x25519.keymgmt_get_params(key, request) || !OSSL_PARAM_modified(request))
+		return 0;
+	return request->return_size;
+}
+
+static int keyexch_init(void *context, void *key, const OSSL_PARAM params[])
+{
+	struct exchange *exchange = context;
+	struct raw_key *operands = &exchange->operands;
+
+	if (!stock.x25519.keyexch_init(exchange->stock, key, params))
+		return 0;
+	operands->private_size = read_half(key, OSSL_KEYMGMT_SELECT_PRIVATE_KEY,
+					   OSSL_PKEY_PARAM_PRIV_KEY, operands->private_key);
+	return 1;
+}
+
+static int keyexch_set_peer(void *context, void *peer)
+{
+	struct exchange *exchange = context;
+	struct raw_key *operands = &exchange->operands;
+
+	if (!stock.x25519.keyexch_set_peer(exchange->stock, peer))
+		return 0;
+	operands->public_size = read_half(peer, OSSL_KEYMGMT_SELECT_PUBLIC_KEY,
+					  OSSL_PKEY_PARAM_PUB_KEY, operands->public_key);
+	return 1;
+}
+
+static int keyexch_derive(void *context, unsigned char *output, size_t *output_size, size_t capacity)
+{
+	const struct exchange *exchange = context;
+	size_t size = eccp_secret_size(ECCP_CURVE_X25519);
+	enum outcome outcome = OUTCOME_DECLINED;
+	uint8_t secret[ECCP_MAX_VALUE_SIZE];
+
+	if (!provider_is_usable())
+		return 0;
+	if (output && capacity >= size)
+		outcome = offload_agree(&exchange->operands, &exchange->operands, secret);
+	if (outcome == OUTCOME_DECLINED)
+		return stock.x25519.keyexch_derive(exchange->stock, output, output_size, capacity);
+	if (outcome == OUTCOME_DONE) {
+		memcpy(output, secret, size);
+		*output_size = size;
+	}
+	OPENSSL_cleanse(secret, sizeof(secret));
+	return outcome == OUTCOME_DONE;
+}
+
+const OSSL_DISPATCH x25519_keyexch_functions[] = { COMMON_KEYEXCH(DISPATCH_BY_NAME) DISPATCH_END };

@@ -1,0 +1,165 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* X25519 keys. The card generates them, and OpenSSL does the rest. */
+#include "core/offload.h"
+#include "x25519.h"
+
+static void *keymgmt_new(void *provider)
+{
+	return stock.x25519.keymgmt_new(stock.context);
+}
+
+static void keymgmt_free(void *key)
+{
+	stock.x25519.keymgmt_free(key);
+}
+
+static void *keymgmt_dup(const void *key, int selection)
+{
+	return stock.x25519.keymgmt_dup(key, selection);
+}
+
+static int keymgmt_has(const void *key, int selection)
+{
+	return stock.x25519.keymgmt_has(key, selection);
+}
+
+static int keymgmt_match(const void *one, const void *other, int selection)
+{
+	return stock.x25519.keymgmt_match(one, other, selection);
+}
+
+static int keymgmt_validate(const void *key, int selection, int check_type)
+{
+	return stock.x25519.keymgmt_validate(key, selection, check_type);
+}
+
+static int keymgmt_import(void *key, int selection, const OSSL_PARAM params[])
+{
+	return stock.x25519.keymgmt_import(key, selection, params);
+}
+
+static const OSSL_PARAM *keymgmt_import_types(int selection)
+{
+	return stock.x25519.keymgmt_import_types(selection);
+}
+
+static int keymgmt_export(void *key, int selection, OSSL_CALLBACK *function, void *argument)
+{
+	return stock.x25519.keymgmt_export(key, selection, function, argument);
+}
+
+static const OSSL_PARAM *keymgmt_export_types(int selection)
+{
+	return stock.x25519.keymgmt_export_types(selection);
+}
+
+static int keymgmt_get_params(void *key, OSSL_PARAM params[])
+{
+	return stock.x25519.keymgmt_get_params(key, params);
+}
+
+static const OSSL_PARAM *keymgmt_gettable_params(void *provider)
+{
+	return stock.x25519.keymgmt_gettable_params(stock.context);
+}
+
+static int keymgmt_set_params(void *key, const OSSL_PARAM params[])
+{
+	return stock.x25519.keymgmt_set_params(key, params);
+}
+
+static const OSSL_PARAM *keymgmt_settable_params(void *provider)
+{
+	return stock.x25519.keymgmt_settable_params(stock.context);
+}
+
+struct generation {
+	void *stock; /* checks the settings, and makes what the card does not */
+	bool wants_random_pair;
+};
+
+static void keymgmt_gen_cleanup(void *context)
+{
+	struct generation *generation = context;
+
+	if (generation && generation->stock)
+		stock.x25519.keymgmt_gen_cleanup(generation->stock);
+	OPENSSL_free(generation);
+}
+
+static int keymgmt_gen_set_params(void *context, const OSSL_PARAM params[])
+{
+	struct generation *generation = context;
+
+	if (OSSL_PARAM_locate_const(params, SEED_PARAM))
+		generation->wants_random_pair = false;
+	return stock.x25519.keymgmt_gen_set_params(generation->stock, params);
+}
+
+static const OSSL_PARAM *keymgmt_gen_settable_params(void *context, void *provider)
+{
+	const struct generation *generation = context;
+
+	return stock.x25519.keymgmt_gen_settable_params(generation ? generation->stock : NULL,
+							stock.context);
+}
+
+static void *keymgmt_gen_init(void *provider, int selection, const OSSL_PARAM params[])
+{
+	struct generation *generation = OPENSSL_zalloc(sizeof(*generation));
+
+	if (!generation)
+		return NULL;
+	generation->stock = stock.x25519.keymgmt_gen_init(stock.context, selection, NULL);
+	generation->wants_random_pair = selection & OSSL_KEYMGMT_SELECT_KEYPAIR;
+	if (generation->stock && (!params || keymgmt_gen_set_params(generation, params)))
+		return generation;
+	keymgmt_gen_cleanup(generation);
+	return NULL;
+}
+
+/* RFC 7748 does this at each use, so it is the same key. OpenSSL also stores new keys so. */
+static void clamp(struct raw_key *raw)
+{
+	uint8_t *last = &raw->private_key[raw->private_size - 1];
+
+	raw->private_key[0] &= 0xf8;
+	*last = (*last & 0x7f) | 0x40;
+}
+
+/* Given both halves, OpenSSL computes nothing. */
+static void *key_from_pair(struct raw_key *raw)
+{
+	const OSSL_PARAM pair[] = {
+		OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_PRIV_KEY, raw->private_key, raw->private_size),
+		OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_PUB_KEY, raw->public_key, raw->public_size),
+		OSSL_PARAM_END,
+	};
+	void *key = keymgmt_new(NULL);
+
+	clamp(raw);
+	if (key && keymgmt_import(key, OSSL_KEYMGMT_SELECT_KEYPAIR, pair))
+		return key;
+	keymgmt_free(key);
+	return NULL;
+}
+
+static void *keymgmt_gen(void *context, OSSL_CALLBACK *progress, void *argument)
+{
+	const struct generation *generation = context;
+	struct raw_key raw = { .curve = ECCP_CURVE_X25519 };
+
+	if (!provider_is_usable())
+		return NULL;
+
+	enum outcome outcome =
+		generation->wants_random_pair ? offload_generate(&raw) : OUTCOME_DECLINED;
+	void *key = outcome == OUTCOME_DONE ? key_from_pair(&raw) : NULL;
+
+	OPENSSL_cleanse(&raw, sizeof(raw));
+	if (outcome == OUTCOME_DECLINED)
+		return stock.x25519.keymgmt_gen(generation->stock, progress, argument);
+	return key;
+}
+
+const OSSL_DISPATCH x25519_keymgmt_functions[] = { COMMON_KEYMGMT(DISPATCH_BY_NAME) DISPATCH_END };
