@@ -94,6 +94,27 @@ def test_pades(signed, tmp_path):
     assert pdf_verdicts(with_one_byte_changed(signed.folder / PDF, tmp_path)) == ["Digest Mismatch"]
 
 
+def test_pades_with_a_brainpool_key(card, tmp_path):
+    identity = make_identity(tmp_path, ec.generate_private_key(ec.BrainpoolP256R1()))
+    before = card.counts()
+    sign(identity, SAMPLES / PDF, tmp_path / "out", card.env)
+    assert card.counts() - before - KEY_CHECK == Counts(sign=1)
+
+    # pdfsig rests on NSS, which has no Brainpool curves, so it only takes the file apart.
+    def is_valid(path):
+        report = jdk.run("pdfsig", "-nocert", path, status=None).stdout
+        assert "ETSI.CAdES.detached" in report
+        assert "Total document signed" in report
+        end, resume = map(int, re.search(r"Signed Ranges: \[0 - (\d+)\], \[(\d+)", report).groups())
+        pdf = path.read_bytes()
+        (tmp_path / "content").write_bytes(pdf[:end] + pdf[resume:])
+        (tmp_path / "cms").write_bytes(bytes.fromhex(pdf[end:resume].strip(b"<>").decode()))
+        return cms_is_valid(tmp_path / "cms", tmp_path / "content", identity)
+
+    assert is_valid(tmp_path / "out" / PDF)
+    assert not is_valid(with_one_byte_changed(tmp_path / "out" / PDF, tmp_path))
+
+
 def test_xades(signed, tmp_path):
     assert b"SigningCertificateV2" in (signed.folder / XML).read_bytes()
     assert xml_is_valid(signed.folder / XML, signed.identity)

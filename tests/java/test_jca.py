@@ -40,6 +40,12 @@ def test_services(card, name):
     assert min(done.sign, done.verify, done.keygen, done.ecdh) > 0
 
 
+def test_xdh(card):
+    before = card.counts()
+    junit("eccp.tests.XdhTest", card.env)
+    assert card.counts() - before == Counts(keygen=5, ecdh=7, refused=1)
+
+
 def test_the_reaper_returns_each_request_to_its_thread(card):
     before = card.counts()
     junit("eccp.jce.ReaperTest", card.env)

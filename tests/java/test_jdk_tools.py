@@ -31,10 +31,18 @@ def test_jarsigner(card, tmp_path):
     assert "jar verified" in jdk.run(jarsigner, "-J-Duser.language=en", "-verify", archive).stdout
 
 
-@pytest.mark.parametrize("protocol", ["TLSv1.2", "TLSv1.3"])
-def test_jsse_handshake(card, tmp_path, protocol):
+@pytest.mark.parametrize(
+    ("protocol", "groups"),
+    [
+        ("TLSv1.2", "secp256r1"),
+        ("TLSv1.3", "secp256r1"),
+        ("TLSv1.2", "x25519,secp256r1"),  # the second is for the certificate
+        ("TLSv1.3", "x25519"),
+    ],
+)
+def test_jsse_handshake(card, tmp_path, protocol, groups):
     identity = make_identity(tmp_path)
-    flags = ["-Djdk.tls.namedGroups=secp256r1"]
+    flags = [f"-Djdk.tls.namedGroups={groups}"]
     for store in ("keyStore", "trustStore"):
         flags += [f"-Djavax.net.ssl.{store}={identity.store}"]
         flags += [f"-Djavax.net.ssl.{store}Password={PASSWORD}"]

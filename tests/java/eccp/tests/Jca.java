@@ -39,8 +39,11 @@ final class Jca {
         return bouncyCastle;
     }
 
+    /** Those for the algorithm "EC". */
     static List<String> cardCurves() {
-        return EccpProvider.health().cards().get(0).curves();
+        return EccpProvider.health().cards().get(0).curves().stream()
+                .filter(curve -> !curve.equals("X25519"))
+                .toList();
     }
 
     static KeyPair generate(Provider provider, String curve) throws GeneralSecurityException {

@@ -4,6 +4,7 @@ package eccp.jce;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What one card said about itself. */
 public final class CardHealth {
@@ -37,9 +38,9 @@ public final class CardHealth {
 
     /** The names of those of its curves that this provider can use. */
     public List<String> curves() {
-        return Curves.ALL.stream()
-                .filter(curve -> (description[LibEccp.DESCRIPTION_CURVES] >>> curve.id() & 1) != 0)
-                .map(Curve::name)
+        return Stream.concat(
+                        Curves.ALL.stream().filter(curve -> has(curve.id())).map(Curve::name),
+                        has(LibEccp.CURVE_X25519) ? Stream.of(X25519.NAME) : Stream.empty())
                 .toList();
     }
 
@@ -52,6 +53,10 @@ public final class CardHealth {
     public String toString() {
         String kind = isSimulated() ? "simulated, " : "";
         return path + ": " + trouble().orElse(kind + curves() + ", completed " + completed());
+    }
+
+    private boolean has(int curve) {
+        return (description[LibEccp.DESCRIPTION_CURVES] >>> curve & 1) != 0;
     }
 
     private static String explain(int card, int status) {

@@ -30,7 +30,7 @@ public final class EccpProvider extends Provider {
 
     /** Makes the provider, without installing it. */
     public EccpProvider() {
-        super(NAME, readVersion(), "ECDSA, EC key generation and ECDH on eccp cards");
+        super(NAME, readVersion(), "ECDSA, EC key generation, ECDH and X25519 on eccp cards");
         if (NativeLibrary.TROUBLE.isPresent()) {
             return;
         }
@@ -51,6 +51,8 @@ public final class EccpProvider extends Provider {
                 EcKeyPairGenerator.class,
                 EcKeyPairGenerator::new);
         offer("KeyAgreement", "ECDH", List.of(), EcdhAgreement.class, EcdhAgreement::new);
+        offerX25519("XDH", List.of());
+        offerX25519(X25519.NAME, oid("1.3.101.110"));
     }
 
     /** Makes this the JVM's first provider, unless it is installed already. */
@@ -88,6 +90,16 @@ public final class EccpProvider extends Provider {
                 with(prefix + "withPLAIN-ECDSA", plainOid),
                 EcdsaSignature.class,
                 () -> new EcdsaSignature(hash.create(), Format.P1363));
+    }
+
+    private void offerX25519(String name, List<String> aliases) {
+        offer(
+                "KeyPairGenerator",
+                name,
+                aliases,
+                X25519KeyPairGenerator.class,
+                X25519KeyPairGenerator::new);
+        offer("KeyAgreement", name, aliases, X25519Agreement.class, X25519Agreement::new);
     }
 
     private <T> void offer(

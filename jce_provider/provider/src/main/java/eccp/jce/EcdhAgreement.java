@@ -4,104 +4,34 @@ package eccp.jce;
 import java.security.InvalidAlgorithmParameterException;
 import java.security.InvalidKeyException;
 import java.security.Key;
-import java.security.NoSuchAlgorithmException;
 import java.security.ProviderException;
-import java.security.SecureRandom;
 import java.security.spec.AlgorithmParameterSpec;
-import java.util.Arrays;
 
-import javax.crypto.KeyAgreementSpi;
-import javax.crypto.SecretKey;
-import javax.crypto.ShortBufferException;
-import javax.crypto.spec.SecretKeySpec;
-
-/** ECDH. The card works during doPhase(), since only that call may refuse the peer's key. */
-final class EcdhAgreement extends KeyAgreementSpi {
-    private PrivateOperand own;
-    private byte[] secret;
-
+/** ECDH on the Weierstrass curves. */
+final class EcdhAgreement extends Agreement<PrivateOperand> {
     @Override
-    protected void engineInit(Key key, SecureRandom unused) throws InvalidKeyException {
-        own = null;
-        wipeSecret();
-        own = PrivateOperand.of(key);
+    PrivateOperand accept(Key key) throws InvalidKeyException {
+        return PrivateOperand.of(key);
     }
 
     @Override
-    protected void engineInit(Key key, AlgorithmParameterSpec parameters, SecureRandom unused)
-            throws InvalidKeyException, InvalidAlgorithmParameterException {
-        if (parameters != null) {
-            throw new InvalidAlgorithmParameterException("ECDH takes no parameters");
-        }
-        engineInit(key, unused);
+    void check(AlgorithmParameterSpec parameters) throws InvalidAlgorithmParameterException {
+        throw new InvalidAlgorithmParameterException("ECDH takes no parameters");
     }
 
     @Override
-    protected Key engineDoPhase(Key key, boolean lastPhase) throws InvalidKeyException {
-        if (own == null) {
-            throw new IllegalStateException("init() has not been given a usable key");
-        }
-        if (secret != null || !lastPhase) {
-            throw new IllegalStateException("ECDH has two parties, so its first phase is its last");
-        }
+    byte[] agree(PrivateOperand own, Key key) throws InvalidKeyException {
         PublicOperand peer = PublicOperand.of(key);
         if (peer.curve() != own.curve) {
             throw new InvalidKeyException(
                     "the peer's key is on " + peer.curve().name() + ", not " + own.curve.name());
         }
         try (Request request = new Request()) {
-            secret =
-                    switch (request.ecdh(own.curve, own.bytes(), peer.point()).run()) {
-                        case LibEccp.OK -> request.result();
-                        case LibEccp.ERR_BAD_POINT -> throw own.curve.notAPoint();
-                        default -> throw new ProviderException(request.reportFailure());
-                    };
-        }
-        return null;
-    }
-
-    @Override
-    protected byte[] engineGenerateSecret() {
-        byte[] copy = agreedSecret().clone();
-        wipeSecret();
-        return copy;
-    }
-
-    @Override
-    protected int engineGenerateSecret(byte[] target, int offset) throws ShortBufferException {
-        int size = agreedSecret().length;
-        if (target.length - offset < size) {
-            throw new ShortBufferException("the secret takes " + size + " bytes");
-        }
-        System.arraycopy(secret, 0, target, offset, size);
-        wipeSecret();
-        return size;
-    }
-
-    /** As in SunEC, a raw secret is never passed off as a cipher's key. */
-    @Override
-    protected SecretKey engineGenerateSecret(String algorithm) throws NoSuchAlgorithmException {
-        if (!"TlsPremasterSecret".equalsIgnoreCase(algorithm)
-                && !"Generic".equalsIgnoreCase(algorithm)) {
-            throw new NoSuchAlgorithmException(
-                    "ECDH gives a TlsPremasterSecret or a Generic key, not " + algorithm);
-        }
-        SecretKey key = new SecretKeySpec(agreedSecret(), algorithm);
-        wipeSecret();
-        return key;
-    }
-
-    private byte[] agreedSecret() {
-        if (secret == null) {
-            throw new IllegalStateException("doPhase() has not been given a usable key");
-        }
-        return secret;
-    }
-
-    private void wipeSecret() {
-        if (secret != null) {
-            Arrays.fill(secret, (byte) 0);
-            secret = null;
+            return switch (request.ecdh(own.curve, own.bytes(), peer.point()).run()) {
+                case LibEccp.OK -> request.result();
+                case LibEccp.ERR_BAD_POINT -> throw own.curve.notAPoint();
+                default -> throw new ProviderException(request.reportFailure());
+            };
         }
     }
 }

@@ -12,6 +12,7 @@ final class LibEccp {
     static final int ERR_NO_CARD = -256;
 
     static final int CURVE_NONE = 0;
+    static final int CURVE_X25519 = 29;
     static final int CARD_SIMULATED = 1;
 
     static final int OP_SIGN = 1;

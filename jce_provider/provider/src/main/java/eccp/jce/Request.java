@@ -26,6 +26,17 @@ final class Request implements AutoCloseable {
         return prepared(LibEccp.prepareEcdh(address, curve.id(), privateKey, peerKey), privateKey);
     }
 
+    Request x25519PublicKey(byte[] privateKey) {
+        return prepared(
+                LibEccp.preparePublicKey(address, LibEccp.CURVE_X25519, privateKey), privateKey);
+    }
+
+    Request x25519(byte[] privateKey, byte[] peerKey) {
+        return prepared(
+                LibEccp.prepareEcdh(address, LibEccp.CURVE_X25519, privateKey, peerKey),
+                privateKey);
+    }
+
     Request verify(Curve curve, byte[] publicKey, byte[] digest, byte[] signature) {
         status = LibEccp.prepareVerify(address, curve.id(), publicKey, digest, signature);
         return this;

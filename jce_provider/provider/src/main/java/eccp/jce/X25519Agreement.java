@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: BSD-2-Clause
+package eccp.jce;
+
+import java.security.InvalidAlgorithmParameterException;
+import java.security.InvalidKeyException;
+import java.security.Key;
+import java.security.ProviderException;
+import java.security.interfaces.XECPrivateKey;
+import java.security.spec.AlgorithmParameterSpec;
+
+/** XDH on X25519. It declines an X448 key, and the JCA then moves on. */
+final class X25519Agreement extends Agreement<XECPrivateKey> {
+    @Override
+    XECPrivateKey accept(Key key) throws InvalidKeyException {
+        return X25519.privateKey(key);
+    }
+
+    @Override
+    void check(AlgorithmParameterSpec parameters) throws InvalidAlgorithmParameterException {
+        if (!X25519.isNamedBy(parameters)) {
+            throw new InvalidAlgorithmParameterException("the parameters do not name X25519");
+        }
+    }
+
+    @Override
+    byte[] agree(XECPrivateKey own, Key key) throws InvalidKeyException {
+        byte[] peer = X25519.publicString(key);
+        try (Request request = new Request()) {
+            return switch (request.x25519(own.getScalar().orElseThrow(), peer).run()) {
+                case LibEccp.OK -> request.result();
+                case LibEccp.ERR_BAD_POINT ->
+                        throw new InvalidKeyException("the peer's point has small order");
+                default -> throw new ProviderException(request.reportFailure());
+            };
+        }
+    }
+}
