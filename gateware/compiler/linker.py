@@ -11,7 +11,7 @@ from gateware.compiler.scheduler import schedule
 from gateware.compiler.wipe import wipe
 from gateware.contract import Op
 from gateware.processor import isa
-from gateware.processor.isa import Action, Finish, Flow, Step
+from gateware.processor.isa import Action, Flow, Step
 
 IDLE = Step(Action.SET_REPEATS)  # carries a flow where no burst is free to
 
@@ -60,9 +60,7 @@ class Linker:
         self._constants = Rom(self.program.constants)
         self._routines: dict[tuple[Step, ...], int] = {}
 
-    def add_curve(
-        self, curve_id: int, operations: dict[Op, Operation], limbs: int, fold: Finish
-    ) -> None:
+    def add_curve(self, curve_id: int, operations: dict[Op, Operation], limbs: int) -> None:
         addresses = place_cells(operations.values(), limbs * isa.MEMORY_WORDS)
         placed: dict[Procedure, int] = {}
         for op, operation in operations.items():
@@ -75,7 +73,7 @@ class Linker:
             calls = [placed[procedure] for procedure in operation.procedures]
             kept = {0, *(addresses[cell] for cell in operation.results)}
             cleanup = Routine()
-            cleanup.steps += map(self._burst, wipe(limbs, kept, fold))
+            cleanup.steps += map(self._burst, wipe(limbs, kept))
             calls.append(self._place(cleanup))
 
             self.program.entries[curve_id, op] = isa.Entry(len(self.program.steps), limbs > 1)

@@ -143,3 +143,9 @@ def look_up(field: Field, values: Sequence[int], digit: Word, sign: bool = False
     """One of a table of constants."""
     tables = [Table(limb) for limb in zip(*map(field.encode, values), strict=True)]
     return Element(field, tuple(field.t.load(table, digit, sign) for table in tables))
+
+
+def look_up_in_halves(field: Field, values: Sequence[int], digit: Word) -> Element:
+    """Countermeasure: the sign is applied twice, so a fault in it gives no valid coordinate."""
+    halves = [value * pow(2, -1, field.modulus) for value in values]
+    return look_up(field, halves, digit, sign=True) + look_up(field, halves, digit, sign=True)

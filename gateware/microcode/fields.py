@@ -104,19 +104,17 @@ class FoldedField(Field):
 
     def __init__(self, t: Tracer, modulus: int, finish: Finish) -> None:
         super().__init__(t, modulus, REDUCTIONS[finish].limb_bits, scale=1)
-        self.finish = finish
+        self._finish = finish
 
     def _reduce(self, columns: list[list[Product]]) -> Limbs:
-        if len(columns) > REDUCTIONS[self.finish].sums:  # the top column's weight is a power of 2
+        if len(columns) > REDUCTIONS[self._finish].sums:  # the top column's weight is a power of 2
             wrap = pow(2, 2 * self.limb_bits, self.modulus).bit_length() - 1
             columns[0] += [Product(p.a, p.b, p.shift + wrap) for p in columns.pop()]
-        return tuple(self.t.multiply(self.finish, *columns))
+        return tuple(self.t.multiply(self._finish, *columns))
 
 
 class MontgomeryField(Field):
     """Any odd modulus. Quotients are signed, so results lie around zero and need no correction."""
-
-    finish = Finish.SPLIT
 
     def __init__(self, t: Tracer, modulus: int) -> None:
         super().__init__(t, modulus, RADIX_BITS, scale=1 << RADIX_BITS * limbs_for(modulus))
@@ -148,7 +146,7 @@ def limbs_for(modulus: int) -> int:
     return 1 if modulus.bit_length() <= CHUNK_BITS else 2
 
 
-def field_of(t: Tracer, modulus: int) -> FoldedField | MontgomeryField:
+def field_of(t: Tracer, modulus: int) -> Field:
     for finish, reduction in REDUCTIONS.items():
         if reduction.prime == modulus:
             return FoldedField(t, modulus, finish)

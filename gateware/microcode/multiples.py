@@ -11,10 +11,12 @@ from typing import NamedTuple
 
 from gateware.compiler.graph import Product, Word
 from gateware.compiler.tracer import ZERO, Tracer, constant
-from gateware.curves import P256, P384, P521, Weierstrass
+from gateware.contract import Status
+from gateware.curves import P192, P256, P384, P521, Weierstrass
 from gateware.microcode import chunks, formulas, plain
 from gateware.microcode.chunks import Integer
-from gateware.microcode.elements import Carried, Element, Stored, look_up
+from gateware.microcode.elements import Carried, Element, Stored, look_up, look_up_in_halves
+from gateware.microcode.fields import field_of
 from gateware.microcode.formulas import Affine, Jacobian, Projective
 from gateware.processor.isa import (
     CHUNK_BITS,
@@ -93,19 +95,41 @@ def comb_table(curve: Weierstrass, table: int) -> list[plain.Point]:
     return entries
 
 
+def comb_multiples(curve: Weierstrass) -> list[int]:
+    """Which multiple of G each entry of the first table is."""
+    *lower, top = comb_of(curve).places(curve, 0)
+    multiples = [1 << top]
+    for place in reversed(lower):
+        multiples = [multiple + (sign << place) for multiple in multiples for sign in (1, -1)]
+    return multiples
+
+
 def multiply_generator(curve: Weierstrass, scalar: Scalar, blind: Element) -> Projective:
-    """The sum can meet any table entry on its way, so every formula here is complete."""
+    """The sum can meet any table entry on its way, so every formula here is complete.
+
+    Countermeasure: a wrong digit or a lost round would still give a point of the curve. So the
+    same digits also add up the scalar again, modulo a prime whose products take one cycle.
+    """
     field, comb = blind.field, comb_of(curve)
+    t, tally_field = field.t, field_of(field.t, P192.p)
     zero = blind.constant(0)
-    total = Carried(Projective(zero, blind, zero))
-    with field.t.count_down(comb.spacing(curve) - 1):
+    total, tally = Carried(Projective(zero, blind, zero)), Carried([Element.of(tally_field, 0)])
+    with t.count_down(comb.spacing(curve) - 1):
         point = formulas.double_complete(Projective(*total.get()), curve)
+        (counted,) = tally.get()
+        counted *= counted.constant(2)
         for table in range(comb.tables):
-            digit = scalar.digit(comb.places(curve, table), moving=True)
+            places = comb.places(curve, table)
+            digit = scalar.digit(places, moving=True)
             xs, ys = zip(*comb_table(curve, table), strict=True)
-            entry = Affine(look_up(field, xs, digit), look_up(field, ys, digit, sign=True))
+            entry = Affine(look_up(field, xs, digit), look_up_in_halves(field, ys, digit))
+            multiple = look_up(tally_field, comb_multiples(curve), digit, sign=True)
+            counted += multiple * multiple.constant(1 << places[0])
             point = formulas.add_complete_affine(point, entry, curve)
         total.set(point)
+        tally.set([counted])
+    difference = tally.get()[0] - Element.from_chunks(tally_field, scalar.load())
+    tally_field.require_zero(difference.limbs, Status.FAULT)
     return Projective(*total.get())
 
 

@@ -82,7 +82,7 @@ def sign(shared: Routines) -> Operation:
     def check() -> None:
         """One wrong signature can give the key away, so nothing here is shared with `solve`.
 
-        The nonce is the one whose digits made the point, and r is that point's x.
+        The nonce is the one that the comb's digits added up to, and r is that point's x.
         """
         k = Element.from_chunks(shared.scalars, shared.comb_scalar.load())
         x = mod_n(shared.x)

@@ -24,7 +24,7 @@ def add_curve(linker: Linker, curve: Curve) -> None:
         return shared, {op: OPERATIONS[op](shared) for op in operations_on(curve)}
 
     shared, operations = trace(describe)
-    linker.add_curve(curve.id, operations, shared.field.limb_count, shared.field.finish)
+    linker.add_curve(curve.id, operations, shared.field.limb_count)
 
 
 @cache

@@ -98,7 +98,7 @@ class Generator:
         )
         # The next program in this context counts on zeros, so this tests the wipe as well.
         kept = {0, *range(isa.RESULT_ADDRESS, isa.MEMORY_WORDS)}
-        for code in wipe(1 + wide, kept, Finish.LOW):
+        for code in wipe(1 + wide, kept):
             self.burst(code)
         self.program.steps.append(Step(flow=Flow.END))
 

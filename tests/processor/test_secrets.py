@@ -9,8 +9,8 @@ from gateware.contract import RESULTS, Op, Status, operand_chunks, operations_on
 from gateware.curves import CURVES, P192, P256, X25519
 from gateware.microcode.program import compile_program
 from gateware.processor import isa
-from gateware.processor.isa import Action
-from gateware.processor.simulator import Simulator
+from gateware.processor.isa import Action, Flow
+from gateware.processor.simulator import DIGIT, POSITIVE, Simulator
 from tests.processor import bench
 from tests.processor.reference import multiple, signature
 from tests.processor.requests import outcomes, request
@@ -81,34 +81,65 @@ def test_the_blinding_value_changes_the_coordinates_on_the_way(op):
     assert sum(a == b for a, b in zip(*runs, strict=True)) < len(products) / 10
 
 
-def test_a_flipped_bit_in_the_datapath_releases_no_wrong_signature():
-    """Parity is made after the flip, so only the program's own checks can catch it."""
-
-    class Flipping(Simulator):
-        writes, victim, mask = 0, None, 0
-
-        def _write(self, location, value):
-            self.writes += 1
-            if self.writes == self.victim and location[0] in ("register", "memory"):
-                value ^= self.mask
-            super()._write(location, value)
-
-    signing = request(P192, Op.SIGN, key=KEY, nonce=NONCE, digest=DIGEST)
-    writes = simulator(signing, Flipping).run().writes
-    rng, seen = random.Random(1), Counter()
-    # The start and the end hold most of the different code, so they get every write.
-    for victim in [
-        *range(1, 80),
-        *rng.sample(range(writes), 60),
-        *range(writes - 230, writes - 90),
-    ]:
-        model = simulator(signing, Flipping)
-        model.victim, model.mask = victim, 1 << rng.randrange(P192.bits)
+def fault_outcomes(faulty, victims):
+    """The statuses of signatures with one fault each. Whatever is released must be valid."""
+    seen = Counter()
+    for victim in victims:
+        model = simulator(request(P192, Op.SIGN, key=KEY, nonce=NONCE, digest=DIGEST), faulty)
+        model.victim = victim
         seen[model.run().status] += 1
         if model.status == Status.OK:
             r, s = (model.memory(isa.RESULT_ADDRESS + i) for i in range(2))
             assert r == multiple(P192, (DIGEST + r * KEY) * pow(s, -1, P192.n))[0] % P192.n, victim
-    assert seen[Status.FAULT] > 100
+    return seen
+
+
+def test_a_flipped_bit_in_the_datapath_releases_no_wrong_signature():
+    """Parity is made after the flip, so only the program's own checks can catch it."""
+    rng = random.Random(1)
+
+    class Flipping(Simulator):
+        writes, victim = 0, None
+
+        def _write(self, location, value):
+            self.writes += 1
+            if self.writes == self.victim and location[0] in ("register", "memory"):
+                value ^= 1 << rng.randrange(P192.bits)
+            super()._write(location, value)
+
+    writes = simulator(any_request(P192, Op.SIGN, KEY), Flipping).run().writes
+    # The start and the end hold most of the different code, so they get every write.
+    victims = [*range(1, 80), *rng.sample(range(writes), 60), *range(writes - 230, writes - 90)]
+    assert fault_outcomes(Flipping, victims)[Status.FAULT] > 100
+
+
+@pytest.mark.parametrize("location", [DIGIT, POSITIVE], ids=lambda location: location[0])
+@pytest.mark.parametrize("access", ["_read", "_write"])
+def test_a_wrong_digit_or_sign_is_caught_though_it_picks_a_valid_point(location, access):
+    class Flipping(Simulator):
+        count = 0
+
+        def _flip(self, kind, where):
+            self.count += (kind, where) == (access, location)
+            return (kind, where, self.count) == (access, location, self.victim)
+
+        def _read(self, where):
+            return super()._read(where) ^ self._flip("_read", where)
+
+        def _write(self, where, value):
+            super()._write(where, value ^ self._flip("_write", where))
+
+    assert fault_outcomes(Flipping, range(2, 22)).keys() - {Status.OK} == {Status.FAULT}
+
+
+def test_a_round_of_the_comb_that_is_lost_or_repeated_is_caught():
+    class Miscounting(Simulator):
+        def _follow(self, step):
+            super()._follow(step)
+            if step.flow == Flow.LOOP and self._position == self.victim:
+                self._position, self.victim = self._position ^ 1, None
+
+    assert fault_outcomes(Miscounting, range(4, 8)) == {Status.FAULT: 4}
 
 
 def test_a_word_with_bad_parity_withholds_this_result_and_later_ones(tmp_path):
