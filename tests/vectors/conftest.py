@@ -1,3 +1,6 @@
+from tests.vectors import wycheproof
+
+
 def pytest_terminal_summary(terminalreporter):
     """Says how many vectors of each suite ran."""
     lines = [
@@ -6,6 +9,8 @@ def pytest_terminal_summary(terminalreporter):
         for name, value in getattr(report, "user_properties", ())
         if name == "vectors"
     ]
+    if lines and not wycheproof.FOLDER:
+        lines.append("Wycheproof: not run; set WYCHEPROOF to a folder of its *_test.json files")
     if lines:
         terminalreporter.section("published vectors")
         terminalreporter.line("\n".join(lines))

@@ -15,7 +15,7 @@ from userspace.reports import card
 
 CORES = PROFILES["acorn"].cores
 # The card fills and drains once in each run, and those cycles count too. Longer runs dilute them.
-CYCLES_PER_RUN = 1_500_000
+CYCLES_PER_RUN = 1_000_000
 
 
 def floor(curve: Curve, op: Op) -> float:
