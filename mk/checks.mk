@@ -4,7 +4,7 @@ PYTHON_SOURCE := gateware
 .PHONY: test-programs lint-python lint-shell
 
 test: all test-programs | $(CHECK_TOOLS)
-	$(PYTHON) -m pytest $(PYTEST_FLAGS)
+	$(PYTHON) -m pytest --numprocesses 2 --dist loadgroup $(PYTEST_FLAGS)
 
 lint: lint-python lint-shell
 

@@ -12,12 +12,12 @@ JAVAC := $(JDK)/bin/javac --release 17 -encoding UTF-8 -proc:none -Xlint:all,-pa
 MAVEN := JAVA_HOME=$(JDK) mvn --batch-mode --quiet \
 	-Drevision=$(VERSION) -Deccp.build=$(abspath $(BUILD))
 
-.PHONY: java java-test-programs demo-java lint-java soak-java bench-java soak bench
+.PHONY: java java-test-programs demo-java lint-java soak-java bench-java soak
 all: java
 test-programs: java-test-programs
 lint: lint-java
 soak: soak-java
-bench: bench-java
+BENCHMARKS += bench-java
 
 $(JAVA_BUILD_TOOLS): mk/java.mk | $(BUILD_TOOLS)
 	scripts/install-packages $(JAVA_BUILD_PACKAGES)

@@ -49,12 +49,12 @@ OPENSSL_TEST_PROGRAMS := $(SERVER_TOOLS) $(foreach build,plain asan, \
 test-programs: $(OPENSSL_TEST_PROGRAMS)
 vm-programs: $(BUILD)/$(PROVIDER_FILE)
 
-.PHONY: demo-tls bench bench-openssl soak-openssl
+.PHONY: demo-tls bench-openssl soak-openssl
 
 demo-tls: sim-small $(ECCP) $(BUILD)/$(PROVIDER_FILE) $(SERVER_TOOLS)
 	@$(PYTHON) -m tests.openssl.demo
 
-bench: bench-openssl
+BENCHMARKS += bench-openssl
 bench-openssl: sim-small $(ECCP) $(BUILD)/$(PROVIDER_FILE) $(BUILD)/$(ENGINE_FILE) \
 		$(OPENSSL_TEST_PROGRAMS)
 	$(PYTHON) -m tests.openssl.host_cost

@@ -2,13 +2,13 @@
 
 DOCUMENT := README.md
 PYTHON_SOURCE += userspace/reports
-.PHONY: demo bench bench-card
+.PHONY: demo bench-card
 
 demo: sim-small $(BUILD)/bin/eccp
 	@$(BUILD)/bin/eccp-sim -- $(PYTHON) -u -m userspace.reports.demo "$$DOCUMENT"
 export DOCUMENT
 
-bench: bench-card
+BENCHMARKS += bench-card
 
 bench-card: sim-acorn $(BUILD)/bin/eccp
 	@$(BUILD)/bin/eccp-sim --profile acorn -- $(PYTHON) -m userspace.reports.bench $(BUILD)/bench.json

@@ -14,6 +14,14 @@ def pytest_addoption(parser):
     parser.addoption("--soak", action="store_true", help="run everything, not a seeded sample")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Folders run side by side, each in one process, because its tests share costly fixtures."""
+    for item in items:
+        folder = item.path.relative_to(Path(__file__).parent).parts[0]
+        item.add_marker(pytest.mark.xdist_group(folder))
+
+
 @pytest.fixture(scope="session")
 def soak(request):
     return request.config.getoption("--soak")
