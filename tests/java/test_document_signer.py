@@ -156,6 +156,7 @@ def test_damaged_documents_are_named_and_the_rest_are_signed(card, tmp_path):
         "text.pdf": b"not a PDF",
         "empty.pdf": b"",
         "unclosed é.xml": b"<a><b></a>",
+        "encoding.xml": b'<?xml version="1.0" encoding="ANSI"?><a/>',
         "entity.xml": f'<!DOCTYPE a [<!ENTITY e SYSTEM "{tmp_path}/private">]><a>&e;</a>'.encode(),
         "escape \x1b[2J.xml": b"",
     }
@@ -172,7 +173,8 @@ def test_damaged_documents_are_named_and_the_rest_are_signed(card, tmp_path):
     assert all(reported), done.stderr
     expected = {name.replace("\x1b", "?") for name in damaged} | {"pipe", "dangling"}
     assert {match[1] for match in reported} == expected
-    assert "Signed 5 of 14" in done.stdout
+    assert f"Signed {len(sound)} of {len(sound) + len(expected)}" in done.stdout
+    assert "unknown encoding: ANSI" in done.stderr
     assert len(contents(out)) == len(sound)
     assert pdf_verdicts(out / "année 2026/Straße ñ.PDF") == ["Signature is Valid"]
     for name in ("windows.XML", "latin.xml", "awkward.xml"):
@@ -180,6 +182,17 @@ def test_damaged_documents_are_named_and_the_rest_are_signed(card, tmp_path):
         assert without_signature(out / name) == without_signature(inbox / name)
     assert cms_is_valid(out / "empty.p7s", inbox / "empty", identity)
     assert contents(inbox) == originals | contents(out)
+
+
+def test_names_that_differ_only_in_how_an_accent_is_stored(software, tmp_path):
+    inbox, out = tmp_path / "inbox", tmp_path / "out"
+    inbox.mkdir()
+    documents = {"\u00e9.xml": "<composed/>", "e\u0301.xml": "<as-on-macos/>"}
+    for name, content in documents.items():
+        (inbox / name).write_text(content)
+    sign(make_identity(tmp_path), inbox, out, software)
+    for name in documents:
+        assert without_signature(out / name) == without_signature(inbox / name)
 
 
 def test_no_file_is_replaced(signed, software, tmp_path):

@@ -21,6 +21,9 @@ import org.xml.sax.helpers.DefaultHandler;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.UnsupportedEncodingException;
+import java.nio.file.Files;
 
 import javax.xml.XMLConstants;
 import javax.xml.parsers.DocumentBuilder;
@@ -66,13 +69,16 @@ final class Inputs {
     }
 
     private static Document parseXml(File file) throws IOException, Refusal {
-        try {
+        // Given the file, the parser would normalise the accents in its name, and open another.
+        try (InputStream in = Files.newInputStream(file.toPath())) {
             DocumentBuilderFactory factory = DocumentBuilderFactory.newDefaultNSInstance();
             factory.setFeature(XMLConstants.FEATURE_SECURE_PROCESSING, true);
             factory.setFeature("http://apache.org/xml/features/disallow-doctype-decl", true);
             DocumentBuilder parser = factory.newDocumentBuilder();
             parser.setErrorHandler(new DefaultHandler()); // throws, and prints nothing
-            return parser.parse(file);
+            return parser.parse(in);
+        } catch (UnsupportedEncodingException e) {
+            throw new Refusal("the XML declares an unknown encoding: " + e.getMessage());
         } catch (SAXParseException e) {
             throw new Refusal("bad XML on line " + e.getLineNumber() + ": " + e.getMessage());
         } catch (SAXException | ParserConfigurationException e) {
