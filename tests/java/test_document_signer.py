@@ -145,6 +145,7 @@ def test_damaged_documents_are_named_and_the_rest_are_signed(card, tmp_path):
     (tmp_path / "private").write_text("not for the output")
     sound = {
         "année 2026/Straße ñ.PDF": pdf,
+        "padded.pdf": pdf + b"\r\n" + bytes(100),
         "windows.XML": xml.replace("UTF-8", "UTF-16").replace("\n", "\r\n").encode("utf-16"),
         "latin.xml": xml.replace("UTF-8", "ISO-8859-1").encode("latin-1"),
         "awkward.xml": AWKWARD_XML,
@@ -153,6 +154,8 @@ def test_damaged_documents_are_named_and_the_rest_are_signed(card, tmp_path):
     damaged = {
         "cut short.pdf": pdf[: len(pdf) // 2],
         "no end.pdf": pdf[: pdf.index(b"startxref")],
+        "update cut short.pdf": pdf + b"6 0 obj\n<< /Length 500 >>\nstream\nBT",
+        "bad sector.pdf": pdf[:200] + bytes(200) + pdf[400:],
         "text.pdf": b"not a PDF",
         "empty.pdf": b"",
         "unclosed é.xml": b"<a><b></a>",

@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: BSD-2-Clause
 package eccp.signer;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import eu.europa.esig.dss.enumerations.DigestAlgorithm;
 import eu.europa.esig.dss.model.DSSDocument;
 import eu.europa.esig.dss.model.DigestDocument;
 import eu.europa.esig.dss.model.FileDocument;
 import eu.europa.esig.dss.model.InMemoryDocument;
 
+import org.apache.pdfbox.cos.COSDocument;
+import org.apache.pdfbox.cos.COSObjectKey;
 import org.apache.pdfbox.io.RandomAccessReadBufferedFile;
 import org.apache.pdfbox.pdfparser.PDFParser;
 import org.apache.pdfbox.pdmodel.PDDocument;
@@ -24,6 +28,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UnsupportedEncodingException;
 import java.nio.file.Files;
+import java.util.List;
 
 import javax.xml.XMLConstants;
 import javax.xml.parsers.DocumentBuilder;
@@ -32,12 +37,18 @@ import javax.xml.parsers.ParserConfigurationException;
 
 /** Checks a file, and gives it to DSS in a form that DSS will not second-guess. */
 final class Inputs {
+    /** As far back as PDFBox looks for the end marker. */
+    private static final int PDF_TAIL_BYTES = 2048;
+
     private Inputs() {}
 
     /** DSS parses leniently, and would sign what is left of a truncated file. */
     static DSSDocument pdf(File file) throws IOException, Refusal {
         try (var source = new RandomAccessReadBufferedFile(file)) {
-            try (PDDocument strict = new PDFParser(source).parse(false)) {
+            PDFParser parser = new PDFParser(source);
+            try (PDDocument strict = parser.parse(false)) {
+                checkEnding(file);
+                readEveryObject(parser, strict.getDocument());
                 if (!strict.getPages().iterator().hasNext()) {
                     throw new Refusal("the PDF has no pages");
                 }
@@ -66,6 +77,23 @@ final class Inputs {
     static DSSDocument opaque(File file, DigestAlgorithm algorithm) {
         return new DigestDocument(
                 algorithm, new FileDocument(file).getDigestValue(algorithm), file.getName());
+    }
+
+    /** An update that was cut short leaves the revision before it, which parses well. */
+    private static void checkEnding(File file) throws IOException {
+        try (InputStream in = Files.newInputStream(file.toPath())) {
+            in.skipNBytes(Math.max(0, file.length() - PDF_TAIL_BYTES));
+            if (!new String(in.readAllBytes(), ISO_8859_1).trim().endsWith("%%EOF")) {
+                throw new IOException("it does not end with %%EOF");
+            }
+        }
+    }
+
+    /** PDFBox reads objects on demand, and then takes a damaged one for null. */
+    private static void readEveryObject(PDFParser parser, COSDocument document) throws IOException {
+        for (COSObjectKey key : List.copyOf(document.getXrefTable().keySet())) {
+            parser.dereferenceCOSObject(document.getObjectFromPool(key));
+        }
     }
 
     private static Document parseXml(File file) throws IOException, Refusal {
