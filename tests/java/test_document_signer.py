@@ -198,6 +198,13 @@ def test_names_that_differ_only_in_how_an_accent_is_stored(software, tmp_path):
         assert without_signature(out / name) == without_signature(inbox / name)
 
 
+def test_a_private_document_stays_private(software, tmp_path):
+    original = Path(shutil.copy(SAMPLES / XML, tmp_path))
+    original.chmod(0o700)
+    sign(make_identity(tmp_path), original, tmp_path / "out", software)
+    assert (tmp_path / "out" / XML).stat().st_mode & 0o777 == 0o600
+
+
 def test_no_file_is_replaced(signed, software, tmp_path):
     inbox = shutil.copytree(SAMPLES, tmp_path / "inbox")
     earlier = contents(inbox) | contents(signed.folder)

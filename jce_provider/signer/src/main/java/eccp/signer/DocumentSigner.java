@@ -1,20 +1,27 @@
 // SPDX-License-Identifier: BSD-2-Clause
 package eccp.signer;
 
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import eccp.signer.Documents.Document;
 
 import eu.europa.esig.dss.model.DSSDocument;
 
 import java.io.IOException;
-import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.security.GeneralSecurityException;
+import java.util.Set;
 import java.util.UUID;
 
 /** Signs one document into the output folder. It never replaces a file. */
@@ -26,7 +33,7 @@ record DocumentSigner(SigningKey key, Path outputFolder) {
         if (Files.exists(target, LinkOption.NOFOLLOW_LINKS)) {
             throw new FileAlreadyExistsException(target.toString());
         }
-        save(format.sign(document.file().toFile(), key), target);
+        save(format.sign(document.file().toFile(), key), target, permissionsLike(document));
         return format;
     }
 
@@ -46,13 +53,21 @@ record DocumentSigner(SigningKey key, Path outputFolder) {
         }
     }
 
+    /** The signed copy of a private document is as private. */
+    private static FileAttribute<?> permissionsLike(Document document) throws IOException {
+        Set<PosixFilePermission> permissions = PosixFilePermissions.fromString("rw-rw-rw-");
+        permissions.retainAll(Files.getPosixFilePermissions(document.file()));
+        return PosixFilePermissions.asFileAttribute(permissions);
+    }
+
     /** Under another name first, so that half a document is never taken for a signed one. */
-    private static void save(DSSDocument signed, Path target) throws IOException {
+    private static void save(DSSDocument signed, Path target, FileAttribute<?> permissions)
+            throws IOException {
         Files.createDirectories(target.getParent());
         Path partial = target.resolveSibling("." + UUID.randomUUID() + ".partial");
         try {
-            try (OutputStream out = Files.newOutputStream(partial, StandardOpenOption.CREATE_NEW)) {
-                signed.writeTo(out);
+            try (var out = FileChannel.open(partial, Set.of(CREATE_NEW, WRITE), permissions)) {
+                signed.writeTo(Channels.newOutputStream(out));
             }
             Files.move(partial, target);
         } finally {
