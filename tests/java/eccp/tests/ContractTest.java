@@ -224,6 +224,17 @@ class ContractTest {
     }
 
     @Test
+    void refusedParametersLeaveNeitherTheOldKeyNorItsSecret() throws Exception {
+        agreement.init(pair.getPrivate());
+        agreement.doPhase(pair.getPublic(), true);
+        assertThrows(
+                InvalidAlgorithmParameterException.class,
+                () -> agreement.init(pair.getPrivate(), p256));
+        assertThrows(IllegalStateException.class, agreement::generateSecret);
+        assertThrows(IllegalStateException.class, () -> agreement.doPhase(pair.getPublic(), true));
+    }
+
+    @Test
     void agreementRefusesAPeerOnAnotherCurve() throws Exception {
         PublicKey peer = Jca.generate(SUN_EC, "secp384r1").getPublic();
         assertThrows(InvalidKeyException.class, () -> Jca.agree(ECCP, pair.getPrivate(), peer));

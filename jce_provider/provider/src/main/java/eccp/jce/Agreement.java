@@ -31,14 +31,14 @@ abstract class Agreement<K> extends KeyAgreementSpi {
 
     @Override
     protected void engineInit(Key key, SecureRandom unused) throws InvalidKeyException {
-        own = null;
-        wipeSecret();
+        forget();
         own = accept(key);
     }
 
     @Override
     protected void engineInit(Key key, AlgorithmParameterSpec parameters, SecureRandom unused)
             throws InvalidKeyException, InvalidAlgorithmParameterException {
+        forget();
         if (parameters != null) {
             check(parameters);
         }
@@ -86,6 +86,11 @@ abstract class Agreement<K> extends KeyAgreementSpi {
         SecretKey key = new SecretKeySpec(agreedSecret(), algorithm);
         wipeSecret();
         return key;
+    }
+
+    private void forget() {
+        own = null;
+        wipeSecret();
     }
 
     private byte[] agreedSecret() {
