@@ -264,12 +264,27 @@ def pem_for_a_store(folder):
     return replace(identity, store=identity.certificate)
 
 
+def on_a_binary_curve(folder):
+    identity = make_identity(folder)
+    key, certificate = folder / "key.pem", identity.certificate
+    request = ("req", "-x509", "-noenc", "-subj", "/CN=Clerk", "-newkey", "ec")
+    files = ("-keyout", key, "-out", certificate)
+    jdk.run("openssl", *request, "-pkeyopt", "ec_paramgen_curve:sect283k1", *files)
+    files = ("-inkey", key, "-in", certificate, "-out", identity.store)
+    jdk.run("openssl", "pkcs12", "-export", *files, "-passout", f"pass:{PASSWORD}")
+    return identity
+
+
 UNUSABLE_KEYS = {
     "wrong password for": wrong_password,
     "wrong password": lambda folder: wrong_password(folder, typed=""),
     "cannot be read as PKCS#12": pem_for_a_store,
     "does not exist": lambda folder: replace(make_identity(folder), store=folder / "missing.p12"),
     "is RSA, not EC": lambda folder: make_identity(folder, rsa.generate_private_key(65537, 2048)),
+    "key.p12 cannot be used": on_a_binary_curve,
+    "documents cannot be read": lambda folder: replace(
+        make_identity(folder), password_file=SAMPLES
+    ),
     "is valid only from": lambda folder: make_identity(folder, days_left=-1),
 }
 

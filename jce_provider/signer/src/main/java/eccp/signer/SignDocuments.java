@@ -161,11 +161,14 @@ final class SignDocuments implements Callable<Integer> {
     }
 
     private char[] readPassword() throws IOException, Refusal {
-        try (BufferedReader lines = Files.newBufferedReader(passwordFile)) {
+        BufferedReader lines = Files.newBufferedReader(passwordFile);
+        try (lines) {
             String first = Objects.requireNonNullElse(lines.readLine(), "");
             return first.replaceFirst("^\uFEFF", "").toCharArray(); // Notepad's byte order mark
         } catch (CharacterCodingException e) {
             throw new Refusal(passwordFile + " is not UTF-8 text");
+        } catch (IOException e) {
+            throw new Refusal(passwordFile + " cannot be read: " + Refusal.explain(e));
         }
     }
 

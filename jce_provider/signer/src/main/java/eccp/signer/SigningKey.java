@@ -16,6 +16,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.security.InvalidKeyException;
 import java.security.Key;
 import java.security.KeyStore;
 import java.security.Provider;
@@ -64,7 +65,11 @@ final class SigningKey {
             throw new Refusal(file + " has no certificate for its key");
         }
         SigningKey loaded = new SigningKey(ecKey, certificates);
-        loaded.checkAgainstCertificate(file);
+        try {
+            loaded.checkAgainstCertificate(file);
+        } catch (InvalidKeyException e) {
+            throw new Refusal(file + " cannot be used: " + e.getMessage());
+        }
         return loaded;
     }
 
