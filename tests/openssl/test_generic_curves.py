@@ -1,56 +1,56 @@
-"""Brainpool and secp256k1. Each request takes seconds, so all are on the card at once."""
+"""Brainpool and secp256k1, against stock OpenSSL. All the slow requests are in flight at once."""
 
 import itertools
 
-from cryptography.hazmat.primitives import hashes
-from cryptography.hazmat.primitives.asymmetric import ec
-
 from tests.openssl.installation import MODULES, STOCK, overlapped, with_eccp
-from tests.openssl.material import GENERIC_CURVE_NAMES, new_key, save_key, save_public_key
+from tests.openssl.material import GENERIC_CURVE_NAMES
 from tests.support.card import Counts
 
 MESSAGE = b"a message for the card"
-ECDSA = ec.ECDSA(hashes.SHA512())
+VALID = b"Verified OK\n"
 
 
-def sign(openssl, key, path):
-    signature = openssl("dgst", "-sha512", "-sign", path, stdin=MESSAGE)
-    key.public_key().verify(signature, MESSAGE, ECDSA)
+def generation(curve):
+    return "genpkey", "-algorithm", "EC", "-pkeyopt", f"group:{curve}"
 
 
-def verdict(openssl, key, path, message):
-    signature = path.with_suffix(".signature")
-    signature.write_bytes(key.sign(MESSAGE, ECDSA))
-    command = ("dgst", "-sha512", "-prverify", path, "-signature", signature)
-    return openssl.attempt(*command, stdin=message).stdout
+def verdict(signer, verifier, key, message):
+    signature = key.with_suffix(".signature")
+    signer("dgst", "-sha512", "-sign", key, "-out", signature, stdin=MESSAGE)
+    command = ("dgst", "-sha512", "-prverify", key, "-signature", signature)
+    return verifier.attempt(*command, stdin=message).stdout
 
 
-def accept(openssl, key, path):
-    assert verdict(openssl, key, path, MESSAGE) == b"Verified OK\n"
+def sign(openssl, _, key):
+    assert verdict(openssl, STOCK, key, MESSAGE) == VALID
 
 
-def reject(openssl, key, path):
-    assert verdict(openssl, key, path, b"another") == b"Verification failure\n"
+def accept(openssl, _, key):
+    assert verdict(STOCK, openssl, key, MESSAGE) == VALID
 
 
-def generate(openssl, key, _):
-    text = openssl("genpkey", "-algorithm", "EC", "-pkeyopt", f"group:{key.curve.name}", "-text")
-    assert f"ASN1 OID: {key.curve.name}\n".encode() in text
+def reject(openssl, _, key):
+    assert verdict(STOCK, openssl, key, b"another") == b"Verification failure\n"
+
+
+def generate(openssl, curve, _):
+    text = openssl(*generation(curve), "-text")
+    assert f"ASN1 OID: {curve}\n".encode() in text
     assert STOCK("pkey", "-check", "-noout", stdin=text) == b"Key is valid\n"
 
 
-def agree(openssl, key, path):
-    peer = ec.generate_private_key(key.curve)
-    peer_file = save_public_key(path.with_suffix(".peer"), peer)
-    secret = openssl("pkeyutl", "-derive", "-inkey", path, "-peerkey", peer_file)
-    assert secret == peer.exchange(ec.ECDH(), key.public_key())
+def agree(openssl, curve, key):
+    peer = key.with_suffix(".peer")
+    STOCK("pkey", "-pubout", "-out", peer, stdin=STOCK(*generation(curve)))
+    command = ("pkeyutl", "-derive", "-inkey", key, "-peerkey", peer)
+    assert openssl(*command) == STOCK(*command) != b""
 
 
 def test_every_operation_through_every_module(card, tmp_path):
     def run(module, curve, check):
-        key = new_key(curve)
-        path = save_key(tmp_path / f"{module}-{curve}-{check.__name__}", key)
-        check(with_eccp(module, card.path), key, path)
+        key = tmp_path / f"{module}-{curve}-{check.__name__}"
+        STOCK(*generation(curve), "-out", key)
+        check(with_eccp(module, card.path), curve, key)
 
     checks = [sign, accept, reject, generate, agree]
     before = card.counts()

@@ -1,18 +1,41 @@
-"""Expected values, from OpenSSL by way of the cryptography package."""
+"""Expected values, from libcrypto. It knows many more curves than the cryptography package."""
 
-from cryptography.hazmat.primitives.asymmetric import ec
+from ctypes import CDLL, c_size_t, c_void_p, create_string_buffer
+from functools import cache
 
 from gateware.curves import CURVES, Weierstrass
 
 SIGNING_CURVES = [curve for curve in CURVES if isinstance(curve, Weierstrass)]
-GROUPS = {group.name: group for group in ec.EllipticCurve.__subclasses__()}
+UNCOMPRESSED = 4
+LIBCRYPTO = CDLL("libcrypto.so.3")
+
+
+def new(constructor, *arguments):
+    constructor.restype = c_void_p
+    address = constructor(*arguments)
+    assert address, f"{constructor.__name__} failed"
+    return c_void_p(address)
+
+
+@cache
+def group_of(curve):
+    number = LIBCRYPTO.OBJ_sn2nid(curve.openssl_name.encode())
+    return new(LIBCRYPTO.EC_GROUP_new_by_curve_name, number)
 
 
 def multiple(curve, scalar):
     """That multiple of the generator."""
-    group = GROUPS.get(curve.openssl_name, GROUPS.get(f"secp{curve.bits}r1"))()
-    numbers = ec.derive_private_key(scalar % curve.n, group).public_key().public_numbers()
-    return numbers.x, numbers.y
+    group, width = group_of(curve), -(-curve.bits // 8)
+    factor = new(LIBCRYPTO.BN_bin2bn, (scalar % curve.n).to_bytes(width), width, None)
+    point = new(LIBCRYPTO.EC_POINT_new, group)
+    encoded = create_string_buffer(1 + 2 * width)
+    assert LIBCRYPTO.EC_POINT_mul(group, point, factor, None, None, None)
+    room = c_size_t(len(encoded))
+    size = LIBCRYPTO.EC_POINT_point2oct(group, point, UNCOMPRESSED, encoded, room, None)
+    LIBCRYPTO.EC_POINT_free(point)
+    LIBCRYPTO.BN_free(factor)
+    assert size == len(encoded), "the point at infinity has no coordinates"
+    return int.from_bytes(encoded[1 : 1 + width]), int.from_bytes(encoded[1 + width :])
 
 
 def signature(curve, key, nonce, digest):
