@@ -8,7 +8,6 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from gateware.curves import CURVES, Weierstrass
 from tests.support.card import BUILD, PATIENCE_SECONDS
 from tests.support.libeccp import Call, Outcome
 from tests.support.records import Record, run_records
@@ -20,7 +19,7 @@ LEAST_FOR_A_CURVE = 4
 PARALLEL_COMMANDS = 16
 
 NIST = {curve.name for curve in NIST_CURVES}
-SIGNING = {curve.name for curve in CURVES if isinstance(curve, Weierstrass)}
+BRAINPOOL = {"brainpoolP256r1", "brainpoolP384r1", "brainpoolP512r1"}
 
 # A suite's cases, and the curves that it must cover.
 SUITES = {
@@ -31,10 +30,12 @@ SUITES = {
     "CAVP KAS": (cavp.key_agreement, NIST),
     "RFC 6979": (rfc6979.deterministic_signatures, NIST),
     "RFC 7748": (rfc7748.agreements, {"X25519"}),
+    "RFC 7748 exchange": (rfc7748.exchange, {"X25519"}),
+    "RFC 7748 iterations": (rfc7748.iterations, {"X25519"}),
 }
 if wycheproof.FOLDER:
     SUITES |= {
-        "Wycheproof ECDSA P1363": (wycheproof.signatures_p1363, SIGNING),
+        "Wycheproof ECDSA P1363": (wycheproof.signatures_p1363, NIST | BRAINPOOL | {"secp256k1"}),
         "Wycheproof ECDSA DER": (wycheproof.signatures_der, NIST),
         "Wycheproof ECDH point": (wycheproof.agreements_point, NIST - {"P-192"}),
         "Wycheproof ECDH DER": (
