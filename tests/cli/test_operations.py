@@ -56,6 +56,23 @@ def test_x25519_agrees_with_openssl_and_cannot_sign(user, card):
     user.fails("speed --curve X25519 --op sign", "cannot sign")
 
 
+@pytest.mark.parametrize("command", ["keygen", "speed"])
+def test_help_names_every_curve(user, command):
+    listed = user.eccp(f"{command} --help").decode().split("\nCurves:")[1].split("\n\n")[0]
+    assert [name.strip() for name in listed.split(",")] == [curve.name for curve in CURVES]
+
+
+def test_x25519_refuses_a_zero_secret_and_keys_of_its_relatives(user):
+    user.openssl("genpkey -algorithm X25519 -out x.pem")
+    public = user.openssl("pkey -in x.pem -pubout -outform DER")
+    user.fails("derive --key x.pem --peer - --out z", "public key", stdin=public[:-32] + bytes(32))
+    user.fails("derive --key x.pem --peer public.pem --out z", "the key is on the curve X25519")
+    for relative in ("X448", "ED25519"):
+        key = user.openssl(f"genpkey -algorithm {relative}")
+        cause = f"{relative}, which is not supported; the curves are P-192"
+        user.fails("derive --key - --peer x.pem --out z", cause, stdin=key)
+
+
 def test_a_changed_message_exits_with_1(user):
     user.openssl("dgst -sign key.pem -out sig message")
     user.fails("verify --key public.pem --signature sig -", "not valid", 1, stdin=b"Pay 900")

@@ -101,7 +101,7 @@ const struct command commands[] = {
 	  "malformed ones too, and 2 for any other error. A certificate only supplies\n"
 	  "its key: its dates and its issuer are not checked.",
 	  verify_options },
-	{ "derive", run_derive, NULL, "Agree on a secret with ECDH",
+	{ "derive", run_derive, NULL, "Agree on a secret with ECDH or X25519",
 	  "The secret is raw bytes, as `openssl pkeyutl -derive` writes, with mode 0600.",
 	  derive_options },
 	{ "speed", run_speed, NULL, "Measure a card beside this CPU",

@@ -119,7 +119,8 @@ static enum eccp_curve curve_of(const EVP_PKEY *key, const char *file_name)
 	if (eccp_curve_by_name(type) != ECCP_CURVE_NONE)
 		return eccp_curve_by_name(type);
 	if (!EVP_PKEY_is_a(key, "EC"))
-		fail("%s: the key's type is %s, but an EC key is needed", file_name, type);
+		fail("%s: the key's type is %s, which is not supported; the curves are %s",
+		     file_name, type, all_curve_names());
 	if (!EVP_PKEY_get_group_name(key, name, sizeof(name), NULL))
 		fail("%s: the key has explicit parameters of an unknown curve; the curves are %s",
 		     file_name, all_curve_names());

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <eccp.h>
+
 #include "failure.h"
 
 #define HELP_WIDTH 80
@@ -45,17 +47,36 @@ static void print_usage(const struct command *command)
 	putchar('\n');
 }
 
+static void print_curves(void)
+{
+	int indent = printf("\nCurves:") - 1;
+	int column = indent;
+
+	for (size_t i = 0; eccp_curve_at(i); i++) {
+		const char *name = eccp_curve_name(eccp_curve_at(i));
+
+		if (column + (int)strlen(name) + (int)strlen(" ,") > HELP_WIDTH)
+			column = printf("\n%*s", indent, "") - 1;
+		column += printf(" %s%s", name, eccp_curve_at(i + 1) ? "," : "\n");
+	}
+}
+
 void print_help(const struct command *command)
 {
 	char text[HELP_WIDTH];
+	bool takes_curve = false;
 
 	print_usage(command);
 	printf("\n%s.\n%s\n\nOptions:\n", command->summary, command->details);
 	for (const struct command_option *option = command->options; option->help; option++) {
 		spell_option(option, text, sizeof(text));
 		printf("  %-24s%s\n", text, option->help);
+		takes_curve |= option->id == OPTION_CURVE;
 	}
-	printf("  %-24s%s\n\n%s\n", "--help", "print this text", general_help);
+	printf("  %-24s%s\n", "--help", "print this text");
+	if (takes_curve)
+		print_curves();
+	printf("\n%s\n", general_help);
 }
 
 static void take_operand(const struct command *command, struct arguments *arguments,
