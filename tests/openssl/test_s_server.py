@@ -59,7 +59,7 @@ def test_both_versions_with_every_step_on_the_card(openssl, card, pki, side):
 # Each group, and whether the card does its elliptic-curve half.
 GROUPS = {"X25519": True, "X448": False, "P-384": True}
 if RELEASE:
-    GROUPS |= {"X25519MLKEM768": True, "SecP256r1MLKEM768": True}
+    GROUPS |= {"X25519MLKEM768": True, "SecP256r1MLKEM768": True, "brainpoolP256r1tls13": True}
 
 
 def test_which_key_exchanges_are_on_the_card(openssl, card, pki):

@@ -15,8 +15,8 @@ import java.util.List;
 import java.util.Properties;
 
 /**
- * Runs ECDSA, EC key generation and ECDH on eccp cards. If its native library does not load, it
- * offers no services, and {@link #health()} says why.
+ * Runs ECDSA, key generation, ECDH and X25519 on eccp cards. If its native library does not load,
+ * it offers no services, and {@link #health()} says why.
  */
 public final class EccpProvider extends Provider {
     /** The name by which the JCA knows this provider. */
