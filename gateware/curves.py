@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+MAX_ID = 63  # the card describes its curves in a 64-bit mask
+MAX_BITS = 521  # what two of the processor's words hold, with room for lazy sums
+
 
 @dataclass(frozen=True)
 class Curve:
@@ -12,6 +15,12 @@ class Curve:
     id: int  # its number in the TLS registry of supported groups
     p: int
     n: int
+
+    def __post_init__(self) -> None:
+        if not 0 < self.id <= MAX_ID:
+            raise ValueError(f"{self.name}: the id is not between 1 and {MAX_ID}")
+        if self.bits > MAX_BITS:
+            raise ValueError(f"{self.name}: p has more than {MAX_BITS} bits")
 
     @property
     def bits(self) -> int:
@@ -32,6 +41,7 @@ class Weierstrass(Curve):
     gy: int
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if (self.gy**2 - self.gx**3 - self.a * self.gx - self.b) % self.p:
             raise ValueError(f"{self.name}: the generator is not on the curve")
         if (self.p + 1 - self.n) ** 2 > 4 * self.p:  # Hasse's bound on the number of points

@@ -61,6 +61,8 @@ class Linker:
         self._routines: dict[tuple[Step, ...], int] = {}
 
     def add_curve(self, curve_id: int, operations: dict[Op, Operation], limbs: int) -> None:
+        if any(taken == curve_id for taken, _ in self.program.entries):
+            raise ValueError(f"two curves have the id {curve_id}")
         addresses = place_cells(operations.values(), limbs * isa.MEMORY_WORDS)
         placed: dict[Procedure, int] = {}
         for op, operation in operations.items():

@@ -1,13 +1,15 @@
 """What the compiler and the simulator promise, in Python alone."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
 from gateware.compiler.graph import Cell
 from gateware.compiler.tracer import trace
-from gateware.curves import CURVES
+from gateware.curves import CURVES, P192
 from gateware.microcode.inversion import addition_chain
+from gateware.microcode.program import compile_program
 from gateware.processor import bounds, isa
 from gateware.processor.isa import Action, Add, AddOp, Flow, Step
 from gateware.processor.reductions import REDUCTIONS
@@ -54,6 +56,21 @@ def test_a_sum_that_grows_around_a_loop_is_refused():
 
     with pytest.raises(OverflowError):
         trace(describe)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        ({"id": 64}, "id is not between"),
+        ({"p": 2**607 - 1}, "more than 521 bits"),
+        ({"gy": 1}, "not on the curve"),
+        ({"n": P192.n // 2}, "cofactor"),
+        ({"name": "twin"}, "two curves have the id"),
+    ],
+)
+def test_a_curve_that_the_card_cannot_serve_is_refused(mistake, cause):
+    with pytest.raises(ValueError, match=cause):
+        compile_program((P192, replace(P192, **mistake)))
 
 
 def test_the_simulator_refuses_a_read_in_the_burst_that_writes():
