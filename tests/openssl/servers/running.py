@@ -45,6 +45,9 @@ class Server:
 
     def has_started(self):
         assert self.process.poll() is None, "the server has stopped"
+        return self.has_workers()
+
+    def has_workers(self):
         written = self.pid_file.exists() and self.pid_file.read_text().endswith("\n")
         return written and len(self.workers()) == self.WORKERS
 
@@ -74,6 +77,7 @@ class Server:
 class Nginx(Server):
     WORKERS = 16
     RELOAD_SIGNAL = "HUP"
+    DAEMON = "off"
 
     def prepare(self):
         shutil.copy(SHIPPED / "nginx.conf", self.folder)
@@ -92,8 +96,33 @@ class Nginx(Server):
                 {verification if self.client_certificates else ""}
                 return 200 "{PAGE}";
             }}""")
-        foreground = f"daemon off; pid {self.pid_file}; error_log stderr;"
-        return [PACKAGES / "usr/sbin/nginx", "-c", self.folder / "nginx.conf", "-g", foreground]
+        settings = f"daemon {self.DAEMON}; pid {self.pid_file}; error_log stderr;"
+        return [PACKAGES / "usr/sbin/nginx", "-c", self.folder / "nginx.conf", "-g", settings]
+
+
+class NginxDaemon(Nginx):
+    """Only a daemon upgrades itself."""
+
+    DAEMON = "on"
+
+    def __exit__(self, *_):
+        for pid_file in self.folder.glob("pid*"):
+            as_root("kill", int(pid_file.read_text()))
+        wait_until(lambda: not any(self.folder.glob("pid*")))
+        super().__exit__()
+
+    def has_started(self):
+        assert not self.process.poll(), "the server has failed"
+        return self.has_workers()
+
+    def upgrade(self):
+        """What Debian's package does when a new version is installed."""
+        old = self.master
+        as_root("kill", "-USR2", old)
+        old_pid_file = self.folder / "pid.oldbin"
+        wait_until(lambda: old_pid_file.exists() and self.has_workers())
+        as_root("kill", "-QUIT", old)
+        wait_until(lambda: not old_pid_file.exists())
 
 
 class Haproxy(Server):

@@ -12,7 +12,7 @@ import pytest
 from tests.openssl.installation import STOCK, overlapped, with_eccp
 from tests.openssl.processes import as_root, descriptors, status, usage, wait_until
 from tests.openssl.servers.handshake import Handshake, client_context
-from tests.openssl.servers.running import PAGE, USER, Haproxy, Nginx
+from tests.openssl.servers.running import PAGE, USER, Haproxy, Nginx, NginxDaemon
 from tests.support.card import BUILD, Counts
 
 SERVERS = [Haproxy, Nginx]
@@ -117,6 +117,13 @@ def test_a_reload_while_old_workers_wait_for_the_card(kind, signing, spare_card,
         wait_until(lambda: not old & server.workers())
         fetch_all(begin_handshakes(server, 4))
         assert spare_card.counts() == Counts(sign=len(in_flight) + 4)
+
+
+def test_nginx_stays_on_the_card_when_it_is_upgraded(signing, spare_card, pki):
+    with NginxDaemon(signing, pki) as nginx:
+        nginx.upgrade()
+        assert nginx.curl() == PAGE
+    assert spare_card.counts() == Counts(sign=1)
 
 
 @pytest.mark.parametrize("module", ["provider"])
