@@ -23,12 +23,19 @@ static void free_queue(ASYNC_WAIT_CTX *context, const void *key, OSSL_ASYNC_FD f
 	eccp_queue_free(queue);
 }
 
+/* NULL if there is none. One that came through a fork is the parent's, and is dropped. */
 static struct eccp_queue *attached_queue(ASYNC_WAIT_CTX *context)
 {
 	OSSL_ASYNC_FD fd;
 	void *queue;
 
-	return context && ASYNC_WAIT_CTX_get_fd(context, &context_key, &fd, &queue) ? queue : NULL;
+	if (!context || !ASYNC_WAIT_CTX_get_fd(context, &context_key, &fd, &queue))
+		return NULL;
+	if (eccp_queue_fd(queue) != ECCP_ERR_FORKED)
+		return queue;
+	ASYNC_WAIT_CTX_clear_fd(context, &context_key);
+	eccp_queue_free(queue);
+	return NULL;
 }
 
 /*

@@ -70,6 +70,13 @@ def test_a_fork_after_first_use_and_a_fork_of_that_fork(openssl, card, key_file)
     assert card.counts() - before == Counts(sign=6)
 
 
+def test_a_child_can_use_the_wait_context_of_its_parent(openssl, card, key_file):
+    before = card.counts()
+    lines = openssl.sanitized().client("inherited_context", key_file)
+    assert verified_messages(lines, lambda _: KEY) == [0, 1, 2]
+    assert card.counts() - before == Counts(sign=3)
+
+
 def test_contexts_can_be_copied_and_restarted(openssl, card, key_file):
     before = card.counts()
     lines = openssl.sanitized().client("contexts", key_file)

@@ -13,6 +13,7 @@ _Noreturn void fail(const char *what, const char *file, int line);
 
 size_t number(const char *word);
 void print_hex(const unsigned char *bytes, size_t size);
+size_t count_entries(const char *path);
 size_t count_descriptors(void);
 
 /* A private key in PEM. */
@@ -45,5 +46,6 @@ void finish_jobs(struct job *jobs, size_t count);
 typedef void scenario(char **arguments);
 
 scenario crowd, abandon, unpausable, forks, many_keys, contexts, odd_calls, measure, x25519;
+scenario inherited_context, threads;
 
 #endif

@@ -25,6 +25,12 @@ void forks(char **arguments)
 	EVP_PKEY_free(key);
 }
 
+/* Prints how many threads the configuration alone has left the process with. */
+void threads(char **arguments)
+{
+	printf("%zu\n", count_entries("/proc/self/task"));
+}
+
 /* KEYS COUNT STRIDE: holds COUNT keys, each ready to sign, and signs with every STRIDEth. */
 void many_keys(char **arguments)
 {

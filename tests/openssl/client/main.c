@@ -27,16 +27,22 @@ void print_hex(const unsigned char *bytes, size_t size)
 	putchar('\n');
 }
 
-size_t count_descriptors(void)
+size_t count_entries(const char *path)
 {
-	DIR *folder = opendir("/proc/self/fd");
+	DIR *folder = opendir(path);
+	const struct dirent *entry;
 	size_t count = 0;
 
 	CHECK(folder);
-	while (readdir(folder))
-		count++;
+	while ((entry = readdir(folder)))
+		count += entry->d_name[0] != '.';
 	closedir(folder);
 	return count;
+}
+
+size_t count_descriptors(void)
+{
+	return count_entries("/proc/self/fd");
 }
 
 EVP_PKEY *read_key(const char *path)
@@ -73,6 +79,7 @@ int main(int argc, char **argv)
 		{ "crowd", crowd },	    { "abandon", abandon },	{ "unpausable", unpausable },
 		{ "forks", forks },	    { "many_keys", many_keys }, { "contexts", contexts },
 		{ "odd_calls", odd_calls }, { "measure", measure },	{ "x25519", x25519 },
+		{ "threads", threads },	    { "inherited_context", inherited_context },
 	};
 
 	setvbuf(stdout, NULL, _IOLBF, 0);

@@ -3,7 +3,9 @@
 #include <poll.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "client.h"
 
@@ -73,6 +75,30 @@ void abandon(char **arguments)
 	tell_test_to_thaw_the_card();
 	finish_jobs(heirs, count);
 	free_jobs(heirs, count);
+	EVP_PKEY_free(key);
+}
+
+static void run_as(struct job *job, size_t index)
+{
+	job->index = index;
+	step(job);
+	finish_jobs(job, 1);
+}
+
+/* KEY: one wait context serves a parent, then its child, then the parent again. */
+void inherited_context(char **arguments)
+{
+	EVP_PKEY *key = read_key(arguments[0]);
+	struct job *job = new_jobs(1, sign_index, key);
+	int status = 0;
+
+	run_as(job, 0);
+
+	pid_t child = fork();
+
+	CHECK(child >= 0 && (child == 0 || waitpid(child, &status, 0) == child) && status == 0);
+	run_as(job, child == 0 ? 1 : 2);
+	free_jobs(job, 1);
 	EVP_PKEY_free(key);
 }
 
