@@ -19,7 +19,7 @@
 #define DECLARE_SETTER(key, meaning) bool settings_set_##key(const char *value);
 FOR_EACH_SETTING(DECLARE_SETTER)
 
-/* Call once all keys are set. */
+/* Call once all keys are set, and again after any later one. */
 void settings_take_effect(void);
 
 bool settings_offload(enum eccp_op op, enum eccp_curve curve);

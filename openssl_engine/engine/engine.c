@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The engine's entry point, and its control commands. */
+#include <stdatomic.h>
 #include <string.h>
 
 #include <openssl/engine.h>
@@ -19,15 +20,23 @@ static const ENGINE_CMD_DEFN commands[COMMAND_COUNT + 1] = { FOR_EACH_SETTING(CO
 #define SETTER(key, meaning) settings_set_##key,
 static bool (*const setters[])(const char *value) = { FOR_EACH_SETTING(SETTER) };
 
+/* openssl.cnf starts the engine at `default_algorithms`, and more settings may follow. */
+static atomic_bool started;
+
 static int control(ENGINE *engine, int command, long number, void *text, void (*function)(void))
 {
 	int index = command - ENGINE_CMD_BASE;
 
-	return index >= 0 && index < COMMAND_COUNT && text && setters[index](text);
+	if (index < 0 || index >= COMMAND_COUNT || !text || !setters[index](text))
+		return 0;
+	if (started)
+		settings_take_effect();
+	return 1;
 }
 
 static int initialise(ENGINE *engine)
 {
+	started = true;
 	settings_take_effect();
 	return companion_load();
 }

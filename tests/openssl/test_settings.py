@@ -1,6 +1,7 @@
 """The keys of openssl.cnf, and what happens without a card."""
 
 import functools
+from pathlib import Path
 
 import pytest
 
@@ -44,12 +45,30 @@ def test_variables_overrule_the_file(configured, card, tmp_path):
 
 
 def test_two_cards_share_the_load(configured, card, spare_card, tmp_path):
-    openssl = configured(f"devices = {card.path},{spare_card.path}", "fallback = off")
+    openssl = configured(f"devices = {card.path} , {spare_card.path}", "fallback = off")
     before = card.counts()
     openssl.client("measure", save_key(tmp_path / "key", new_key("P-192")), "sign", 8, 8)
     shares = [(card.counts() - before).sign, spare_card.counts().sign]
     assert sum(shares) == 17
     assert min(shares) >= 4
+
+
+def test_a_setting_at_the_very_end_of_the_file_takes_effect(openssl, tmp_path):
+    path = tmp_path / "openssl.cnf"
+    path.write_text(Path(openssl.env["OPENSSL_CONF"]).read_text() + "connect_early = on\n")
+    assert openssl.client("threads") == ["1"]
+    assert openssl.with_env(OPENSSL_CONF=path).client("threads") == ["2"]
+
+
+def test_included_by_the_system_file_it_keeps_that_files_defaults(openssl, card, tmp_path):
+    system = Path(STOCK("version", "-d").decode().split('"')[1]) / "openssl.cnf"
+    path = tmp_path / "openssl.cnf"
+    path.write_text(f".include {system}\n.include {openssl.env['OPENSSL_CONF']}\n")
+    key = save_key(tmp_path / "key", new_key("P-192"))
+    before = card.counts()
+    certificate = openssl.with_env(OPENSSL_CONF=path)("req", "-x509", "-subj", "/CN=a", "-key", key)
+    assert card.counts() - before == Counts(sign=1)
+    assert b"CA:TRUE" in STOCK("x509", "-noout", "-ext", "basicConstraints", stdin=certificate)
 
 
 @pytest.mark.parametrize(

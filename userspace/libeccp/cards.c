@@ -11,6 +11,7 @@
 #include "dispatch.h"
 
 #define DEVICE_PATTERN "/dev/eccp*"
+#define BLANKS " \t"
 #define QUOTE(text) #text
 #define QUOTE_VALUE(macro) QUOTE(macro)
 #define TOO_MANY_CARDS "ECCP_DEVICE names more than " QUOTE_VALUE(MAX_CARDS) " cards"
@@ -49,13 +50,17 @@ static void add_named_cards(const char *list)
 	struct { const char *start; size_t length; } paths[MAX_CARDS];
 	size_t count = 0;
 
-	for (list += strspn(list, ","); *list; list += strspn(list, ",")) {
+	while (*(list += strspn(list, "," BLANKS))) {
+		size_t length = strcspn(list, ",");
+
 		if (count == MAX_CARDS) {
 			list_trouble = TOO_MANY_CARDS;
 			return;
 		}
+		while (strchr(BLANKS, list[length - 1]))
+			length--;
 		paths[count].start = list;
-		paths[count].length = strcspn(list, ",");
+		paths[count].length = length;
 		list += paths[count++].length;
 	}
 	if (!count)
