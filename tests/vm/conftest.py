@@ -7,14 +7,14 @@ from tests.vm.guest import CI_KERNELS, SOAK_KERNELS, Guest
 
 
 def pytest_generate_tests(metafunc):
-    if "booted" in metafunc.fixturenames:
+    if "kernel" in metafunc.fixturenames:
         kernels = SOAK_KERNELS if metafunc.config.getoption("--soak") else CI_KERNELS
-        metafunc.parametrize("booted", kernels, indirect=True, scope="session")
+        metafunc.parametrize("kernel", kernels, scope="session")
 
 
 @pytest.fixture(scope="session")
-def booted(request):
-    with Guest(request.param) as guest:
+def booted(kernel):
+    with Guest(kernel) as guest:
         yield guest
 
 

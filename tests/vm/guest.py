@@ -36,6 +36,10 @@ HARMLESS = re.compile(
 )
 
 
+def warnings_in(log):
+    return [text for level, text in log if level <= inside.WARNING and not HARMLESS.search(text)]
+
+
 class Machine:
     """QEMU and its cards, for the length of a `with` block."""
 
@@ -127,7 +131,7 @@ class Guest(Machine):
             raise RuntimeError(f"the guest does not answer; its console:\n{console}") from error
 
     def start(self, function, *arguments, user=None):
-        """Begins a call, and returns once it announces itself. `finish` must follow."""
+        """Begins a call, and returns once it announces itself. `finish` gets its result."""
         before = self._announcements()
         agent.send(self._port, pickle.dumps((function, arguments, user)))
         inside.wait_until(lambda: self._announcements() > before)
@@ -168,11 +172,12 @@ class Guest(Machine):
         return self.call(inside.take_log)
 
     def take_warnings(self):
-        return [
-            text
-            for level, text in self.take_log()
-            if level <= inside.WARNING and not HARMLESS.search(text)
-        ]
+        return warnings_in(self.take_log())
+
+    def await_console(self, text):
+        """Returns the whole console, once it has the text."""
+        inside.wait_until(lambda: text in self.console.read_text(errors="replace"))
+        return self.console.read_text(errors="replace")
 
     def monitor(self, command, descriptors=(), **arguments):
         request = json.dumps({"execute": command, "arguments": arguments}).encode()

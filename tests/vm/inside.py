@@ -2,6 +2,7 @@
 
 import ctypes
 import grp
+import json
 import os
 import subprocess
 import time
@@ -13,6 +14,7 @@ from tests.support.card import PATIENCE_SECONDS
 WARNING = 4  # a level of the kernel's log
 READ_AND_CLEAR = 4  # a command of klogctl
 ANNOUNCEMENT = "The guest is ready."
+REPORT = "The guest reports: "
 DRIVER = Path("/sys/bus/pci/drivers/eccp")
 
 
@@ -41,6 +43,11 @@ def wait_until(condition):
 def announce():
     """Tells the host, in the middle of a call, that it may go on."""
     Path("/dev/console").write_text(f"{ANNOUNCEMENT}\n")
+
+
+def report(result):
+    """Sends the host a result over the serial console, which survives a suspend."""
+    Path("/dev/console").write_text(f"{REPORT}{json.dumps(result)}\n")
 
 
 def sysfs(card=0):

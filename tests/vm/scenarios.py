@@ -215,18 +215,16 @@ def await_no_requests():
     inside.wait_until(lambda: live_requests() == 0)
 
 
-def sleep_while_busy():
+def sleep_and_power_off_while_busy():
+    """Reports how the requests that met the suspend ended, and the kernel's log."""
     channel = Channel.open()
     channel.send(cheap_work(CHANNEL_DEPTH))
     inside.announce()
     Path("/sys/power/state").write_text("mem")
-    return statuses(channel, CHANNEL_DEPTH)
+    inside.report([list(statuses(channel, CHANNEL_DEPTH).items()), inside.take_log()])
 
-
-def power_off_while_busy():
-    Channel.open().send(cheap_work(CHANNEL_DEPTH))
+    channel.send(cheap_work(CHANNEL_DEPTH))
     Path("/proc/sys/kernel/printk").write_text("8")
     Path("/sys/module/kernel/parameters/initcall_debug").write_text("Y")
-    inside.announce()
     Path("/proc/sysrq-trigger").write_text("o")
     signal.pause()

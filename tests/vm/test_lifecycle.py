@@ -8,7 +8,7 @@ import pytest
 from gateware.contract import Status
 from tests.card.rig import ABORTED, CHANNEL_DEPTH, keygen, nops, public_key
 from tests.vm import inside, scenarios
-from tests.vm.guest import Guest
+from tests.vm.guest import Guest, warnings_in
 from tests.vm.inside import DRIVER
 
 ROUNDS = 20
@@ -133,18 +133,17 @@ def test_other_litepcie_devices_are_left_alone(guest):
     assert module_for("7024") == ""
 
 
-def test_suspend_and_shutdown_with_requests_in_flight(booted):
-    # The host's files are out of reach after a suspend, so this takes a guest of its own.
-    with Guest(booted.kernel) as guest:
+def test_suspend_and_shutdown_with_requests_in_flight(kernel):
+    # The host's files are out of reach after a suspend, and on some kernels so is the agent's port.
+    with Guest(kernel) as guest:
         guest.load_driver()
-        guest.start(scenarios.sleep_while_busy)
+        guest.start(scenarios.sleep_and_power_off_while_busy)
         guest.await_event("SUSPEND")
         guest.monitor("system_wakeup")
-        assert guest.finish() == {Status.OK: CHANNEL_DEPTH}
-        assert guest.take_warnings() == []
-
-        guest.start(scenarios.power_off_while_busy)
-        inside.wait_until(lambda: "reboot: Power down" in guest.console.read_text())
-        console = guest.console.read_text()
-    assert "eccp 0000:01:00.0: shutdown" in console
-    assert "Call Trace" not in console
+        console = guest.await_console("reboot: Power down")
+    report, _, shutdown = console.partition(inside.REPORT)[2].partition("\n")
+    ended, log = json.loads(report)
+    assert dict(ended) == {Status.OK: CHANNEL_DEPTH}
+    assert warnings_in(log) == []
+    assert "eccp 0000:01:00.0: shutdown" in shutdown
+    assert "Call Trace" not in shutdown
