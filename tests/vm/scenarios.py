@@ -211,6 +211,18 @@ def kernel_burst(count, flags):
     return {name: count for name, count in counts.items() if count}, point
 
 
+def disturb_kernel_burst(count, flags, switch, value):
+    """Sets a switch during a burst. Returns the burst's result, and if it had ended by then."""
+    before, results = inside.counters(), []
+    burst = threading.Thread(target=lambda: results.append(kernel_burst(count, flags)))
+    burst.start()
+    inside.wait_until(lambda: inside.counters() != before)
+    too_late = not burst.is_alive()
+    switch.write_text(value)
+    burst.join()
+    return *results, too_late
+
+
 def await_no_requests():
     inside.wait_until(lambda: live_requests() == 0)
 

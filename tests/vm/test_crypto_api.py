@@ -138,6 +138,26 @@ def test_flags_decide_what_happens_past_the_kernels_share(guest, caller, flags):
     assert (guest.counts() - before).keygen == count - seen.get("refused", 0)
 
 
+@pytest.mark.parametrize("how", ["reset", "unbind"])
+def test_the_kernels_requests_survive_the_loss_of_their_card(guest, caller, how):
+    address = guest.call(inside.address)
+    switch = {
+        "reset": (inside.sysfs() / "reset", "1"),
+        "unbind": (inside.DRIVER / "unbind", address),
+    }[how]
+    count = KERNEL_DEPTH + 20
+    (seen, point), too_late = guest.call(
+        scenarios.disturb_kernel_burst, count, MAY_BACKLOG, *switch
+    )
+    if how == "unbind":
+        guest.write(inside.DRIVER / "bind", address.encode())
+        guest.call(inside.await_card)
+    assert not too_late
+    assert seen.pop("promoted", 0) == seen.get("backlogged", 0)
+    assert seen.pop("accepted") + seen.pop("backlogged", 0) == count
+    assert (seen, point) == ({}, caller)
+
+
 def test_transforms_outlive_the_last_card(guest, caller, without_card):
     verify = add_key(guest, "p256")
     without_card()
