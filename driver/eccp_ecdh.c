@@ -10,6 +10,8 @@
 
 /* Room for what crypto_ecdh_encode_key() puts before the key. */
 #define ECCP_SECRET_HEADER_BYTES (sizeof(struct kpp_secret) + sizeof(unsigned short))
+/* Behind the generic code, so that only a caller who names the driver gets it. */
+#define ECCP_LAST_PRIORITY 50
 
 struct eccp_ecdh_alg {
 	const struct eccp_curve *curve;
@@ -208,7 +210,12 @@ static const struct eccp_curve *eccp_ecdh_curve(size_t index)
 
 static int eccp_ecdh_add(size_t index)
 {
-	return crypto_register_kpp(&eccp_ecdh_algs[index].alg);
+	struct kpp_alg *alg = &eccp_ecdh_algs[index].alg;
+
+	/* tpm_buf_append_salt() takes any P-256 ECDH, and frees its request without waiting. */
+	if (IS_ENABLED(CONFIG_TCG_TPM2_HMAC) && eccp_ecdh_curve(index) == &eccp_curves[ECCP_P256])
+		alg->base.cra_priority = ECCP_LAST_PRIORITY;
+	return crypto_register_kpp(alg);
 }
 
 static void eccp_ecdh_remove(size_t index)
