@@ -6,9 +6,9 @@
 
 #include "eccp_records.h"
 
-#define CURVE(symbol, id, name, openssl_name, field_bits, order_bits, order)        \
-	{ ECCP_CURVE_##symbol, name, openssl_name, ((field_bits) + 7) / 8, order_bits, \
-	  sizeof(order) - 1, (const uint8_t *)(order), ECCP_MONTGOMERY_CURVES >> (id) & 1 },
+#define CURVE(symbol, id, name, openssl_name, field_bits, order_bits, order)           \
+	{ ECCP_CURVE_##symbol, ECCP_MONTGOMERY_CURVES >> (id) & 1, name, openssl_name, \
+	  ((field_bits) + 7) / 8, order_bits, sizeof(order) - 1, (const uint8_t *)(order) },
 
 static const struct curve curves[] = { ECCP_FOR_EACH_CURVE(CURVE) };
 

@@ -12,13 +12,13 @@
 
 struct curve {
 	enum eccp_curve id;
+	bool montgomery; /* its keys and secrets are the little-endian strings of RFC 7748 */
 	const char *name;
 	const char *openssl_name;
 	size_t field_bytes;
 	size_t order_bits;
 	size_t order_bytes;
 	const uint8_t *order;
-	bool montgomery; /* its keys and secrets are the little-endian strings of RFC 7748 */
 };
 
 /* NULL for an unknown curve. */
