@@ -37,7 +37,7 @@ $(SERVER_TOOLS): | $(CHECK_TOOLS)
 
 CLIENT_SOURCES := $(wildcard tests/openssl/client/*.c)
 
-%/bin/openssl-client: $(CLIENT_SOURCES) tests/openssl/client/client.h
+%/bin/openssl-client: $(CLIENT_SOURCES) tests/openssl/client/client.h | $(SERVER_TOOLS)
 	@mkdir -p $(@D)
 	$(CC) $(MODULE_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -o $@ $(CLIENT_SOURCES) \
 		$(HOST_LDFLAGS) $(LDFLAGS) -lcrypto
@@ -93,6 +93,6 @@ OPENSSL_LINTS := $(addprefix lint-openssl/,$(wildcard openssl_engine/*/*.c) $(CL
 .PHONY: lint-openssl $(OPENSSL_LINTS)
 lint: lint-openssl
 lint-openssl: $(OPENSSL_LINTS)
-$(OPENSSL_LINTS): lint-openssl/%: $(ECCP_H) | $(CHECK_TOOLS)
+$(OPENSSL_LINTS): lint-openssl/%: $(ECCP_H) | $(SERVER_TOOLS)
 	@clang-tidy --quiet --config-file=userspace/clang-tidy.yaml \
 		--header-filter='(openssl_engine|tests)/' $* -- $(MODULE_CFLAGS) -fno-caret-diagnostics
