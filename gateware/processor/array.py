@@ -8,8 +8,9 @@ from gateware.microcode.program import compile_program
 from gateware.processor import isa
 from gateware.processor.core import CoreInstance
 from gateware.processor.dispatcher import Dispatcher
-from gateware.processor.job import RECORD_STREAM, Relay
+from gateware.processor.job import Relay
 from gateware.processor.roms import CORES_PER_ROM, Roms
+from gateware.queues.geometry import RECORD_LAYOUT
 
 
 class ProcessorArray(Module):
@@ -28,9 +29,9 @@ class ProcessorArray(Module):
         for first in range(0, cores, CORES_PER_ROM):
             self.submodules += Roms(program, [u.roms for u in units[first : first + CORES_PER_ROM]])
 
-        self.submodules.requests = requests = Relay(RECORD_STREAM)
+        self.submodules.requests = requests = Relay(RECORD_LAYOUT)
         self.submodules.dispatcher = dispatcher = Dispatcher(units, program, CURVES)
-        self.submodules.completions = completions = Relay(RECORD_STREAM)
+        self.submodules.completions = completions = Relay(RECORD_LAYOUT)
         self.submodules += packet.Arbiter(
             [dispatcher.source, *(u.source for u in units)], completions.sink
         )

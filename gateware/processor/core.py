@@ -4,13 +4,14 @@ from litex.soc.interconnect import stream
 from migen import ClockSignal, Instance, Module, Mux, ResetSignal, Signal
 
 from gateware.processor.add_lane import AddLane
-from gateware.processor.job import JOB_STREAM, RECORD_STREAM, Relay
+from gateware.processor.job import JOB_STREAM, Relay
 from gateware.processor.multiply_lane import MultiplyLane
 from gateware.processor.parity import ParityChecks
 from gateware.processor.port import Port
 from gateware.processor.roms import rom_ports
 from gateware.processor.sequencer import Sequencer
 from gateware.processor.storage import RegisterFile, Scrubber
+from gateware.queues.geometry import RECORD_LAYOUT
 
 MODULE_NAME = "eccp_core"
 
@@ -18,7 +19,7 @@ MODULE_NAME = "eccp_core"
 class CoreInterface(Module):
     def __init__(self) -> None:
         self.sink = stream.Endpoint(JOB_STREAM)
-        self.source = stream.Endpoint(RECORD_STREAM)
+        self.source = stream.Endpoint(RECORD_LAYOUT)
         self.roms = rom_ports()
         self.room = Signal(2)  # for a narrow request, and for a wide one
         self.multiplying = Signal()
@@ -60,7 +61,7 @@ class Core(CoreInterface):
         self.submodules.add_lane = AddLane(sequencer.add, self.roms, registers, scrubber, checks)
         self.submodules.port = port = Port(self.add_lane, sequencer, scrubber, self.faulted)
         self.submodules.jobs = jobs = Relay(JOB_STREAM)
-        self.submodules.completions = completions = Relay(RECORD_STREAM)
+        self.submodules.completions = completions = Relay(RECORD_LAYOUT)
 
         self.comb += [
             self.sink.connect(jobs.sink),

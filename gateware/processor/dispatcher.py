@@ -18,10 +18,10 @@ from gateware.processor.job import (
     HEADER,
     JOB_HEADER,
     JOB_STREAM,
-    RECORD_STREAM,
     Relay,
 )
 from gateware.processor.pipeline import Value, registered
+from gateware.queues.geometry import RECORD_LAYOUT
 
 LENGTH_BITS = contract.MAX_REQUEST_BYTES.bit_length()
 UNIT_DWORDS = 8 * RECORD_ALIGN // DWORD_BITS
@@ -88,8 +88,8 @@ class Dispatcher(Module):
     def __init__(
         self, cores: Sequence[CoreInterface], program: isa.Program, curves: Sequence[Curve]
     ) -> None:
-        self.sink = sink = stream.Endpoint(RECORD_STREAM)
-        self.source = source = stream.Endpoint(RECORD_STREAM)  # the answers that need no core
+        self.sink = sink = stream.Endpoint(RECORD_LAYOUT)
+        self.source = source = stream.Endpoint(RECORD_LAYOUT)  # the answers that need no core
 
         header = Record(HEADER, name="header")
         self.submodules.decoder = decoder = HeaderDecoder(header, program, curves)

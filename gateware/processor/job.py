@@ -6,13 +6,13 @@ from migen import If, Module
 from gateware import contract
 from gateware.processor import isa
 from gateware.processor.pipeline import Layout
+from gateware.queues.geometry import RECORD_LAYOUT
 
-DWORD_BITS = 32
-QUEUE_BITS = 4
+DWORD_BITS = dict(RECORD_LAYOUT)["data"]
+QUEUE_BITS = dict(RECORD_LAYOUT)["queue"]
 CHUNK_DWORDS = isa.CHUNK_BITS // DWORD_BITS
 MAX_RESULTS = isa.MEMORY_WORDS - isa.RESULT_ADDRESS
 
-RECORD_STREAM = [("data", DWORD_BITS), ("queue", QUEUE_BITS)]
 JOB_STREAM = [("data", DWORD_BITS)]
 
 HEADER: Layout = [(field.name, 8 * field.size) for field in contract.HEADER]

@@ -13,13 +13,13 @@ from gateware.processor.job import (
     JOB_HEADER,
     JOB_STREAM,
     MAX_RESULTS,
-    RECORD_STREAM,
     ROUTING,
 )
 from gateware.processor.parity import ParityChecks
 from gateware.processor.pipeline import Value, registered
 from gateware.processor.sequencer import Sequencer
 from gateware.processor.storage import CONTEXT_BITS, ContextQueue, Scrubber
+from gateware.queues.geometry import RECORD_LAYOUT
 
 
 class Contexts(Module):
@@ -121,7 +121,7 @@ class Unloader(Module):
     def __init__(
         self, contexts: Contexts, lane: AddLane, ended: ContextQueue, faulted: Value
     ) -> None:
-        self.source = source = stream.Endpoint(RECORD_STREAM)
+        self.source = source = stream.Endpoint(RECORD_LAYOUT)
         self.access = access = Record(ACCESS, name="unload")
 
         chunk = Signal(isa.CHUNK_BITS, name="outbound_chunk")
