@@ -1,5 +1,6 @@
 """ECDSA and ECDH on a Weierstrass curve, from a request's operands to its results."""
 
+from gateware.compiler.graph import Procedure
 from gateware.compiler.memory import Operation
 from gateware.compiler.tracer import ZERO
 from gateware.contract import Op, Status
@@ -21,39 +22,29 @@ def accept_operands(shared: Routines, request: Request) -> None:
         shared.peer_y.store(request.operand["y"].load())
 
 
-def keygen(shared: Routines) -> Operation:
-    request = Request(shared, Op.KEYGEN)
+def multiply_by_key(shared: Routines, op: Op, *multiplication: Procedure) -> Operation:
+    """Releases those coordinates of the multiple that the operation has as results."""
+    request = Request(shared, op)
+    coordinates = {"x": shared.x, "y": shared.y}
 
     def accept() -> None:
         accept_operands(shared, request)
         shared.k.store(request.operand["key"].load())
 
     def release() -> None:
-        request.result["x"].store(shared.x.load())
-        request.result["y"].store(shared.y.load())
+        for name, result in request.result.items():
+            result.store(coordinates[name].load())
 
-    return request.runs(
-        accept, shared.take_blind, shared.multiply_generator, *shared.to_affine, release
-    )
+    return request.runs(accept, *multiplication, *shared.to_affine, release)
+
+
+def keygen(shared: Routines) -> Operation:
+    return multiply_by_key(shared, Op.KEYGEN, shared.take_blind, shared.multiply_generator)
 
 
 def ecdh(shared: Routines) -> Operation:
-    request = Request(shared, Op.ECDH)
-
-    def accept() -> None:
-        accept_operands(shared, request)
-        shared.k.store(request.operand["key"].load())
-
-    def release() -> None:
-        request.result["x"].store(shared.x.load())
-
-    return request.runs(
-        accept,
-        shared.check_peer,
-        shared.take_blind,
-        *shared.multiply_peer,
-        *shared.to_affine,
-        release,
+    return multiply_by_key(
+        shared, Op.ECDH, shared.check_peer, shared.take_blind, *shared.multiply_peer
     )
 
 
