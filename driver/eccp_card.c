@@ -49,6 +49,11 @@ int eccp_card_read_counters(struct eccp_bus *bus, struct eccp_counters_record *c
 		.products = cpu_to_le64(eccp_read64(bus, ECCP_REG_COUNTER_PRODUCTS)),
 		.refused = cpu_to_le64(eccp_read64(bus, ECCP_REG_COUNTER_REFUSED)),
 		.faults = cpu_to_le64(eccp_read64(bus, ECCP_REG_COUNTER_FAULTS)),
+		.additions = cpu_to_le64(eccp_read64(bus, ECCP_REG_ACTIVITY_ADDITIONS)),
+		.stall_empty = cpu_to_le64(eccp_read64(bus, ECCP_REG_ACTIVITY_STALL_EMPTY)),
+		.stall_port = cpu_to_le64(eccp_read64(bus, ECCP_REG_ACTIVITY_STALL_PORT)),
+		.stall_adder = cpu_to_le64(eccp_read64(bus, ECCP_REG_ACTIVITY_STALL_ADDER)),
+		.stall_latency = cpu_to_le64(eccp_read64(bus, ECCP_REG_ACTIVITY_STALL_LATENCY)),
 	};
 	for (op = 0; op < ARRAY_SIZE(counters->completed); op++) {
 		u32 reg = ECCP_REG_COUNTER_COMPLETED_NOP + op * sizeof(u64);

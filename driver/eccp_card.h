@@ -25,7 +25,7 @@
  */
 int eccp_card_describe(struct eccp_bus *bus, struct eccp_description_record *description);
 
-/* Fills in all but the header. Returns 0 or -ENODEV. Callers take turns. */
+/* Fills in the card's own counts. Returns 0 or -ENODEV. Callers take turns. */
 int eccp_card_read_counters(struct eccp_bus *bus, struct eccp_counters_record *counters);
 
 /*

@@ -116,6 +116,11 @@ static struct attribute *eccp_counter_attrs[] = {
 	ECCP_COUNTER(faults, faults),
 	ECCP_COUNTER(busy_cycles, busy_cycles),
 	ECCP_COUNTER(products, products),
+	ECCP_COUNTER(additions, additions),
+	ECCP_COUNTER(stall_empty, stall_empty),
+	ECCP_COUNTER(stall_port, stall_port),
+	ECCP_COUNTER(stall_adder, stall_adder),
+	ECCP_COUNTER(stall_latency, stall_latency),
 	NULL
 };
 

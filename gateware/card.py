@@ -20,6 +20,7 @@ from gateware.shell.interrupts import InterruptCoalescer
 from gateware.shell.registers import (
     MAGIC,
     PAGE_BYTES,
+    ActivityRegisters,
     Block,
     ControlRegisters,
     CounterRegisters,
@@ -38,7 +39,7 @@ class Card(LiteXModule):
 
     def __init__(self, phy: Any, bus_master: Any, profile: Profile) -> None:
         identity, control, counts = IdentityRegisters(), ControlRegisters(), CounterRegisters()
-        interrupt = InterruptRegisters()
+        interrupt, activity = InterruptRegisters(), ActivityRegisters()
         queues = [QueueRegisters() for _ in range(profile.queues)]
         self._clear = Signal()
 
@@ -61,11 +62,13 @@ class Card(LiteXModule):
             InterruptCoalescer(interrupt, phy.msi, engine.writer.written, engine.halted)
         )
         self.snooper = self._resettable(CompletionSnooper(engine.sink, engine.writer.written))
-        self.counters = Counters(counts, processor, self.snooper, engine.reads.unsolicited)
+        self.counters = Counters(
+            counts, activity, processor, self.snooper, engine.reads.unsolicited
+        )
         self._describe(identity, profile)
         self._serve_registers(
             [
-                *map(register_bank, (identity, control, counts)),
+                *map(register_bank, (identity, control, counts, activity)),
                 self._resettable(register_bank(interrupt)),
                 *(self._resettable(register_bank(queue, i)) for i, queue in enumerate(queues)),
             ]

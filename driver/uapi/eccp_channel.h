@@ -64,7 +64,16 @@ struct eccp_counters_record {
 	__le64 refused; /* completions whose status is neither OK nor BAD_SIGNATURE */
 	__le64 faults; /* those of them whose status is FAULT */
 	__le64 completed[16]; /* the other completions, by operation */
-	__u8 reserved[64];
+	__le64 additions; /* instructions that the add lanes started */
+	/* Busy cycles of a core without a product, by cause. The registers explain each. */
+	__le64 stall_empty;
+	__le64 stall_port;
+	__le64 stall_adder;
+	__le64 stall_latency;
+	/* These two are the host's. */
+	__le32 pending; /* requests that it has accepted, and not yet finished */
+	__le32 resets; /* after a fault or on request */
+	__u8 reserved[16];
 };
 
 #endif

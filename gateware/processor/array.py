@@ -1,11 +1,12 @@
 """The whole processor: request records in, completion records out, in any order."""
 
 from litex.soc.interconnect import packet
-from migen import Cat, Module, Signal
+from migen import Cat, Module, Mux, Signal
 
 from gateware.curves import CURVES
 from gateware.microcode.program import compile_program
 from gateware.processor import isa
+from gateware.processor.activity import Activity
 from gateware.processor.core import CoreInstance
 from gateware.processor.dispatcher import Dispatcher
 from gateware.processor.job import Relay
@@ -20,7 +21,9 @@ class ProcessorArray(Module):
 
     def __init__(self, cores: int) -> None:
         self.busy = Signal()  # some request is between sink and source
-        self.products = Signal(max=cores + 1)  # started in this cycle
+        # How many cores do each thing in a busy cycle.
+        self.activities = {activity: Signal(max=cores + 1) for activity in Activity}
+        self.additions = Signal(max=cores + 1)
         self.faulted = Signal()
 
         program = compile_program()
@@ -47,6 +50,10 @@ class ProcessorArray(Module):
             left.eq(leaving.last),
             in_flight.eq(in_flight + arrived - left),
             self.busy.eq(in_flight != 0),
-            self.products.eq(sum(unit.multiplying for unit in units)),
+            *(
+                count.eq(Mux(in_flight != 0, sum(unit.activity == activity for unit in units), 0))
+                for activity, count in self.activities.items()
+            ),
+            self.additions.eq(sum(unit.adding for unit in units)),
             self.faulted.eq(Cat(*(unit.faulted for unit in units)) != 0),
         ]

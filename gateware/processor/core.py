@@ -1,8 +1,9 @@
 """One core. It holds no program, so one Verilog module serves every copy of it."""
 
 from litex.soc.interconnect import stream
-from migen import ClockSignal, Instance, Module, Mux, ResetSignal, Signal
+from migen import ClockSignal, If, Instance, Module, Mux, ResetSignal, Signal
 
+from gateware.processor.activity import Activity
 from gateware.processor.add_lane import AddLane
 from gateware.processor.job import JOB_STREAM, Relay
 from gateware.processor.multiply_lane import MultiplyLane
@@ -22,7 +23,8 @@ class CoreInterface(Module):
         self.source = stream.Endpoint(RECORD_LAYOUT)
         self.roms = rom_ports()
         self.room = Signal(2)  # for a narrow request, and for a wide one
-        self.multiplying = Signal()
+        self.activity = Signal(max=len(Activity))
+        self.adding = Signal()
         self.faulted = Signal()
 
     def inputs(self) -> dict[str, Signal]:
@@ -42,7 +44,8 @@ class CoreInterface(Module):
             "done_data": self.source.data,
             "done_queue": self.source.queue,
             "room": self.room,
-            "multiplying": self.multiplying,
+            "activity": self.activity,
+            "adding": self.adding,
             "faulted": self.faulted,
             **{f"{name}_address": port.address for name, port in self.roms.items()},
         }
@@ -70,9 +73,14 @@ class Core(CoreInterface):
             completions.source.connect(self.source),
             sequencer.multiplied.valid.eq(multiply_lane.done),
             sequencer.multiplied.context.eq(multiply_lane.done_context),
-            self.multiplying.eq(multiply_lane.multiplying),
         ]
         self.sync += [
+            If(sequencer.multiply.issuing, self.activity.eq(Activity.PRODUCT))
+            .Elif(sequencer.add.queue.waiting, self.activity.eq(Activity.ADDER))
+            .Elif(sequencer.running != 0, self.activity.eq(Activity.LATENCY))
+            .Elif(port.contexts.occupied, self.activity.eq(Activity.PORT))
+            .Else(self.activity.eq(Activity.EMPTY)),
+            self.adding.eq(sequencer.add.issuing),
             self.room.eq(Mux(scrubber.active, 0, port.contexts.room)),
             # A bad word may have spread, so no result of this core counts until it is reset.
             self.faulted.eq((self.faulted | checks.error) & ~scrubber.active),

@@ -115,4 +115,3 @@ class MultiplyLane(Module):
         # The context goes back early, so that its next burst reads just after this one's write.
         released = slots[write + 1 - READ - TURNAROUND + CHOOSE]
         self.done, self.done_context = released.last, released.context
-        self.multiplying = slots[MULTIPLY].valid

@@ -38,9 +38,11 @@ class Contexts(Module):
         every_pair = (1 << isa.CONTEXTS) // 3  # the first bit of each
         pairs_taken = (self.taken | self.taken >> 1) & every_pair
         self.room = Signal(2)  # for a narrow request, and for a wide one
-        self.sync += self.room.eq(
-            Cat(self.taken != (1 << isa.CONTEXTS) - 1, pairs_taken != every_pair)
-        )
+        self.occupied = Signal()
+        self.sync += [
+            self.room.eq(Cat(self.taken != (1 << isa.CONTEXTS) - 1, pairs_taken != every_pair)),
+            self.occupied.eq(self.taken != 0),
+        ]
 
     def _mask(self, change: Record) -> Signal:
         mask = Signal(isa.CONTEXTS, name="context_mask")

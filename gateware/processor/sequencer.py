@@ -79,6 +79,14 @@ class Sequencer(Module):
         self._send(step)
         self._follow(step)
 
+        self.running = Signal(max=isa.CONTEXTS + 1)  # requests between their start and their end
+        started, ended = Signal(), Signal()
+        self.sync += [
+            started.eq(self.start.valid & self.start.ready),
+            ended.eq(self.ended.push),
+            self.running.eq(self.running + started - ended),
+        ]
+
     def _choose(self, checks: ParityChecks) -> None:
         self.submodules.added = added = ContextQueue(CONTEXT, checks, "added")
         turn, state = self.turns[RECALL], self.state[FETCH]

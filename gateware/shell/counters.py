@@ -6,8 +6,9 @@ from litex.gen import LiteXModule
 from migen import If, Signal
 
 from gateware.contract import Status, header_bits
+from gateware.processor.activity import Activity
 from gateware.shell.crossing import CountCrossing
-from gateware.shell.registers import CounterRegisters
+from gateware.shell.registers import ActivityRegisters, CounterRegisters
 
 
 class CompletionSnooper(LiteXModule):
@@ -44,18 +45,21 @@ class Counters(LiteXModule):
     def __init__(
         self,
         registers: CounterRegisters,
+        activity: ActivityRegisters,
         processor: Any,
         snooper: CompletionSnooper,
         unsolicited: Any,
     ) -> None:
-        self.busy = CountCrossing(processor.busy)
-        self.products = CountCrossing(processor.products)
-
+        of_processor = [
+            (registers.busy_cycles, processor.busy),
+            (registers.products, processor.activities[Activity.PRODUCT]),
+            (activity.additions, processor.additions),
+            *((copy, processor.activities[cause]) for cause, copy in activity.stalls.items()),
+        ]
         seen, status = snooper.seen, snooper.status
         served = (status == int(Status.OK)) | (status == int(Status.BAD_SIGNATURE))
         increments = [
-            (registers.busy_cycles, self.busy.instalment),
-            (registers.products, self.products.instalment),
+            *((copy, self._crossed(increment)) for copy, increment in of_processor),
             (registers.refused, seen & ~served),
             (registers.faults, seen & (status == int(Status.FAULT))),
             (registers.unsolicited, unsolicited),
@@ -72,3 +76,8 @@ class Counters(LiteXModule):
                 count.eq(count + step),
                 If(registers.latch, copy.eq(count)),
             ]
+
+    def _crossed(self, increment: Any) -> Any:
+        crossing = CountCrossing(increment)
+        self.submodules += crossing
+        return crossing.instalment

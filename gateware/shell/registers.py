@@ -7,6 +7,7 @@ from litex.soc.interconnect.csr import CSRField, CSRStatus, CSRStorage
 from migen import log2_int
 
 from gateware.contract import Op
+from gateware.processor.activity import STALLS
 from gateware.queues.geometry import DWORD_BYTES, POSITION_BITS, RING_BYTES
 
 BAR_BYTES = 1 << 16
@@ -20,7 +21,7 @@ ERRORS = {
     "read_poisoned": "a DMA read returned poisoned data",
     "read_malformed": "the answer to a DMA read did not fit it",
     "read_timeout": "a DMA read was never answered",
-    "processor_fault": "a core saw a parity error",
+    "processor_fault": "a core caught a flipped bit",
 }
 
 
@@ -101,12 +102,14 @@ class InterruptRegisters(Block):
 
 
 class CounterRegisters(Block):
+    """It grows by operations alone, so that their counters stay an array."""
+
     name, page = "counter", 3
 
     def __init__(self) -> None:
         super().__init__()
         self.latch = self.writable(
-            "latch", 1, "Write 1 to copy every counter into this block.", pulse=True
+            "latch", 1, "Write 1 to copy every counter into this block and the next.", pulse=True
         )
         self.busy_cycles = self.readable(
             "busy_cycles", 64, "Processor cycles with any request in flight."
@@ -124,6 +127,22 @@ class CounterRegisters(Block):
                 f"completed_{op.name.lower()}", 64, f"{op.name} requests that were not refused."
             )
             for op in Op
+        }
+
+
+class ActivityRegisters(Block):
+    """Each busy cycle of each core is a product or one kind of stall."""
+
+    name, page = "activity", 4
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.additions = self.readable("additions", 64, "Instructions that the add lanes started.")
+        self.stalls = {
+            cause: self.readable(
+                f"stall_{cause.name.lower()}", 64, f"Core cycles without a product: {meaning}."
+            )
+            for cause, meaning in STALLS.items()
         }
 
 
@@ -153,4 +172,11 @@ class QueueRegisters(Block):
         return self.writable(f"{ring}_ring", 64 - aligned, meaning, offset=aligned)
 
 
-BLOCKS = (IdentityRegisters, ControlRegisters, InterruptRegisters, CounterRegisters, QueueRegisters)
+BLOCKS = (
+    IdentityRegisters,
+    ControlRegisters,
+    InterruptRegisters,
+    CounterRegisters,
+    ActivityRegisters,
+    QueueRegisters,
+)

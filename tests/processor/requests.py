@@ -4,9 +4,12 @@ from dataclasses import dataclass
 
 from gateware import contract
 from gateware.contract import Op
-from gateware.curves import Curve
+from gateware.curves import X25519, Curve
+from gateware.microcode.program import compile_program
 from gateware.processor import isa
+from gateware.processor.simulator import Simulator
 from tests.processor import bench
+from tests.processor.reference import multiple, signature
 
 ANY_BLIND = 0x5EED
 
@@ -52,3 +55,17 @@ def outcomes(directory, program, requests, **options):
     lines = [each.job(tag, program) for tag, each in enumerate(requests)]
     completions = bench.run(directory, program, lines, **options)
     return [each.outcome(completions[tag]) for tag, each in enumerate(requests)]
+
+
+def any_request(curve, op, secret, blind=1):
+    if curve == X25519:
+        return request(curve, op, key=secret, x=curve.gu, y=0, blind=blind)
+    x, y = multiple(curve, 5)
+    r, s = signature(curve, 5, 9, 11)
+    operands = {"key": secret, "nonce": secret, "digest": 11, "blind": blind}
+    return request(curve, op, x=x, y=y, r=r, s=s, **operands)
+
+
+def simulator(each, kind=Simulator):
+    program = compile_program()
+    return kind(program, program.entries[each.curve.id, each.op], [0, *each.words()])

@@ -6,31 +6,17 @@ from collections import Counter
 import pytest
 
 from gateware.contract import RESULTS, Op, Status, operand_chunks, operations_on
-from gateware.curves import CURVES, P192, P256, X25519
+from gateware.curves import CURVES, P192, P256
 from gateware.microcode.program import compile_program
 from gateware.processor import isa
 from gateware.processor.isa import Action, Flow
 from gateware.processor.simulator import DIGIT, POSITIVE, Simulator
 from tests.processor import bench
 from tests.processor.reference import multiple, signature
-from tests.processor.requests import outcomes, request
+from tests.processor.requests import any_request, outcomes, request, simulator
 
 SECRET_OPS = (Op.SIGN, Op.KEYGEN, Op.ECDH)
 KEY, NONCE, DIGEST = 0xC0FFEE**7, 0xBADCAB**7, 0xD16E57**7
-
-
-def any_request(curve, op, secret, blind=1):
-    if curve == X25519:
-        return request(curve, op, key=secret, x=curve.gu, y=0, blind=blind)
-    x, y = multiple(curve, 5)
-    r, s = signature(curve, 5, 9, 11)
-    operands = {"key": secret, "nonce": secret, "digest": 11, "blind": blind}
-    return request(curve, op, x=x, y=y, r=r, s=s, **operands)
-
-
-def simulator(each, kind=Simulator):
-    program = compile_program()
-    return kind(program, program.entries[each.curve.id, each.op], [0, *each.words()])
 
 
 def timing(directory, each):

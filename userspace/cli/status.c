@@ -59,6 +59,16 @@ static bool gather_counters(const struct card *card, json_object *facts)
 	json_put_count(facts, "faults", counters.faults);
 	json_put_count(facts, "busy_cycles", counters.busy_cycles);
 	json_put_count(facts, "products", counters.products);
+	json_put_count(facts, "additions", counters.additions);
+
+	json_object *stalls = json_put(facts, "stalls", json_object_new_object());
+
+	json_put_count(stalls, "empty", counters.stall_empty);
+	json_put_count(stalls, "port", counters.stall_port);
+	json_put_count(stalls, "adder", counters.stall_adder);
+	json_put_count(stalls, "latency", counters.stall_latency);
+	json_put_count(facts, "pending", counters.pending);
+	json_put_count(facts, "resets", counters.resets);
 	return true;
 }
 

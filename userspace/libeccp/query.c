@@ -62,6 +62,13 @@ int eccp_card_read_counters(size_t card, struct eccp_card_counters *counters)
 		.products = le64toh(record->products),
 		.refused = le64toh(record->refused),
 		.faults = le64toh(record->faults),
+		.additions = le64toh(record->additions),
+		.stall_empty = le64toh(record->stall_empty),
+		.stall_port = le64toh(record->stall_port),
+		.stall_adder = le64toh(record->stall_adder),
+		.stall_latency = le64toh(record->stall_latency),
+		.pending = le32toh(record->pending),
+		.resets = le32toh(record->resets),
 	};
 
 	_Static_assert(sizeof(answer.completed) == sizeof(record->completed), "one per operation");
