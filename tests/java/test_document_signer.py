@@ -3,6 +3,10 @@
 import os
 import re
 import shutil
+import signal
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from xml.etree.ElementTree import canonicalize
@@ -22,14 +26,14 @@ AWKWARD_XML = """
 KEY_CHECK = Counts(sign=1, verify=1)  # what the signer does before the first document
 
 
+def signer(identity, source, out, *options):
+    key = ("--key", identity.store, "--password-file", identity.password_file)
+    program = ("env", f"JAVA_HOME={jdk.HOME}", BUILD / "bin/eccp-sign-documents")
+    return (*program, *key, "--out", out, *options, source)
+
+
 def sign(identity, source, out, env, *options, status=0):
-    return jdk.run(
-        BUILD / "bin/eccp-sign-documents",
-        *("--key", identity.store, "--password-file", identity.password_file),
-        *("--out", out, *options, source),
-        env={**env, "JAVA_HOME": str(jdk.HOME)},
-        status=status,
-    )
+    return jdk.run(*signer(identity, source, out, *options), env=env, status=status)
 
 
 def pdf_verdicts(path):
@@ -161,6 +165,8 @@ def test_damaged_documents_are_named_and_the_rest_are_signed(card, tmp_path):
         "unclosed é.xml": b"<a><b></a>",
         "encoding.xml": b'<?xml version="1.0" encoding="ANSI"?><a/>',
         "entity.xml": f'<!DOCTYPE a [<!ENTITY e SYSTEM "{tmp_path}/private">]><a>&e;</a>'.encode(),
+        "reserved name.xml": b'<a><b xmlnsfoo="1"/></a>',
+        "reserved prefix.xml": b'<a xmlns:xmlnsx="urn:x" xmlnsx:b="urn:b"/>',
         "escape \x1b[2J.xml": b"",
     }
     for name, content in (sound | damaged).items():
@@ -178,6 +184,7 @@ def test_damaged_documents_are_named_and_the_rest_are_signed(card, tmp_path):
     assert {match[1] for match in reported} == expected
     assert f"Signed {len(sound)} of {len(sound) + len(expected)}" in done.stdout
     assert "unknown encoding: ANSI" in done.stderr
+    assert "would change the attribute xmlnsfoo" in done.stderr
     assert len(contents(out)) == len(sound)
     assert pdf_verdicts(out / "année 2026/Straße ñ.PDF") == ["Signature is Valid"]
     for name in ("windows.XML", "latin.xml", "awkward.xml"):
@@ -216,6 +223,37 @@ def test_no_file_is_replaced(signed, software, tmp_path):
     done = sign(signed.identity, inbox, tmp_path / "link", software, status=2)
     assert "--out must be another folder" in done.stderr
     assert contents(inbox) | contents(signed.folder) == earlier
+
+
+def test_two_runs_into_one_folder_sign_each_document_once(software, tmp_path):
+    inbox, out = tmp_path / "inbox", tmp_path / "out"
+    inbox.mkdir()
+    for number in range(100):
+        (inbox / str(number)).write_text(str(number))
+    identity = make_identity(tmp_path)
+    with ThreadPoolExecutor() as pool:
+        runs = list(pool.map(lambda _: sign(identity, inbox, out, software, status=None), "ab"))
+    claimed = [name for run in runs for name in re.findall(r"\] (\d+): CAdES", run.stdout)]
+    assert sorted(claimed) == sorted(os.listdir(inbox))
+    assert sorted(os.listdir(out)) == sorted(f"{name}.p7s" for name in claimed)
+    assert sum(run.stderr.count("exists already") for run in runs) == len(claimed)
+
+
+def test_ctrl_c_leaves_only_whole_documents(software, tmp_path):
+    inbox, out = tmp_path / "inbox", tmp_path / "out"
+    inbox.mkdir()
+    for number in range(200):
+        (inbox / f"{number}.xml").write_text(f"<a>{'text ' * 40_000}</a>")
+    command = signer(make_identity(tmp_path), inbox, out, "--jobs", "32")
+    with subprocess.Popen(
+        ("env", "--default-signal=INT", *command), env=software, stdout=subprocess.DEVNULL
+    ) as run:
+        while run.poll() is None and not any(out.glob(".*.partial")):
+            time.sleep(0.001)
+        run.send_signal(signal.SIGINT)
+    assert run.returncode == 128 + signal.SIGINT
+    assert set(os.listdir(out)) < set(os.listdir(inbox))
+    assert all(content.endswith(b"</a>") for content in contents(out).values())
 
 
 def test_software_is_announced_and_a_password_may_come_from_notepad(software, tmp_path):

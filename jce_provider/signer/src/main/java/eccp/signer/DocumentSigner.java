@@ -1,16 +1,11 @@
 // SPDX-License-Identifier: BSD-2-Clause
 package eccp.signer;
 
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
-import static java.nio.file.StandardOpenOption.WRITE;
-
 import eccp.signer.Documents.Document;
 
 import eu.europa.esig.dss.model.DSSDocument;
 
 import java.io.IOException;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -22,7 +17,6 @@ import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.GeneralSecurityException;
 import java.util.Set;
-import java.util.UUID;
 
 /** Signs one document into the output folder. It never replaces a file. */
 record DocumentSigner(SigningKey key, Path outputFolder) {
@@ -33,7 +27,8 @@ record DocumentSigner(SigningKey key, Path outputFolder) {
         if (Files.exists(target, LinkOption.NOFOLLOW_LINKS)) {
             throw new FileAlreadyExistsException(target.toString());
         }
-        save(format.sign(document.file().toFile(), key), target, permissionsLike(document));
+        DSSDocument signed = format.sign(document.file().toFile(), key);
+        Results.save(signed, target, permissionsLike(document));
         return format;
     }
 
@@ -58,20 +53,5 @@ record DocumentSigner(SigningKey key, Path outputFolder) {
         Set<PosixFilePermission> permissions = PosixFilePermissions.fromString("rw-rw-rw-");
         permissions.retainAll(Files.getPosixFilePermissions(document.file()));
         return PosixFilePermissions.asFileAttribute(permissions);
-    }
-
-    /** Under another name first, so that half a document is never taken for a signed one. */
-    private static void save(DSSDocument signed, Path target, FileAttribute<?> permissions)
-            throws IOException {
-        Files.createDirectories(target.getParent());
-        Path partial = target.resolveSibling("." + UUID.randomUUID() + ".partial");
-        try {
-            try (var out = FileChannel.open(partial, Set.of(CREATE_NEW, WRITE), permissions)) {
-                signed.writeTo(Channels.newOutputStream(out));
-            }
-            Files.move(partial, target);
-        } finally {
-            Files.deleteIfExists(partial);
-        }
     }
 }

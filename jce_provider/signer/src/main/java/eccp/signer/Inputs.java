@@ -16,8 +16,13 @@ import org.apache.pdfbox.pdfparser.PDFParser;
 import org.apache.pdfbox.pdmodel.PDDocument;
 import org.apache.pdfbox.pdmodel.encryption.InvalidPasswordException;
 import org.w3c.dom.Document;
+import org.w3c.dom.NamedNodeMap;
+import org.w3c.dom.Node;
 import org.w3c.dom.ls.DOMImplementationLS;
 import org.w3c.dom.ls.LSOutput;
+import org.w3c.dom.traversal.DocumentTraversal;
+import org.w3c.dom.traversal.NodeFilter;
+import org.w3c.dom.traversal.NodeIterator;
 import org.xml.sax.SAXException;
 import org.xml.sax.SAXParseException;
 import org.xml.sax.helpers.DefaultHandler;
@@ -64,6 +69,7 @@ final class Inputs {
     /** In UTF-8, since DSS takes UTF-16 for something other than XML. */
     static DSSDocument xml(File file) throws IOException, Refusal {
         Document document = parseXml(file);
+        checkAttributeNames(document);
         var serialization = (DOMImplementationLS) document.getImplementation();
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         LSOutput output = serialization.createLSOutput();
@@ -93,6 +99,27 @@ final class Inputs {
     private static void readEveryObject(PDFParser parser, COSDocument document) throws IOException {
         for (COSObjectKey key : List.copyOf(document.getXrefTable().keySet())) {
             parser.dereferenceCOSObject(document.getObjectFromPool(key));
+        }
+    }
+
+    /** DSS writes with the JDK's transformer, which takes such a name for a namespace's. */
+    private static void checkAttributeNames(Document document) throws Refusal {
+        NodeIterator elements =
+                ((DocumentTraversal) document)
+                        .createNodeIterator(document, NodeFilter.SHOW_ELEMENT, null, false);
+        for (Node element = elements.nextNode(); element != null; element = elements.nextNode()) {
+            NamedNodeMap attributes = element.getAttributes();
+            for (int i = 0; i < attributes.getLength(); i++) {
+                Node attribute = attributes.item(i);
+                if (attribute.getNodeName().startsWith(XMLConstants.XMLNS_ATTRIBUTE)
+                        && !XMLConstants.XMLNS_ATTRIBUTE_NS_URI.equals(
+                                attribute.getNamespaceURI())) {
+                    throw new Refusal(
+                            "signing would change the attribute "
+                                    + attribute.getNodeName()
+                                    + ", whose name XML reserves; rename it");
+                }
+            }
         }
     }
 
