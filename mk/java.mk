@@ -48,8 +48,9 @@ $(JNI_BRIDGE): $(JNI_SOURCE) $(JNI_HEADER) $(BUILD)/lib/libeccp.so
 JARS := $(BUILD)/share/java/eccp.jar $(BUILD)/share/java/eccp-sign-documents.jar
 DOCUMENT_SIGNER := $(BUILD)/bin/eccp-sign-documents
 DOCUMENT_SIGNER_SCRIPT := jce_provider/signer/src/main/sh/eccp-sign-documents
+SECURITY_PROPERTIES := $(BUILD)/share/eccp/eccp.security
 
-java: $(JARS) $(DOCUMENT_SIGNER)
+java: $(JARS) $(DOCUMENT_SIGNER) $(SECURITY_PROPERTIES)
 
 $(JARS) &: $(shell find jce_provider/provider jce_provider/signer -type f) jce_provider/pom.xml \
 		$(JNI_BRIDGE) Makefile
@@ -57,6 +58,9 @@ $(JARS) &: $(shell find jce_provider/provider jce_provider/signer -type f) jce_p
 
 $(DOCUMENT_SIGNER): $(DOCUMENT_SIGNER_SCRIPT)
 	install -D $< $@
+
+$(SECURITY_PROPERTIES): jce_provider/eccp.security
+	install -D -m 644 $< $@
 
 demo-java: java sim-small | $(JAVA_CHECK_TOOLS)
 	rm -rf $(BUILD)/demo-java

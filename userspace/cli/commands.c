@@ -124,5 +124,7 @@ const struct command commands[] = {
 
 const char general_help[] =
 	"A file named - is standard input or output. An error gives exit status 2.\n"
-	"ECCP_DEVICE names device nodes or sockets, separated by commas; unset, it means\n"
-	"every /dev/eccp*. Without a board, run `eccp-sim -- eccp COMMAND ...`.";
+	"Without a board, put `eccp-sim --` before the command.\n\n"
+	"Environment:\n"
+	"  ECCP_DEVICE\n"
+	"        device nodes or sockets, separated by commas (default: every /dev/eccp*)";

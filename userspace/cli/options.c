@@ -17,7 +17,7 @@
 void print_overview(void)
 {
 	printf("Usage: eccp COMMAND [OPTION]...\n\n"
-	       "Elliptic-curve operations on an eccp card.\n\nCommands:\n");
+	       "Use, check and monitor eccp elliptic-curve cards.\n\nCommands:\n");
 	for (const struct command *command = commands; command->name; command++)
 		printf("  %-10s%s\n", command->name, command->summary);
 	printf("\n`eccp COMMAND --help` gives a command's options, `eccp --version` the version.\n");

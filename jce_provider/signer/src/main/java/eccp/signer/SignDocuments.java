@@ -28,8 +28,20 @@ import java.util.concurrent.TimeUnit;
 
 @Command(
         name = "eccp-sign-documents",
-        description =
-                "Signs PDF as PAdES, XML as XAdES and anything else as CAdES, on an eccp card.",
+        descriptionHeading = "%n",
+        description = {
+            "Sign documents on an eccp card.",
+            "A PDF gets a PAdES signature, XML an enveloped XAdES signature, and any other file a"
+                    + " detached CAdES signature, NAME.p7s."
+        },
+        parameterListHeading = "%nArguments:%n",
+        optionListHeading = "%nOptions:%n",
+        footerHeading = "%nEnvironment:%n",
+        footer = {
+            "  ECCP_DEVICE    Nodes or sockets, separated by commas. Default: /dev/eccp*.",
+            "  ECCP_FALLBACK  If off, fail rather than sign in software without a card.",
+            "  JAVA_HOME      The JDK or JRE to run. Default: the java in PATH."
+        },
         mixinStandardHelpOptions = true,
         sortOptions = false,
         exitCodeListHeading = "%nExit status:%n",
@@ -72,7 +84,7 @@ final class SignDocuments implements Callable<Integer> {
     @Option(
             names = "--jobs",
             paramLabel = "N",
-            description = "Documents to sign at once. Default: ${DEFAULT-VALUE}.")
+            description = "Documents to sign at once. Default: four for each processor.")
     private int jobs = 4 * Runtime.getRuntime().availableProcessors();
 
     @Parameters(
