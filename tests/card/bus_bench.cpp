@@ -5,8 +5,8 @@
 #include "model_loader.h"
 #include "root_complex.h"
 
-int main() {
-    const auto model = load_model("small");
+int main(int argc, char** argv) {
+    const auto model = load_model(argc > 1 ? argv[1] : "small");
     RootComplex host(*model, hosts[0], {});
     std::vector<uint8_t> memory(1 << 20);
     host.memory().map(0, memory);
