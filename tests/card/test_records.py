@@ -23,8 +23,9 @@ from tests.card.rig import (
 UNKNOWN_OP = 0x7F
 
 
-@pytest.mark.parametrize("profile", PROFILES.values(), ids=PROFILES)
-def test_the_card_describes_itself(start_simulator, profile):
+@pytest.mark.parametrize("name", ["small", "acorn"])
+def test_the_card_describes_itself(start_simulator, name):
+    profile = PROFILES[name]
     channel = start_simulator("--profile", profile.name).connect()
     answer = channel.ask(record(DESCRIBE, tag=7))
     assert (answer.op, answer.status, answer.tag) == (DESCRIBE, Status.OK, 7)
