@@ -5,8 +5,12 @@ PROVIDER_FILE := lib/ossl-modules/eccp.so
 MODULE_CORE := $(wildcard openssl_engine/core/*.[ch]) openssl_engine/exports.map
 COMPANION := $(wildcard $(addprefix openssl_engine/provider/,description.c provider.h stock.? x25519*))
 MODULE_CFLAGS := $(HOST_CFLAGS) -Iopenssl_engine -Wno-unused-parameter -DOPENSSL_SUPPRESS_DEPRECATED
+CONFIGURATIONS := $(patsubst openssl_engine/conf/%,$(BUILD)/share/eccp/%,$(wildcard openssl_engine/conf/*))
 
-all: $(BUILD)/$(ENGINE_FILE) $(BUILD)/$(PROVIDER_FILE)
+all: $(BUILD)/$(ENGINE_FILE) $(BUILD)/$(PROVIDER_FILE) $(CONFIGURATIONS)
+
+$(CONFIGURATIONS): $(BUILD)/share/eccp/%: openssl_engine/conf/%
+	install -D -m 644 $< $@
 
 # Never unloaded: keys, wait contexts and error texts may outlive the engine or provider.
 define link-module
