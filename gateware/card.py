@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from litepcie.core import LitePCIeEndpoint
 from litepcie.frontend.wishbone import LitePCIeWishboneMaster
 from litex.gen import LiteXModule
 from litex.soc.interconnect import csr_bus, wishbone
@@ -11,8 +10,9 @@ from migen.genlib.cdc import MultiReg
 
 from gateware.contract import CONTRACT_VERSION, Op
 from gateware.curves import CURVES
+from gateware.phy.endpoint import Endpoint
 from gateware.processor.array import ProcessorArray
-from gateware.profiles import PCIE_HZ, PROCESSOR_HZ, Profile
+from gateware.profiles import PCIE_HZ, Profile
 from gateware.queues.engine import QueueEngine
 from gateware.shell.counters import CompletionSnooper, Counters
 from gateware.shell.crossing import RecordCrossing
@@ -43,7 +43,7 @@ class Card(LiteXModule):
         queues = [QueueRegisters() for _ in range(profile.queues)]
         self._clear = Signal()
 
-        self.endpoint = LitePCIeEndpoint(phy, address_width=64, endianness=phy.endianness)
+        self.endpoint = Endpoint(phy)
         self.engine = engine = self._resettable(
             QueueEngine(self.endpoint, queues, control.read_timeout)
         )
@@ -107,7 +107,7 @@ class Card(LiteXModule):
             identity.cores.eq(profile.cores),
             identity.contexts.eq(self.processor.contexts),
             identity.queues.eq(profile.queues),
-            identity.clock_hz.eq(PROCESSOR_HZ),
+            identity.clock_hz.eq(profile.clock_hz),
             identity.link_hz.eq(PCIE_HZ),
             identity.operations.eq(sum(1 << op for op in Op)),
             identity.curves.eq(sum(1 << curve.id for curve in CURVES)),
@@ -115,7 +115,7 @@ class Card(LiteXModule):
 
     def _serve_registers(self, banks: list[Any]) -> None:
         # LitePCIe would obey a poisoned write. It drops a request that no decoder claims.
-        poisoned = self.endpoint.depacketizer.tlp_req.ep
+        poisoned = self.endpoint.request_header.ep
         self.mmio = LitePCIeWishboneMaster(self.endpoint, address_decoder=lambda _: ~poisoned)
         self.bridge = wishbone.Wishbone2CSR(self.mmio.wishbone, csr_bus.Interface(data_width=32))
         self.interconnect = csr_bus.Interconnect(self.bridge.csr, [bank.bus for bank in banks])

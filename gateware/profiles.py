@@ -1,9 +1,17 @@
-"""Sizes of the card. Profiles differ in counts alone."""
+"""The sizes in which the card is built."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Enum
 
-PROCESSOR_HZ = 200_000_000  # `make synth` fails unless the logic delay allows it
+PROCESSOR_HZ = 200_000_000  # the Acorn's; `make synth` fails unless the logic delay allows it
 PCIE_HZ = 125_000_000
+
+
+class Family(Enum):
+    """Each family of FPGAs has its own PCIe block. The values are Yosys's names."""
+
+    SERIES_7 = "xc7"
+    ULTRASCALE_PLUS = "xcup"
 
 
 @dataclass(frozen=True)
@@ -11,12 +19,21 @@ class Profile:
     name: str
     cores: int
     queues: int
+    clock_hz: int  # the processor's
+    family: Family
 
+
+ACORN = Profile("acorn", cores=4, queues=4, clock_hz=PROCESSOR_HZ, family=Family.SERIES_7)
+# Yosys cannot time this family, so the clock is assumed.
+U250 = Profile("u250", cores=24, queues=4, clock_hz=250_000_000, family=Family.ULTRASCALE_PLUS)
 
 PROFILES = {
     profile.name: profile
     for profile in (
-        Profile("small", cores=2, queues=4),
-        Profile("acorn", cores=4, queues=4),
+        ACORN,
+        replace(ACORN, name="small", cores=2),
+        replace(ACORN, name="single", cores=1),
+        U250,
+        replace(U250, name="small-u250", cores=1),
     )
 }

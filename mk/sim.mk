@@ -2,29 +2,26 @@
 
 SIM := $(BUILD)/bin/eccp-sim
 SIM_PROFILES := small acorn
-SIM_TARGETS := $(SIM_PROFILES:%=sim-%)
+# These are only for tests and benchmarks, which ask for them by name.
+SIM_ALL_PROFILES := $(SIM_PROFILES) single small-u250 u250
+SIM_TARGETS := $(SIM_ALL_PROFILES:%=sim-%)
 SIM_WORK := $(BUILD)/sim
 SIM_MODELS := $(BUILD)/libexec/eccp-sim
 
 .PHONY: $(SIM_TARGETS) lint-verilog lint-sim
-all: $(SIM_TARGETS)
+all: $(SIM_PROFILES:%=sim-%)
+test-programs: sim-small-u250
 lint: lint-verilog lint-sim
 $(SIM_TARGETS): sim-%: $(SIM) $(SIM_MODELS)/%/model.so
 
-# Headers that come from the gateware.
+# The header that comes from the gateware.
 
 REGISTERS_H := $(GENERATED)/eccp_registers.h
-CLOCKS_H := $(GENERATED)/eccp_clocks.h
 
 $(REGISTERS_H): gateware/registers_header.py gateware/shell/registers.py \
 		gateware/queues/geometry.py gateware/contract.py | $(BUILD_TOOLS)
 	@mkdir -p $(@D)
 	$(PYTHON) -m gateware.registers_header > $@
-
-$(CLOCKS_H): gateware/profiles.py | $(BUILD_TOOLS)
-	@mkdir -p $(@D)
-	$(PYTHON) -c 'import gateware.profiles as p; \
-		print(f"#define ECCP_LINK_HZ {p.PCIE_HZ}\n#define ECCP_PROCESSOR_HZ {p.PROCESSOR_HZ}")' > $@
 
 # The program.
 
@@ -52,7 +49,7 @@ $(SIM): $(SIM_OBJECTS)
 # The plug-ins.
 
 SIM_GATEWARE := $(shell find gateware -name '*.py' -not -path '*/synthesis/*')
-SIM_VERILOG := $(SIM_PROFILES:%=$(SIM_WORK)/%/verilog/eccp_card.v)
+SIM_VERILOG := $(SIM_ALL_PROFILES:%=$(SIM_WORK)/%/verilog/eccp_card.v)
 VERILATOR_CONFIG := userspace/sim/eccp_card.vlt
 VERILATOR := verilator --top-module eccp_card --timescale 1ns/1ps $(VERILATOR_CONFIG)
 
@@ -60,12 +57,13 @@ $(SIM_VERILOG): $(SIM_WORK)/%/verilog/eccp_card.v: $(SIM_GATEWARE) | $(BUILD_TOO
 	rm -rf $(@D)
 	$(PYTHON) -m gateware.generate --profile $* --target sim --output $(@D)
 
+# With -fno-table the cores' code is identical, so Verilator keeps one copy (see eccp_card.vlt).
 $(SIM_MODELS)/%/model.so: $(SIM_WORK)/%/verilog/eccp_card.v $(VERILATOR_CONFIG) \
-		$(SIM_PLUGIN_SOURCE) userspace/sim/model.h $(CLOCKS_H)
+		$(SIM_PLUGIN_SOURCE) userspace/sim/model.h
 	rm -rf $(SIM_WORK)/$*/model
-	$(VERILATOR) --cc --exe -O3 --x-assign fast --x-initial 0 --output-split 30000 \
+	$(VERILATOR) --cc --exe -O3 -fno-table --x-assign fast --x-initial 0 --output-split 30000 \
 		--Mdir $(SIM_WORK)/$*/model -o model.so -LDFLAGS -shared \
-		-CFLAGS '-std=c++20 -fPIC -fvisibility=hidden -I$(abspath $(GENERATED))' \
+		-CFLAGS '-std=c++20 -fPIC -fvisibility=hidden -I$(abspath $(<D))' \
 		$(<D)/*.v $(abspath $(SIM_PLUGIN_SOURCE))
 	$(MAKE) --silent -C $(SIM_WORK)/$*/model -f Veccp_card.mk OPT_FAST=-O2 OPT_GLOBAL=-O1
 	@mkdir -p $(@D)
@@ -93,8 +91,8 @@ $(SIM_RING_TEST): tests/card/lying_card.c $(SIM_C_SOURCES) $(wildcard driver/*.h
 
 # Linters.
 
-lint-verilog: $(firstword $(SIM_VERILOG))
-	$(VERILATOR) --lint-only $(<D)/*.v
+lint-verilog: $(SIM_WORK)/small/verilog/eccp_card.v $(SIM_WORK)/small-u250/verilog/eccp_card.v
+	set -e; for folder in $(^D); do $(VERILATOR) --lint-only $$folder/*.v; done
 
 SIM_TIDY := clang-tidy --quiet --config-file=userspace/sim/.clang-tidy
 SIM_LINTS := $(addprefix lint-sim/,$(SIM_C_SOURCES) $(SIM_CXX_SOURCES))

@@ -25,14 +25,12 @@ class QueueEngine(LiteXModule):
         self.halted = Signal()  # high: take no new request, but deliver completions
         self.quiet = Signal()  # a reset now would cut no packet and orphan no read
 
-        phy, port = endpoint.phy, endpoint.crossbar.master
-        # Only the decoded header still tells whether a completion is poisoned.
-        header = endpoint.depacketizer.tlp_cmp
-        self.reads = reads = ReadTracker(len(queues), port.source, header, phy.id, read_timeout)
+        phy, answers, header = endpoint.phy, endpoint.answers, endpoint.completion_header
+        self.reads = reads = ReadTracker(len(queues), answers, header, phy.id, read_timeout)
         self.framer = framer = Framer(queues, reads.arrived)
         self.fetcher = fetcher = Fetcher(queues, framer.consumed, phy.max_request_size)
         self.writer = writer = CompletionWriter(queues, phy.id)
-        self.arbiter = Arbiter([reads.requests, writer.requests], port.sink)
+        self.arbiter = Arbiter([reads.requests, writer.requests], endpoint.requests)
         self.source, self.sink = framer.source, writer.sink
 
         self.comb += [

@@ -14,12 +14,20 @@ def short_path():
         yield Path(directory)
 
 
+@pytest.fixture(params=["small", "small-u250"])
+def each_phy(request):
+    """Repeats a test on a profile with each FPGA family's PHY."""
+    return request.param
+
+
 @pytest.fixture
-def start_simulator(short_path):
+def start_simulator(short_path, request):
+    varies = "each_phy" in request.fixturenames
+    profile = ["--profile", request.getfixturevalue("each_phy")] if varies else []
     with ExitStack() as cleanup:
 
         def start(*options):
-            simulator = Simulator(short_path, *options)
+            simulator = Simulator(short_path, *profile, *options)
             cleanup.enter_context(simulator.process)
             cleanup.callback(simulator.process.kill)
             simulator.wait_until_ready()

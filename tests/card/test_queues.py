@@ -1,13 +1,14 @@
-"""The queue engine under a driver that does what ours never would."""
+"""The queue engine on each PHY, mostly under a driver that does what ours never would."""
 
 import subprocess
 
 import pytest
 
 from gateware.contract import MAX_COMPLETION_BYTES, RECORD_ALIGN, Op, Status
+from gateware.profiles import PROFILES
 from gateware.queues.geometry import COMPLETION_SLOTS, RING_BYTES
 from gateware.shell.registers import BLOCKS, PAGE_BYTES
-from tests.card.rig import ROOT, Completion, nops, record
+from tests.card.rig import ROOT, Completion, keygen, nops, public_key, record
 
 ADDRESSES = {
     f"{block.name}_{csr.name}": address for block in BLOCKS for address, csr in block().addresses()
@@ -60,9 +61,10 @@ class Bus:
 
 
 @pytest.fixture
-def bus():
+def bus(each_phy):
+    command = [ROOT / "build/tests/bus_bench", each_phy]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([ROOT / "build/tests/bus_bench"], text=True, **pipes) as process:
+    with subprocess.Popen(command, text=True, **pipes) as process:
         bus = Bus(process)
         bus.start()
         yield bus
@@ -101,6 +103,34 @@ def test_a_full_completion_ring_holds_up_only_its_own_queue(bus):
     assert bus.outcome(0, 0) == (COMPLETION_SLOTS, Status.OK)
 
 
+def test_the_tail_never_reaches_the_host_before_the_completion(bus):
+    count = 40
+    bus.post(0, nops(range(1, count + 1)))
+    for _ in range(SETTLE_CYCLES):
+        if tail := bus.completed():
+            assert bus.outcome(0, tail - 1) == (tail, Status.OK)
+        if tail == count:
+            break
+    assert tail == count
+
+
+@pytest.mark.parametrize("host", ["typical", "awkward"])
+def test_operands_and_results_cross_the_link_on_every_queue(each_phy, start_simulator, host):
+    """Between them, these hosts and queues take every form of header."""
+    simulator = start_simulator("--host", host)
+    channels = [simulator.connect() for _ in range(PROFILES[each_phy].queues)]
+    keys, filler = range(1, 4), nops(range(100, 200))
+    for channel in channels:
+        channel.send([keygen(key, key) for key in keys] + filler)
+    for channel in channels:
+        completions = {c.tag: c for c in channel.receive(len(keys) + len(filler))}
+        assert {c.status for c in completions.values()} == {Status.OK}
+        assert [completions[key].body[:64] for key in keys] == [public_key(key) for key in keys]
+    assert all(simulator.stop()["requests_by_queue"])
+
+
+# The UltraScale+ block does not show the card that a write is poisoned.
+@pytest.mark.parametrize("each_phy", ["small"])
 def test_a_poisoned_register_write_is_ignored(bus):
     bus.post(0, nops([1]), how="poison")
     bus.run()

@@ -1,0 +1,44 @@
+"""LitePCIe's endpoint, on a PHY of either shape."""
+
+from typing import Any
+
+from litepcie.core import LitePCIeEndpoint
+from litex.gen import LiteXModule
+from litex.soc.interconnect import stream
+from migen import If, Signal
+
+
+class Endpoint(LitePCIeEndpoint):
+    """Takes the card's DMA `requests`, and gives their `answers`.
+
+    It shows the decoded headers too: only they still tell whether a packet is poisoned.
+    """
+
+    def __init__(self, phy: Any) -> None:
+        super().__init__(phy, address_width=64, endianness=phy.endianness)
+        if hasattr(phy, "source"):  # one stream each way carries both kinds of packet
+            packetizer = self.packetizer
+            requests = completions = self.depacketizer
+        else:
+            packetizer = self.req_packetizer
+            requests, completions = self.req_depacketizer, self.cmp_depacketizer
+        self.request_header, self.completion_header = requests.tlp_req, completions.tlp_cmp
+        self.keeper = HeaderSizeKeeper(self.crossbar.master.sink, packetizer)
+        self.requests, self.answers = self.keeper.sink, self.crossbar.master.source
+
+
+class HeaderSizeKeeper(LiteXModule):
+    """Lets requests change between 32-bit and 64-bit addresses only while the packetizer is empty.
+
+    LitePCIe's loses the last beat of a write below 4 GiB if it sees a higher address behind it,
+    even one that is not valid yet.
+    """
+
+    def __init__(self, source: Any, packetizer: Any) -> None:
+        self.sink = sink = stream.Endpoint(source.description)
+        wanted, current = Signal(), Signal()
+        self.comb += [
+            wanted.eq(sink.adr[32:] != 0),
+            If(wanted == current, sink.connect(source)).Else(source.adr[32].eq(current)),
+        ]
+        self.sync += If(~packetizer.source.valid, current.eq(wanted))
