@@ -38,8 +38,12 @@ uint16_t check_channel_request(std::span<const uint8_t> record) {
 bool is_attach(const Message& message) {
     return header_of(message.bytes).op == ECCP_CHANNEL_OP_ATTACH &&
            check_channel_request(message.bytes) == ECCP_RECORD_STATUS_OK &&
-           eccp_request_length(message.bytes.data(), message.bytes.size()) != 0 &&
-           message.descriptors.size() == 1 && is_message_socket(message.descriptors[0].get());
+           eccp_request_length(message.bytes.data(), message.bytes.size()) != 0;
+}
+
+bool brings_channel(const Message& message) {
+    return message.descriptors.size() == 1 && !message.lost_descriptors &&
+           is_message_socket(message.descriptors[0].get());
 }
 
 }  // namespace
@@ -70,8 +74,10 @@ bool Channel::take_message(Services& services) {
     if (message.outcome != Message::Outcome::received) return false;
 
     // An ATTACH counts even if its sender has closed this channel since.
-    if (is_attach(message))
+    if (is_attach(message) && brings_channel(message))
         services.attached.push_back(std::move(message.descriptors[0]));
+    else if (is_attach(message) && message.lost_descriptors && message.descriptors.empty())
+        services.turned_away = true;  // its end hangs up; nobody may be reading this channel
     else if (message.truncated || message.bytes.empty())
         refuse(message.bytes, ECCP_RECORD_STATUS_BAD_RECORD);
     else if (!abandoned_)
@@ -98,9 +104,16 @@ void Channel::take_record(std::span<const uint8_t> record, Services& services) {
     } else if (header.op == ECCP_CHANNEL_OP_DESCRIBE) {
         answer(header, ECCP_RECORD_STATUS_OK, services.driver.description());
     } else {
-        if (!services.counters) services.counters = services.driver.read_counters();
-        answer(header, ECCP_RECORD_STATUS_OK, *services.counters);
+        answer_counters(record, services);
     }
+}
+
+void Channel::answer_counters(std::span<const uint8_t> request, Services& services) {
+    if (!services.counters) services.counters = services.driver.read_counters();
+    if (!services.counters) return refuse(request, ECCP_CHANNEL_STATUS_ABORTED);
+    eccp_counters_record counters = *services.counters;
+    counters.pending = htole32(le32toh(counters.pending) + services.count_waiting());
+    answer(header_of(request), ECCP_RECORD_STATUS_OK, counters);
 }
 
 template <typename Record>

@@ -4,6 +4,7 @@
 #include <poll.h>
 
 #include <deque>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -15,7 +16,9 @@ public:
     // What channels ask of the server while they read.
     struct Services {
         CardDriver& driver;
+        std::function<size_t()> count_waiting;  // in all channels
         std::vector<Descriptor> attached{};
+        bool turned_away = false;  // an ATTACH found no free descriptor
         std::optional<eccp_counters_record> counters{};  // one reading serves all who ask at once
     };
 
@@ -27,6 +30,7 @@ public:
     void send();
 
     bool has_waiting() const { return !waiting_.empty(); }
+    size_t waiting() const { return waiting_.size(); }
     bool has_in_flight() const { return in_flight_ > 0; }
     // Passes the oldest waiting request to the card. Returns false if the queue is full.
     bool submit_next(CardDriver& driver, size_t queue);
@@ -40,6 +44,7 @@ private:
     bool take_message(Services& services);
     void take_records(std::span<const uint8_t> message, Services& services);
     void take_record(std::span<const uint8_t> record, Services& services);
+    void answer_counters(std::span<const uint8_t> request, Services& services);
     template <typename Record>
     void answer(const eccp_header& request, uint16_t status, Record record);
     void refuse(std::span<const uint8_t> request, uint16_t status);

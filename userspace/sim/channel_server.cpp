@@ -3,12 +3,20 @@
 #include <sys/socket.h>
 
 #include <algorithm>
+#include <iostream>
 
 namespace {
 
 enum PollIndex : size_t { wake_index, listener_index, first_client_index };
 
+Descriptor duplicate(int fd) { return Descriptor(fcntl(fd, F_DUPFD_CLOEXEC, 0)); }
+
 }  // namespace
+
+ChannelServer::ChannelServer(CardDriver& driver, int listener)
+    : driver_(driver), listener_(listener), spare_(duplicate(listener)), turns_(driver.queues()) {
+    checked(spare_.get(), "cannot serve clients");
+}
 
 void ChannelServer::serve_until(int wake) {
     for (;;) {
@@ -23,7 +31,7 @@ void ChannelServer::serve_until(int wake) {
 }
 
 std::vector<pollfd> ChannelServer::wait(int wake) {
-    std::vector<pollfd> fds{{wake, POLLIN, 0}, {out_of_descriptors_ ? -1 : listener_, POLLIN, 0}};
+    std::vector<pollfd> fds{{wake, POLLIN, 0}, {listener_, POLLIN, 0}};
     for (const auto& client : clients_) fds.push_back(client.channel.interest());
     if (poll(fds.data(), fds.size(), driver_.idle() ? -1 : 0) < 0 && errno != EINTR)
         checked(-1, "cannot wait for clients");
@@ -31,17 +39,35 @@ std::vector<pollfd> ChannelServer::wait(int wake) {
 }
 
 void ChannelServer::receive(std::span<const pollfd> ready) {
-    Channel::Services services{driver_};
+    Channel::Services services{driver_, [this] { return count_waiting(); }};
     auto client = clients_.begin();
     for (const pollfd& fd : ready) (client++)->channel.receive(fd.revents, services);
     for (auto& socket : services.attached) clients_.emplace_back(std::move(socket));
+    if (services.turned_away) report_shortage();
 }
 
 void ChannelServer::accept_clients() {
     while (Descriptor socket{accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC)})
         clients_.emplace_back(std::move(socket));
-    // Newcomers then wait in the backlog until somebody leaves.
-    out_of_descriptors_ = errno == EMFILE && !clients_.empty();
+    if (errno == EMFILE || errno == ENFILE) refuse_client();
+}
+
+// Hangs up on a newcomer, which could not tell a wait in the backlog from a silent card.
+void ChannelServer::refuse_client() {
+    spare_ = Descriptor();
+    if (Descriptor(accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC))) report_shortage();
+    spare_ = duplicate(listener_);
+}
+
+void ChannelServer::report_shortage() {
+    if (!std::exchange(shortage_reported_, true))
+        std::cerr << "eccp-sim: too many open files; refusing new clients until others leave\n";
+}
+
+size_t ChannelServer::count_waiting() const {
+    size_t count = 0;
+    for (const auto& client : clients_) count += client.channel.waiting();
+    return count;
 }
 
 size_t ChannelServer::quietest_queue() const {
@@ -75,6 +101,5 @@ void ChannelServer::fill_queues() {
 
 void ChannelServer::send() {
     for (auto& client : clients_) client.channel.send();
-    if (clients_.remove_if([](const Client& c) { return !c.has_turn && c.channel.finished(); }))
-        out_of_descriptors_ = false;
+    clients_.remove_if([](const Client& c) { return !c.has_turn && c.channel.finished(); });
 }

@@ -9,8 +9,7 @@
 
 class ChannelServer {
 public:
-    ChannelServer(CardDriver& driver, int listener)
-        : driver_(driver), listener_(listener), turns_(driver.queues()) {}
+    ChannelServer(CardDriver& driver, int listener);
 
     // Serves clients until `wake` is readable. It sleeps whenever the card is idle.
     void serve_until(int wake);
@@ -27,13 +26,17 @@ private:
     std::vector<pollfd> wait(int wake);
     void receive(std::span<const pollfd> ready);
     void accept_clients();
+    void refuse_client();
+    void report_shortage();
+    size_t count_waiting() const;
     size_t quietest_queue() const;
     void fill_queues();
     void send();
 
     CardDriver& driver_;
     int listener_;
-    bool out_of_descriptors_ = false;
+    Descriptor spare_;  // given up for a moment to refuse a client when no other is free
+    bool shortage_reported_ = false;
     std::list<Client> clients_;
     std::vector<std::deque<Client*>> turns_;  // for each queue, who waits to submit to it
 };

@@ -63,6 +63,7 @@ Message receive_message(int socket, size_t max_bytes) {
 
     message.bytes.resize(size);
     message.truncated = header.msg_flags & MSG_TRUNC;
+    message.lost_descriptors = header.msg_flags & MSG_CTRUNC;
     return message;
 }
 

@@ -13,6 +13,7 @@ struct Message {
     SecretBytes bytes{};
     bool truncated = false;
     std::vector<Descriptor> descriptors{};
+    bool lost_descriptors = false;  // too many came, or this process has too many open files
 };
 
 // Must be called on a socket before receive_message().
