@@ -13,7 +13,7 @@ from tests.support.card import BUILD, PATIENCE_SECONDS, Counts, environment
 
 WIDTH = 24
 KEY = ec.derive_private_key(int.from_bytes(b"a key for the tests only"), ec.SECP192R1())
-DEPTH = 512
+DEPTH = 511
 
 
 def run(scenario, build, *cards, arguments=()):

@@ -145,11 +145,14 @@ int eccp_set_devices(const char *list)
 
 void eccp_connect(void)
 {
-	struct request_list nothing = TAILQ_HEAD_INITIALIZER(nothing);
-
 	in_use = true;
 	for (size_t i = 0; i < card_count; i++)
-		channel_send(cards_channel(i), &nothing);
+		channel_start(cards_channel(i));
+}
+
+bool cards_remain(const struct eccp_request *request)
+{
+	return request->eligible_cards & ((UINT64_C(1) << card_count) - 1);
 }
 
 bool cards_assign(struct eccp_request *request)
@@ -164,7 +167,7 @@ bool cards_assign(struct eccp_request *request)
 		const struct card *card = cards[index];
 		unsigned long long load = card->load;
 
-		if (!(request->eligible_cards >> index & 1) || card->channel.transport.fd < 0)
+		if (!(request->eligible_cards >> index & 1))
 			continue;
 		if (channel_is_suspect(&card->channel))
 			load += UINT_MAX;

@@ -7,6 +7,9 @@
 
 #define MAX_CARDS 32 /* the bits of eligible_cards */
 
+/* Whether any card is still eligible for the request. */
+bool cards_remain(const struct eccp_request *request);
+
 /* Picks the least busy of the request's eligible cards. False if there is none. */
 bool cards_assign(struct eccp_request *request);
 

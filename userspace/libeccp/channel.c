@@ -3,6 +3,7 @@
 
 #include <endian.h>
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <time.h>
@@ -12,25 +13,28 @@
 #include "record.h"
 
 #define MAX_WRITE_RECORDS (ECCP_MAX_BATCH_BYTES / ECCP_MAX_REQUEST_BYTES)
-#define SUSPECT_SECONDS 2
-
-static long monotonic_second(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-	return now.tv_sec;
-}
+#define PROBE_SLOT CHANNEL_SLOTS
+#define SUSPECT_MS 2000
 
 static void note_trouble(struct channel *channel, int error)
 {
-	channel->trouble_second = monotonic_second();
+	channel->trouble_ms = monotonic_ms();
 	channel->trouble = error;
+	if (!channel->in_outage)
+		channel->unreported_outage = error;
+	channel->in_outage = true;
+}
+
+static void note_health(struct channel *channel)
+{
+	channel->trouble = 0;
+	channel->in_outage = false;
+	channel->silent = false;
 }
 
 bool channel_is_suspect(const struct channel *channel)
 {
-	return channel->trouble && monotonic_second() - channel->trouble_second < SUSPECT_SECONDS;
+	return channel->trouble && monotonic_ms() - channel->trouble_ms < SUSPECT_MS;
 }
 
 static void hand_back(struct request_list *returned, struct eccp_request *request, int status)
@@ -50,23 +54,33 @@ static void hand_back_backlog(struct channel *channel, struct request_list *retu
 static void reset(struct channel *channel)
 {
 	channel->fd = -1;
+	channel->probe_tag = 0;
+	watchdog_note_progress(&channel->watchdog);
 	TAILQ_INIT(&channel->backlog);
-	for (size_t slot = 0; slot < ECCP_CHANNEL_DEPTH; slot++) {
+	for (size_t slot = 0; slot < CHANNEL_SLOTS; slot++) {
 		channel->slots[slot] = NULL;
 		channel->free_slots[slot] = slot;
 	}
-	channel->free_count = ECCP_CHANNEL_DEPTH;
+	channel->free_count = CHANNEL_SLOTS;
 }
 
+/* Closing the channel is what keeps a late answer from ending a request a second time. */
 static void disconnect(struct channel *channel, struct request_list *returned)
 {
-	for (size_t slot = 0; slot < ECCP_CHANNEL_DEPTH; slot++)
+	for (size_t slot = 0; slot < CHANNEL_SLOTS; slot++)
 		if (channel->slots[slot])
 			hand_back(returned, channel->slots[slot], ECCP_ERR_CARD_GONE);
 	hand_back_backlog(channel, returned, ECCP_ERR_CARD_GONE);
 	if (channel->fd >= 0)
 		close(channel->fd);
 	reset(channel);
+}
+
+/* ---- The way out ---- */
+
+static uint64_t new_tag(struct channel *channel, size_t slot)
+{
+	return htole64(++channel->serial * ECCP_CHANNEL_DEPTH + slot);
 }
 
 /* Tags the head of the backlog for the next free slots, and drops what nobody waits for. */
@@ -78,7 +92,6 @@ static size_t gather(struct channel *channel, struct iovec *records, struct requ
 	while (next && count < MAX_WRITE_RECORDS && count < channel->free_count) {
 		struct eccp_request *request = next;
 		struct eccp_header *header = &request->record.header;
-		size_t slot = channel->free_slots[channel->free_count - 1 - count];
 
 		next = TAILQ_NEXT(request, link);
 		if (queue_abandoned(request)) {
@@ -86,7 +99,7 @@ static size_t gather(struct channel *channel, struct iovec *records, struct requ
 			hand_back(returned, request, ECCP_ERR_INVALID);
 			continue;
 		}
-		header->tag = htole64(++channel->serial * ECCP_CHANNEL_DEPTH + slot);
+		header->tag = new_tag(channel, channel->free_slots[channel->free_count - 1 - count]);
 		records[count++] = (struct iovec){ header, le16toh(header->length) };
 	}
 	return count;
@@ -104,7 +117,7 @@ static void flush(struct channel *channel, struct request_list *returned)
 	while ((count = gather(channel, records, returned))) {
 		ssize_t written = transport_write(&channel->transport, channel->fd, records, count);
 
-		if (written == -EAGAIN && channel->free_count < ECCP_CHANNEL_DEPTH)
+		if (written == -EAGAIN)
 			return;
 		if (written <= 0) {
 			note_trouble(channel, written ? (int)-written : EIO);
@@ -120,6 +133,94 @@ static void flush(struct channel *channel, struct request_list *returned)
 	}
 }
 
+/* Returns an errno value. */
+static int connect_channel(struct channel *channel)
+{
+	int fd = channel->fd >= 0 ? channel->fd : transport_new_channel(&channel->transport);
+
+	if (fd < 0)
+		return -fd;
+	channel->fd = fd;
+	return 0;
+}
+
+/* If the simulator is too busy to give a channel, the backlog waits for the next look. */
+static void connect_and_flush(struct channel *channel, struct request_list *returned)
+{
+	int error = connect_channel(channel);
+
+	if (!error) {
+		flush(channel, returned);
+	} else if (error != EAGAIN) {
+		note_trouble(channel, error);
+		hand_back_backlog(channel, returned, ECCP_ERR_NO_CARD);
+	}
+}
+
+/* One that cannot be sent goes unanswered, which is all that the watchdog needs to know. */
+static void send_probe(struct channel *channel, uint8_t op)
+{
+	if (channel->probe_tag || channel->fd < 0)
+		return;
+
+	union record probe = { .bytes = { 0 } };
+
+	probe.header.version = ECCP_CONTRACT_VERSION;
+	probe.header.op = op;
+	probe.header.length = htole16(ECCP_RECORD_ALIGN);
+	probe.header.tag = new_tag(channel, PROBE_SLOT);
+	if (transport_write(&channel->transport, channel->fd,
+			    &(struct iovec){ &probe, ECCP_RECORD_ALIGN }, 1) > 0)
+		channel->probe_tag = probe.header.tag;
+}
+
+/* ---- The way back ---- */
+
+static bool has_work_on_card(const struct channel *channel)
+{
+	for (size_t slot = 0; slot < CHANNEL_SLOTS; slot++)
+		if (channel->slots[slot] && channel->slots[slot]->task != TASK_QUERY)
+			return true;
+	return false;
+}
+
+static void take_probe(struct channel *channel, const uint8_t *bytes, size_t length)
+{
+	union record answer = { .bytes = { 0 } };
+
+	memcpy(answer.bytes, bytes, length);
+	channel->probe_tag = 0;
+	if (le16toh(answer.header.status) != ECCP_RECORD_STATUS_OK)
+		return;
+	if (channel->silent)
+		note_health(channel);
+	else if (has_work_on_card(channel))
+		watchdog_note_counters(&channel->watchdog, &answer.counters);
+	else
+		watchdog_note_progress(&channel->watchdog);
+}
+
+static void take_completion(struct channel *channel, size_t slot, const uint8_t *bytes,
+			    size_t length, struct request_list *returned)
+{
+	struct eccp_request *request = channel->slots[slot];
+
+	channel->slots[slot] = NULL;
+	channel->free_slots[channel->free_count++] = slot;
+	memcpy(request->record.bytes, bytes, length);
+	hand_back(returned, request, record_status(request));
+
+	/* The host answers a query, so that says nothing of the card's health. */
+	if (request->task != TASK_QUERY)
+		watchdog_note_progress(&channel->watchdog);
+	if (request->status == ECCP_ERR_CARD_GONE)
+		note_trouble(channel, ECANCELED);
+	else if (request->task != TASK_QUERY)
+		note_health(channel);
+	else
+		channel->trouble = 0;
+}
+
 /* False if the bytes are not whole completions of requests in flight. */
 static bool match(struct channel *channel, const uint8_t *bytes, size_t size,
 		  struct request_list *returned)
@@ -131,29 +232,39 @@ static bool match(struct channel *channel, const uint8_t *bytes, size_t size,
 
 		size_t length = le16toh(header.length);
 		size_t slot = le64toh(header.tag) % ECCP_CHANNEL_DEPTH;
-		struct eccp_request *request = channel->slots[slot];
+		const struct eccp_request *request = channel->slots[slot];
 
-		if (!request || request->record.header.tag != header.tag || length > size ||
-		    length < ECCP_RECORD_ALIGN || length > ECCP_MAX_COMPLETION_BYTES)
+		if (!length || length % ECCP_RECORD_ALIGN || length > size ||
+		    length > ECCP_MAX_COMPLETION_BYTES)
 			return false;
-		channel->slots[slot] = NULL;
-		channel->free_slots[channel->free_count++] = slot;
-		memcpy(request->record.bytes, bytes, length);
-		hand_back(returned, request, record_status(&header));
+		if (request && header.tag == request->record.header.tag)
+			take_completion(channel, slot, bytes, length, returned);
+		else if (channel->probe_tag && header.tag == channel->probe_tag)
+			take_probe(channel, bytes, length);
+		else
+			return false;
 		bytes += length;
 		size -= length;
 	}
 	return size == 0;
 }
 
-/* Sleeps until completions come. False when the channel has ended. */
-static bool receive(struct channel *channel, int fd, struct request_list *returned)
+/* ---- The thread. Its functions hold the lock, except while they sleep. ---- */
+
+static void receive(struct channel *channel, struct request_list *returned)
 {
 	uint8_t bytes[ECCP_MAX_BATCH_BYTES];
-	ssize_t size = TEMP_FAILURE_RETRY(read(fd, bytes, sizeof(bytes)));
-	int error = size < 0 ? errno : ECONNRESET;
+	struct pollfd watch = { .fd = channel->fd, .events = POLLIN };
+	int delay = watchdog_delay(&channel->watchdog);
 
+	pthread_mutex_unlock(&channel->lock);
+	bool ready = poll(&watch, 1, delay) > 0;
+	ssize_t size = ready ? TEMP_FAILURE_RETRY(read(watch.fd, bytes, sizeof(bytes))) : 0;
+	int error = size < 0 ? errno : ECONNRESET;
 	pthread_mutex_lock(&channel->lock);
+
+	if (!ready)
+		return;
 	if (size > 0) {
 		error = match(channel, bytes, (size_t)size, returned) ? 0 : EPROTO;
 		explicit_bzero(bytes, (size_t)size);
@@ -162,27 +273,58 @@ static bool receive(struct channel *channel, int fd, struct request_list *return
 		note_trouble(channel, error);
 		disconnect(channel, returned);
 	} else {
-		channel->trouble = 0;
 		flush(channel, returned);
 	}
-	pthread_mutex_unlock(&channel->lock);
-	return !error;
 }
 
-static void *read_completions(void *argument)
+static void await_next_look(struct channel *channel)
+{
+	int64_t due = channel->watchdog.next_look_ms;
+
+	pthread_cond_clockwait(&channel->needed, &channel->lock, CLOCK_MONOTONIC,
+			       &(struct timespec){ due / 1000, due % 1000 * 1000000 });
+}
+
+static void look_at_card(struct channel *channel, struct request_list *returned)
+{
+	enum verdict verdict = watchdog_look(&channel->watchdog);
+
+	if (channel->silent) {
+		/* An empty request passes through the card, so its answer shows that it is back. */
+		watchdog_note_progress(&channel->watchdog);
+		if (connect_channel(channel) == 0)
+			send_probe(channel, ECCP_RECORD_OP_NOP);
+	} else if (channel->free_count == CHANNEL_SLOTS && TAILQ_EMPTY(&channel->backlog)) {
+		watchdog_note_progress(&channel->watchdog);
+		channel->thread = THREAD_DOZING;
+	} else if (verdict == CARD_IS_SILENT) {
+		note_trouble(channel, ETIMEDOUT);
+		disconnect(channel, returned);
+		channel->silent = true;
+	} else if (verdict == CARD_IS_QUIET) {
+		connect_and_flush(channel, returned);
+		send_probe(channel, ECCP_CHANNEL_OP_COUNTERS);
+	}
+}
+
+static void *watch_channel(void *argument)
 {
 	struct channel *channel = argument;
-	bool connected = true;
 
 	pthread_setname_np(pthread_self(), "eccp");
-	pthread_mutex_lock(&channel->lock);
-	int fd = channel->fd;
-	pthread_mutex_unlock(&channel->lock);
-
-	while (connected) {
+	for (;;) {
 		struct request_list returned = TAILQ_HEAD_INITIALIZER(returned);
 
-		connected = receive(channel, fd, &returned);
+		pthread_mutex_lock(&channel->lock);
+		while (channel->thread == THREAD_DOZING)
+			pthread_cond_wait(&channel->needed, &channel->lock);
+		if (channel->fd >= 0)
+			receive(channel, &returned);
+		else
+			await_next_look(channel);
+		if (!watchdog_delay(&channel->watchdog))
+			look_at_card(channel, &returned);
+		pthread_mutex_unlock(&channel->lock);
 		channel->on_return(&returned);
 	}
 	return NULL;
@@ -195,40 +337,70 @@ static int start_thread(struct channel *channel)
 	sigset_t previous;
 	pthread_t thread;
 
+	if (channel->thread != THREAD_ABSENT)
+		return 0;
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &previous);
-	int error = pthread_create(&thread, NULL, read_completions, channel);
+	int error = pthread_create(&thread, NULL, watch_channel, channel);
 	pthread_sigmask(SIG_SETMASK, &previous, NULL);
 
-	return error ? error : pthread_detach(thread);
+	if (error)
+		return error;
+	channel->thread = THREAD_DOZING;
+	return pthread_detach(thread);
 }
 
-static bool connect_channel(struct channel *channel)
+/* ---- Senders ---- */
+
+/* A process that never reaches its card gets no thread for it. Returns an errno value. */
+static int prepare_to_send(struct channel *channel)
 {
-	if (channel->transport.fd < 0)
-		return false;
-
-	int fd = transport_new_channel(&channel->transport);
-	int error = fd < 0 ? -fd : start_thread(channel);
-
-	if (error) {
-		if (fd >= 0)
-			close(fd);
-		note_trouble(channel, error);
-		return false;
+	if (channel->thread == THREAD_DOZING && channel->fd >= 0 &&
+	    transport_has_ended(channel->fd)) {
+		close(channel->fd);
+		reset(channel);
 	}
-	channel->fd = fd;
-	return true;
+
+	int error = connect_channel(channel);
+
+	if (error && error != EAGAIN)
+		return error;
+	error = start_thread(channel);
+	if (error)
+		return error;
+	channel->thread = THREAD_WATCHING;
+	pthread_cond_signal(&channel->needed);
+	return 0;
 }
 
 void channel_send(struct channel *channel, struct request_list *requests)
 {
 	pthread_mutex_lock(&channel->lock);
-	TAILQ_CONCAT(&channel->backlog, requests, link);
-	if (channel->fd >= 0 || connect_channel(channel))
-		flush(channel, requests);
-	else
-		hand_back_backlog(channel, requests, ECCP_ERR_NO_CARD);
+	int error = channel->silent ? channel->trouble : prepare_to_send(channel);
+
+	if (error) {
+		struct eccp_request *request;
+
+		note_trouble(channel, error);
+		TAILQ_FOREACH(request, requests, link)
+			request->status = ECCP_ERR_NO_CARD;
+	} else {
+		TAILQ_CONCAT(&channel->backlog, requests, link);
+		if (channel->fd >= 0)
+			flush(channel, requests);
+	}
+	pthread_mutex_unlock(&channel->lock);
+}
+
+void channel_start(struct channel *channel)
+{
+	pthread_mutex_lock(&channel->lock);
+	int error = start_thread(channel);
+
+	if (!error)
+		error = prepare_to_send(channel);
+	if (error)
+		note_trouble(channel, error);
 	pthread_mutex_unlock(&channel->lock);
 }
 
@@ -236,6 +408,7 @@ void channel_open(struct channel *channel, const char *path,
 		  void (*on_return)(struct request_list *requests))
 {
 	pthread_mutex_init(&channel->lock, NULL);
+	pthread_cond_init(&channel->needed, NULL);
 	reset(channel);
 	channel->on_return = on_return;
 	channel->trouble = -transport_open(&channel->transport, path);
@@ -260,5 +433,10 @@ void channel_after_fork_in_child(struct channel *channel)
 	disconnect(channel, &inherited);
 	while ((request = request_list_take(&inherited)))
 		request_wipe(request);
+	channel->thread = THREAD_ABSENT;
+	channel->in_outage = false;
+	channel->unreported_outage = 0;
+	channel->silent = false;
+	pthread_cond_init(&channel->needed, NULL); /* the parent's thread may have been waiting */
 	pthread_mutex_unlock(&channel->lock);
 }

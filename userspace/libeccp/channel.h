@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* This process's one channel to a card, and the thread that reads its completions. */
+/* This process's one channel to a card, and the thread that reads it and watches the card. */
 #ifndef CHANNEL_H
 #define CHANNEL_H
 
@@ -7,25 +7,46 @@
 
 #include "request.h"
 #include "transport.h"
+#include "watchdog.h"
+
+/* One place stays free for the watchdog's probe. */
+#define CHANNEL_SLOTS (ECCP_CHANNEL_DEPTH - 1)
+
+enum thread_state {
+	THREAD_ABSENT,
+	THREAD_WATCHING, /* it may be polling the descriptor, so nobody else closes that */
+	THREAD_DOZING, /* it has had nothing to do, and sleeps until a sender wakes it */
+};
 
 struct channel {
-	struct transport transport;
 	/* The thread calls this, without the lock, with the requests that have come back. */
 	void (*on_return)(struct request_list *requests);
 	atomic_int trouble; /* errno of the last failure; 0 once the card answers again */
-	atomic_long trouble_second; /* when that was, on the monotonic clock */
+	_Atomic int64_t trouble_ms; /* when that was, on the monotonic clock */
+	atomic_int unreported_outage; /* errno that began the last outage, until it is taken */
 
-	pthread_mutex_t lock; /* guards the rest; never held while waiting for an answer */
+	pthread_mutex_t lock; /* guards the rest; never held while waiting */
+	pthread_cond_t needed;
+	enum thread_state thread;
+	struct transport transport;
 	int fd; /* -1 before the first request, and after a failure */
+	bool in_outage; /* from a failure until the card itself finishes a request */
+	bool silent; /* the watchdog gave up, so only probes go to the card */
+	struct watchdog watchdog;
+	uint64_t probe_tag; /* 0 unless a probe is out */
 	struct request_list backlog; /* what the card has no room for yet */
-	struct eccp_request *slots[ECCP_CHANNEL_DEPTH]; /* what it has taken */
-	size_t free_slots[ECCP_CHANNEL_DEPTH];
+	struct eccp_request *slots[ECCP_CHANNEL_DEPTH]; /* what it has taken, by tag */
+	size_t free_slots[CHANNEL_SLOTS];
 	size_t free_count;
 	uint64_t serial; /* makes each tag unique */
 };
 
+/* `path` must outlive the channel. */
 void channel_open(struct channel *channel, const char *path,
 		  void (*on_return)(struct request_list *requests));
+
+/* Starts the thread even if the card is out of reach. It lasts as long as the process. */
+void channel_start(struct channel *channel);
 
 /* Whether the channel failed so lately that another card should be preferred. */
 bool channel_is_suspect(const struct channel *channel);

@@ -8,6 +8,7 @@
 
 /* An honest redraw is rarer than one in 2^190, so even a few mean a broken generator or card. */
 #define MAX_REDRAWS 4
+#define MAX_REPEATS 3
 
 static void finish(struct eccp_request *request, int status)
 {
@@ -16,12 +17,6 @@ static void finish(struct eccp_request *request, int status)
 	if (!request->falls_back)
 		request_wipe_inputs(request);
 	queue_deliver(request);
-}
-
-/* No card can do it. Its status is the last card's reason, and its inputs are still whole. */
-static void finish_without_card(struct eccp_request *request)
-{
-	finish(request, request->status == ECCP_ERR_PENDING ? ECCP_ERR_NO_CARD : request->status);
 }
 
 /* A deterministic signature takes three trips: public key, signature, verification. */
@@ -39,15 +34,24 @@ static int continue_deterministic(struct eccp_request *request, int status)
 	return ECCP_ERR_PENDING;
 }
 
+static bool try_elsewhere(struct eccp_request *request)
+{
+	request->eligible_cards &= ~(UINT32_C(1) << request->card);
+	return cards_remain(request);
+}
+
 /* Digests the outcome of a trip. True if the request needs another. */
 static bool advance(struct eccp_request *request)
 {
 	switch (request->status) {
-	case ECCP_ERR_NO_CARD:
 	case ECCP_ERR_CARD_GONE:
+		/* Software cannot stand in for this one, and the card may only have been reset. */
+		if (request->task == TASK_SIGN_DETERMINISTIC && ++request->repeats <= MAX_REPEATS)
+			return true;
+		return try_elsewhere(request);
+	case ECCP_ERR_NO_CARD:
 	case ECCP_ERR_UNSUPPORTED:
-		request->eligible_cards &= ~(UINT32_C(1) << request->card);
-		return true;
+		return try_elsewhere(request);
 	case ECCP_ERR_BAD_RANDOM:
 		return ++request->redraws <= MAX_REDRAWS;
 	case ECCP_OK:
@@ -87,7 +91,7 @@ static void sort_outbound(struct request_list *outbound, struct request_list *by
 		else if (cards_assign(request))
 			TAILQ_INSERT_TAIL(&by_card[request->card], request, link);
 		else
-			finish_without_card(request);
+			finish(request, ECCP_ERR_NO_CARD);
 	}
 }
 

@@ -7,7 +7,17 @@
 
 #include "cards.h"
 #include "software.h"
+#include "text.h"
 #include "usage.h"
+
+#define LOG_PREFIX "eccp: falling back to software: "
+#define CAUSES (sizeof(causes) / sizeof(causes[0]))
+
+/* The statuses that are the card's fault, and not the caller's. */
+static const int causes[] = {
+	ECCP_ERR_NO_CARD,    ECCP_ERR_CARD_GONE,  ECCP_ERR_UNSUPPORTED, ECCP_ERR_PROTOCOL,
+	ECCP_ERR_BAD_RECORD, ECCP_ERR_BAD_RANDOM, ECCP_ERR_FAULT,
+};
 
 static atomic_bool enabled = true;
 
@@ -33,39 +43,56 @@ void eccp_set_fallback(int on)
 	enabled = on != 0;
 }
 
+/* CAUSES if the status is no cause to fall back. */
+static size_t cause_index(int status)
+{
+	size_t index = 0;
+
+	while (index < CAUSES && causes[index] != status)
+		index++;
+	return index;
+}
+
 bool fallback_applies(const struct eccp_request *request)
 {
-	if (request->bound || request->task == TASK_SIGN_DETERMINISTIC)
-		return false;
-	switch (request->status) {
-	case ECCP_ERR_NO_CARD:
-	case ECCP_ERR_CARD_GONE:
-	case ECCP_ERR_UNSUPPORTED:
-	case ECCP_ERR_PROTOCOL:
-	case ECCP_ERR_BAD_RECORD:
-	case ECCP_ERR_BAD_RANDOM:
-	case ECCP_ERR_FAULT:
-		return enabled;
-	default:
-		return false;
+	return enabled && !request->bound && request->task != TASK_SIGN_DETERMINISTIC &&
+	       cause_index(request->status) < CAUSES;
+}
+
+static void log_new_outages(int cause)
+{
+	for (size_t card = 0; card < eccp_card_count(); card++) {
+		int error = atomic_exchange(&cards_channel(card)->unreported_outage, 0);
+
+		if (error)
+			syslog(LOG_WARNING, LOG_PREFIX "%s: %s: %s", eccp_strerror(cause),
+			       eccp_card_path(card), text_of_trouble(error));
 	}
 }
 
+/* Such a cause has no end to wait for: a curve that the card lacks may come with every request. */
 static void log_once_per_process(int cause)
 {
-	static atomic_uint logged_generation;
+	static atomic_uint logged_generation[CAUSES];
 	unsigned int generation = cards_fork_depth() + 1;
 	char text[512];
 
-	if (atomic_exchange(&logged_generation, generation) != generation)
-		syslog(LOG_WARNING, "eccp: falling back to software: %s",
-		       eccp_explain(cause, text, sizeof(text)));
+	if (atomic_exchange(&logged_generation[cause_index(cause)], generation) != generation)
+		syslog(LOG_WARNING, LOG_PREFIX "%s", eccp_explain(cause, text, sizeof(text)));
+}
+
+static void log_fallback(int cause)
+{
+	if ((cause == ECCP_ERR_NO_CARD || cause == ECCP_ERR_CARD_GONE) && eccp_card_count() > 0)
+		log_new_outages(cause);
+	else
+		log_once_per_process(cause);
 }
 
 void fallback_settle(struct eccp_request *request)
 {
 	if (request->falls_back) {
-		log_once_per_process(request->status);
+		log_fallback(request->status);
 		request->status = software_run(request);
 		request_wipe_inputs(request);
 	}

@@ -2,6 +2,7 @@
 /* A card's description and counters, read over the open channel. */
 #include <endian.h>
 
+#include "channel.h"
 #include "queue.h"
 #include "sized.h"
 
@@ -30,7 +31,7 @@ int eccp_card_describe(size_t card, struct eccp_card_description *description)
 		.size = description->size,
 		.curves = le64toh(record->curves),
 		.clock_hz = le32toh(record->clock_hz),
-		.depth = ECCP_CHANNEL_DEPTH,
+		.depth = CHANNEL_SLOTS,
 		.operations = le32toh(record->operations),
 		.flags = simulated ? ECCP_CARD_SIMULATED : 0,
 		.contract_version = le32toh(record->contract_version),

@@ -137,7 +137,8 @@ int eccp_queue_fd(struct eccp_queue *queue)
 	int cancel_state = lock(queue);
 
 	if (queue->fd < 0)
-		queue->fd = eventfd(!TAILQ_EMPTY(&queue->finished), EFD_CLOEXEC | EFD_NONBLOCK);
+		queue->fd = above_standard_streams(
+			eventfd(!TAILQ_EMPTY(&queue->finished), EFD_CLOEXEC | EFD_NONBLOCK));
 	status = queue->fd < 0 ? ECCP_ERR_NO_DESCRIPTOR : queue->fd;
 	unlock(queue, cancel_state);
 	return status;

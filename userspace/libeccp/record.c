@@ -144,6 +144,11 @@ static bool draw_private_key(const struct curve *curve, uint8_t *key)
 	return false;
 }
 
+static uint16_t curve_id(const struct eccp_request *request)
+{
+	return request->curve ? (uint16_t)request->curve->id : 0;
+}
+
 int record_encode(struct eccp_request *request)
 {
 	struct eccp_header *header = &request->record.header;
@@ -159,7 +164,7 @@ int record_encode(struct eccp_request *request)
 	memset(&request->record, 0, sizeof(request->record));
 	header->version = ECCP_CONTRACT_VERSION;
 	header->op = request->op;
-	header->curve = htole16(request->curve ? (uint16_t)request->curve->id : 0);
+	header->curve = htole16(curve_id(request));
 	header->length =
 		htole16((uint16_t)round_up(encode_operands(request, &fresh), ECCP_RECORD_ALIGN));
 	explicit_bzero(&fresh, sizeof(fresh));
@@ -186,8 +191,6 @@ int record_decode(struct eccp_request *request)
 	const struct curve *curve = request->curve;
 	struct values *values = &request->values;
 
-	if (request->record.header.op != request->op)
-		return ECCP_ERR_PROTOCOL;
 	switch (request->op) {
 	case ECCP_OP_SIGN:
 		return take_results(request, values->signature, ECCP_SIGN_OUT_COUNT,
@@ -210,17 +213,39 @@ int record_decode(struct eccp_request *request)
 	}
 }
 
+/* Whether the operation can end so. A caller would take any of these for the truth. */
+static bool is_possible(uint8_t op, int status)
+{
+	bool has_key = op == ECCP_OP_SIGN || op == ECCP_OP_KEYGEN || op == ECCP_OP_ECDH;
+
+	switch (status) {
+	case ECCP_RECORD_STATUS_BAD_SIGNATURE:
+		return op == ECCP_OP_VERIFY;
+	case ECCP_RECORD_STATUS_BAD_POINT:
+		return op == ECCP_OP_VERIFY || op == ECCP_OP_ECDH;
+	case ECCP_RECORD_STATUS_BAD_KEY:
+	case ECCP_RECORD_STATUS_BAD_RANDOM:
+		return has_key;
+	default:
+		return true;
+	}
+}
+
 #define STATUS_CASE(symbol, meaning) case ECCP_RECORD_STATUS_##symbol:
 
-int record_status(const struct eccp_header *completion)
+int record_status(const struct eccp_request *request)
 {
+	const struct eccp_header *completion = &request->record.header;
 	int status = le16toh(completion->status);
 
+	if (status == ECCP_CHANNEL_STATUS_ABORTED)
+		return ECCP_ERR_CARD_GONE;
+	if (completion->version != ECCP_CONTRACT_VERSION || completion->op != request->op ||
+	    le16toh(completion->curve) != curve_id(request) || !is_possible(request->op, status))
+		return ECCP_ERR_PROTOCOL;
 	switch (status) {
 	ECCP_FOR_EACH_STATUS(STATUS_CASE)
 		return -status;
-	case ECCP_CHANNEL_STATUS_ABORTED:
-		return ECCP_ERR_CARD_GONE;
 	default:
 		return ECCP_ERR_PROTOCOL;
 	}

@@ -11,7 +11,7 @@ int record_encode(struct eccp_request *request);
 /* Takes the results out of a completion whose status is OK. */
 int record_decode(struct eccp_request *request);
 
-/* A completion's status as an enum eccp_status. */
-int record_status(const struct eccp_header *completion);
+/* The status of the request's completion, as an enum eccp_status. */
+int record_status(const struct eccp_request *request);
 
 #endif

@@ -62,6 +62,7 @@ struct eccp_request {
 	bool bound; /* to one card, so software never stands in */
 	bool falls_back; /* the cards have given up; it keeps its inputs until it is reaped */
 	unsigned int redraws; /* times that a card asked for other random values */
+	unsigned int repeats; /* times that a card dropped it, and stayed eligible */
 	struct values values;
 	union record record; /* the request on the way out, its completion on the way back */
 };

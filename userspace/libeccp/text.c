@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* What the library says in words: its version, its statuses and their causes. */
+#include "text.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -26,10 +28,8 @@ const char *eccp_strerror(int status)
 	return "unknown status";
 }
 
-const char *eccp_card_trouble(size_t card)
+const char *text_of_trouble(int error)
 {
-	int error = card < eccp_card_count() ? cards_channel(card)->trouble : ENXIO;
-
 	switch (error) {
 	case 0:
 		return NULL;
@@ -38,6 +38,16 @@ const char *eccp_card_trouble(size_t card)
 		       "(usermod -aG eccp USER) and log in again";
 	case ENODEV:
 		return "the card was removed or has failed; see the kernel's log";
+	case ECANCELED:
+		return "the card was reset or removed, and dropped its requests";
+	case ETIMEDOUT:
+		return "the card is connected but makes no progress";
+	case EPERM:
+		return "access is forbidden, or another user has taken over the socket";
+	case EAGAIN:
+		return "the process may start no thread, or the simulator takes no connection";
+	case EMFILE:
+		return "the process has too many open files";
 	case ENOTTY:
 	case EPROTOTYPE:
 		return "not an eccp card";
@@ -53,6 +63,11 @@ const char *eccp_card_trouble(size_t card)
 	default:
 		return strerrordesc_np(error);
 	}
+}
+
+const char *eccp_card_trouble(size_t card)
+{
+	return text_of_trouble(card < eccp_card_count() ? cards_channel(card)->trouble : ENXIO);
 }
 
 static void append(char *text, size_t size, const char *separator, const char *addition)

@@ -4,6 +4,7 @@
 #include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
@@ -37,11 +38,11 @@ static int connect_socket(const char *path)
 		return -ENAMETOOLONG;
 	memcpy(address.sun_path, path, strlen(path) + 1);
 
-	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 
 	if (fd < 0)
 		return -errno;
-	if (TEMP_FAILURE_RETRY(connect(fd, (struct sockaddr *)&address, sizeof(address))) != 0)
+	if (connect(fd, (struct sockaddr *)&address, sizeof(address)) != 0)
 		return close_with(fd, -errno);
 	return fd;
 }
@@ -56,8 +57,9 @@ static int open_device(const char *path)
 int transport_open(struct transport *transport, const char *path)
 {
 	struct stat file;
+	struct ucred server = { .uid = geteuid() };
 
-	transport->fd = -1;
+	*transport = (struct transport){ .path = path, .owner = server.uid, .fd = -1 };
 	if (stat(path, &file) != 0)
 		return -errno;
 	transport->is_socket = S_ISSOCK(file.st_mode);
@@ -71,9 +73,30 @@ int transport_open(struct transport *transport, const char *path)
 		return fd;
 	if (fstat(fd, &file) != 0)
 		return close_with(fd, -errno);
+	if (transport->is_socket &&
+	    getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &server, &(socklen_t){ sizeof(server) }) != 0)
+		return close_with(fd, -errno);
+	transport->owner = server.uid;
 	transport->fd = fd;
 	transport->device = file.st_dev;
 	transport->inode = file.st_ino;
+	return 0;
+}
+
+/* Keys would follow, so a stranger who has taken the path of a dead simulator is refused. */
+static int reopen(struct transport *transport)
+{
+	struct transport fresh;
+	int error = transport_open(&fresh, transport->path);
+
+	if (error)
+		return error;
+	if (fresh.is_socket && fresh.owner != transport->owner && fresh.owner != 0)
+		return close_with(fresh.fd, -EPERM);
+	if (transport->fd >= 0)
+		close(transport->fd);
+	fresh.owner = transport->owner;
+	*transport = fresh;
 	return 0;
 }
 
@@ -123,14 +146,43 @@ static int new_device_channel(int device)
 	return fd < 0 ? -errno : fd;
 }
 
-int transport_new_channel(const struct transport *transport)
+bool transport_has_ended(int channel)
+{
+	struct pollfd watch = { .fd = channel, .events = POLLRDHUP };
+
+	return poll(&watch, 1, 0) > 0;
+}
+
+/* A daemon may have closed the descriptor, and its number may now be a stranger's. */
+static bool is_still_ours(const struct transport *transport)
 {
 	struct stat file;
 
-	/* A daemon may have closed the descriptor, and its number may now be a stranger's. */
-	if (fstat(transport->fd, &file) != 0 || file.st_dev != transport->device ||
-	    file.st_ino != transport->inode)
+	return fstat(transport->fd, &file) == 0 && file.st_dev == transport->device &&
+	       file.st_ino == transport->inode;
+}
+
+static int make_usable(struct transport *transport)
+{
+	if (transport->fd < 0)
+		return reopen(transport);
+	if (!is_still_ours(transport))
 		return -EBADF;
+	if (!transport->is_socket || !transport_has_ended(transport->fd))
+		return 0;
+
+	int error = reopen(transport);
+
+	/* The path may only be missing from a chroot, so that is not the cause. */
+	return error == -ENOENT ? -ECONNRESET : error;
+}
+
+int transport_new_channel(struct transport *transport)
+{
+	int error = make_usable(transport);
+
+	if (error)
+		return error;
 	return above_standard_streams(transport->is_socket ? new_socket_channel(transport->fd) :
 							     new_device_channel(transport->fd));
 }
