@@ -60,9 +60,13 @@ def test_speed_reports_the_cards_own_counters(user, card):
     assert [(row["curve"], row["op"], row["count"]) for row in rows] == [
         ("P-192", op, 20) for op in OPERATIONS
     ]
-    for column, counter in (("cycles_per_op", "busy_cycles"), ("products_per_op", "products")):
-        total = sum(20 * row[column] for row in rows)
+    columns = {"busy_cycles": "cycles", "products": "products", "additions": "additions"}
+    for counter, column in columns.items():
+        total = sum(20 * row[f"{column}_per_op"] for row in rows)
         assert total == pytest.approx(after[counter] - before[counter])
+    for cause, stalls in after["stalls"].items():
+        total = sum(20 * row["stalls_per_op"][cause] for row in rows)
+        assert total == pytest.approx(stalls - before["stalls"][cause])
     for row in rows:
         assert row["projected_per_second"] == pytest.approx(row["clock_hz"] / row["cycles_per_op"])
         assert min(row["wall_per_second"], row["cpu_per_second"], row["cores"]) > 0
@@ -72,6 +76,39 @@ def test_speed_calls_a_simulated_cards_rate_projected(user):
     table = user.eccp("speed --curve p192 --op SIGN --count 1").decode()
     assert "(simulated)" in table
     assert re.search(r"projected/s.*\nP-192 +sign +1 ", table)
+
+
+def test_speed_keeps_to_its_depth(user):
+    def cycles(options):
+        (row,) = json.loads(user.eccp(f"speed --curve P-192 --op keygen --json {options}"))
+        return row["cycles_per_op"]
+
+    assert cycles("--depth 1") == pytest.approx(cycles("--count 1"), rel=0.02)
+
+
+def test_speed_takes_a_mix_in_turn(user, card):
+    before = card.counts()
+    (row,) = json.loads(user.eccp("speed --mix p192:sign,X25519:ECDH,p192:sign --count 7 --json"))
+    assert (row["curve"], row["op"], row["count"]) == ("mix", "mix", 7)
+    assert card.counts() - before == Counts(sign=5, ecdh=2)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--mix p256", "CURVE:OP, not 'p256'"),
+        ("--mix p256:sign,", "CURVE:OP, not ''"),
+        ("--mix p255:sign", "unknown curve 'p255'"),
+        ("--mix p256:seal", "unknown operation 'seal'"),
+        ("--mix p256:sign,x25519:sign", "cannot sign"),
+        ("--mix p256:sign --op sign", "neither --curve nor --op"),
+        pytest.param("--mix " + ",".join(["p256:sign"] * 65), "at most 64", id="long mix"),
+        ("--depth 0", "--depth must be a whole number from 1"),
+        ("--depth 100000", "--depth must be a whole number from 1"),
+    ],
+)
+def test_speed_refuses_a_wrong_mix_or_depth(user, options, cause):
+    user.fails(f"speed {options}", cause)
 
 
 def test_selftest_runs_every_operation_on_every_curve(user, card):

@@ -8,40 +8,51 @@
 #include "options.h"
 #include "progress.h"
 #include "trial.h"
+#include "workload.h"
 
 #define MAX_COUNT 1000000
 #define BOARD_COUNT 20000
 #define SPOILED_EVERY 16 /* so that a card that accepts every signature is caught */
 
 struct row {
-	enum eccp_curve curve;
-	enum eccp_op op;
+	struct workload workload;
 	size_t count;
-	double cycles_per_op;
-	double products_per_op;
-	double projected_per_second;
+	size_t depth;
+	/* What was measured. */
+	struct eccp_card_counters before;
+	struct eccp_card_counters after;
 	double wall_per_second;
 	double cpu_per_second;
 };
 
+/* The rise of one of the card's counters, for each operation of a row. */
+#define PER_OP(row, counter) \
+	((double)((row)->after.counter - (row)->before.counter) / (double)(row)->count)
+
 /* A simulated card is filled twice over; a board gets enough to be timed by the wall clock. */
-static size_t default_count(const struct card *card, enum eccp_curve curve)
+static size_t default_count(const struct card *card, const struct row *row)
 {
 	size_t at_once = (size_t)card->description.cores * card->description.contexts;
-	size_t count = card_is_simulated(card) ? 2 * at_once : BOARD_COUNT;
-	bool wide = eccp_private_key_size(curve) > 256 / 8;
+	bool wide = eccp_private_key_size(row->workload.tasks[0].curve) > 256 / 8;
 
-	return wide ? count / 2 : count;
+	if (!card_is_simulated(card))
+		return wide ? BOARD_COUNT / 2 : BOARD_COUNT;
+	if (wide)
+		at_once /= 2;
+	return 2 * (row->depth < at_once ? row->depth : at_once);
 }
 
 static struct trial *draw_trials(const struct row *row)
 {
 	struct trial *trials = must_have(calloc(row->count, sizeof(*trials)));
+	size_t verifications = 0;
 
 	progress_begin("Preparing", row->count, "inputs");
 	for (size_t i = 0; i < row->count; i++) {
-		trial_draw(&trials[i], row->curve, row->op,
-			   row->op == ECCP_OP_VERIFY && (i + 1) % SPOILED_EVERY == 0);
+		struct task task = workload_task(&row->workload, i);
+
+		trial_draw(&trials[i], task.curve, task.op,
+			   task.op == ECCP_OP_VERIFY && ++verifications % SPOILED_EVERY == 0);
 		progress_update(i);
 	}
 	progress_end();
@@ -82,31 +93,36 @@ static uint64_t total_completed(const struct eccp_card_counters *counters)
 
 static void measure(const struct card *card, struct row *row)
 {
-	char title[64];
+	char title[64] = "The mix";
 
-	snprintf(title, sizeof(title), "%s %s", eccp_curve_name(row->curve), op_name(row->op));
+	if (row->workload.length == 1)
+		snprintf(title, sizeof(title), "%s %s", workload_curve_name(&row->workload),
+			 workload_op_name(&row->workload));
+	if (!row->count)
+		row->count = default_count(card, row);
 
 	struct trial *trials = draw_trials(row);
-	struct eccp_card_counters before = counters_now(card);
+
+	row->before = counters_now(card);
+
 	double start = seconds_on(CLOCK_MONOTONIC);
 
-	trials_run(card, trials, row->count, title);
-
-	double seconds = seconds_on(CLOCK_MONOTONIC) - start;
-	struct eccp_card_counters after = counters_now(card);
-	double count = (double)row->count;
+	trials_run_at_depth(card, row->depth, trials, row->count, title);
+	row->wall_per_second = (double)row->count / (seconds_on(CLOCK_MONOTONIC) - start);
+	row->after = counters_now(card);
 
 	check_trials(trials, row->count, title);
 	free(trials);
-	if (after.busy_cycles <= before.busy_cycles)
+	if (row->after.busy_cycles <= row->before.busy_cycles)
 		fail("%s: the card's cycle counter did not advance", title);
-	if (total_completed(&after) - total_completed(&before) != row->count)
+	if (total_completed(&row->after) - total_completed(&row->before) != row->count)
 		complain("%s: another program used the card, so these figures are off", title);
-	row->cycles_per_op = (double)(after.busy_cycles - before.busy_cycles) / count;
-	row->products_per_op = (double)(after.products - before.products) / count;
-	row->projected_per_second = (double)card->description.clock_hz / row->cycles_per_op;
-	row->wall_per_second = count / seconds;
-	row->cpu_per_second = openssl_rate(row->curve, row->op);
+	row->cpu_per_second = workload_openssl_rate(&row->workload, row->count);
+}
+
+static double projected_per_second(const struct card *card, const struct row *row)
+{
+	return (double)card->description.clock_hz / PER_OP(row, busy_cycles);
 }
 
 static void print_heading(const struct card *card)
@@ -124,11 +140,12 @@ static void print_heading(const struct card *card)
 	fflush(stdout);
 }
 
-static void print_row(const struct row *row)
+static void print_row(const struct card *card, const struct row *row)
 {
-	printf("%-15s %-7s %7zu %11.1f %12.1f %12.0f %9.1f %9.0f\n", eccp_curve_name(row->curve),
-	       op_name(row->op), row->count, row->cycles_per_op, row->products_per_op,
-	       row->projected_per_second, row->wall_per_second, row->cpu_per_second);
+	printf("%-15s %-7s %7zu %11.1f %12.1f %12.0f %9.1f %9.0f\n",
+	       workload_curve_name(&row->workload), workload_op_name(&row->workload), row->count,
+	       PER_OP(row, busy_cycles), PER_OP(row, products), projected_per_second(card, row),
+	       row->wall_per_second, row->cpu_per_second);
 	fflush(stdout);
 }
 
@@ -136,72 +153,102 @@ static void add_row(json_object *rows, const struct card *card, const struct row
 {
 	json_object *object = json_append(rows, json_object_new_object());
 
-	json_put_text(object, "curve", eccp_curve_name(row->curve));
-	json_put_text(object, "op", op_name(row->op));
+	json_put_text(object, "curve", workload_curve_name(&row->workload));
+	json_put_text(object, "op", workload_op_name(&row->workload));
 	json_put_count(object, "count", row->count);
+	json_put_count(object, "depth", row->depth);
 	json_put(object, "simulated", json_object_new_boolean(card_is_simulated(card)));
 	json_put_count(object, "cores", card->description.cores);
 	json_put_count(object, "clock_hz", card->description.clock_hz);
-	json_put_real(object, "cycles_per_op", row->cycles_per_op);
-	json_put_real(object, "products_per_op", row->products_per_op);
-	json_put_real(object, "projected_per_second", row->projected_per_second);
+	json_put_real(object, "cycles_per_op", PER_OP(row, busy_cycles));
+	json_put_real(object, "products_per_op", PER_OP(row, products));
+	json_put_real(object, "additions_per_op", PER_OP(row, additions));
+
+	json_object *stalls = json_put(object, "stalls_per_op", json_object_new_object());
+
+	json_put_real(stalls, "empty", PER_OP(row, stall_empty));
+	json_put_real(stalls, "port", PER_OP(row, stall_port));
+	json_put_real(stalls, "adder", PER_OP(row, stall_adder));
+	json_put_real(stalls, "latency", PER_OP(row, stall_latency));
+	json_put_real(object, "projected_per_second", projected_per_second(card, row));
 	json_put_real(object, "wall_per_second", row->wall_per_second);
 	json_put_real(object, "cpu_per_second", row->cpu_per_second);
 }
 
-/* What the options ask for. Zero means all, or the default. */
-static struct row selection(const struct arguments *arguments)
+/* Measures a row, and adds it to `rows`, or prints it if there are none. */
+static void report(json_object *rows, const struct card *card, struct row *row)
 {
-	const char *curve = arguments->option[OPTION_CURVE];
-	const char *op = arguments->option[OPTION_OP];
-
-	return (struct row){
-		.curve = curve ? curve_by_name(curve) : ECCP_CURVE_NONE,
-		.op = op ? op_by_name(op) : 0,
-		.count = option_number(arguments, OPTION_COUNT, 1, MAX_COUNT, 0),
-	};
+	measure(card, row);
+	if (rows)
+		add_row(rows, card, row);
+	else
+		print_row(card, row);
 }
 
-static bool is_selected(const struct card *card, const struct row *only, const struct row *row)
+/* In `only`, a curve or an operation of zero stands for any. */
+static bool matches(struct task only, struct task task)
 {
-	return card_can(card, row->curve, row->op) &&
-	       (!only->curve || only->curve == row->curve) && (!only->op || only->op == row->op);
+	return (!only.curve || only.curve == task.curve) && (!only.op || only.op == task.op);
+}
+
+/* A row for each task that the card has and `only` matches. */
+static void report_each(json_object *rows, const struct card *card, const struct row *blank,
+			struct task only)
+{
+	for (size_t i = 0; eccp_curve_at(i / OP_COUNT); i++) {
+		struct task task = { eccp_curve_at(i / OP_COUNT), all_ops[i % OP_COUNT] };
+		struct row row = *blank;
+
+		if (!matches(only, task) || !card_can(card, task.curve, task.op))
+			continue;
+		row.workload = (struct workload){ .length = 1, .tasks = { task } };
+		report(rows, card, &row);
+	}
+}
+
+static void require(const struct card *card, struct task task)
+{
+	if (task.curve && !card_has_curve(card, task.curve))
+		fail("card %zu does not have %s", card->number, eccp_curve_name(task.curve));
+	if (task.op && !card_has_op(card, task.op))
+		fail("card %zu does not have %s", card->number, op_name(task.op));
+	if (task.curve && task.op)
+		cards_require(task.curve, task.op);
 }
 
 int run_speed(const struct arguments *arguments)
 {
-	struct row only = selection(arguments);
+	const char *curve = arguments->option[OPTION_CURVE];
+	const char *op = arguments->option[OPTION_OP];
+	const char *mix = arguments->option[OPTION_MIX];
+	struct task only = {
+		.curve = curve ? curve_by_name(curve) : ECCP_CURVE_NONE,
+		.op = op ? op_by_name(op) : 0,
+	};
+	struct row row = { .count = option_number(arguments, OPTION_COUNT, 1, MAX_COUNT, 0) };
 	json_object *rows = NULL;
 	struct card card;
 
+	if (mix && (curve || op))
+		fail("--mix goes with neither --curve nor --op");
+	if (mix)
+		workload_parse(&row.workload, mix);
 	if (!card_find(option_number(arguments, OPTION_CARD, 0, cards_count() - 1, 0), &card))
 		return EXIT_ERROR;
-	if (only.curve && !card_has_curve(&card, only.curve))
-		fail("card %zu does not have %s", card.number, eccp_curve_name(only.curve));
-	if (only.op && !card_has_op(&card, only.op))
-		fail("card %zu does not have %s", card.number, op_name(only.op));
-	if (only.curve && only.op)
-		cards_require(only.curve, only.op);
+	row.depth = option_number(arguments, OPTION_DEPTH, 1, card.description.depth,
+				  card.description.depth);
+	require(&card, only);
+	for (size_t i = 0; i < row.workload.length; i++)
+		require(&card, row.workload.tasks[i]);
 
 	if (arguments->option[OPTION_JSON])
 		rows = must_have(json_object_new_array());
 	else
 		print_heading(&card);
-	for (size_t i = 0; eccp_curve_at(i / OP_COUNT); i++) {
-		struct row row = {
-			.curve = eccp_curve_at(i / OP_COUNT),
-			.op = all_ops[i % OP_COUNT],
-		};
-
-		if (!is_selected(&card, &only, &row))
-			continue;
-		row.count = only.count ? only.count : default_count(&card, row.curve);
-		measure(&card, &row);
-		if (rows)
-			add_row(rows, &card, &row);
-		else
-			print_row(&row);
-	}
+	if (mix)
+		report(rows, &card, &row);
+	else
+		report_each(rows, &card, &row, only);
 	if (rows)
 		json_print(rows);
 	json_object_put(rows);

@@ -10,7 +10,8 @@
 #include "failure.h"
 #include "progress.h"
 
-#define RATE_SECONDS 0.2
+#define RATE_ROUNDS 4
+#define ROUND_SECONDS 0.05
 #define REAP_MILLISECONDS 500
 
 static EVP_PKEY *random_key(enum eccp_curve curve)
@@ -176,7 +177,12 @@ static void take_answer(struct eccp_request *request)
 
 void trials_run(const struct card *card, struct trial *trials, size_t count, const char *activity)
 {
-	size_t depth = card->description.depth;
+	trials_run_at_depth(card, card->description.depth, trials, count, activity);
+}
+
+void trials_run_at_depth(const struct card *card, size_t depth, struct trial *trials, size_t count,
+			 const char *activity)
+{
 	struct eccp_request **batch = must_have(calloc(depth, sizeof(struct eccp_request *)));
 	struct eccp_queue *queue = must_have(eccp_queue_new());
 	size_t sent = 0;
@@ -229,27 +235,39 @@ bool trial_is_right(const struct trial *trial)
 	return false;
 }
 
-/* By the thread's CPU time, so that other work on the machine does not flatter the card. */
-double openssl_rate(enum eccp_curve curve, enum eccp_op op)
+static double round_rate(EVP_PKEY_CTX *context, const struct trial *trial, struct value *value)
 {
 	const unsigned int steps_between_clock_reads = 16;
+	double start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+	double elapsed = 0;
+	unsigned int steps = 0;
+
+	while (elapsed < ROUND_SECONDS) {
+		must(openssl_step(context, trial->op, &trial->digest, value));
+		if (++steps % steps_between_clock_reads == 0)
+			elapsed = seconds_on(CLOCK_THREAD_CPUTIME_ID) - start;
+	}
+	return steps / elapsed;
+}
+
+/* The best round, by CPU time, so that other work on the machine does not flatter the card. */
+double openssl_rate(enum eccp_curve curve, enum eccp_op op)
+{
 	struct trial trial;
 	struct value value = { 0 };
+	double best = 0;
 
 	trial_draw(&trial, curve, op, false);
 	if (op == ECCP_OP_VERIFY)
 		signature_to_der(&trial.signature, &value);
 
 	EVP_PKEY_CTX *context = openssl_context(&trial, op);
-	double start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
-	double elapsed = 0;
-	unsigned int steps = 0;
 
-	while (elapsed < RATE_SECONDS) {
-		must(openssl_step(context, op, &trial.digest, &value));
-		if (++steps % steps_between_clock_reads == 0)
-			elapsed = seconds_on(CLOCK_THREAD_CPUTIME_ID) - start;
+	for (int round = 0; round < RATE_ROUNDS; round++) {
+		double rate = round_rate(context, &trial, &value);
+
+		best = rate > best ? rate : best;
 	}
 	EVP_PKEY_CTX_free(context);
-	return steps / elapsed;
+	return best;
 }

@@ -23,9 +23,13 @@ void trial_draw(struct trial *trial, enum eccp_curve curve, enum eccp_op op, boo
 /* Keeps the card full until all are answered. Ends the program if the card goes away. */
 void trials_run(const struct card *card, struct trial *trials, size_t count, const char *activity);
 
+/* The same, with at most `depth` in flight. */
+void trials_run_at_depth(const struct card *card, size_t depth, struct trial *trials, size_t count,
+			 const char *activity);
+
 bool trial_is_right(const struct trial *trial);
 
-/* Operations a second with OpenSSL on one core, counted as `openssl speed` counts them. */
+/* Operations a second with OpenSSL on one core, with one key, as `openssl speed` has. */
 double openssl_rate(enum eccp_curve curve, enum eccp_op op);
 
 #endif

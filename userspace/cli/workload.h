@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* What the requests of one row of `eccp speed` do: one task, or several in turn. */
+#ifndef WORKLOAD_H
+#define WORKLOAD_H
+
+#include <stddef.h>
+
+#include <eccp.h>
+
+#define MAX_TASKS 64
+
+struct task {
+	enum eccp_curve curve;
+	enum eccp_op op;
+};
+
+struct workload {
+	size_t length;
+	struct task tasks[MAX_TASKS];
+};
+
+/* From "CURVE:OP,CURVE:OP,...". Ends the program if the text is not that. */
+void workload_parse(struct workload *workload, const char *text);
+
+struct task workload_task(const struct workload *workload, size_t request);
+
+/* These give "mix" for several tasks. */
+const char *workload_curve_name(const struct workload *workload);
+const char *workload_op_name(const struct workload *workload);
+
+/* Requests a second with OpenSSL on one core, over the first `count` of them. */
+double workload_openssl_rate(const struct workload *workload, size_t count);
+
+#endif
