@@ -1,63 +1,86 @@
-"""Measures the card's cycles for each curve and operation, beside OpenSSL on this CPU."""
+"""Measures the simulated card beside this CPU, and fails if the card misses a target."""
 
 import argparse
-import json
-from dataclasses import asdict
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from gateware.contract import OPERANDS, Op, operand_chunks, operations_on
-from gateware.curves import CURVES, P256, Curve
-from gateware.microcode.program import compile_program
-from gateware.processor.isa import CONTEXTS, Action
-from gateware.processor.simulator import Simulator
-from gateware.profiles import PROFILES
-from userspace.reports import card
+from gateware.contract import Op
+from gateware.curves import CURVES, P256
+from userspace.reports import peers, plot, queues, runs, tables, targets
+from userspace.reports.results import Results, Row
+from userspace.reports.runs import Run, at_depth, kept_full
+from userspace.reports.tasks import ALL_TASKS, TLS_MIX, Task
 
-CORES = PROFILES["acorn"].cores
-# The card fills and drains once in each run, and those cycles count too. Longer runs dilute them.
-CYCLES_PER_RUN = 1_000_000
-
-
-def floor(curve: Curve, op: Op) -> float:
-    """Card cycles, if the busier lane of every core never waited. No operand changes them."""
-    program = compile_program()
-    slots = Simulator(program, program.entries[curve.id, op], []).run().slots
-    return max(slots[Action.MULTIPLY], slots[Action.ADD]) / CORES
+BOARD = "acorn"
+BY_CORES = ("single", "small", BOARD)
+DEPTHS = [2**power for power in range(9)]
+SIGN, VERIFY = Task(P256, Op.SIGN), Task(P256, Op.VERIFY)
 
 
-def measure(curve: Curve, op: Op) -> dict[str, object]:
-    least = floor(curve, op)
-    capacity = CORES * CONTEXTS // min(operand_chunks(curve), 2)
-    count = capacity * max(round(CYCLES_PER_RUN / least / capacity), 2)
-    row = card.speed(curve.name, op.name.lower(), count)
-    print(
-        f"{curve.name:16}{op.name.lower():7}{count:>6}{row.cycles_per_op:>9,.0f}{least:>8,.0f}"
-        f"{row.projected_per_second:>13,.0f}{row.cpu_per_second:>9,.0f}"
-        f"{row.projected_per_second / row.cpu_per_second:>7.1f}{row.wall_per_second:>11.1f}",
-        flush=True,
+def plan() -> dict[str, list[Run]]:
+    """The runs behind each list of rows. One that is named twice is made once."""
+    return {
+        "mix": [kept_full(BOARD, *TLS_MIX)],
+        "throughput": [kept_full(BOARD, task) for task in ALL_TASKS],
+        "scaling": [kept_full(profile, task) for task in (SIGN, VERIFY) for profile in BY_CORES],
+        "depths": [at_depth(BOARD, task, depth) for task in (SIGN, VERIFY) for depth in DEPTHS],
+        "lone": [Run(BOARD, (task,), count=1, depth=1) for task in targets.LONE_CYCLES],
+        "simulator": [
+            run
+            for profile in ("small", BOARD)
+            for run in (at_depth(profile, VERIFY, 1), kept_full(profile, VERIFY))
+        ],
+    }
+
+
+def measure_all() -> Results:
+    print("Timing AWS-LC, empty requests and floods")
+    aws_lc = peers.measure_aws_lc(CURVES)
+    empty_cycles = queues.empty_request_cycles(BOARD)
+    planned = plan()
+    distinct = list(dict.fromkeys(run for section in planned.values() for run in section))
+
+    # The card's cycles do not depend on the machine's load, so each CPU can run a simulator.
+    rows: dict[Run, Row] = {}
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        floods = list(pool.map(lambda task: queues.measure_flood(BOARD, task), (SIGN, VERIFY)))
+        measured = pool.map(lambda run: runs.measure(run, empty_cycles, aws_lc), distinct)
+        for run, row in zip(distinct, measured, strict=True):
+            rows[run] = row
+            print(f"[{len(rows)}/{len(distinct)}] {run}: {row.cycles_per_op:,.0f} cycles each")
+
+    sections = {name: [rows[run] for run in section] for name, section in planned.items()}
+    (mix,) = sections.pop("mix")
+    return Results(
+        cpu=peers.cpu_name(),
+        openssl=peers.openssl_version(),
+        aws_lc=aws_lc.version,
+        empty_per_second=mix.clock_hz / empty_cycles,
+        floods=floods,
+        mix=mix,
+        **sections,
     )
-    return {"curve": curve.name, "op": op.name.lower(), "floor_cycles": least, **asdict(row)}
+
+
+def report(results: Results, json_path: Path, plot_path: Path) -> None:
+    results.save(json_path)
+    for name, block in tables.blocks(results).items():
+        print(f"\n{name.capitalize()}\n\n{block}")
+    plot.draw(results, plot_path)
+    print(f"\nWrote {json_path} and {plot_path}; `make bench-docs` puts them in the manual.")
+    if missed := list(targets.misses(results)):
+        sys.exit("\n".join(f"Missed: {line}" for line in missed))
+    print("Every target and limit is met.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("output", type=Path)
-    output = parser.parse_args().output
-
-    print("Cycles are measured on the acorn profile. The floor is from the microcode.")
-    print(
-        f"{'':23}{'count':>6}{'cycles':>9}{'floor':>8}{'projected/s':>13}{'CPU/s':>9}{'ratio':>7}{'simulated/s':>12}"
-    )
-    throughput = [measure(curve, op) for curve in CURVES for op in operations_on(curve)]
-
-    latency = {op.name.lower(): card.speed(P256.name, op.name.lower(), 1) for op in OPERANDS}
-    cycles = {op: row.cycles_per_op for op, row in latency.items()}
-    print(
-        "A lone P-256 request, in cycles:", ", ".join(f"{op} {n:,.0f}" for op, n in cycles.items())
-    )
-    output.write_text(
-        json.dumps({"throughput": throughput, "lone_p256_cycles": cycles}, indent=2) + "\n"
-    )
+    parser.add_argument("json", type=Path)
+    parser.add_argument("plot", type=Path)
+    arguments = parser.parse_args()
+    report(measure_all(), arguments.json, arguments.plot)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,160 @@
+"""What the benchmark makes of its figures. Those here are invented, so that the sums are easy."""
+
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import pytest
+
+from gateware.profiles import PROFILES
+from userspace.reports import bench, markdown, publish, tables, targets
+from userspace.reports.results import Flood, Results, Row
+
+CLOCK_HZ = 250_000_000
+
+
+def invented_row(run):
+    cores = PROFILES[run.profile].cores
+    cycles = 2000 / cores if run.depth is None else max(40_000 / run.depth, 500)
+    curve, op = run.tasks[0].names if len(run.tasks) == 1 else ("mix", "mix")
+    return Row(
+        profile=run.profile,
+        cores=cores,
+        clock_hz=CLOCK_HZ,
+        curve=curve,
+        op=op,
+        count=run.count,
+        depth=run.depth or 512,
+        cycles_per_op=cycles,
+        floor_cycles=0.9 * cycles,
+        multiplier_use=0.9,
+        adder_use=0.5,
+        stalls={"empty": 0.01, "port": 0.02, "adder": 0.03, "latency": 0.04},
+        projected_per_second=CLOCK_HZ / cycles,
+        openssl_per_second=10_000,
+        aws_lc_per_second=50_000 if curve == "P-256" else None,
+        simulated_per_second=100,
+        simulated_cycles_per_cpu_second=100_000,
+    )
+
+
+@pytest.fixture(scope="module")
+def results():
+    sections = {name: list(map(invented_row, runs)) for name, runs in bench.plan().items()}
+    (mix,) = sections.pop("mix")
+    floods = [Flood("sign", alone_cycles=40_000, delay_cycles=500_000, bound_cycles=2_000_000)]
+    return Results("A CPU", "OpenSSL 3", "AWS-LC 1", 3e6, floods, mix, **sections)
+
+
+def changed(results, section, chosen, **changes):
+    """With the rows of a section changed that have the `chosen` values."""
+    rows = [
+        replace(row, **changes) if chosen.items() <= vars(row).items() else row
+        for row in getattr(results, section)
+    ]
+    return replace(results, **{section: rows})
+
+
+def cells(block):
+    lines = (line for line in block.splitlines() if line.startswith("|"))
+    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines]
+
+
+def test_every_profile_is_filled_equally_often():
+    runs = [run for run in bench.plan()["scaling"] if run.tasks == (bench.SIGN,)]
+    assert [PROFILES[run.profile].cores for run in runs] == [1, 2, 4]
+    assert [run.count / runs[0].count for run in runs] == [1, 2, 4]
+
+
+def test_results_survive_their_json(results, tmp_path):
+    results.save(tmp_path / "bench.json")
+    assert Results.load(tmp_path / "bench.json") == results
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(347_826, "348,000"), (999_600, "1,000,000"), (99.96, "100"), (18.76, "18.8")],
+)
+def test_a_projection_has_three_digits(value, text):
+    assert markdown.rounded(value) == text
+
+
+def test_the_card_is_compared_with_the_faster_library(results):
+    rows = {tuple(row[:2]): row[2:8] for row in cells(tables.blocks(results)["throughput"])}
+    assert rows["P-256", "sign"] == ["500", "500,000", "300,000", "10,000", "50,000", "10.0"]
+    assert rows["X25519", "ecdh"][-2:] == [markdown.ABSENT, "50.0"]
+
+
+def test_times_follow_the_clock_that_the_card_states(results):
+    blocks = tables.blocks(results)
+    assert "250 MHz" in blocks["headline"]
+    assert ["sign", "40,000", "50,000", "160", "20.0"] in cells(blocks["latency"])
+    assert ["256", "500,000", "512", "500,000", "512"] in cells(blocks["depth"])
+
+
+def test_the_mix_is_counted_in_handshakes(results):
+    figures = dict(cells(tables.blocks(results)["mix"]))
+    assert figures["Cycles, mixed"] == "1,750"  # 14 operations in 4 handshakes
+    # Seven of them on P-256 at 20 µs each, and seven others at 100 µs.
+    assert figures["The faster library for each operation, a second"] == "4,760"
+
+
+@pytest.mark.parametrize(
+    ("section", "chosen", "changes", "line"),
+    [
+        (
+            "throughput",
+            {"curve": "P-384", "op": "verify"},
+            {"projected_per_second": 24_999},
+            "P-384 verify is projected at 24,999 a second; the target is 25,000",
+        ),
+        (
+            "lone",
+            {"op": "sign"},
+            {"cycles_per_op": 50_001},
+            "a lone P-256 sign takes 50,001 cycles; the limit is 50,000",
+        ),
+        (
+            "scaling",
+            {"op": "verify", "cores": 4},
+            {"cycles_per_op": 560},
+            "P-256 verify on 4 cores is at 89% of proportion; the tolerance is 10%",
+        ),
+        (
+            "floods",
+            {},
+            {"delay_cycles": 2_000_001},
+            "a flood delays a P-256 sign by 2,000,001 cycles; the bound is 2,000,000",
+        ),
+    ],
+)
+def test_each_miss_has_its_line(results, section, chosen, changes, line):
+    assert not list(targets.misses(results))
+    assert list(targets.misses(changed(results, section, chosen, **changes))) == [line]
+
+
+def test_a_miss_fails_the_benchmark_and_keeps_its_results(results, tmp_path):
+    slow = replace(results, empty_per_second=1_999_999)
+    with pytest.raises(SystemExit, match=r"^Missed: the queues carry 1,999,999 empty requests"):
+        bench.report(slow, tmp_path / "bench.json", tmp_path / "bench.svg")
+    assert Results.load(tmp_path / "bench.json") == slow
+    assert ElementTree.parse(tmp_path / "bench.svg").getroot().tag.endswith("svg")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("No block.\n", "each block needs"),
+        ("<!-- bench:mix -->\nProse.\n<!-- bench:flood -->\n<!-- /bench -->\n", "each block needs"),
+        ("<!-- bench:power -->\n<!-- /bench -->\n", "no block named 'power'"),
+    ],
+)
+def test_a_page_with_wrong_markers_changes_nothing(results, tmp_path, text, cause):
+    pages = {
+        tmp_path / "good.md": "<!-- bench:mix -->\n<!-- /bench -->\n",
+        tmp_path / "bad.md": text,
+    }
+    for page, content in pages.items():
+        page.write_text(content)
+    with pytest.raises(SystemExit, match=f"bad.md: .*{cause}"):
+        publish.publish(results, tmp_path / "plot.svg", list(pages))
+    assert {page: page.read_text() for page in tmp_path.iterdir()} == pages

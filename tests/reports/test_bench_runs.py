@@ -1,0 +1,53 @@
+"""The benchmark's instruments, in short runs on the real card and the real peers."""
+
+import pytest
+
+from gateware.contract import Op
+from gateware.curves import BRAINPOOL256, P256, X25519
+from gateware.profiles import PROFILES
+from userspace.reports import peers, queues, runs, targets
+from userspace.reports.tasks import Task, work_of
+
+SMALL = PROFILES["small"]
+SIGN, KEYGEN = Task(P256, Op.SIGN), Task(P256, Op.KEYGEN)
+NO_PEER = peers.AwsLc("", {})
+
+
+def test_a_row_accounts_for_every_cycle():
+    row = runs.measure(runs.Run("small", (KEYGEN,), count=64), 1, NO_PEER)
+    work = work_of(KEYGEN)
+    assert (row.curve, row.op, row.cores) == ("P-256", "keygen", SMALL.cores)
+    assert row.floor_cycles == work.products / SMALL.cores
+    assert row.multiplier_use + sum(row.stalls.values()) == pytest.approx(1, abs=0.001)
+    assert row.adder_use == pytest.approx(row.multiplier_use * work.additions / work.products, 0.1)
+    assert row.projected_per_second == pytest.approx(SMALL.clock_hz / row.cycles_per_op)
+
+
+def test_a_slow_link_caps_the_projection():
+    empty_cycles, units = 100_000, 2
+    row = runs.measure(runs.Run("small", (KEYGEN,), count=1), empty_cycles, NO_PEER)
+    assert row.projected_per_second == SMALL.clock_hz / (units * empty_cycles)
+
+
+def test_a_failed_run_names_its_cause():
+    with pytest.raises(SystemExit, match="cannot sign"):
+        runs.measure(runs.Run("small", (Task(X25519, Op.SIGN),), count=1), 1, NO_PEER)
+
+
+def test_the_queues_carry_enough_empty_requests():
+    """In the card's time, which is the same in every run."""
+    cycles = queues.empty_request_cycles("small", count=600)
+    assert SMALL.clock_hz / cycles >= targets.EMPTY_PER_SECOND
+
+
+def test_a_flood_delays_another_queue_within_the_bound():
+    flood = queues.measure_flood("small", SIGN)
+    assert work_of(queues.FLOOD).products < flood.delay_cycles <= flood.bound_cycles
+    assert flood.alone_cycles == queues.time_last("small", (0, 1, queues.request_for(SIGN)))
+
+
+def test_aws_lc_is_timed_on_the_curves_that_it_has():
+    found = peers.measure_aws_lc([P256, BRAINPOOL256])
+    assert set(found.rates) == {("P-256", op) for op in ("sign", "verify", "keygen", "ecdh")}
+    assert min(found.rates.values()) > 0
+    assert "AWS-LC" in found.version

@@ -1,0 +1,48 @@
+"""Rewrites the plot, and the marked blocks of Markdown pages, from the benchmark's results."""
+
+import argparse
+import re
+import sys
+from pathlib import Path
+
+from userspace.reports import plot, tables
+from userspace.reports.results import Results
+
+OPENING = "<!-- bench:"
+BLOCK = re.compile(rf"^{OPENING}(\w+) -->\n(?:(?!{OPENING}).*\n)*?<!-- /bench -->$", re.MULTILINE)
+
+
+def filled(page: Path, blocks: dict[str, str]) -> str:
+    def fill(match: re.Match[str]) -> str:
+        if match[1] not in blocks:
+            sys.exit(f"{page}: the benchmark has no block named '{match[1]}'")
+        return f"{OPENING}{match[1]} -->\n{blocks[match[1]]}\n<!-- /bench -->"
+
+    text, count = BLOCK.subn(fill, page.read_text())
+    if count == 0 or count != text.count(OPENING):
+        sys.exit(f"{page}: each block needs a line {OPENING}NAME --> and a line <!-- /bench -->")
+    return text
+
+
+def publish(results: Results, plot_path: Path, pages: list[Path]) -> None:
+    """Changes nothing unless every page is in order."""
+    blocks = tables.blocks(results)
+    texts = {page: filled(page, blocks) for page in pages}
+    plot.draw(results, plot_path)
+    for page, text in texts.items():
+        page.write_text(text)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("json", type=Path)
+    parser.add_argument("plot", type=Path)
+    parser.add_argument("pages", type=Path, nargs="+")
+    arguments = parser.parse_args()
+    if not arguments.json.exists():
+        sys.exit(f"{arguments.json} is missing; `make bench` writes it")
+    publish(Results.load(arguments.json), arguments.plot, arguments.pages)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,76 @@
+"""Times the queues with the stopwatch: empty requests, and one request behind a flood."""
+
+from functools import cache
+
+from gateware import contract
+from gateware.contract import CHUNK_BYTES, Op
+from gateware.curves import P521, Weierstrass
+from gateware.processor.isa import MAX_BURST
+from gateware.profiles import PROFILES
+from userspace.reports.card import BUILD, output_of
+from userspace.reports.results import Flood
+from userspace.reports.tasks import Task, work_of
+
+EMPTY_COUNT = 4000
+FLOOD = Task(P521, Op.VERIFY)  # the longest on its curve
+LOADING_CYCLES = 400  # ample for one request of the flood to enter a core
+
+
+def record(op: Op, curve_id: int, length: int, operands: bytes = b"") -> bytes:
+    values = {"version": contract.CONTRACT_VERSION, "op": op, "curve": curve_id, "length": length}
+    header = b"".join(values.get(f.name, 0).to_bytes(f.size, "little") for f in contract.HEADER)
+    return (header + operands).ljust(length, b"\0")
+
+
+def request_length(task: Task) -> int:
+    return contract.record_bytes(task.curve, contract.OPERANDS[task.op])
+
+
+def request_for(task: Task) -> bytes:
+    """Any operands in range will do, because none changes the cycles taken."""
+    curve = task.curve
+    assert isinstance(curve, Weierstrass)
+    point = {"x": curve.gx, "y": curve.gy}
+    operands = b"".join(
+        point.get(name, 2).to_bytes(CHUNK_BYTES * contract.operand_chunks(curve, name))
+        for name in contract.OPERANDS[task.op]
+    )
+    return record(task.op, curve.id, request_length(task), operands)
+
+
+def time_last(profile: str, *loads: tuple[int, int, bytes]) -> int:
+    """A load is its first cycle, its count and its request. Each has a queue of its own."""
+    lines = "".join(f"{start} {count} {request.hex()}\n" for start, count, request in loads)
+    return int(output_of(BUILD / "tests/stopwatch", profile, feed=lines))
+
+
+def empty_request_cycles(profile: str, count: int = EMPTY_COUNT) -> float:
+    return time_last(profile, (0, count, record(Op.NOP, 0, contract.RECORD_ALIGN))) / count
+
+
+@cache
+def cycles_alone(profile: str, task: Task) -> int:
+    return time_last(profile, (0, 1, request_for(task)))
+
+
+def delay_bound(profile: str, task: Task) -> int:
+    """For two cores or more. docs/performance.md derives it."""
+    flood = work_of(FLOOD)
+    others = flood.per_core - 1
+    for_a_place = cycles_alone(profile, FLOOD) + others * (
+        flood.products + flood.additions + flood.steps
+    )
+    return for_a_place + work_of(task).steps * others * (MAX_BURST + 1)
+
+
+def measure_flood(profile: str, task: Task) -> Flood:
+    """The request comes just after the flood has taken every context, so it waits longest."""
+    cores, flood = PROFILES[profile].cores, work_of(FLOOD)
+    alone, bound = cycles_alone(profile, task), delay_bound(profile, task)
+    outlasting = 2 * bound * cores // flood.products  # so that starving would break the bound
+    behind = time_last(
+        profile,
+        (0, outlasting, request_for(FLOOD)),
+        (cores * flood.per_core * LOADING_CYCLES, 1, request_for(task)),
+    )
+    return Flood(task.names[1], alone, behind - alone, bound)

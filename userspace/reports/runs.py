@@ -1,0 +1,75 @@
+"""Sizes a run of `eccp speed`, and turns what it counted into a row of results."""
+
+from dataclasses import dataclass
+from statistics import fmean
+
+from gateware.contract import RECORD_ALIGN
+from gateware.profiles import PROFILES
+from userspace.reports import card
+from userspace.reports.peers import AwsLc
+from userspace.reports.queues import request_length
+from userspace.reports.results import Row
+from userspace.reports.tasks import Task, work_of
+
+# The card fills and drains once in each run, and those cycles count too. Longer runs dilute them.
+CYCLES_PER_RUN = 1_000_000
+LEAST_FILLINGS = 2
+ROUNDS_AT_DEPTH = 3
+
+
+@dataclass(frozen=True)
+class Run:
+    profile: str
+    tasks: tuple[Task, ...]  # taken in turn
+    count: int
+    depth: int | None = None
+
+    def __str__(self) -> str:
+        what = self.tasks[0] if len(self.tasks) == 1 else "the mix"
+        depth = f", {self.depth} at a time" if self.depth else ""
+        return f"{what} on {self.profile}: {self.count}{depth}"
+
+    def options(self) -> list[str]:
+        mix = ",".join(":".join(task.names) for task in self.tasks)
+        depth = [f"--depth={self.depth}"] if self.depth else []
+        return [f"--mix={mix}", f"--count={self.count}", *depth]
+
+
+def kept_full(profile: str, *tasks: Task) -> Run:
+    """Every profile is filled equally often, so that their rows can be compared."""
+    works = [work_of(task) for task in tasks]
+    per_core = max(work.per_core for work in works)
+    filling_cycles = per_core * fmean(max(work.products, work.additions) for work in works)
+    fillings = max(round(CYCLES_PER_RUN / filling_cycles), LEAST_FILLINGS)
+    count = fillings * per_core * PROFILES[profile].cores
+    return Run(profile, tasks, count + -count % len(tasks))
+
+
+def at_depth(profile: str, task: Task, depth: int) -> Run:
+    return Run(profile, (task,), ROUNDS_AT_DEPTH * depth, depth)
+
+
+def measure(run: Run, empty_request_cycles: float, aws_lc: AwsLc) -> Row:
+    speed, simulator_rate = card.speed_on_own_card(run.profile, *run.options())
+    core_cycles = speed.cycles_per_op * speed.cores
+    # Each unit of a request is charged as a whole empty request, which understates the link.
+    link_cycles = empty_request_cycles * fmean(map(request_length, run.tasks)) / RECORD_ALIGN
+    return Row(
+        profile=run.profile,
+        cores=speed.cores,
+        clock_hz=speed.clock_hz,
+        curve=speed.curve,
+        op=speed.op,
+        count=speed.count,
+        depth=speed.depth,
+        cycles_per_op=speed.cycles_per_op,
+        floor_cycles=speed.products_per_op / speed.cores,
+        multiplier_use=speed.products_per_op / core_cycles,
+        adder_use=speed.additions_per_op / core_cycles,
+        stalls={cause: cycles / core_cycles for cause, cycles in speed.stalls_per_op.items()},
+        projected_per_second=speed.clock_hz / max(speed.cycles_per_op, link_cycles),
+        openssl_per_second=speed.cpu_per_second,
+        aws_lc_per_second=aws_lc.rates.get((speed.curve, speed.op)),
+        simulated_per_second=speed.wall_per_second,
+        simulated_cycles_per_cpu_second=simulator_rate,
+    )

@@ -1,0 +1,188 @@
+"""The benchmark's results as blocks of Markdown, for the terminal and for the manual."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from gateware.contract import Op, operations_on
+from gateware.curves import Curve
+from userspace.reports import targets
+from userspace.reports.markdown import ABSENT, paragraph, percent, rounded, table, whole
+from userspace.reports.results import Results, Row, rows_of
+from userspace.reports.tasks import MIX_HANDSHAKES, TLS_MIX, Task
+
+HEADLINE_OPS = (Op.SIGN, Op.VERIFY, Op.ECDH)
+Parts = Iterator[str]
+
+
+def clock(results: Results) -> str:
+    return f"{results.clock_hz / 1e6:g} MHz"
+
+
+def headline(results: Results) -> Parts:
+    def line(curve: Curve) -> list[str]:
+        rows = [
+            results.full(Task(curve, op)) if op in operations_on(curve) else None
+            for op in HEADLINE_OPS
+        ]
+        card = [rounded(row.projected_per_second) if row else ABSENT for row in rows]
+        cpu = [rounded(row.cpu_per_second) if row else ABSENT for row in rows]
+        return [curve.name, *card, " / ".join(cpu)]
+
+    yield (
+        f"Projected operations a second for the SQRL Acorn CLE-215+ (XC7A200T) at {clock(results)}:"
+    )
+    yield table(
+        ["Curve", "Sign", "Verify", "Agree", "One CPU core: sign / verify / agree"],
+        map(line, dict.fromkeys(task.curve for task in targets.PER_SECOND)),
+    )
+    yield "The CPU is the faster of OpenSSL and AWS-LC, measured in the same run of `make bench`."
+
+
+def throughput(results: Results) -> Parts:
+    wanted = {task.names: rate for task, rate in targets.PER_SECOND.items()}
+    yield paragraph(
+        f"The card states a clock of {clock(results)}. The CPU is one core of: {results.cpu}, "
+        f"with {results.openssl}, and {results.aws_lc}."
+    )
+    rates = ["Projected", "Target", "OpenSSL", "AWS-LC"]
+    yield table(
+        ["Curve", "Operation", "Cycles", *rates, "CPU cores", "Simulator"],
+        (
+            [
+                row.curve,
+                row.op,
+                whole(row.cycles_per_op),
+                rounded(row.projected_per_second),
+                whole(wanted.get((row.curve, row.op))),
+                rounded(row.openssl_per_second),
+                rounded(row.aws_lc_per_second),
+                f"{row.projected_per_second / row.cpu_per_second:.1f}",
+                rounded(row.simulated_per_second),
+            ]
+            for row in results.throughput
+        ),
+        labels=2,
+    )
+
+
+def floors(results: Results) -> Parts:
+    causes = [cause.capitalize() for cause in results.mix.stalls]
+    yield table(
+        ["Curve", "Operation", "Floor", "Multiplying", *causes, "Add lane in use"],
+        (
+            [
+                row.curve,
+                row.op,
+                whole(row.floor_cycles),
+                *map(percent, (row.multiplier_use, *row.stalls.values(), row.adder_use)),
+            ]
+            for row in (*results.throughput, results.mix)
+        ),
+        labels=2,
+    )
+
+
+def mix(results: Results) -> Parts:
+    apart = [results.full(task) for task in TLS_MIX]
+    handshakes = len(MIX_HANDSHAKES)
+    each = len(TLS_MIX) / handshakes
+    card = results.mix.projected_per_second / each
+    cpu = handshakes / sum(1 / row.cpu_per_second for row in apart)
+    yield table(
+        ["", "Handshake"],
+        [
+            ["Cycles, mixed", whole(results.mix.cycles_per_op * each)],
+            ["Cycles, by the rows above", whole(sum(r.cycles_per_op for r in apart) / handshakes)],
+            ["Projected a second", rounded(card)],
+            ["OpenSSL a second", rounded(results.mix.openssl_per_second / each)],
+            ["The faster library for each operation, a second", rounded(cpu)],
+            ["CPU cores", f"{card / cpu:.1f}"],
+        ],
+    )
+
+
+def latency(results: Results) -> Parts:
+    def line(task: Task) -> list[str]:
+        (row,) = rows_of(results.lone, task)
+        return [
+            row.op,
+            whole(row.cycles_per_op),
+            whole(targets.LONE_CYCLES[task]),
+            rounded(results.microseconds(row.cycles_per_op)),
+            rounded(1e6 / results.full(task).cpu_per_second),
+        ]
+
+    heading = ["Operation", "Cycles", "Limit, cycles", "Projected, µs", "CPU, µs"]
+    yield table(heading, map(line, targets.LONE_CYCLES))
+
+
+def sweeps(results: Results) -> dict[str, list[Row]]:
+    return {op: list(rows) for op, rows in groupby(results.depths, lambda row: row.op)}
+
+
+def depth(results: Results) -> Parts:
+    def cells(row: Row) -> list[str]:
+        return [rounded(row.projected_per_second), whole(results.microseconds(row.latency_cycles))]
+
+    by_op = sweeps(results)
+    yield table(
+        ["In flight", *(f"{op.capitalize()}, {unit}" for op in by_op for unit in ("/s", "µs"))],
+        (
+            [str(rows[0].depth), *(cell for row in rows for cell in cells(row))]
+            for rows in zip(*by_op.values(), strict=True)
+        ),
+        labels=0,
+    )
+
+
+def scaling(results: Results) -> Parts:
+    yield table(
+        ["Operation", "Profile", "Cores", "Cycles", "Of proportion"],
+        (
+            [r.op, r.profile, str(r.cores), whole(r.cycles_per_op), percent(results.proportion(r))]
+            for r in results.scaling
+        ),
+        labels=2,
+    )
+
+
+def queues(results: Results) -> Parts:
+    yield paragraph(
+        f"One queue carries **{rounded(results.empty_per_second)}** empty requests in a second of "
+        f"the card's time. The target is {targets.EMPTY_PER_SECOND:,}."
+    )
+
+
+def flood(results: Results) -> Parts:
+    def cycles_and_time(cycles: int) -> str:
+        return f"{cycles:,} ({results.microseconds(cycles) / 1000:.1f} ms)"
+
+    yield table(
+        ["Operation", "Alone, cycles", "Measured delay", "Bound on the delay"],
+        (
+            [f.op, *map(cycles_and_time, (f.alone_cycles, f.delay_cycles, f.bound_cycles))]
+            for f in results.floods
+        ),
+    )
+
+
+def simulator(results: Results) -> Parts:
+    yield table(
+        ["Profile", "Load", "Cycles in a CPU second", "Times slower than a board"],
+        (
+            [
+                row.profile,
+                "one request at a time" if row.depth == 1 else "full",
+                rounded(row.simulated_cycles_per_cpu_second),
+                rounded(results.clock_hz / row.simulated_cycles_per_cpu_second),
+            ]
+            for row in results.simulator
+        ),
+        labels=2,
+    )
+
+
+def blocks(results: Results) -> dict[str, str]:
+    """By the name that marks each one's place in a page."""
+    writers = throughput, floors, mix, latency, depth, scaling, queues, flood, simulator, headline
+    return {writer.__name__: "\n\n".join(writer(results)) for writer in writers}

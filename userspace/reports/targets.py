@@ -1,0 +1,56 @@
+"""What the card has to reach on the Acorn."""
+
+from collections.abc import Iterator
+
+from gateware.contract import Op
+from gateware.curves import BRAINPOOL256, P256, P384, P521, X25519
+from userspace.reports.results import Results, rows_of
+from userspace.reports.tasks import Task
+
+PER_SECOND = {
+    Task(P256, Op.SIGN): 300_000,
+    Task(P256, Op.VERIFY): 120_000,
+    Task(P256, Op.KEYGEN): 300_000,
+    Task(P256, Op.ECDH): 160_000,
+    Task(P384, Op.SIGN): 60_000,
+    Task(P384, Op.VERIFY): 25_000,
+    Task(P521, Op.SIGN): 30_000,
+    Task(P521, Op.VERIFY): 14_000,
+    Task(BRAINPOOL256, Op.VERIFY): 40_000,
+    Task(X25519, Op.ECDH): 160_000,
+}
+LONE_CYCLES = {
+    Task(P256, Op.SIGN): 50_000,
+    Task(P256, Op.VERIFY): 120_000,
+    Task(P256, Op.KEYGEN): 50_000,
+    Task(P256, Op.ECDH): 120_000,
+}
+EMPTY_PER_SECOND = 2_000_000
+SCALING_TOLERANCE = 0.10
+
+
+def misses(results: Results) -> Iterator[str]:
+    for task, target in PER_SECOND.items():
+        if (rate := results.full(task).projected_per_second) < target:
+            yield f"{task} is projected at {rate:,.0f} a second; the target is {target:,}"
+    for task, limit in LONE_CYCLES.items():
+        (row,) = rows_of(results.lone, task)
+        if row.cycles_per_op > limit:
+            yield f"a lone {task} takes {row.cycles_per_op:,.0f} cycles; the limit is {limit:,}"
+    for row in results.scaling:
+        if abs((share := results.proportion(row)) - 1) > SCALING_TOLERANCE:
+            yield (
+                f"{row.curve} {row.op} on {row.cores} cores is at {share:.0%} of proportion; "
+                f"the tolerance is {SCALING_TOLERANCE:.0%}"
+            )
+    if results.empty_per_second < EMPTY_PER_SECOND:
+        yield (
+            f"the queues carry {results.empty_per_second:,.0f} empty requests a second; "
+            f"the target is {EMPTY_PER_SECOND:,}"
+        )
+    for flood in results.floods:
+        if flood.delay_cycles > flood.bound_cycles:
+            yield (
+                f"a flood delays a P-256 {flood.op} by {flood.delay_cycles:,} cycles; "
+                f"the bound is {flood.bound_cycles:,}"
+            )

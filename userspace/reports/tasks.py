@@ -1,0 +1,58 @@
+"""An operation on a curve, and what its microcode asks of a core."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from gateware import contract
+from gateware.contract import Op
+from gateware.curves import CURVES, P256, P384, X25519, Curve
+from gateware.microcode.program import compile_program
+from gateware.processor.isa import CONTEXTS, Action
+from gateware.processor.simulator import Simulator
+
+
+@dataclass(frozen=True)
+class Work:
+    products: int
+    additions: int
+    steps: int
+    per_core: int  # requests that a core holds at once
+
+
+@dataclass(frozen=True)
+class Task:
+    curve: Curve
+    op: Op
+
+    @property
+    def names(self) -> tuple[str, str]:
+        """The curve and the operation, as the eccp command spells them."""
+        return self.curve.name, self.op.name.lower()
+
+    def __str__(self) -> str:
+        return " ".join(self.names)
+
+
+@cache
+def work_of(task: Task) -> Work:
+    """No operand changes it."""
+    program = compile_program()
+    entry = program.entries[task.curve.id, task.op]
+    run = Simulator(program, entry, []).run()
+    per_core = CONTEXTS // 2 if entry.wide else CONTEXTS
+    return Work(run.slots[Action.MULTIPLY], run.slots[Action.ADD], len(run.trace), per_core)
+
+
+def handshake(group: Curve) -> tuple[Task, ...]:
+    """A TLS 1.3 server's part, with a P-256 certificate."""
+    return Task(group, Op.KEYGEN), Task(group, Op.ECDH), Task(P256, Op.SIGN)
+
+
+ALL_TASKS = tuple(Task(curve, op) for curve in CURVES for op in contract.operations_on(curve))
+
+# Three clients in four offer X25519. One in four shows a P-256 certificate from a P-384 issuer.
+MIX_HANDSHAKES = (
+    *[handshake(X25519)] * 3,
+    (*handshake(P256), Task(P384, Op.VERIFY), Task(P256, Op.VERIFY)),
+)
+TLS_MIX = tuple(task for tasks in MIX_HANDSHAKES for task in tasks)
