@@ -163,6 +163,11 @@ class Tracer:
         (y.bounds + -x.bounds).fitting()
         return self._emit(AddNode(AddOp.LESS, x, self._y(y)), Bank.FLAG, Bounds(0, 1))[0]
 
+    def is_one(self, digit: Word) -> Word:
+        """The flag of a digit that is 0 or 1."""
+        node = AddNode(AddOp.LESS, Table((0, 1)), ZERO, 0, Index.DIGIT, digit)
+        return self._emit(node, Bank.FLAG, Bounds(0, 1))[0]
+
     def select(self, flag: Word, if_set: Word, otherwise: Word) -> Word:
         node = AddNode(AddOp.SELECT, if_set, self._y(otherwise), condition=flag)
         return self._emit(node, Bank.ADD, if_set.bounds | otherwise.bounds)[0]

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from gateware.compiler.graph import Table, Word
+from gateware.compiler.graph import Word
 from gateware.compiler.memory import Operation
 from gateware.compiler.tracer import ZERO, Tracer, constant
 from gateware.contract import Op, Status
@@ -28,10 +28,11 @@ class Sums(NamedTuple):
         return Sums(*(a.select(flag, b) for a, b in zip(self, otherwise, strict=True)))
 
 
-def double(p: Sums, curve: Montgomery) -> tuple[Element, Element]:
+def double(p: Sums, a24: Element) -> tuple[Element, Element]:
+    """The add lane is the busier, so the last sum squares again in place of adding `aa`."""
     aa, bb = p.plus * p.plus, p.minus * p.minus
     e = aa - bb
-    return aa * bb, e * (aa + e * e.constant((curve.a - 2) // 4))
+    return aa * bb, e * (p.plus * p.plus + e * a24)
 
 
 def add(p: Sums, q: Sums, difference: Element) -> tuple[Element, Element]:
@@ -57,27 +58,28 @@ class Ladder(FieldRoutines):
         return word
 
     def _bits_differ(self, first: int, second: int, moving: bool = False) -> Word:
-        digit = self.t.digit(self._scalar.cells, [first, second], moving)
-        return self.t.less(ZERO, self.t.load(Table((0, 1)), digit))
+        return self.t.is_one(self.t.digit(self._scalar.cells, [first, second], moving))
 
     def _multiply(self) -> None:
         """point = scalar * u. The scalar's lowest bits count as 0, which clears the cofactor."""
         t, curve = self.t, self._curve
         cleared = curve.cofactor.bit_length() - 1
         u, blind = self._u.load(), self.blind.load()
+        a24 = u.constant((curve.a - 2) // 4)
+        t.keep(*a24.limbs)
         pair = Carried([blind, blind.constant(0), u * blind, blind])
         with t.count_down(curve.bits - 1 - cleared):
             x2, z2, x3, z3 = pair.get()
             doubled, added = Sums.of(x2, z2), Sums.of(x3, z3)
             chosen = added.select(self._bits_differ(cleared + 1, cleared, moving=True), doubled)
-            pair.set([*double(chosen, curve), *add(doubled, added, u)])
+            pair.set([*double(chosen, a24), *add(doubled, added, u)])
 
         # The lower of the two is the one that was added if the last bit was set.
         x2, z2, x3, z3 = pair.get()
         last_bit = self._bits_differ(curve.bits, cleared)
         total = Carried([x3.select(last_bit, x2), z3.select(last_bit, z2)])
         with t.repeat(cleared):
-            total.set(double(Sums.of(*total.get()), curve))
+            total.set(double(Sums.of(*total.get()), a24))
         for place, axis in zip((self.point.x, self.point.z), total.get(), strict=True):
             place.store(axis)
 
