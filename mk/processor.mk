@@ -5,12 +5,14 @@ CORE_BENCH := $(BUILD)/tests/core
 
 test-programs: $(CORE_BENCH)/Vbench
 
-$(CORE_BENCH)/bench.v: tests/processor/bench.py $(wildcard gateware/processor/*.py) | $(BUILD_TOOLS)
-	$(PYTHON) -m tests.processor.bench $(@D)
+$(CORE_BENCH)/bench.v: tests/processor/bench_top.py $(wildcard gateware/processor/*.py) \
+		| $(BUILD_TOOLS)
+	$(PYTHON) -m tests.processor.bench_top $(@D)
 
 $(CORE_BENCH)/Vbench.h: userspace/sim/eccp_card.vlt $(CORE_BENCH)/bench.v \
 		tests/processor/core_bench.cpp
-	verilator --cc --exe -O3 --prefix Vbench --Mdir $(@D) $(abspath $^)
+	verilator --cc --exe -O3 --x-initial 0 --output-split 30000 \
+		-CFLAGS -std=c++20 --prefix Vbench --Mdir $(@D) $(abspath $(@D)/state.vlt $^)
 	@touch $@
 
 $(CORE_BENCH)/Vbench: $(CORE_BENCH)/Vbench.h

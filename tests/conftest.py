@@ -2,6 +2,7 @@
 
 import itertools
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,20 @@ def pytest_collection_modifyitems(items):
     for item in items:
         folder = item.path.relative_to(Path(__file__).parent).parts[0]
         item.add_marker(pytest.mark.xdist_group(folder))
+
+
+def pytest_terminal_summary(terminalreporter):
+    results = terminalreporter.getreports("passed") + terminalreporter.getreports("failed")
+    lines = [line for each in results for name, line in each.user_properties if name == "figures"]
+    if lines:
+        terminalreporter.section("figures")
+        terminalreporter.line("\n".join(lines))
+
+
+@pytest.fixture
+def report(record_property):
+    """Takes a line of figures, which the run prints at its end."""
+    return partial(record_property, "figures")
 
 
 @pytest.fixture(scope="session")

@@ -75,6 +75,15 @@ class Integer:
         if limit < 1 << CHUNK_BITS * len(self.cells):
             self._t.require_at_least(self.below(limit), ONE, failure)
 
+    def require_canonical(self, modulus: int) -> None:
+        """Countermeasure: a fault can leave a result congruent, and yet out of its range."""
+        *lower, top = self.load()
+        for word in (*lower, top):
+            self._t.require_at_least(word, ZERO, Status.FAULT)
+        for word in lower:
+            self._t.require_at_least(constant((1 << CHUNK_BITS) - 1), word, Status.FAULT)
+        self.require_below(modulus, Status.FAULT)
+
     def require_nonzero(self, failure: Status) -> None:
         total = ZERO
         for word in self.load():

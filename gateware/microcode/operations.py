@@ -80,6 +80,8 @@ def sign(shared: Routines) -> Operation:
         residue = mod_n(s) * k - mod_n(digest_copy) - x * mod_n(key_copy)
         shared.scalars.require_zero(residue.limbs, Status.FAULT)
         shared.scalars.require_zero((x - mod_n(r)).limbs, Status.FAULT)
+        for result in (r, s):
+            result.require_canonical(shared.curve.n)
 
     return request.runs(
         accept,

@@ -130,3 +130,5 @@ class Routines(FieldRoutines):
         self.x.store((x * inverse).to_chunks(pow(self.x_factor, -1, self.curve.p)))
         self.y.store((y * inverse).to_chunks(pow(self.y_factor, -1, self.curve.p)))
         self._require_on_curve(self.x, self.y, Status.FAULT)
+        for axis in (self.x, self.y):
+            axis.require_canonical(self.curve.p)

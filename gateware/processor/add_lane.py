@@ -14,6 +14,7 @@ from gateware.processor.pipeline import (
     Stages,
     Value,
     data_register,
+    extended,
     is_any_of,
     registered,
     resting_unless,
@@ -57,7 +58,7 @@ class AddLane(Module):
     ) -> None:
         self.access = Record(ACCESS, name="access")
         self.inbound = Signal(isa.CHUNK_BITS)  # must hold until `taken`
-        self.status = Signal(STATUS_BITS)  # of the context, WRITE + 1 - ADD cycles after `given`
+        self.status = Signal(STATUS_BITS)  # of the context, WRITE + 1 - MERGE cycles after `given`
 
         self._scrubber, self._checks = scrubber, checks
         slot_layout = [*ACCESS, ("from_rom", 1), ("position", isa.POSITION_BITS)]
@@ -70,13 +71,16 @@ class AddLane(Module):
 
         self._issue(issuer, roms["adds"])
         offset, place, positive = self._address(roms["constants"])
-        x, result = self._add(registers, roms["constants"], offset, positive)
+        stored, result = self._add(registers, roms["constants"], offset, positive)
         self._write(registers, offset, result)
-        self._take_scalar_bit(x, place)
+        self._take_scalar_bit(stored, place)
         self._require(result[-1])
 
-        self.taken = slots[MERGE].put
-        self.given, self.outbound = slots[ADD].get, x[: isa.CHUNK_BITS]
+        # Countermeasure: an operand must come out of the adder as it went in. A result goes
+        # straight from the register where its parity is checked.
+        self.taken = slots[WRITE].put
+        checks.compare(result, extended(self.inbound, len(result), signed=False), self.taken)
+        self.given, self.outbound = slots[MERGE].get, stored[: isa.CHUNK_BITS]
 
     def _is(self, stage: int, *ops: AddOp) -> Value:
         return self.slots[stage].valid & is_any_of(self.code[stage].op, ops)
@@ -136,8 +140,11 @@ class AddLane(Module):
 
     def _add(
         self, registers: RegisterFile, constants: Record, offset: Value, positive: Value
-    ) -> tuple[Signal, Value]:
-        """Countermeasure: a secret flag or sign only clears or inverts what is read anyway."""
+    ) -> tuple[Value, Value]:
+        """Returns the word from memory at MERGE, and the sum at WRITE.
+
+        Countermeasure: a secret flag or sign only clears or inverts what is read anyway.
+        """
         slot, code = self.slots[READ], self.code[READ]
         flag = self.flags.read(slot.context).set
         selecting = code.op == AddOp.SELECT
@@ -146,9 +153,10 @@ class AddLane(Module):
 
         address = within_context(slot.context, offset, isa.MEMORY_WORDS)
         is_constant = use_x & (code.source == Source.CONSTANT)
+        stored = self.memory.read(address, use_x & (code.source == Source.MEMORY))
         any_x = (
             registers.read(slot.context, code.address, use_x & (code.source == Source.REGISTER))
-            | self.memory.read(address, use_x & (code.source == Source.MEMORY))
+            | stored
             | checked_output(self, constants.word, is_constant, self._checks, "constant")
             | registered(self, self.inbound, "inbound_word", self.slots[MERGE - 1].put)
         )
@@ -175,7 +183,7 @@ class AddLane(Module):
         self.submodules.adder = CarryLookahead([(x[d], y[d]) for d in digits], "added", carry)
         passing = [self.slots[stage].valid for stage in range(ADD - 1, WRITE)]
         resting_unless(self, self.adder, [self._scrubber.active, *passing])
-        return x, self.adder.value[: isa.WORD_BITS]
+        return stored, self.adder.value[: isa.WORD_BITS]
 
     def _write(self, registers: RegisterFile, offset: Value, result: Value) -> None:
         stage = WRITE - 1
@@ -190,18 +198,17 @@ class AddLane(Module):
         self.memory.write(self._is(stage, AddOp.STORE), address, word)
         self.flags.write(self._is(WRITE, AddOp.LESS), self.slots[WRITE].context, result[-1])
 
-    def _take_scalar_bit(self, x: Value, place: Value) -> None:
+    def _take_scalar_bit(self, word: Value, place: Value) -> None:
         """Picks one of 256 bits in two stages, then extends the digit."""
-        for _ in range(ADD - READ):
+        for _ in range(MERGE - READ):
             place = registered(self, place, "bit_place")
         half = PLACE_BITS // 2
-        groups = Array(x[i : i + (1 << half)] for i in range(0, isa.CHUNK_BITS, 1 << half))
+        groups = Array(word[i : i + (1 << half)] for i in range(0, isa.CHUNK_BITS, 1 << half))
         group = registered(self, groups[place[half:]], "bit_group")
-        bit = registered(
-            self, Array(group)[registered(self, place[:half], "bit_place")], "scalar_bit"
-        )
+        place = registered(self, place[:half], "bit_place")
+        self.scalar_bit = bit = registered(self, Array(group)[place], "scalar_bit")
 
-        stage = ADD + 2
+        stage = MERGE + 2
         context = self.slots[stage].context
         digit = self.digits.read(context)
         extended = Cat(bit ^ digit.positive, digit.index[:-1], digit.positive)

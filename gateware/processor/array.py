@@ -7,9 +7,10 @@ from gateware.curves import CURVES
 from gateware.microcode.program import compile_program
 from gateware.processor import isa
 from gateware.processor.activity import Activity
-from gateware.processor.core import CoreInstance
 from gateware.processor.dispatcher import Dispatcher
+from gateware.processor.instance import CoreInstance
 from gateware.processor.job import Relay
+from gateware.processor.quarantine import Quarantine
 from gateware.processor.roms import CORES_PER_ROM, Roms
 from gateware.queues.geometry import RECORD_LAYOUT
 
@@ -19,7 +20,7 @@ class ProcessorArray(Module):
 
     contexts = isa.CONTEXTS
 
-    def __init__(self, cores: int) -> None:
+    def __init__(self, cores: int, hops: int = 0) -> None:
         self.busy = Signal()  # some request is between sink and source
         # How many cores do each thing in a busy cycle.
         self.activities = {activity: Signal(max=cores + 1) for activity in Activity}
@@ -27,14 +28,14 @@ class ProcessorArray(Module):
         self.faulted = Signal()
 
         program = compile_program()
-        units = [CoreInstance() for _ in range(cores)]
+        units = [CoreInstance(hops) for _ in range(cores)]
         self.submodules += units
         for first in range(0, cores, CORES_PER_ROM):
             self.submodules += Roms(program, [u.roms for u in units[first : first + CORES_PER_ROM]])
 
         self.submodules.requests = requests = Relay(RECORD_LAYOUT)
         self.submodules.dispatcher = dispatcher = Dispatcher(units, program, CURVES)
-        self.submodules.completions = completions = Relay(RECORD_LAYOUT)
+        self.submodules.completions = completions = Quarantine(self.faulted)
         self.submodules += packet.Arbiter(
             [dispatcher.source, *(u.source for u in units)], completions.sink
         )

@@ -1,7 +1,7 @@
 """One core. It holds no program, so one Verilog module serves every copy of it."""
 
 from litex.soc.interconnect import stream
-from migen import ClockSignal, If, Instance, Module, Mux, ResetSignal, Signal
+from migen import If, Module, Mux, Signal
 
 from gateware.processor.activity import Activity
 from gateware.processor.add_lane import AddLane
@@ -11,6 +11,7 @@ from gateware.processor.parity import ParityChecks
 from gateware.processor.port import Port
 from gateware.processor.roms import rom_ports
 from gateware.processor.sequencer import Sequencer
+from gateware.processor.shadows import Registers, Shadows
 from gateware.processor.storage import RegisterFile, Scrubber
 from gateware.queues.geometry import RECORD_LAYOUT
 
@@ -62,7 +63,7 @@ class Core(CoreInterface):
             sequencer.multiply, self.roms["multiplies"], registers, scrubber, checks
         )
         self.submodules.add_lane = AddLane(sequencer.add, self.roms, registers, scrubber, checks)
-        self.submodules.port = port = Port(self.add_lane, sequencer, scrubber, self.faulted)
+        self.submodules.port = port = Port(self.add_lane, sequencer, scrubber)
         self.submodules.jobs = jobs = Relay(JOB_STREAM)
         self.submodules.completions = completions = Relay(RECORD_LAYOUT)
 
@@ -82,18 +83,15 @@ class Core(CoreInterface):
             .Else(self.activity.eq(Activity.EMPTY)),
             self.adding.eq(sequencer.add.issuing),
             self.room.eq(Mux(scrubber.active, 0, port.contexts.room)),
-            # A bad word may have spread, so no result of this core counts until it is reset.
-            self.faulted.eq((self.faulted | checks.error) & ~scrubber.active),
         ]
+        self._guard()
 
-
-class CoreInstance(CoreInterface):
-    def __init__(self) -> None:
-        super().__init__()
-        self.specials += Instance(
-            MODULE_NAME,
-            i_sys_clk=ClockSignal(),
-            i_sys_rst=ResetSignal(),
-            **{f"i_{name}": signal for name, signal in self.inputs().items()},
-            **{f"o_{name}": signal for name, signal in self.outputs().items()},
-        )
+    def _guard(self) -> None:
+        """A bad bit may have spread, so nothing of this core counts until it is reset."""
+        self.shadows = shadows = Shadows()
+        shadows(self)
+        shadows.exempt |= self.checks.watched
+        for part in (*self.multiply_lane.arithmetic, self.add_lane.adder, self.checks):
+            Registers(shadows.exempt)(part)
+        bad_parity = self.checks.error & ~self.scrubber.active
+        self.sync += If(bad_parity | shadows.error, self.faulted.eq(1))

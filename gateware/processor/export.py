@@ -2,6 +2,7 @@
 
 from contextlib import chdir
 from pathlib import Path
+from typing import Any
 
 from litex.gen import LiteXContext
 from litex.gen.fhdl import verilog
@@ -10,7 +11,8 @@ from migen import ClockDomain, Module, Signal
 from gateware.processor.core import MODULE_NAME, Core
 
 
-def write_module(module: Module, name: str, ports: dict[str, Signal], directory: Path) -> Path:
+def write_module(module: Module, name: str, ports: dict[str, Signal], directory: Path) -> Any:
+    """Returns the namespace, which knows what each signal came to be called."""
     module.clock_domains.cd_sys = clock = ClockDomain("sys")
     for port_name, signal in ports.items():
         signal.name_override = port_name
@@ -20,10 +22,11 @@ def write_module(module: Module, name: str, ports: dict[str, Signal], directory:
     directory.mkdir(parents=True, exist_ok=True)
     with chdir(directory):
         output.write(f"{name}.v")
-    return directory / f"{name}.v"
+    return output.ns
 
 
 def write_verilog(directory: Path) -> list[Path]:
     """The sources that a design with a ProcessorArray needs beside its own."""
     core = Core()
-    return [write_module(core, MODULE_NAME, core.inputs() | core.outputs(), directory)]
+    write_module(core, MODULE_NAME, core.inputs() | core.outputs(), directory)
+    return [directory / f"{MODULE_NAME}.v"]

@@ -64,6 +64,7 @@ class MultiplyLane(Module):
         accumulate = MULTIPLY + self.multiplier.latency
         self.submodules.accumulator = Accumulator(self.multiplier.columns)
         self.submodules.reducer = Reducer(self.accumulator.total)
+        self.arithmetic = self.multiplier, self.accumulator, self.reducer
         reduce = accumulate + 1 + CARRY_CYCLES
         write = reduce + self.reducer.latency
 

@@ -37,9 +37,11 @@ class ParityChecks(Module):
 
     def __init__(self) -> None:
         self.error = Signal()
+        self.watched: set[Signal] = set()
         self._alarms: list[Value] = []
 
-    def watch(self, value: Value, when: Value = 1) -> None:
+    def watch(self, value: Signal, when: Value = 1) -> None:
+        self.watched.add(value)
         parts = [value[start : start + CHECK_BITS] for start in range(0, len(value), CHECK_BITS)]
         odd_parts = Signal(len(parts), name_override="odd_parts")
         counts, alarm = Signal(name_override="parity_counts"), Signal(name_override="parity_alarm")
@@ -49,6 +51,13 @@ class ParityChecks(Module):
             alarm.eq(parity(self, odd_parts) & counts),
         ]
         self._alarms.append(alarm)
+
+    def compare(self, word: Value, expected: Value, when: Value) -> None:
+        """For a word on its way into storage, which has no parity yet."""
+        for start in range(0, len(word), CHECK_BITS):
+            part = slice(start, start + CHECK_BITS)
+            self._alarms.append(alarm := Signal(name_override="comparison_alarm"))
+            self.sync += If(when, alarm.eq(word[part] != expected[part])).Else(alarm.eq(0))
 
     def do_finalize(self) -> None:
         self.sync += self.error.eq(Cat(*self._alarms) != 0)

@@ -57,12 +57,27 @@ class Stages:
     """
 
     def __init__(self, module: Module, layout: Layout, first: int, last: int, name: str) -> None:
-        self._records = {n: Record(layout, name=f"{name}{n}") for n in range(first, last + 1)}
-        module.sync += [
-            now.eq(before)
-            for n in range(first, last)
-            for before, now in zip(self[n].flatten(), self[n + 1].flatten(), strict=True)
-        ]
+        self._stages = {first: Record(layout, name=f"{name}{first}")}
+        for n in range(first + 1, last + 1):
+            self._stages[n] = Stage(module, self[n - 1], f"{name}{n}")
 
-    def __getitem__(self, stage: int) -> Record:
-        return self._records[stage]
+    def __getitem__(self, stage: int) -> Any:
+        return self._stages[stage]
+
+
+class Stage:
+    """A field gets its register when it is first used, because a shadow would keep a dead one."""
+
+    def __init__(self, module: Module, earlier: Any, name: str) -> None:
+        self._module, self._earlier, self._name = module, earlier, name
+        self.layout = earlier.layout
+
+    def __getattr__(self, field: str) -> Signal:
+        earlier = getattr(self._earlier, field)
+        register = Signal(len(earlier), name_override=f"{self._name}_{field}")
+        self._module.sync += register.eq(earlier)
+        setattr(self, field, register)
+        return register
+
+    def raw_bits(self) -> Value:
+        return Cat(*(getattr(self, field) for field, _ in self.layout))

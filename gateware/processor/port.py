@@ -6,16 +6,14 @@ from migen import FSM, Cat, If, Module, Mux, NextState, NextValue, Record, Signa
 
 from gateware.contract import RECORD_ALIGN, Status
 from gateware.processor import isa
-from gateware.processor.add_lane import ACCESS, ADD, WRITE, AddLane
+from gateware.processor.add_lane import ACCESS, MERGE, WRITE, AddLane
 from gateware.processor.job import (
     CHUNK_DWORDS,
     DWORD_BITS,
     JOB_HEADER,
     JOB_STREAM,
-    MAX_RESULTS,
     ROUTING,
 )
-from gateware.processor.parity import ParityChecks
 from gateware.processor.pipeline import Value, registered
 from gateware.processor.sequencer import Sequencer
 from gateware.processor.storage import CONTEXT_BITS, ContextQueue, Scrubber
@@ -118,11 +116,9 @@ class Loader(Module):
 class Unloader(Module):
     """Countermeasure: results leave only with the status OK, and are wiped either way."""
 
-    SETTLE_CYCLES = WRITE - ADD + ParityChecks.LATENCY  # until the status and any alarm are in
+    SETTLE_CYCLES = WRITE - MERGE  # until the status is in
 
-    def __init__(
-        self, contexts: Contexts, lane: AddLane, ended: ContextQueue, faulted: Value
-    ) -> None:
+    def __init__(self, contexts: Contexts, lane: AddLane, ended: ContextQueue) -> None:
         self.source = source = stream.Endpoint(RECORD_LAYOUT)
         self.access = access = Record(ACCESS, name="unload")
 
@@ -130,10 +126,9 @@ class Unloader(Module):
         header = header_of(self, chunk, "done")
         routing = Record(ROUTING, name="routing")
         count = Signal(max=CHUNK_DWORDS, name="unload_count")
-        status, withheld, padded, capture = Signal.like(lane.status), Signal(), Signal(), Signal()
-        stamp = Signal()
+        status = lane.status
+        withheld, padded, capture, stamp = Signal(), Signal(), Signal(), Signal()
         self.comb += [
-            status.eq(Mux(faulted, Status.FAULT, lane.status)),
             source.data.eq(chunk[:DWORD_BITS]),
             source.queue.eq(routing.queue),
             contexts.release.context.eq(access.context),
@@ -152,28 +147,17 @@ class Unloader(Module):
             .Elif(stamp, chunk[: len(stamped)].eq(stamped.raw_bits())),
         ]
 
-        get = [access.valid.eq(1), access.get.eq(1)]
         counting = NextValue(count, count + 1)
         self.submodules.fsm = fsm = FSM()
         fsm.act(
             "IDLE",
             ended.pop.eq(1),
             NextValue(access.context, ended.head.context),
-            NextValue(access.offset, isa.RESULT_ADDRESS + MAX_RESULTS - 1),
+            NextValue(access.offset, 0),
             NextValue(withheld, 0),
-            If(ended.waiting, NextState("PROBE")),
+            If(ended.waiting, NextState("GET")),
         )
-        # The status goes first, so every result has its parity checked before the header is read.
-        fsm.act(
-            "PROBE",
-            *get,
-            NextValue(access.offset, access.offset - 1),
-            If(
-                access.offset == isa.RESULT_ADDRESS, NextValue(access.offset, 0), NextState("PAUSE")
-            ),
-        )
-        fsm.act("PAUSE", counting, If(count == CHUNK_DWORDS - 1, NextState("GET")))
-        fsm.act("GET", *get, NextState("WIPE"))
+        fsm.act("GET", access.valid.eq(1), access.get.eq(1), NextState("WIPE"))
         fsm.act("WIPE", access.valid.eq(1), NextState("AWAIT"))
         fsm.act(
             "AWAIT",
@@ -216,12 +200,10 @@ class Unloader(Module):
 
 
 class Port(Module):
-    def __init__(
-        self, lane: AddLane, sequencer: Sequencer, scrubber: Scrubber, faulted: Value
-    ) -> None:
+    def __init__(self, lane: AddLane, sequencer: Sequencer, scrubber: Scrubber) -> None:
         self.submodules.contexts = contexts = Contexts()
         self.submodules.loader = loader = Loader(contexts, lane, sequencer.start, scrubber)
-        self.submodules.unloader = unloader = Unloader(contexts, lane, sequencer.ended, faulted)
+        self.submodules.unloader = unloader = Unloader(contexts, lane, sequencer.ended)
         self.comb += loader.granted.eq(~unloader.access.valid)
         self.sync += lane.access.raw_bits().eq(
             Mux(loader.granted, loader.access.raw_bits(), unloader.access.raw_bits())

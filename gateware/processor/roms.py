@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from migen import READ_FIRST, Memory, Module, Record
+from migen import READ_FIRST, Cat, Memory, Module, Record
 
 from gateware.processor import isa
 from gateware.processor.parity import ParityChecks, rom_word
 from gateware.processor.pipeline import Value, registered
 
 CORES_PER_ROM = 2
+BLOCK_BITS = 1 << 15  # without the ninth bits, which only a block of whole bytes has
 BURST_START_BITS = dict(isa.Burst.layout())["start"]
 
 # Address bits and word bits. Each word has a parity bit on top.
@@ -39,23 +40,35 @@ def fetched(
     return record
 
 
-def rom_contents(program: isa.Program, name: str) -> list[int]:
+def rom_columns(program: isa.Program, name: str) -> list[tuple[int, list[int]]]:
+    """The width and contents of each memory of a ROM, from its lowest bits up.
+
+    Left to itself, synthesis would stack shallower blocks behind a multiplexer, which would set
+    the clock. So the depth is a power of two, and a deep ROM is cut into columns of one block.
+    """
     address_bits, word_bits = SHAPES[name]
     words = [word if isinstance(word, int) else word.encode() for word in getattr(program, name)]
     if len(words) > 1 << address_bits:
         raise ValueError(f"the program has {len(words)} {name}, too many to address")
-    return [rom_word(word, word_bits) for word in words]
+    depth, width = 1 << (len(words) - 1).bit_length(), word_bits + 1
+    words = [rom_word(word, word_bits) for word in words] + [0] * (depth - len(words))
+    step = BLOCK_BITS // depth if depth > BLOCK_BITS // 8 else width
+    return [
+        (min(step, width - start), [word >> start & (1 << step) - 1 for word in words])
+        for start in range(0, width, step)
+    ]
 
 
 class Roms(Module):
     def __init__(self, program: isa.Program, readers: Sequence[dict[str, Record]]) -> None:
-        for name, (_, word_bits) in SHAPES.items():
-            contents = rom_contents(program, name)
-            # Any other depth is pieced together behind a multiplexer, which would set the clock.
-            contents += [0] * ((1 << (len(contents) - 1).bit_length()) - len(contents))
-            rom = Memory(word_bits + 1, len(contents), init=contents, name=f"{name}_rom")
-            self.specials += rom
-            for ports in readers:
-                port = rom.get_port(mode=READ_FIRST)
-                self.specials += port
-                self.comb += [port.adr.eq(ports[name].address), ports[name].word.eq(port.dat_r)]
+        for name in SHAPES:
+            columns = [
+                Memory(width, len(contents), init=contents, name=f"{name}_rom{i}")
+                for i, (width, contents) in enumerate(rom_columns(program, name))
+            ]
+            self.specials += columns
+            for reader in readers:
+                ports = [column.get_port(mode=READ_FIRST) for column in columns]
+                self.specials += ports
+                self.comb += [port.adr.eq(reader[name].address) for port in ports]
+                self.comb += reader[name].word.eq(Cat(*(port.dat_r for port in ports)))

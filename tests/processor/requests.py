@@ -12,6 +12,7 @@ from tests.processor import bench
 from tests.processor.reference import multiple, signature
 
 ANY_BLIND = 0x5EED
+KEY, NONCE, DIGEST = 0xC0FFEE**7, 0xBADCAB**7, 0xD16E57**7
 
 
 @dataclass
@@ -51,9 +52,9 @@ def request(curve, op, **operands):
     return Request(curve, op, operands)
 
 
-def outcomes(directory, program, requests, **options):
+def outcomes(directory, program, requests):
     lines = [each.job(tag, program) for tag, each in enumerate(requests)]
-    completions = bench.run(directory, program, lines, **options)
+    completions = bench.run(directory, program, lines)
     return [each.outcome(completions[tag]) for tag, each in enumerate(requests)]
 
 

@@ -50,6 +50,6 @@ def test_a_lone_program_never_reads_a_result_too_early(seed, tmp_path):
 def test_a_reset_leaves_nothing_of_the_requests_in_flight(tmp_path):
     program, jobs = random_jobs(9, 100)
     doomed = [bench.job(1000 + i, entry, words, RESULTS) for i, (entry, words) in enumerate(jobs)]
-    completions = bench.run(tmp_path, program, [*doomed, "reset after 5", *lines_of(jobs)])
+    completions = bench.run(tmp_path, program, [*doomed, "reset 5", *lines_of(jobs)])
     assert len(completions) < 2 * len(jobs)
     assert_as_simulated(program, jobs, {t: c for t, c in completions.items() if t < 1000})
