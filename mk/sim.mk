@@ -48,14 +48,14 @@ $(SIM): $(SIM_OBJECTS)
 
 # The plug-ins.
 
-SIM_GATEWARE := $(shell find gateware -name '*.py' -not -path '*/synthesis/*')
+SIM_GATEWARE := $(shell find gateware -name '*.py' -not -path '*/synthesis/*' -not -path '*/boards/*')
 SIM_VERILOG := $(SIM_ALL_PROFILES:%=$(SIM_WORK)/%/verilog/eccp_card.v)
 VERILATOR_CONFIG := userspace/sim/eccp_card.vlt
 VERILATOR := verilator --top-module eccp_card --timescale 1ns/1ps $(VERILATOR_CONFIG)
 
 $(SIM_VERILOG): $(SIM_WORK)/%/verilog/eccp_card.v: $(SIM_GATEWARE) | $(BUILD_TOOLS)
 	rm -rf $(@D)
-	$(PYTHON) -m gateware.generate --profile $* --target sim --output $(@D)
+	$(PYTHON) -m gateware.generate --profile $* --output $(@D)
 
 # With -fno-table the cores' code is identical, so Verilator keeps one copy (see eccp_card.vlt).
 $(SIM_MODELS)/%/model.so: $(SIM_WORK)/%/verilog/eccp_card.v $(VERILATOR_CONFIG) \

@@ -1,16 +1,42 @@
-# Area and logic delay of the Acorn's design. One core is synthesised once, and counted for each.
+# Each board's area, the Acorn's logic delay, and a routed cross-check.
+# One core is synthesised once, and counted for each.
 
 SYNTH := $(BUILD)/synth
-.PHONY: synth
+SYNTH_PASS := $(PYTHON) -m gateware.synthesis.passes
+SYNTH_BOARDS := $(SYNTH)/acorn $(SYNTH)/u250
+ROUTE_TOOLS := $(BUILD)/stamps/route-tools
+.PHONY: synth synth-acorn synth-u250 synth-ecp5
 
-synth: $(SYNTH)/timing.txt
-	@$(PYTHON) -m gateware.synthesis.report $(SYNTH) $(BUILD)/synth.json
+synth: synth-acorn synth-u250 synth-ecp5
 
-$(SYNTH)/eccp_card.v: $(shell find gateware -name '*.py' -not -path '*/synthesis/*') | $(CHECK_TOOLS)
-	$(PYTHON) -m gateware.generate --profile acorn --target acorn --output $(@D)
+synth-acorn: $(SYNTH)/acorn/timing.txt
+	@$(PYTHON) -m gateware.synthesis.report acorn $(SYNTH)/acorn $(BUILD)/synth.json
 
-$(SYNTH)/core.il $(SYNTH)/card.il: $(SYNTH)/%.il: $(SYNTH)/eccp_card.v
-	$(PYTHON) -m gateware.synthesis.passes $* $(@D)
+synth-u250: $(SYNTH)/u250/core.il $(SYNTH)/u250/card.il
+	@$(PYTHON) -m gateware.synthesis.report u250 $(SYNTH)/u250 $(BUILD)/synth-u250.json
 
-$(SYNTH)/timing.txt: $(SYNTH)/core.il $(SYNTH)/card.il $(wildcard gateware/synthesis/*.v)
-	$(PYTHON) -m gateware.synthesis.passes timing $(@D)
+$(SYNTH_BOARDS:%=%/eccp_card.v): $(SYNTH)/%/eccp_card.v: $(BOARD_GATEWARE) | $(CHECK_TOOLS)
+	$(PYTHON) -m gateware.generate --board $* --output $(@D)
+
+$(SYNTH)/%/core.il: $(SYNTH)/%/eccp_card.v gateware/synthesis/passes.py
+	$(SYNTH_PASS) core $* $(@D)
+
+$(SYNTH)/%/card.il: $(SYNTH)/%/eccp_card.v gateware/synthesis/passes.py
+	$(SYNTH_PASS) card $* $(@D)
+
+$(SYNTH)/acorn/timing.txt: $(SYNTH)/acorn/core.il $(SYNTH)/acorn/card.il \
+		$(wildcard gateware/synthesis/*.v)
+	$(SYNTH_PASS) timing acorn $(@D)
+
+# The cross-check.
+
+$(ROUTE_TOOLS): requirements-route.txt $(CHECK_TOOLS)
+	$(PYTHON) -m pip install --quiet --requirement $<
+	@touch $@
+
+$(SYNTH)/ecp5/routed.json: gateware/synthesis/ecp5.py $(wildcard gateware/processor/*.py) \
+		| $(ROUTE_TOOLS)
+	YOWASP_CACHE_DIR=$(abspath $(BUILD))/cache/yowasp $(PYTHON) -m gateware.synthesis.ecp5 route $(@D)
+
+synth-ecp5: $(SYNTH)/ecp5/routed.json
+	@$(PYTHON) -m gateware.synthesis.ecp5 report $(<D) $(BUILD)/synth-ecp5.json

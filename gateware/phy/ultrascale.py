@@ -116,7 +116,7 @@ class UltraScalePHY(LiteXModule):
             "fmt": Mux(descriptor.length == 0, fmt_dict["cpl"], fmt_dict["cpld"]),
             "type": type_dict["cpl"],
             "requester_id": Mux(stray, OTHER_ID, OWN_ID),
-            "status": Mux(answered, descriptor.status, cpl_dict["ca"]),
+            "status": Mux(answered, descriptor.status, cpl_dict["ur"]),
         }
         header = encoded(self, tlp_completion_header, **fields)
         self.comb += [

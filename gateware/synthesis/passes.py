@@ -5,18 +5,22 @@ import re
 import subprocess
 from pathlib import Path
 
+from gateware.boards.catalogue import BOARDS
+from gateware.profiles import PROFILES, Family
+
 # A shift register's slow output would set the clock, and flip-flops are plentiful.
-SYNTHESISE = "synth_xilinx -family xc7 -flatten -abc9 -noiopad -noclkbuf -nosrl"
+SYNTHESISE = "synth_xilinx -flatten -abc9 -noiopad -noclkbuf -nosrl"
 LUT_RAM_TIMING = Path(__file__).with_name("lut_ram_timing.v").resolve()
-HARD_BLOCK = "pcie_s7"
+HARD_BLOCK = r"pcie_(?:s7|usp)"
 
 
-def synthesise(module: str, name: str) -> list[str]:
+def synthesise(module: str, name: str, family: Family) -> list[str]:
+    command = f"{SYNTHESISE} -family {family.value} -top {module}"
     return [
         f"read_verilog {module}.v",
-        f"{SYNTHESISE} -top {module} -run :map_luts",
+        f"{command} -run :map_luts",
         "hierarchy",  # widens the write enables of a dual-port block RAM, or Yosys 0.23 crashes
-        f"{SYNTHESISE} -top {module} -run map_luts:",
+        f"{command} -run map_luts:",
         f"tee -q -o {name}.json stat -json",
         f"select {module}",
         f"write_rtlil -selected {name}.il",
@@ -26,23 +30,24 @@ def synthesise(module: str, name: str) -> list[str]:
 def hard_block_stub(directory: Path) -> str:
     """Vivado makes the PCIe block. LiteX lists its outputs last, which is all that Yosys needs."""
     verilog = (directory / "eccp_card.v").read_text()
-    (outputs,) = re.findall(rf"^{HARD_BLOCK} .*?// Outputs\.(.*?)^\);", verilog, re.M | re.S)
+    instance = rf"^({HARD_BLOCK}) .*?// Outputs\.(.*?)^\);"
+    ((module, outputs),) = re.findall(instance, verilog, re.M | re.S)
     ports = " ".join(f"o:{port}" for port in re.findall(r"\.(\w+)", outputs))
-    return f"hierarchy -generate {HARD_BLOCK} {ports} i:*"
+    return f"hierarchy -generate {module} {ports} i:*"
 
 
-def script(name: str, directory: Path) -> list[str]:
+def script(name: str, family: Family, directory: Path) -> list[str]:
     if name == "core":
-        return synthesise("eccp_core", name)
+        return synthesise("eccp_core", name, family)
     if name == "card":
-        read, *rest = synthesise("eccp_card", name)
+        read, *rest = synthesise("eccp_card", name, family)
         return ["read_verilog -lib eccp_core.v", read, hard_block_stub(directory), *rest]
     return [
         "read_rtlil core.il card.il",
         "read_verilog -lib -specify +/xilinx/cells_sim.v",
         f'read_verilog -lib -specify -overwrite "{LUT_RAM_TIMING}"',
         # Timing starts at input ports. With the PLL gone, the processor's clock is the only one.
-        f"delete t:{HARD_BLOCK} t:BUFG* t:IBUFDS* t:PLLE2_ADV t:MMCME2_ADV",
+        "delete t:pcie_s7 t:BUFG* t:IBUFDS* t:PLLE2_ADV t:MMCME2_ADV",
         "expose -input eccp_card/w:proc_clk",
         "setparam -unset INIT_A -unset INIT_B -unset INIT_C -unset INIT_D "
         "-unset IS_WCLK_INVERTED t:RAM32M t:RAM64M",
@@ -52,15 +57,21 @@ def script(name: str, directory: Path) -> list[str]:
     ]
 
 
+def run_yosys(name: str, commands: list[str], directory: Path) -> None:
+    (directory / f"{name}.ys").write_text("\n".join(commands) + "\n")
+    command = ["yosys", "-q", "-q", "-l", f"{name}.log", f"{name}.ys"]
+    if subprocess.run(command, cwd=directory).returncode:
+        raise SystemExit(f"synth: Yosys failed; see {directory / name}.log")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("name", choices=["core", "card", "timing"])
+    parser.add_argument("board", choices=BOARDS)
     parser.add_argument("directory", type=Path)
     arguments = parser.parse_args()
     name, directory = arguments.name, arguments.directory
-    (directory / f"{name}.ys").write_text("\n".join(script(name, directory)) + "\n")
-    command = ["yosys", "-q", "-q", "-l", f"{name}.log", f"{name}.ys"]
-    raise SystemExit(subprocess.run(command, cwd=directory).returncode)
+    run_yosys(name, script(name, PROFILES[arguments.board].family, directory), directory)
 
 
 if __name__ == "__main__":

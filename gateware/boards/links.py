@@ -1,0 +1,70 @@
+"""Each family's PCIe block and its PHY: Gen2 x4, as 128 bits at 125 MHz, with one MSI vector.
+
+A link drives the clock domain "pcie", and has the `phy` and `bus_master` that a Card takes.
+"""
+
+from typing import Any
+
+from litepcie.phy.s7pciephy import S7PCIEPHY
+from litex.gen import LiteXModule
+
+from gateware.phy.ultrascale import UltraScalePHY
+from gateware.phy.ultrascale_block import MODULE_NAME, UltraScaleBlock
+from gateware.profiles import PCIE_HZ, Family
+from gateware.queues.geometry import BEAT_BYTES
+from gateware.shell.registers import BAR_BYTES, PCI_DEVICE_ID, PCI_VENDOR_ID
+
+VENDOR, DEVICE = f"{PCI_VENDOR_ID:04X}", f"{PCI_DEVICE_ID:04X}"
+CLASS, SUBCLASS = "10", "80"  # an encryption controller
+REFERENCE_PERIOD_NS = 10
+
+
+class Series7Link(LiteXModule):
+    def __init__(self, platform: Any, pads: Any) -> None:
+        # On the block's own clock LitePCIe adds no FIFOs, which would keep copies of keys.
+        self.phy = S7PCIEPHY(platform, pads, 8 * BEAT_BYTES, cd="pcie", bar0_size=BAR_BYTES)
+        self.bus_master = self.phy._bus_master_enable.status
+        self.phy.update_config(
+            {
+                "Vendor_ID": VENDOR,
+                "Device_ID": DEVICE,
+                "Subsystem_Vendor_ID": VENDOR,
+                "Subsystem_ID": DEVICE,
+                "Class_Code_Base": CLASS,
+                "Class_Code_Sub": SUBCLASS,
+                "Bar0_Scale": "Kilobytes",
+                "Bar0_Size": BAR_BYTES // 1024,
+                "MSI_64b": True,
+            }
+        )
+        platform.toolchain.constraints.append("time_faster_input BUFGCTRL")
+
+
+class UltraScaleLink(LiteXModule):
+    def __init__(self, platform: Any, pads: Any) -> None:
+        self.block = UltraScaleBlock(pads)
+        self.phy = UltraScalePHY(self.block)
+        self.bus_master = self.phy.bus_master
+        platform.add_period_constraint(pads.clk_p, REFERENCE_PERIOD_NS)
+        platform.toolchain.add_ip(
+            "pcie4_uscale_plus",
+            MODULE_NAME,
+            PL_LINK_CAP_MAX_LINK_SPEED="5.0_GT/s",
+            PL_LINK_CAP_MAX_LINK_WIDTH=f"X{len(pads.tx_p)}",
+            axisten_if_width=f"{8 * BEAT_BYTES}_bit",
+            axisten_freq=PCIE_HZ // 1_000_000,
+            axisten_if_enable_client_tag="true",
+            aspm_support="No_ASPM",
+            vendor_id=VENDOR,
+            PF0_DEVICE_ID=DEVICE,
+            PF0_SUBSYSTEM_VENDOR_ID=VENDOR,
+            PF0_SUBSYSTEM_ID=DEVICE,
+            pf0_class_code_base=CLASS,
+            pf0_class_code_sub=SUBCLASS,
+            pf0_bar0_scale="Kilobytes",
+            pf0_bar0_size=BAR_BYTES // 1024,
+            PF0_INTERRUPT_PIN="NONE",
+        )
+
+
+LINKS: dict[Family, Any] = {Family.SERIES_7: Series7Link, Family.ULTRASCALE_PLUS: UltraScaleLink}

@@ -1,0 +1,29 @@
+# A Vivado project for each board, its bitstream, and the large board's benchmark.
+
+BOARD := acorn
+VIVADO := vivado
+PROJECTS := $(BUILD)/bitstream
+PROJECT := $(PROJECTS)/$(BOARD)
+BOARD_GATEWARE := $(shell find gateware \( -name '*.py' -o -name '*.tcl' \) -not -path '*/synthesis/*')
+.PHONY: bitstream bench-u250
+
+bitstream: $(PROJECT)/eccp_card.tcl
+	@echo "The Vivado project is in $(PROJECT)."
+ifneq ($(shell command -v $(VIVADO)),)
+	rm -f $(PROJECT)/eccp_card.bit $(PROJECT)/eccp_card.mcs
+	cd $(PROJECT) && $(VIVADO) -mode batch -source eccp_card.tcl
+	@echo "Timing is met. The bitstream is eccp_card.bit there, and the flash image eccp_card.mcs."
+else
+	@echo "No bitstream was built, and timing was not checked: $(VIVADO) was not found."
+	@echo "Where it is, run this in a copy of that folder: vivado -mode batch -source eccp_card.tcl"
+endif
+
+$(PROJECTS)/%/eccp_card.tcl: $(BOARD_GATEWARE) | $(BUILD_TOOLS)
+	rm -rf $(@D)
+	$(PYTHON) -m gateware.generate --board $* --output $(@D)
+
+BENCHMARKS += bench-u250
+
+bench-u250: sim-u250 $(BUILD)/bin/eccp
+	@$(BUILD)/bin/eccp-sim --profile u250 -- \
+		$(PYTHON) -m userspace.reports.large_board $(BUILD)/bench-u250.json
