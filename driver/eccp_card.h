@@ -2,9 +2,10 @@
 /*
  * The card's registers, apart from those of its queues.
  *
- * This and eccp_ring.h are portable. Their user supplies eccp_os.h, with the
- * kernel's basic types and helpers, struct eccp_bus, eccp_read32() and
- * eccp_write32(). Those two order memory accesses as readl() and writel() do.
+ * This is portable, as are eccp_curve, eccp_ring, eccp_trials and eccp_watch.
+ * Their user supplies eccp_os.h, with the kernel's basic types and helpers,
+ * struct eccp_bus, eccp_read32() and eccp_write32(). Those two order memory
+ * accesses as readl() and writel() do.
  */
 #ifndef ECCP_CARD_H
 #define ECCP_CARD_H
@@ -19,6 +20,16 @@
 /* What every register of a card that is gone reads as. */
 #define ECCP_REG_GONE 0xffffffffU
 
+#define ECCP_NO_ANSWER "the card does not answer"
+#define ECCP_WAS_RESET "the card has lost its settings"
+
+struct eccp_progress {
+	u64 busy_cycles;
+	u64 products;
+};
+
+bool eccp_card_is_present(struct eccp_bus *bus);
+
 /*
  * Fills in all but the header and the flags. Returns 0, -ENODEV if this is no
  * eccp card, or -EPROTO if it follows another contract.
@@ -27,6 +38,8 @@ int eccp_card_describe(struct eccp_bus *bus, struct eccp_description_record *des
 
 /* Fills in the card's own counts. Returns 0 or -ENODEV. Callers take turns. */
 int eccp_card_read_counters(struct eccp_bus *bus, struct eccp_counters_record *counters);
+/* The same for two of them. */
+int eccp_card_read_progress(struct eccp_bus *bus, struct eccp_progress *progress);
 
 /*
  * Drops every request, and disables the queues and the interrupt. The card may
@@ -37,8 +50,13 @@ bool eccp_card_is_resetting(struct eccp_bus *bus);
 
 /* Asks for an interrupt once @batch completions wait, or one has for @delay_us. */
 void eccp_card_enable_interrupt(struct eccp_bus *bus, u8 batch, u8 delay_us);
+/* Whether a reset, which need not be the caller's, has undone that. */
+bool eccp_card_was_reset(struct eccp_bus *bus);
 
-/* Returns why the card halted and needs a reset, or NULL if it is healthy. */
-const char *eccp_card_error(struct eccp_bus *bus);
+/*
+ * Returns why the card needs a reset, or NULL if it is healthy. @reap_err is
+ * what reaping any of its rings has failed with, or 0.
+ */
+const char *eccp_card_error(struct eccp_bus *bus, int reap_err);
 
 #endif

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
-#include <linux/random.h>
-
 #include "eccp_curve.h"
 
 #define ECCP_CURVE_ROW(symbol, id, name, openssl_name, bits, order_bits, order, ...) \
-	[ECCP_##symbol] = { name, openssl_name, id, DIV_ROUND_UP(bits, 8), order_bits, order },
+	[ECCP_##symbol] = { name, openssl_name, id, DIV_ROUND_UP(bits, 8), order_bits, \
+			    (const u8 *)(order) },
 
 const struct eccp_curve eccp_curves[] = { ECCP_FOR_EACH_CURVE(ECCP_CURVE_ROW) };
 

@@ -16,6 +16,7 @@
 #include <linux/workqueue.h>
 
 #include "eccp_queue.h"
+#include "eccp_watch.h"
 
 /* The card serves its queues in turn, so no load from user space delays this one for long. */
 #define ECCP_KERNEL_QUEUE 0
@@ -29,12 +30,6 @@ enum eccp_state {
 	ECCP_STATE_FAILED,
 };
 
-/* A request that the watchdog has seen in flight, and the card's time when it first did. */
-struct eccp_sighting {
-	u64 serial;
-	u64 busy_cycles;
-};
-
 struct eccp_device {
 	struct kref kref;
 	struct list_head node;
@@ -44,6 +39,7 @@ struct eccp_device {
 
 	/* Valid while the card is bound. */
 	struct pci_dev *pdev;
+	struct pci_saved_state *config; /* as it was set up, for a card that loses it */
 	struct eccp_bus bus;
 	struct miscdevice misc;
 
@@ -52,9 +48,10 @@ struct eccp_device {
 	unsigned int resets;
 	struct delayed_work watchdog;
 	wait_queue_head_t reaped;
-	u64 busy_cycles;
-	unsigned int standstills;
-	struct eccp_sighting oldest[ECCP_MAX_QUEUES];
+	struct eccp_watch watch;
+	const char *alarm; /* trouble that the interrupt's thread saw */
+	int failure; /* why the card is out of service, or 0 */
+	unsigned long retry_delay;
 
 	struct mutex info_lock; /* guards the next two, and the card's counter latch */
 	bool powered;
@@ -82,6 +79,7 @@ irqreturn_t eccp_interrupt(int irq, void *data);
 int eccp_start(struct eccp_device *edev);
 int eccp_reset(struct eccp_device *edev);
 void eccp_suspend(struct eccp_device *edev);
+void eccp_freeze(struct eccp_device *edev);
 void eccp_stop(struct eccp_device *edev);
 const char *eccp_drain(struct eccp_device *edev);
 

@@ -2,6 +2,7 @@
 /* Starts and stops a card, watches it, and resets it when it fails. */
 
 #include <linux/delay.h>
+#include <linux/moduleparam.h>
 
 #include "eccp_device.h"
 
@@ -10,8 +11,11 @@
 #define ECCP_RESET_POLLS 1000
 #define ECCP_START_ATTEMPTS 3
 #define ECCP_WATCHDOG_PERIOD HZ
-/* Looks in a row at a card that has requests, and works on none. */
-#define ECCP_MAX_STANDSTILLS 10
+#define ECCP_MAX_RETRY_DELAY (64UL * HZ)
+
+static unsigned int request_timeout_us = ECCP_REQUEST_TIMEOUT_US;
+module_param(request_timeout_us, uint, 0644);
+MODULE_PARM_DESC(request_timeout_us, "How long the card may hold a request, in its own time");
 
 static void eccp_set_state(struct eccp_device *edev, enum eccp_state state,
 			   enum eccp_queue_state queues)
@@ -30,28 +34,35 @@ static void eccp_set_powered(struct eccp_device *edev, bool powered)
 	mutex_unlock(&edev->info_lock);
 }
 
-static bool eccp_is_gone(struct eccp_device *edev)
+/* A card that lost power or had a reset from its slot comes back unconfigured. */
+static void eccp_restore_config(struct eccp_device *edev)
 {
-	return eccp_read32(&edev->bus, ECCP_REG_IDENTITY_MAGIC) == ECCP_REG_GONE;
+	struct pci_dev *pdev = edev->pdev;
+	u16 command;
+
+	if (pci_read_config_word(pdev, PCI_COMMAND, &command) || command & PCI_COMMAND_MEMORY)
+		return;
+	if (!pci_load_saved_state(pdev, edev->config))
+		pci_restore_state(pdev);
 }
 
 /* Ends what has finished. Returns why the card needs a reset, if it does. */
 static const char *eccp_reap(struct eccp_device *edev)
 {
-	const char *trouble = NULL;
+	int err = 0;
 	u32 i;
 
 	for (i = 0; i < edev->queue_count; i++)
-		if (eccp_queue_reap(&edev->queues[i]))
-			trouble = "the card wrote a completion that makes no sense";
-	return eccp_card_error(&edev->bus) ?: trouble;
+		err = eccp_queue_reap(&edev->queues[i]) ?: err;
+	return eccp_card_error(&edev->bus, err);
 }
 
 irqreturn_t eccp_interrupt(int irq, void *data)
 {
 	struct eccp_device *edev = data;
+	const char *trouble = eccp_reap(edev);
 
-	if (eccp_reap(edev))
+	if (trouble && !cmpxchg(&edev->alarm, NULL, trouble))
 		mod_delayed_work(eccp_workqueue, &edev->watchdog, 0);
 	wake_up(&edev->reaped);
 	return IRQ_HANDLED;
@@ -67,43 +78,26 @@ static bool eccp_is_idle(struct eccp_device *edev)
 	return true;
 }
 
-/*
- * A request is stuck once the card has worked for a second without ending it.
- * That is the card's own time, which a simulation stretches.
- */
 static const char *eccp_check_progress(struct eccp_device *edev)
 {
-	u32 patience = le32_to_cpu(edev->description.clock_hz);
-	struct eccp_counters_record counters;
-	u64 now;
+	u32 cycles_per_us = le32_to_cpu(edev->description.clock_hz) / USEC_PER_SEC;
+	u64 timeout = (u64)READ_ONCE(request_timeout_us) * cycles_per_us;
+	u64 oldest[ECCP_MAX_QUEUES];
+	const char *trouble;
 	u32 i;
 
-	if (eccp_is_idle(edev) || eccp_device_read_counters(edev, &counters)) {
-		edev->standstills = 0;
-		return NULL;
-	}
-	now = le64_to_cpu(counters.busy_cycles);
-	edev->standstills = now == edev->busy_cycles ? edev->standstills + 1 : 0;
-	edev->busy_cycles = now;
-	if (edev->standstills >= ECCP_MAX_STANDSTILLS)
-		return "the card takes no requests";
-
-	for (i = 0; i < edev->queue_count; i++) {
-		struct eccp_sighting *oldest = &edev->oldest[i];
-		u64 serial = eccp_queue_oldest(&edev->queues[i]);
-
-		if (!serial || serial != oldest->serial)
-			*oldest = (struct eccp_sighting){ serial, now };
-		else if (now - oldest->busy_cycles > patience)
-			return "a request is stuck in the card";
-	}
-	return NULL;
+	for (i = 0; i < edev->queue_count; i++)
+		oldest[i] = eccp_queue_oldest(&edev->queues[i]);
+	mutex_lock(&edev->info_lock);
+	trouble = eccp_watch_look(&edev->watch, &edev->bus, oldest, edev->queue_count, timeout);
+	mutex_unlock(&edev->info_lock);
+	return trouble;
 }
 
 /* Reaping here also makes up for a lost interrupt. */
 static const char *eccp_diagnose(struct eccp_device *edev)
 {
-	return eccp_reap(edev) ?: eccp_check_progress(edev);
+	return READ_ONCE(edev->alarm) ?: eccp_reap(edev) ?: eccp_check_progress(edev);
 }
 
 static int eccp_reset_card(struct eccp_device *edev)
@@ -114,7 +108,7 @@ static int eccp_reset_card(struct eccp_device *edev)
 	for (polls = 0; polls < ECCP_RESET_POLLS; polls++) {
 		if (!eccp_card_is_resetting(&edev->bus))
 			return 0;
-		if (eccp_is_gone(edev))
+		if (!eccp_card_is_present(&edev->bus))
 			return -ENODEV;
 		fsleep(USEC_PER_MSEC);
 	}
@@ -133,7 +127,8 @@ static int eccp_halt(struct eccp_device *edev)
 	pci_clear_master(edev->pdev);
 	for (i = 0; i < edev->queue_count; i++)
 		eccp_queue_abort(&edev->queues[i]);
-	edev->standstills = 0;
+	memset(&edev->watch, 0, sizeof(edev->watch));
+	WRITE_ONCE(edev->alarm, NULL);
 	enable_irq(irq);
 	return err;
 }
@@ -145,18 +140,21 @@ static int eccp_halt(struct eccp_device *edev)
 const char *eccp_drain(struct eccp_device *edev)
 {
 	const char *trouble;
+	bool idle;
 
 	lockdep_assert_held(&edev->lock);
-	while (!wait_event_timeout(edev->reaped, eccp_is_idle(edev), ECCP_WATCHDOG_PERIOD)) {
+	do {
+		wait_event_timeout(edev->reaped, eccp_is_idle(edev) || READ_ONCE(edev->alarm),
+				   ECCP_WATCHDOG_PERIOD);
+		idle = eccp_is_idle(edev);
 		trouble = eccp_diagnose(edev);
-		if (trouble) {
-			eccp_halt(edev);
-			return trouble;
-		}
-	}
+	} while (!idle && !trouble);
+
 	/* The interrupt's thread may still be in the last request's callback. */
 	synchronize_irq(pci_irq_vector(edev->pdev, 0));
-	return NULL;
+	if (trouble)
+		eccp_halt(edev);
+	return trouble;
 }
 
 static int eccp_try_start(struct eccp_device *edev)
@@ -164,6 +162,7 @@ static int eccp_try_start(struct eccp_device *edev)
 	int err;
 	u32 i;
 
+	eccp_restore_config(edev);
 	err = eccp_halt(edev);
 	if (err)
 		return err;
@@ -174,26 +173,50 @@ static int eccp_try_start(struct eccp_device *edev)
 	return eccp_selftest(edev);
 }
 
+/* A fault on the link may pass, but a card that gave a wrong answer is not trusted again. */
+static bool eccp_may_retry(const struct eccp_device *edev)
+{
+	return edev->state == ECCP_STATE_FAILED && edev->failure != -EBADMSG;
+}
+
+static void eccp_fail(struct eccp_device *edev, int err)
+{
+	eccp_set_state(edev, ECCP_STATE_FAILED, ECCP_QUEUE_CLOSED);
+	eccp_halt(edev);
+	if (err != edev->failure)
+		pci_err(edev->pdev, "out of service: %pe\n", ERR_PTR(err));
+
+	/* Looking for an absent card costs nothing, but testing a sick one holds requests up. */
+	if (edev->failure && err != -ENODEV)
+		edev->retry_delay = min(2 * edev->retry_delay, ECCP_MAX_RETRY_DELAY);
+	else
+		edev->retry_delay = ECCP_WATCHDOG_PERIOD;
+	edev->failure = err;
+	mod_delayed_work(eccp_workqueue, &edev->watchdog, edev->retry_delay);
+}
+
 /* Requests that have not reached the card wait until it has passed its test. */
 static int eccp_restart(struct eccp_device *edev)
 {
 	int attempts = ECCP_START_ATTEMPTS;
 	int err;
 
-	eccp_set_state(edev, ECCP_STATE_STARTING, ECCP_QUEUE_PAUSED);
-	/* A fault on the link may pass, but a card that gave a wrong answer gets no second try. */
+	/* Nobody is made to wait for a card that has failed before. */
+	if (edev->state != ECCP_STATE_FAILED)
+		eccp_set_state(edev, ECCP_STATE_STARTING, ECCP_QUEUE_PAUSED);
 	do {
 		err = eccp_try_start(edev);
 	} while (err == -EIO && --attempts);
-
 	if (err) {
-		eccp_set_state(edev, ECCP_STATE_FAILED, ECCP_QUEUE_CLOSED);
-		eccp_halt(edev);
-		pci_err(edev->pdev, "out of service: %pe\n", ERR_PTR(err));
+		eccp_fail(edev, err);
 		return err;
 	}
+
+	if (edev->failure)
+		pci_info(edev->pdev, "back in service\n");
+	edev->failure = 0;
 	eccp_set_state(edev, ECCP_STATE_RUNNING, ECCP_QUEUE_OPEN);
-	queue_delayed_work(eccp_workqueue, &edev->watchdog, ECCP_WATCHDOG_PERIOD);
+	mod_delayed_work(eccp_workqueue, &edev->watchdog, ECCP_WATCHDOG_PERIOD);
 	return 0;
 }
 
@@ -203,22 +226,27 @@ static int eccp_recover(struct eccp_device *edev)
 	return eccp_restart(edev);
 }
 
-static void eccp_watchdog(struct work_struct *work)
+static void eccp_look_after(struct eccp_device *edev)
 {
-	struct eccp_device *edev = container_of(work, struct eccp_device, watchdog.work);
-	const char *trouble;
+	const char *trouble = eccp_diagnose(edev);
 
-	mutex_lock(&edev->lock);
-	if (edev->state != ECCP_STATE_RUNNING)
-		goto out;
-	trouble = eccp_diagnose(edev);
 	if (trouble) {
 		pci_warn(edev->pdev, "resetting: %s\n", trouble);
 		eccp_recover(edev);
 	} else {
 		queue_delayed_work(eccp_workqueue, &edev->watchdog, ECCP_WATCHDOG_PERIOD);
 	}
-out:
+}
+
+static void eccp_watchdog(struct work_struct *work)
+{
+	struct eccp_device *edev = container_of(work, struct eccp_device, watchdog.work);
+
+	mutex_lock(&edev->lock);
+	if (edev->state == ECCP_STATE_RUNNING)
+		eccp_look_after(edev);
+	else if (eccp_may_retry(edev))
+		eccp_restart(edev);
 	mutex_unlock(&edev->lock);
 }
 
@@ -228,12 +256,13 @@ void eccp_health_init(struct eccp_device *edev)
 	init_waitqueue_head(&edev->reaped);
 }
 
-/* Brings a card into service after a probe or a suspend. */
+/* Brings a card into service after a probe, a suspend or a PCI error. */
 int eccp_start(struct eccp_device *edev)
 {
 	int err;
 
 	mutex_lock(&edev->lock);
+	edev->failure = 0;
 	eccp_set_powered(edev, true);
 	err = eccp_restart(edev);
 	mutex_unlock(&edev->lock);
@@ -268,12 +297,24 @@ void eccp_suspend(struct eccp_device *edev)
 	mutex_unlock(&edev->lock);
 }
 
-/* Ends every request. Afterwards the card does no DMA, and only an interrupt touches it. */
-void eccp_stop(struct eccp_device *edev)
+static void eccp_shut(struct eccp_device *edev, enum eccp_state state)
 {
 	mutex_lock(&edev->lock);
-	eccp_set_state(edev, ECCP_STATE_REMOVED, ECCP_QUEUE_CLOSED);
+	eccp_set_state(edev, state, ECCP_QUEUE_CLOSED);
 	eccp_halt(edev);
 	eccp_set_powered(edev, false);
 	mutex_unlock(&edev->lock);
+}
+
+/* Ends every request, since the PCI core may never get the link back. Undone by eccp_start(). */
+void eccp_freeze(struct eccp_device *edev)
+{
+	eccp_shut(edev, ECCP_STATE_SUSPENDED);
+	WRITE_ONCE(edev->resets, edev->resets + 1);
+}
+
+/* Ends every request. Afterwards the card does no DMA, and only an interrupt touches it. */
+void eccp_stop(struct eccp_device *edev)
+{
+	eccp_shut(edev, ECCP_STATE_REMOVED);
 }

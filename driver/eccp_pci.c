@@ -77,12 +77,21 @@ static int eccp_request_interrupt(struct eccp_device *edev)
 	return err;
 }
 
+static int eccp_save_config(struct eccp_device *edev)
+{
+	int err = pci_save_state(edev->pdev);
+
+	edev->config = pci_store_saved_state(edev->pdev);
+	return err ?: edev->config ? 0 : -ENOMEM;
+}
+
 static void eccp_release_card(struct eccp_device *edev)
 {
 	eccp_stop(edev);
 	free_irq(pci_irq_vector(edev->pdev, 0), edev);
 	cancel_delayed_work_sync(&edev->watchdog);
 	pci_free_irq_vectors(edev->pdev);
+	kfree(edev->config);
 }
 
 static int eccp_probe(struct pci_dev *pdev, const struct pci_device_id *id)
@@ -117,6 +126,9 @@ static int eccp_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	err = eccp_request_interrupt(edev);
 	if (err)
 		goto err_put;
+	err = eccp_save_config(edev);
+	if (err)
+		goto err_release;
 	err = eccp_start(edev);
 	if (err)
 		goto err_release;
@@ -178,7 +190,27 @@ static void eccp_reset_done(struct pci_dev *pdev)
 	eccp_start(pci_get_drvdata(pdev));
 }
 
+static pci_ers_result_t eccp_error_detected(struct pci_dev *pdev, pci_channel_state_t state)
+{
+	eccp_freeze(pci_get_drvdata(pdev));
+	if (state == pci_channel_io_perm_failure) {
+		pci_err(pdev, "out of service: the link is lost\n");
+		return PCI_ERS_RESULT_DISCONNECT;
+	}
+	pci_warn(pdev, "resetting: the link reported an error\n");
+	return PCI_ERS_RESULT_NEED_RESET;
+}
+
+static pci_ers_result_t eccp_slot_reset(struct pci_dev *pdev)
+{
+	struct eccp_device *edev = pci_get_drvdata(pdev);
+
+	return eccp_start(edev) ? PCI_ERS_RESULT_DISCONNECT : PCI_ERS_RESULT_RECOVERED;
+}
+
 static const struct pci_error_handlers eccp_error_handlers = {
+	.error_detected = eccp_error_detected,
+	.slot_reset = eccp_slot_reset,
 	.reset_prepare = eccp_reset_prepare,
 	.reset_done = eccp_reset_done,
 };

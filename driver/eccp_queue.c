@@ -52,8 +52,7 @@ static int eccp_queue_place(struct eccp_queue *queue, struct eccp_request *reque
 		return err;
 	memzero_explicit(&request->record, length);
 	request->queue = queue;
-	request->serial = ++queue->serial;
-	list_move_tail(&request->node, &queue->in_flight);
+	list_del(&request->node);
 	return 0;
 }
 
@@ -68,6 +67,7 @@ static void eccp_queue_feed(struct eccp_queue *queue)
 		if (eccp_queue_place(queue, list_first_entry(&client->waiting,
 							     struct eccp_request, node)))
 			break;
+		queue->waiting--;
 		if (list_empty(&client->waiting))
 			list_del_init(&client->turn);
 		else
@@ -81,7 +81,7 @@ static void eccp_queue_complete(void *owner, const struct eccp_header *completio
 	struct eccp_request *request = owner;
 
 	memcpy(request->record.bytes, completion, le16_to_cpu(completion->length));
-	list_move_tail(&request->node, &request->queue->finished);
+	list_add_tail(&request->node, &request->queue->finished);
 }
 
 /* A callback may submit again, so it runs after the lock is dropped. */
@@ -94,8 +94,19 @@ static void eccp_queue_unlock_and_end(struct eccp_queue *queue) __releases(&queu
 	eccp_requests_end(&finished);
 }
 
+static u32 eccp_requests_count(const struct list_head *requests)
+{
+	const struct list_head *node;
+	u32 count = 0;
+
+	list_for_each(node, requests)
+		count++;
+	return count;
+}
+
 static void eccp_client_withdraw(struct eccp_client *client, struct list_head *requests)
 {
+	client->queue->waiting -= eccp_requests_count(&client->waiting);
 	list_splice_tail_init(&client->waiting, requests);
 	list_del_init(&client->turn);
 }
@@ -133,6 +144,7 @@ int eccp_client_submit(struct eccp_client *client, struct list_head *requests)
 	if (queue->state == ECCP_QUEUE_CLOSED) {
 		err = -ENODEV;
 	} else if (!list_empty(requests)) {
+		queue->waiting += eccp_requests_count(requests);
 		list_splice_tail_init(requests, &client->waiting);
 		if (list_empty(&client->turn))
 			list_add_tail(&client->turn, &queue->turns);
@@ -148,7 +160,6 @@ void eccp_queue_init(struct eccp_queue *queue)
 	queue->state = ECCP_QUEUE_CLOSED;
 	INIT_LIST_HEAD(&queue->clients);
 	INIT_LIST_HEAD(&queue->turns);
-	INIT_LIST_HEAD(&queue->in_flight);
 	INIT_LIST_HEAD(&queue->finished);
 }
 
@@ -181,12 +192,12 @@ void eccp_queue_inject(struct eccp_queue *queue, struct eccp_request *request)
 
 int eccp_queue_reap(struct eccp_queue *queue)
 {
-	int err;
+	int reaped, err;
 
 	spin_lock_bh(&queue->lock);
-	if (!queue->broken)
-		queue->broken = eccp_ring_reap(&queue->ring, eccp_queue_complete) < 0;
-	err = queue->broken ? -EIO : 0;
+	reaped = queue->broken ?: eccp_ring_reap(&queue->ring, eccp_queue_complete);
+	err = min(reaped, 0);
+	queue->broken = err;
 	eccp_queue_feed(queue);
 	eccp_queue_unlock_and_end(queue);
 	return err;
@@ -196,18 +207,26 @@ void eccp_queue_abort(struct eccp_queue *queue)
 {
 	spin_lock_bh(&queue->lock);
 	eccp_ring_abort(&queue->ring, eccp_queue_complete);
-	queue->broken = false;
+	queue->broken = 0;
 	eccp_queue_unlock_and_end(queue);
 }
 
 u64 eccp_queue_oldest(struct eccp_queue *queue)
 {
-	struct eccp_request *oldest;
-	u64 serial;
+	u64 oldest;
 
 	spin_lock_bh(&queue->lock);
-	oldest = list_first_entry_or_null(&queue->in_flight, struct eccp_request, node);
-	serial = oldest ? oldest->serial : 0;
+	oldest = eccp_ring_oldest(&queue->ring);
 	spin_unlock_bh(&queue->lock);
-	return serial;
+	return oldest;
+}
+
+u32 eccp_queue_pending(struct eccp_queue *queue)
+{
+	u32 pending;
+
+	spin_lock_bh(&queue->lock);
+	pending = queue->waiting + queue->ring.in_flight;
+	spin_unlock_bh(&queue->lock);
+	return pending;
 }

@@ -7,14 +7,8 @@
 #include <linux/spinlock.h>
 #include <linux/wait.h>
 
+#include "eccp_record.h"
 #include "eccp_ring.h"
-
-union eccp_record {
-	struct eccp_header header;
-	struct eccp_description_record description;
-	struct eccp_counters_record counters;
-	u8 bytes[ECCP_MAX_REQUEST_BYTES];
-};
 
 struct eccp_request {
 	struct list_head node;
@@ -22,7 +16,6 @@ struct eccp_request {
 	void (*done)(struct eccp_request *request);
 	void *context;
 	struct eccp_queue *queue;
-	u64 serial;
 	union eccp_record record; /* the request, and later its completion */
 };
 
@@ -35,11 +28,10 @@ enum eccp_queue_state {
 struct eccp_queue {
 	spinlock_t lock; /* guards the queue, its ring, and its clients' lists */
 	enum eccp_queue_state state;
-	bool broken; /* the card wrote nonsense, so the ring waits for a reset */
-	u64 serial;
+	int broken; /* what reaping failed with; the ring then waits for a reset */
+	u32 waiting; /* requests in the clients' lists */
 	struct list_head clients;
 	struct list_head turns; /* the clients that have requests waiting */
-	struct list_head in_flight; /* oldest first */
 	struct eccp_ring ring;
 	struct list_head finished; /* empty whenever the lock is free */
 };
@@ -51,16 +43,6 @@ struct eccp_client {
 	struct list_head waiting;
 	wait_queue_head_t wait; /* woken when the queue closes */
 };
-
-static inline size_t eccp_record_length(const union eccp_record *record)
-{
-	return le16_to_cpu(record->header.length);
-}
-
-static inline u16 eccp_record_status(const union eccp_record *record)
-{
-	return le16_to_cpu(record->header.status);
-}
 
 static inline enum eccp_queue_state eccp_queue_state(const struct eccp_queue *queue)
 {
@@ -83,11 +65,13 @@ void eccp_queue_init(struct eccp_queue *queue);
 void eccp_queue_set_state(struct eccp_queue *queue, enum eccp_queue_state state);
 /* Sends a request through a paused queue whose ring has room. */
 void eccp_queue_inject(struct eccp_queue *queue, struct eccp_request *request);
-/* Ends what the card has finished, and refills the ring. Returns 0, or -EIO if broken. */
+/* Ends what the card has finished, and refills the ring. Returns queue->broken. */
 int eccp_queue_reap(struct eccp_queue *queue);
 /* Aborts the requests in flight. The card must have been reset, or be gone. */
 void eccp_queue_abort(struct eccp_queue *queue);
-/* The serial number of the oldest request in flight, or 0 if there is none. */
+/* As eccp_ring_oldest(). */
 u64 eccp_queue_oldest(struct eccp_queue *queue);
+/* How many requests wait or are in flight. */
+u32 eccp_queue_pending(struct eccp_queue *queue);
 
 #endif

@@ -2,6 +2,9 @@
 
 #include "eccp_ring.h"
 
+/* Odd, so cookies stay unique. It sets those of neighbours many bits apart. */
+#define ECCP_COOKIE_SPREAD 0x9e3779b97f4a7c15ULL
+
 union eccp_completion {
 	struct eccp_header header;
 	u8 bytes[ECCP_MAX_COMPLETION_BYTES];
@@ -94,7 +97,7 @@ int eccp_ring_submit(struct eccp_ring *ring, const void *request, size_t length,
 	entry = &ring->entries[id];
 	entry->owner = owner;
 	memcpy(&entry->header, request, sizeof(entry->header));
-	entry->cookie = ++ring->serial * ECCP_COMPLETION_SLOTS + id;
+	entry->cookie = ++ring->serial * ECCP_COOKIE_SPREAD * ECCP_COMPLETION_SLOTS + id;
 	entry->end = ring->request_tail;
 	placed->tag = cpu_to_le64(entry->cookie);
 	return 0;
@@ -141,6 +144,8 @@ static struct eccp_ring_request *eccp_ring_match(struct eccp_ring *ring,
 
 	if (!cookie || cookie != entry->cookie || entry->end > ring->request_kicked)
 		return NULL;
+	if (header->op != entry->header.op || header->curve != entry->header.curve)
+		return NULL;
 	if (!eccp_is_record_length(le16_to_cpu(header->length), ECCP_MAX_COMPLETION_BYTES))
 		return NULL;
 	return le16_to_cpu(header->status) < ECCP_CHANNEL_STATUS_ABORTED ? entry : NULL;
@@ -174,6 +179,8 @@ int eccp_ring_reap(struct eccp_ring *ring, eccp_complete_fn *complete)
 		return 0;
 	/* The answer to this read cannot overtake the completions that it counts. */
 	tail = eccp_read32(ring->bus, ECCP_REG_QUEUE_COMPLETION_TAIL(ring->index));
+	if (tail == ECCP_REG_GONE)
+		return -ENODEV;
 	count = (u16)(tail - ring->completion_head);
 	if (tail != (u16)tail || count > ring->in_flight)
 		return -EIO;
@@ -184,6 +191,17 @@ int eccp_ring_reap(struct eccp_ring *ring, eccp_complete_fn *complete)
 	if (count)
 		eccp_write32(ring->bus, ECCP_REG_QUEUE_COMPLETION_HEAD(ring->index), tail);
 	return count;
+}
+
+u64 eccp_ring_oldest(const struct eccp_ring *ring)
+{
+	u64 oldest = 0;
+	size_t id;
+
+	for (id = 0; id < ECCP_COMPLETION_SLOTS; id++)
+		if (ring->entries[id].cookie && (!oldest || ring->entries[id].end < oldest))
+			oldest = ring->entries[id].end;
+	return oldest;
 }
 
 void eccp_ring_abort(struct eccp_ring *ring, eccp_complete_fn *complete)

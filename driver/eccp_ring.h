@@ -66,9 +66,12 @@ void eccp_ring_kick(struct eccp_ring *ring);
 
 /*
  * Completes what the card has finished, and returns how many. Returns -EIO if
- * the card wrote nonsense; it then needs a reset.
+ * the card wrote nonsense, or -ENODEV if it did not answer. It then needs a reset.
  */
 int eccp_ring_reap(struct eccp_ring *ring, eccp_complete_fn *complete);
+
+/* A number that stands for the oldest request in flight, or 0 if there is none. */
+u64 eccp_ring_oldest(const struct eccp_ring *ring);
 
 /*
  * Completes everything in flight as ABORTED, and wipes both rings. The card

@@ -1,165 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/*
- * The known-answer test: every operation on P-256 and on P-384, which take the
- * processor's one-limb and two-limb paths, spread over all the queues.
- */
+/* Runs the known-answer test, spread over all the queues. */
 
 #include <linux/slab.h>
 
-#include "eccp_curve.h"
 #include "eccp_device.h"
-
-enum eccp_number { NONE, KEY, NONCE, X, Y, R, S, DIGEST, BASE_X, BASE_Y, NUMBER_COUNT };
-
-/* From SigGen.txt of NIST's FIPS 186-3 vectors, with the curve's base point. */
-static const struct eccp_vector {
-	const struct eccp_curve *curve;
-	const char *numbers[NUMBER_COUNT];
-} eccp_vectors[] = {
-	{ &eccp_curves[ECCP_P256], {
-		[KEY] =
-			"\x51\x9b\x42\x3d\x71\x5f\x8b\x58\x1f\x4f\xa8\xee\x59\xf4\x77\x1a"
-			"\x5b\x44\xc8\x13\x0b\x4e\x3e\xac\xca\x54\xa5\x6d\xda\x72\xb4\x64",
-		[NONCE] =
-			"\x94\xa1\xbb\xb1\x4b\x90\x6a\x61\xa2\x80\xf2\x45\xf9\xe9\x3c\x7f"
-			"\x3b\x4a\x62\x47\x82\x4f\x5d\x33\xb9\x67\x07\x87\x64\x2a\x68\xde",
-		[X] =
-			"\x1c\xcb\xe9\x1c\x07\x5f\xc7\xf4\xf0\x33\xbf\xa2\x48\xdb\x8f\xcc"
-			"\xd3\x56\x5d\xe9\x4b\xbf\xb1\x2f\x3c\x59\xff\x46\xc2\x71\xbf\x83",
-		[Y] =
-			"\xce\x40\x14\xc6\x88\x11\xf9\xa2\x1a\x1f\xdb\x2c\x0e\x61\x13\xe0"
-			"\x6d\xb7\xca\x93\xb7\x40\x4e\x78\xdc\x7c\xcd\x5c\xa8\x9a\x4c\xa9",
-		[R] =
-			"\xf3\xac\x80\x61\xb5\x14\x79\x5b\x88\x43\xe3\xd6\x62\x95\x27\xed"
-			"\x2a\xfd\x6b\x1f\x6a\x55\x5a\x7a\xca\xbb\x5e\x6f\x79\xc8\xc2\xac",
-		[S] =
-			"\x8b\xf7\x78\x19\xca\x05\xa6\xb2\x78\x6c\x76\x26\x2b\xf7\x37\x1c"
-			"\xef\x97\xb2\x18\xe9\x6f\x17\x5a\x3c\xcd\xda\x2a\xcc\x05\x89\x03",
-		[DIGEST] =
-			"\x44\xac\xf6\xb7\xe3\x6c\x13\x42\xc2\xc5\x89\x72\x04\xfe\x09\x50"
-			"\x4e\x1e\x2e\xfb\x1a\x90\x03\x77\xdb\xc4\xe7\xa6\xa1\x33\xec\x56",
-		[BASE_X] =
-			"\x6b\x17\xd1\xf2\xe1\x2c\x42\x47\xf8\xbc\xe6\xe5\x63\xa4\x40\xf2"
-			"\x77\x03\x7d\x81\x2d\xeb\x33\xa0\xf4\xa1\x39\x45\xd8\x98\xc2\x96",
-		[BASE_Y] =
-			"\x4f\xe3\x42\xe2\xfe\x1a\x7f\x9b\x8e\xe7\xeb\x4a\x7c\x0f\x9e\x16"
-			"\x2b\xce\x33\x57\x6b\x31\x5e\xce\xcb\xb6\x40\x68\x37\xbf\x51\xf5",
-	} },
-	{ &eccp_curves[ECCP_P384], {
-		[KEY] =
-			"\x20\x1b\x43\x2d\x8d\xf1\x43\x24\x18\x2d\x62\x61\xdb\x3e\x4b\x3f"
-			"\x46\xa8\x28\x44\x82\xd5\x2e\x37\x0d\xa4\x1e\x6c\xbd\xf4\x5e\xc2"
-			"\x95\x2f\x5d\xb7\xcc\xbc\xe3\xbc\x29\x44\x9f\x4f\xb0\x80\xac\x97",
-		[NONCE] =
-			"\xdc\xed\xab\xf8\x59\x78\xe0\x90\xf7\x33\xc6\xe1\x66\x46\xfa\x34"
-			"\xdf\x9d\xed\x6e\x5c\xe2\x8c\x66\x76\xa0\x0f\x58\xa2\x52\x83\xdb"
-			"\x88\x85\xe1\x6c\xe5\xbf\x97\xf9\x17\xc8\x1e\x1f\x25\xc9\xc7\x71",
-		[X] =
-			"\xc2\xb4\x79\x44\xfb\x5d\xe3\x42\xd0\x32\x85\x88\x01\x77\xca\x5f"
-			"\x7d\x0f\x2f\xca\xd7\x67\x8c\xce\x42\x29\xd6\xe1\x93\x2f\xca\xc1"
-			"\x1b\xfc\x3c\x3e\x97\xd9\x42\xa3\xc5\x6b\xf3\x41\x23\x01\x3d\xbf",
-		[Y] =
-			"\x37\x25\x79\x06\xa8\x22\x38\x66\xed\xa0\x74\x3c\x51\x96\x16\xa7"
-			"\x6a\x75\x8a\xe5\x8a\xee\x81\xc5\xfd\x35\xfb\xf3\xa8\x55\xb7\x75"
-			"\x4a\x36\xd4\xa0\x67\x2d\xf9\x5d\x6c\x44\xa8\x1c\xf7\x62\x0c\x2d",
-		[R] =
-			"\x50\x83\x5a\x92\x51\xba\xd0\x08\x10\x61\x77\xef\x00\x4b\x09\x1a"
-			"\x1e\x42\x35\xcd\x0d\xa8\x4f\xff\x54\x54\x2b\x0e\xd7\x55\xc1\xd6"
-			"\xf2\x51\x60\x9d\x14\xec\xf1\x8f\x9e\x1d\xdf\xe6\x9b\x94\x6e\x32",
-		[S] =
-			"\x04\x75\xf3\xd3\x0c\x64\x63\xb6\x46\xe8\xd3\xbf\x24\x55\x83\x03"
-			"\x14\x61\x1c\xbd\xe4\x04\xbe\x51\x8b\x14\x46\x4f\xdb\x19\x5f\xdc"
-			"\xc9\x2e\xb2\x22\xe6\x1f\x42\x6a\x4a\x59\x2c\x00\xa6\xa8\x97\x21",
-		[DIGEST] =
-			"\x31\xa4\x52\xd6\x16\x4d\x90\x4b\xb5\x72\x4c\x87\x82\x80\x23\x1e"
-			"\xae\x70\x5c\x29\xce\x9d\x4b\xc7\xd5\x8e\x02\x0e\x10\x85\xf1\x7e"
-			"\xeb\xcc\x1a\x38\xf0\xed\x0b\xf2\xb3\x44\xd8\x1f\xbd\x89\x68\x25",
-		[BASE_X] =
-			"\xaa\x87\xca\x22\xbe\x8b\x05\x37\x8e\xb1\xc7\x1e\xf3\x20\xad\x74"
-			"\x6e\x1d\x3b\x62\x8b\xa7\x9b\x98\x59\xf7\x41\xe0\x82\x54\x2a\x38"
-			"\x55\x02\xf2\x5d\xbf\x55\x29\x6c\x3a\x54\x5e\x38\x72\x76\x0a\xb7",
-		[BASE_Y] =
-			"\x36\x17\xde\x4a\x96\x26\x2c\x6f\x5d\x9e\x98\xbf\x92\x92\xdc\x29"
-			"\xf8\xf4\x1d\xbd\x28\x9a\x14\x7c\xe9\xda\x31\x13\xb5\xf0\xb8\xc0"
-			"\x0a\x60\xb1\xce\x1d\x7e\x81\x9d\x7a\x43\x1d\x7c\x90\xea\x0e\x5f",
-	} },
-};
-
-static const struct eccp_check {
-	const char *name;
-	enum eccp_record_op op;
-	enum eccp_number operands[ECCP_VERIFY_IN_COUNT];
-	enum eccp_number results[ECCP_SIGN_OUT_COUNT];
-	enum eccp_record_status status;
-} eccp_checks[] = {
-	{ "signing", ECCP_RECORD_OP_SIGN, { KEY, NONCE, DIGEST }, { R, S } },
-	{ "a good signature", ECCP_RECORD_OP_VERIFY, { X, Y, R, S, DIGEST } },
-	{ "a bad signature", ECCP_RECORD_OP_VERIFY, { X, Y, R, S, NONCE },
-	  .status = ECCP_RECORD_STATUS_BAD_SIGNATURE },
-	{ "a public key", ECCP_RECORD_OP_KEYGEN, { KEY }, { X, Y } },
-	{ "a shared secret", ECCP_RECORD_OP_ECDH, { KEY, BASE_X, BASE_Y }, { X } },
-	{ "a point off the curve", ECCP_RECORD_OP_ECDH, { KEY, BASE_X, Y },
-	  .status = ECCP_RECORD_STATUS_BAD_POINT },
-};
-
-#define ECCP_TRIAL_COUNT (ARRAY_SIZE(eccp_vectors) * ARRAY_SIZE(eccp_checks))
-
-struct eccp_trial {
-	const struct eccp_vector *vector;
-	const struct eccp_check *check;
-	struct eccp_request request;
-	union eccp_record expected;
-};
-
-static void eccp_fill(union eccp_record *record, const struct eccp_vector *vector,
-		      const enum eccp_number *numbers, size_t count)
-{
-	size_t i;
-
-	for (i = 0; i < count && numbers[i] != NONE; i++)
-		memcpy(eccp_operand(record, vector->curve, i), vector->numbers[numbers[i]],
-		       vector->curve->bytes);
-}
+#include "eccp_trials.h"
 
 /* The trials are judged together, once the queues are empty. */
 static void eccp_trial_done(struct eccp_request *request)
 {
 }
 
-static void eccp_trial_begin(struct eccp_trial *trial, struct eccp_queue *queue)
+static int eccp_judge(struct eccp_device *edev, const struct eccp_request *requests)
 {
-	union eccp_record *record = &trial->request.record;
-	const struct eccp_vector *vector = trial->vector;
-	const struct eccp_check *check = trial->check;
+	int err;
+	u32 i;
 
-	eccp_fill(&trial->expected, vector, check->results, ARRAY_SIZE(check->results));
-	eccp_record_init(record, vector->curve, check->op);
-	eccp_fill(record, vector, check->operands, ARRAY_SIZE(check->operands));
-	eccp_record_blind(record, vector->curve);
-	trial->request.done = eccp_trial_done;
-	eccp_queue_inject(queue, &trial->request);
-}
-
-static bool eccp_trial_passed(const struct eccp_trial *trial)
-{
-	const union eccp_record *record = &trial->request.record;
-
-	return eccp_record_status(record) == trial->check->status &&
-	       !memcmp(record->bytes + ECCP_HEADER_BYTES, trial->expected.bytes + ECCP_HEADER_BYTES,
-		       sizeof(*record) - ECCP_HEADER_BYTES);
-}
-
-static int eccp_judge(struct eccp_device *edev, const struct eccp_trial *trials)
-{
-	const struct eccp_trial *trial;
-
-	for (trial = trials; trial < trials + ECCP_TRIAL_COUNT; trial++) {
-		if (eccp_trial_passed(trial))
+	for (i = 0; i < ECCP_TRIAL_COUNT; i++) {
+		err = eccp_trial_judge(i, &requests[i].record);
+		if (!err)
 			continue;
 		pci_err(edev->pdev, "self-test: wrong answer for %s on %s, with status %u\n",
-			trial->check->name, trial->vector->curve->name,
-			eccp_record_status(&trial->request.record));
-		return -EBADMSG;
+			eccp_trial_name(i), eccp_trial_curve(i),
+			eccp_record_status(&requests[i].record));
+		return err;
 	}
 	return 0;
 }
@@ -170,24 +34,24 @@ static int eccp_judge(struct eccp_device *edev, const struct eccp_trial *trials)
  */
 int eccp_selftest(struct eccp_device *edev)
 {
-	struct eccp_trial *trials;
+	struct eccp_request *requests;
 	const char *trouble;
 	int err;
 	u32 i;
 
-	trials = kvcalloc(ECCP_TRIAL_COUNT, sizeof(*trials), GFP_KERNEL);
-	if (!trials)
+	requests = kvcalloc(ECCP_TRIAL_COUNT, sizeof(*requests), GFP_KERNEL);
+	if (!requests)
 		return -ENOMEM;
 	for (i = 0; i < ECCP_TRIAL_COUNT; i++) {
-		trials[i].vector = &eccp_vectors[i / ARRAY_SIZE(eccp_checks)];
-		trials[i].check = &eccp_checks[i % ARRAY_SIZE(eccp_checks)];
-		eccp_trial_begin(&trials[i], &edev->queues[i % edev->queue_count]);
+		eccp_trial_prepare(i, &requests[i].record);
+		requests[i].done = eccp_trial_done;
+		eccp_queue_inject(&edev->queues[i % edev->queue_count], &requests[i]);
 	}
 
 	trouble = eccp_drain(edev);
 	if (trouble)
 		pci_warn(edev->pdev, "self-test: %s\n", trouble);
-	err = trouble ? -EIO : eccp_judge(edev, trials);
-	kvfree(trials);
+	err = trouble ? -EIO : eccp_judge(edev, requests);
+	kvfree(requests);
 	return err;
 }

@@ -26,7 +26,7 @@ $(REGISTERS_H): gateware/registers_header.py gateware/shell/registers.py \
 # The program.
 
 SIM_PLUGIN_SOURCE := userspace/sim/model_plugin.cpp
-SIM_C_SOURCES := driver/eccp_card.c driver/eccp_ring.c
+SIM_C_SOURCES := $(patsubst %,driver/eccp_%.c,card curve ring trials watch)
 SIM_CXX_SOURCES := $(filter-out $(SIM_PLUGIN_SOURCE),$(wildcard userspace/sim/*.cpp))
 SIM_OBJECTS := $(patsubst %,$(SIM_WORK)/%.o,$(SIM_C_SOURCES) $(SIM_CXX_SOURCES))
 SIM_CPPFLAGS := -Iuserspace/sim -Idriver -Idriver/uapi -I$(GENERATED) \
@@ -73,21 +73,20 @@ $(SIM_MODELS)/%/model.so: $(SIM_WORK)/%/verilog/eccp_card.v $(VERILATOR_CONFIG) 
 # Test programs.
 
 SIM_BUS_BENCH := $(BUILD)/tests/bus_bench
-SIM_RING_TEST := $(BUILD)/tests/lying_card
-test-programs: $(SIM_BUS_BENCH) $(SIM_RING_TEST)
+SIM_RING_TESTS := $(BUILD)/tests/lying_card $(BUILD)/tests/ring_fuzz
+test-programs: $(SIM_BUS_BENCH) $(SIM_RING_TESTS)
 
 $(SIM_BUS_BENCH): $(SIM_WORK)/tests/card/bus_bench.cpp.o \
-		$(patsubst %,$(SIM_WORK)/userspace/sim/%.cpp.o,link model_loader root_complex tlp)
+		$(filter-out %/main.cpp.o,$(SIM_OBJECTS))
 	@mkdir -p $(@D)
 	$(CXX) $(LDFLAGS) $^ -ldl -o $@
 
 -include $(SIM_WORK)/tests/card/bus_bench.cpp.d
 
-$(SIM_RING_TEST): tests/card/lying_card.c $(SIM_C_SOURCES) $(wildcard driver/*.h) \
+$(SIM_RING_TESTS): $(BUILD)/tests/%: tests/card/%.c driver/eccp_ring.c $(wildcard driver/*.h) \
 		$(RECORDS_H) $(REGISTERS_H)
 	@mkdir -p $(@D)
-	$(CC) -std=gnu11 -g -fsanitize=address,undefined -fno-sanitize-recover=all $(SIM_CPPFLAGS) \
-		$(filter %.c,$^) -o $@
+	$(CC) -std=gnu11 -g $(ASAN_FLAGS) $(SIM_CPPFLAGS) $(filter %.c,$^) -o $@
 
 # Linters.
 
@@ -95,7 +94,7 @@ lint-verilog: $(SIM_WORK)/small/verilog/eccp_card.v $(SIM_WORK)/small-u250/veril
 	set -e; for folder in $(^D); do $(VERILATOR) --lint-only $$folder/*.v; done
 
 SIM_TIDY := clang-tidy --quiet --config-file=userspace/sim/.clang-tidy
-SIM_LINTS := $(addprefix lint-sim/,$(SIM_C_SOURCES) $(SIM_CXX_SOURCES))
+SIM_LINTS := $(addprefix lint-sim/,$(SIM_C_SOURCES) $(SIM_CXX_SOURCES) tests/card/ring_fuzz.c)
 .PHONY: $(SIM_LINTS)
 lint-sim: $(SIM_LINTS)
 $(SIM_LINTS): lint-sim/%: $(RECORDS_H) $(REGISTERS_H) | $(CHECK_TOOLS)

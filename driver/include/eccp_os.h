@@ -4,9 +4,11 @@
 #define ECCP_OS_H
 
 #include <linux/bits.h>
+#include <linux/build_bug.h>
 #include <linux/errno.h>
 #include <linux/io.h>
 #include <linux/kernel.h>
+#include <linux/random.h>
 #include <linux/string.h>
 #include <linux/time64.h>
 #include <linux/types.h>

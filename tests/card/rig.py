@@ -14,6 +14,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from gateware.contract import CONTRACT_VERSION, HEADER_BYTES, RECORD_ALIGN, Op
 from gateware.curves import P256
+from tests.support.card import Counts
 
 ROOT = Path(__file__).resolve().parents[2]
 ECCP_SIM = ROOT / "build/bin/eccp-sim"
@@ -24,6 +25,9 @@ DESCRIBE, COUNTERS, ATTACH = 0x80, 0x81, 0x82
 ABORTED = 0x80
 MAX_BATCH_BYTES = 32768
 CHANNEL_DEPTH = 512
+
+# What the test of driver/eccp_trials.c adds to the card's counters.
+SELF_TEST = Counts(sign=2, verify=4, keygen=2, ecdh=2, refused=2)
 
 HEADER = struct.Struct("<BBHHHQ16s")
 
@@ -118,13 +122,29 @@ def wait_until(condition):
         time.sleep(0.01)
 
 
+class FaultFile:
+    """Injects faults into the simulator that was given its options."""
+
+    def __init__(self, path):
+        self.path = path
+        self.path.touch()
+        self.options = ["--fault-file", self.path]
+
+    def inject(self, kind):
+        """It takes effect before the card next runs."""
+        with self.path.open("a") as file:
+            print(kind, file=file)
+
+
 class Simulator:
     def __init__(self, directory, *options):
         self.path = directory / "card"
         self.report = directory / "report.json"
         self.log = directory / "log"
+        self.faults = FaultFile(directory / "faults")
         with self.log.open("w") as log:
             command = [ECCP_SIM, "--socket", self.path, "--report", self.report, *options]
+            command += self.faults.options
             self.process = subprocess.Popen(command, stderr=log)
 
     def wait_until_ready(self):
@@ -135,6 +155,11 @@ class Simulator:
         connection = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         connection.connect(str(self.path))
         return Channel(connection)
+
+    def complaints(self):
+        """The lines of the log, but for those that announce a fault."""
+        lines = [line.removeprefix("eccp-sim: ") for line in self.log.read_text().splitlines()]
+        return [line for line in lines if not line.startswith("injecting")]
 
     def proc(self, name):
         return Path(f"/proc/{self.process.pid}/{name}")

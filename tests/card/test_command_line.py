@@ -59,6 +59,12 @@ def test_help():
         (["--profile", "huge", "true"], "no profile 'huge'", 2),
         (["--host", "mars", "true"], "unknown host 'mars'", 2),
         (["--fault", "lost@", "true"], "bad fault 'lost@'", 2),
+        (["--fault", "gremlin@1", "true"], "bad fault 'gremlin@1'", 2),
+        (["--random-faults", "-1", "true"], "--random-faults needs a number", 2),
+        (["--fault-interval", "0", "true"], "--fault-interval needs a number from 1", 2),
+        (["--fault-file", "/nonexistent/faults", "true"], "cannot read /nonexistent/faults", 2),
+        (["--socket", "a,b"], "ECCP_DEVICE cannot name 'a,b'", 2),
+        (["--socket", "card "], "ECCP_DEVICE cannot name 'card '", 2),
         (["--socket", "/nonexistent/card"], "No such file", 2),
         (["--socket", "x" * 200], "longer than", 2),
         (["--", "/nonexistent/command"], "cannot run /nonexistent/command", 127),
@@ -77,7 +83,11 @@ def test_a_report_that_cannot_be_written_is_refused_before_the_run():
 def test_the_socket_is_private_and_goes_with_the_simulator(simulator):
     assert stat.S_IMODE(simulator.path.stat().st_mode) == 0o600
     simulator.stop()
-    assert {path.name for path in simulator.path.parent.iterdir()} == {"log", "report.json"}
+    assert {path.name for path in simulator.path.parent.iterdir()} == {
+        "faults",
+        "log",
+        "report.json",
+    }
 
 
 def test_a_live_socket_is_left_alone(simulator):

@@ -5,16 +5,18 @@ import pytest
 from gateware.contract import Op, Status
 from gateware.profiles import PROFILES
 from gateware.shell.registers import ERRORS
-from tests.card.rig import ABORTED, keygen, nops, public_key
+from tests.card.rig import ABORTED, SELF_TEST, keygen, nops, public_key
 
 STARTUP_READS = PROFILES["small"].queues  # the simulator tries each queue once
 
 
+@pytest.mark.usefixtures("each_phy")
 @pytest.mark.parametrize("host", ["typical", "awkward"])
 @pytest.mark.parametrize(
     ("fault", "error"),
     [
         ("lost", "read_timeout"),
+        ("late", "read_timeout"),
         ("refused", "read_failed"),
         ("poisoned", "read_poisoned"),
         ("overlong", "read_malformed"),
@@ -32,17 +34,19 @@ def test_the_card_halts_names_the_cause_and_recovers(start_simulator, host, faul
     served = [c for c in completions if c.status != ABORTED]
     assert len(served) < 40
     assert all(c.body[:64] == public_key(c.tag + 1) for c in served)
-    assert simulator.log.read_text() == f"eccp-sim: resetting the card: {ERRORS[error]}\n"
+    assert simulator.complaints() == [f"resetting the card: {ERRORS[error]}"]
 
     assert channel.ask(keygen(0, 77)).body[:64] == public_key(77)
     counters = channel.counters()
-    assert (counters[Op.KEYGEN], counters["refused"]) == (1 + len(served) + 1, 0)
+    assert counters[Op.KEYGEN] == 1 + len(served) + SELF_TEST.keygen + 1
+    assert counters["refused"] == SELF_TEST.refused
 
 
+@pytest.mark.usefixtures("each_phy")
 def test_unsolicited_completions_are_dropped_and_counted(start_simulator):
     reads = range(STARTUP_READS + 1, STARTUP_READS + 41)
     simulator = start_simulator(*(f"--fault=unsolicited@{read}" for read in reads))
     completions = simulator.connect().exchange(nops(range(500)))
     assert [(c.tag, c.status) for c in completions] == [(tag, Status.OK) for tag in range(500)]
     assert simulator.stop()["unsolicited_completions"] == 3 * len(reads)
-    assert simulator.log.read_text() == ""
+    assert simulator.complaints() == []

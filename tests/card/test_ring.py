@@ -9,7 +9,9 @@ from gateware.contract import header_bits
 from tests.card.rig import ABORTED, ROOT
 
 REFUSED = f"reaped {-errno.EIO}"
-LENGTH, STATUS, TAG = (header_bits(name).start // 8 for name in ("length", "status", "tag"))
+OP, CURVE, LENGTH, STATUS, TAG = (
+    header_bits(name).start // 8 for name in ("op", "curve", "length", "status", "tag")
+)
 
 
 def events(*lie):
@@ -32,6 +34,8 @@ def test_true_completions_reach_their_owners():
         (LENGTH, 0x01),
         (LENGTH + 1, 0x01),
         (STATUS, ABORTED),
+        (OP, 0x01),
+        (CURVE, 0x01),
     ],
     ids=str,
 )
@@ -39,6 +43,19 @@ def test_a_senseless_completion_reaches_nobody(lie):
     assert events(*lie) == ["alice 11 0", REFUSED, f"bob 22 {ABORTED}"]
 
 
-@pytest.mark.parametrize("tail", [3, 0xFFFF, 0x10002, 0xFFFFFFFF])
+@pytest.mark.parametrize("tail", [3, 0xFFFF, 0x10002, 0xFFFFFFFE])
 def test_an_impossible_tail_is_not_followed(tail):
     assert events("tail", tail) == [REFUSED, f"alice 11 {ABORTED}", f"bob 22 {ABORTED}"]
+
+
+def test_a_tail_of_all_ones_means_that_the_card_is_gone():
+    assert events("tail", 0xFFFFFFFF)[0] == f"reaped {-errno.ENODEV}"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_nonsense_gives_nobody_anothers_result(seed, soak):
+    steps = 2_000_000 if soak else 20_000
+    output = subprocess.check_output([ROOT / "build/tests/ring_fuzz", str(seed), str(steps)])
+    answered, aborted, resets = map(int, output.split())
+    assert min(answered, aborted) > steps / 2
+    assert resets > steps / 200

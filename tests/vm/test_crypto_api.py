@@ -8,6 +8,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from tests.card.rig import SELF_TEST
 from tests.support.card import Counts
 from tests.vm import inside, scenarios
 
@@ -19,7 +20,6 @@ SIGNERS = {
     "p521": (ec.SECP521R1(), hashes.SHA512()),
 }
 ECDH_CURVES = ("p192", "p256", "p384")
-OWN_SELF_TEST = Counts(sign=2, verify=4, keygen=2, ecdh=2, refused=2)
 
 KERNEL_DEPTH = 256
 MAY_SLEEP, MAY_BACKLOG = 0x200, 0x400
@@ -81,7 +81,7 @@ def test_the_kernels_self_tests_pass_on_the_card(guest):
     before = guest.counts()
     guest.run("rmmod eccp")
     guest.load_driver(kernel_self_tests=True)
-    moved = guest.counts() - before - OWN_SELF_TEST
+    moved = guest.counts() - before - SELF_TEST
 
     names = [f"ecdsa-nist-{name}" for name in ecdsa_curves(guest)]
     names += [f"ecdh-nist-{name}" for name in ECDH_CURVES]

@@ -19,6 +19,7 @@ public:
     uint32_t read(uint32_t offset, uint32_t size) const;
     void write(uint32_t offset, uint32_t size, uint32_t value);
 
+    bool memory_enabled() const { return read(PCI_COMMAND, 2) & PCI_COMMAND_MEMORY; }
     bool bus_master() const { return read(PCI_COMMAND, 2) & PCI_COMMAND_MASTER; }
     // The write that signals an interrupt, if the host allows one.
     std::optional<Msi> msi() const;

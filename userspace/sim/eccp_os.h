@@ -2,6 +2,7 @@
 #ifndef ECCP_OS_H
 #define ECCP_OS_H
 
+#include <assert.h>
 #include <endian.h>
 #include <errno.h>
 #include <stdbool.h>
@@ -16,6 +17,9 @@ typedef uint64_t u64;
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define BIT(n) (1UL << (n))
+#define BIT_ULL(n) (1ULL << (n))
+#define DIV_ROUND_UP(n, d) (((n) + (d) - 1) / (d))
+#define round_up(n, d) (DIV_ROUND_UP((size_t)(n), d) * (d))
 #define USEC_PER_SEC 1000000U
 
 #define cpu_to_le16 htole16
@@ -24,6 +28,8 @@ typedef uint64_t u64;
 #define le16_to_cpu le16toh
 #define le64_to_cpu le64toh
 #define memzero_explicit explicit_bzero
+
+void get_random_bytes(void* bytes, size_t size);
 
 struct eccp_bus;
 u32 eccp_read32(struct eccp_bus* bus, u32 reg);

@@ -2,80 +2,85 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <stdexcept>
-
-#include "contract.h"
+#include <iostream>
 
 namespace {
 
-using Answer = std::vector<Tlp>;
-
-Tlp garbled(Tlp part) {
-    for (auto& byte : part.payload) byte ^= 0xff;
-    return part;
-}
-
-void lose(Answer& answer) { answer.pop_back(); }
-
-void refuse(Answer& answer) {
-    answer.resize(1);
-    answer[0].kind = Tlp::Kind::completion;
-    answer[0].status = Tlp::Status::completer_abort;
-    answer[0].payload.clear();
-}
-
-void poison(Answer& answer) {
-    answer.back() = garbled(answer.back());
-    answer.back().poisoned = true;
-}
-
-// Changes the first operand of a record, in a way that nothing on the link can notice.
-void flip(Answer& answer) { answer.front().payload.at(ECCP_RECORD_ALIGN - 1) ^= 1; }
-
-void overrun(Answer& answer) { answer.back().payload.resize(2 * answer.back().payload.size()); }
-
-// Surrounds the true answer with ones for another device, another tag and a finished read.
-void add_unsolicited(Answer& answer) {
-    const Tlp stale = garbled(answer.front());
-    Tlp other_device = stale;
-    other_device.requester ^= 0x100;
-    Tlp other_tag = stale;
-    other_tag.tag ^= 0x10;
-    answer.insert(answer.begin(), {other_device, other_tag});
-    answer.push_back(stale);
-}
-
 struct Kind {
+    Fault fault;
     std::string_view name;
-    void (*spoil)(Answer&);
+    bool drawn = true;  // the host can notice it, and it passes by itself
 };
 
 constexpr std::array kinds{
-    Kind{"lost", lose},        Kind{"refused", refuse},
-    Kind{"poisoned", poison},  Kind{"overlong", overrun},
-    Kind{"unsolicited", add_unsolicited},
-    Kind{"flipped", flip},
+    Kind{Fault::lost, "lost"},
+    Kind{Fault::late, "late"},
+    Kind{Fault::reordered, "reordered"},
+    Kind{Fault::refused, "refused"},
+    Kind{Fault::poisoned, "poisoned"},
+    Kind{Fault::overlong, "overlong"},
+    Kind{Fault::unsolicited, "unsolicited"},
+    Kind{Fault::flipped, "flipped", false},
+    Kind{Fault::lost_interrupt, "lost-interrupt"},
+    Kind{Fault::spurious_interrupt, "spurious-interrupt"},
+    Kind{Fault::all_ones, "all-ones"},
+    Kind{Fault::nonsense, "nonsense"},
+    Kind{Fault::stuck_core, "stuck-core"},
+    Kind{Fault::core_bit, "core-bit"},
+    Kind{Fault::reset, "reset"},
+    Kind{Fault::reseated, "reseated"},
+    Kind{Fault::removed, "removed", false},
+    Kind{Fault::returned, "returned", false},
 };
+
+Fault draw(std::mt19937_64& random) {
+    for (;;)
+        if (const Kind& kind = kinds[random() % kinds.size()]; kind.drawn) return kind.fault;
+}
 
 }  // namespace
 
-std::string fault_kinds() {
+std::string_view name_of(Fault fault) {
+    return std::find_if(kinds.begin(), kinds.end(), [&](const Kind& k) { return k.fault == fault; })
+        ->name;
+}
+
+std::optional<Fault> find_fault(std::string_view name) {
+    for (const auto& kind : kinds)
+        if (kind.name == name) return kind.fault;
+    return std::nullopt;
+}
+
+std::string fault_names() {
     std::string names;
     for (const auto& kind : kinds) names.append(names.empty() ? "" : ", ").append(kind.name);
     return names;
 }
 
-Fault parse_fault(const std::string& text) {
-    const size_t at = text.find('@');
-    const auto* kind = std::find_if(kinds.begin(), kinds.end(),
-                                    [&](const Kind& k) { return k.name == text.substr(0, at); });
-    if (kind != kinds.end() && at != std::string::npos) {
-        uint64_t read = 0;
-        const char* end = text.data() + text.size();
-        if (std::from_chars(text.data() + at + 1, end, read).ptr == end && read > 0)
-            return {read, kind->spoil};
+FaultSchedule::FaultSchedule(const FaultPlan& plan) : plan_(plan), random_(plan.seed.value_or(0)) {
+    if (plan.file.empty()) return;
+    file_ = Descriptor(checked(open(plan.file.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC),
+                               "cannot read " + plan.file));
+}
+
+std::vector<Fault> FaultSchedule::due_at_read(uint64_t read) {
+    std::vector<Fault> due;
+    for (auto [planned, end] = plan_.at_read.equal_range(read); planned != end; ++planned)
+        due.push_back(planned->second);
+    if (plan_.seed && random_() % plan_.interval == 0) due.push_back(draw(random_));
+    return due;
+}
+
+// A slip in the file is no reason to take the card from its clients.
+std::vector<Fault> FaultSchedule::requested() {
+    std::vector<Fault> due;
+    for (char next = 0; file_ && read(file_.get(), &next, 1) == 1;) {
+        if (next != '\n' && next != '\r')
+            line_ += next;
+        else if (const std::string name = std::exchange(line_, ""); auto fault = find_fault(name))
+            due.push_back(*fault);
+        else if (!name.empty())
+            std::cerr << "eccp-sim: unknown fault '" << name << "' in " << plan_.file << '\n';
     }
-    throw std::runtime_error("bad fault '" + text + "': expected KIND@N, with KIND one of " +
-                             fault_kinds());
+    return due;
 }

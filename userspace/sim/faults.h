@@ -1,18 +1,63 @@
-// Faults that the root complex commits on request, so that the gateware needs no test hooks.
+// Which faults there are, and when each is due. The root complex commits them, so that the
+// gateware needs no test hooks.
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <optional>
+#include <random>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "tlp.h"
+#include "posix.h"
 
-// Spoils the answer to one DMA read.
-struct Fault {
-    uint64_t read;  // counted from 1
-    void (*spoil)(std::vector<Tlp>& answer);
+enum class Fault {
+    // In the answer to a DMA read.
+    lost,
+    late,
+    reordered,
+    refused,
+    poisoned,
+    overlong,
+    unsolicited,
+    flipped,
+    // Elsewhere on the link.
+    lost_interrupt,
+    spurious_interrupt,
+    all_ones,
+    nonsense,
+    // In the card.
+    stuck_core,
+    core_bit,
+    reset,
+    reseated,
+    removed,
+    returned,
 };
 
-// Parses KIND@N.
-Fault parse_fault(const std::string& text);
-std::string fault_kinds();
+std::string_view name_of(Fault fault);
+std::optional<Fault> find_fault(std::string_view name);
+std::string fault_names();
+
+struct FaultPlan {
+    std::multimap<uint64_t, Fault> at_read;  // counted from 1
+    std::optional<uint64_t> seed;            // for random ones
+    uint64_t interval = 2000;                // reads between random ones, on average
+    std::string file;                        // each line that is added to it names one
+};
+
+class FaultSchedule {
+public:
+    explicit FaultSchedule(const FaultPlan& plan);
+
+    std::vector<Fault> due_at_read(uint64_t read);
+    // Those that the plan's file has gained since the last call.
+    std::vector<Fault> requested();
+
+private:
+    FaultPlan plan_;
+    std::mt19937_64 random_;
+    Descriptor file_;
+    std::string line_;
+};

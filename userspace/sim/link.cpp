@@ -16,9 +16,16 @@ Beat Link::next_beat() {
     return beat;
 }
 
+void Link::retrain(bool up) {
+    up_ = up;
+    scheduled_.clear();
+    sending_ = Dwords();
+    receiving_ = Dwords();
+}
+
 Link::Arrivals Link::cycle(bool credit) {
     Pins pins{.rx = next_beat(), .tx_credit = credit, .tx = {}};
-    model_.cycle(pins);
+    if (up_) model_.cycle(pins);
     now_++;
 
     if (pins.rx_taken) {

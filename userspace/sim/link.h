@@ -17,10 +17,15 @@ public:
     explicit Link(Model& model) : model_(model) {}
 
     // Sends a TLP in `delay` cycles. Those that are due together keep their order.
-    void send(const Tlp& tlp, uint64_t delay) { scheduled_.emplace(now_ + delay, encode(tlp)); }
+    void send(const Tlp& tlp, uint64_t delay) {
+        if (up_) scheduled_.emplace(now_ + delay, encode(tlp));
+    }
     // Runs one cycle. Without `credit`, the card has to hold what it wants to send.
     Arrivals cycle(bool credit);
+    // Either way, what is under way is lost. While the link is down, the card's clocks stop.
+    void retrain(bool up);
 
+    bool up() const { return up_; }
     bool idle() const { return scheduled_.empty() && sending_.empty() && receiving_.empty(); }
     uint64_t now() const { return now_; }
     uint64_t cycles_in(uint64_t ns) const { return ns * model_.link_hz() / 1'000'000'000; }
@@ -29,6 +34,7 @@ private:
     Beat next_beat();
 
     Model& model_;
+    bool up_ = true;
     uint64_t now_ = 0;
     std::multimap<uint64_t, Dwords> scheduled_;
     Dwords sending_;

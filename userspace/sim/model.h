@@ -35,6 +35,14 @@ public:
     virtual void cycle(Pins& pins) = 0;
     virtual uint64_t link_hz() const = 0;
     virtual uint64_t processor_cycles() const = 0;
+    // The reset that a board gets from its slot. The counters and the memories keep their contents.
+    virtual void reset() = 0;
+
+    // These two break the first core, but only while it holds a request. They return if they did.
+    // It drops its work and takes no more, without a sign, until the card is reset.
+    virtual bool stop_core() = 0;
+    // Flips a bit in a word that the core has yet to read.
+    virtual bool flip_core_bit(uint8_t bit) = 0;
 };
 
 // Powers a card on. The files that fill its memories must be in the working directory.

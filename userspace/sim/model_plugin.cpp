@@ -1,13 +1,15 @@
 // The Verilated gateware and its two clocks. Built once for each profile.
 #include <algorithm>
+#include <functional>
 
 #include "Veccp_card.h"
+#include "Veccp_card_eccp_core.h"
 #include "eccp_clocks.h"
 #include "model.h"
 
 namespace {
 
-constexpr int power_on_cycles = 8;
+constexpr int reset_cycles = 8;
 
 // By default Verilator starts idle threads, which would swallow the program's signals.
 struct SingleThreadedContext : VerilatedContext {
@@ -16,13 +18,7 @@ struct SingleThreadedContext : VerilatedContext {
 
 class VerilatedCard final : public Model {
 public:
-    VerilatedCard() : card_(&context_) {
-        Pins idle;
-        card_.sys_rst = 1;
-        card_.eval();
-        for (int i = 0; i < power_on_cycles; i++) cycle(idle);
-        card_.sys_rst = 0;
-    }
+    VerilatedCard() : card_(&context_) { reset(); }
     ~VerilatedCard() override { card_.final(); }
 
     void configure(const PciConfig& config) override {
@@ -36,6 +32,8 @@ public:
             pulse(card_.proc_clk);
             processor_cycles_++;
         }
+
+        if (first_core_.sys_rst) hold_core_in_reset(false);
 
         card_.rx_valid = pins.rx.valid;
         card_.rx_last = pins.rx.last;
@@ -54,7 +52,39 @@ public:
     uint64_t link_hz() const override { return ECCP_LINK_HZ; }
     uint64_t processor_cycles() const override { return processor_cycles_; }
 
+    void reset() override {
+        Pins idle;
+        card_.sys_rst = 1;
+        card_.eval();
+        for (int i = 0; i < reset_cycles; i++) cycle(idle);
+        card_.sys_rst = 0;
+    }
+
+    bool stop_core() override {
+        if (!first_live_word()) return false;
+        hold_core_in_reset(true);
+        return true;
+    }
+
+    bool flip_core_bit(uint8_t bit) override {
+        EData* word = first_live_word();
+        if (word) word[VL_BITWORD_E(bit)] ^= EData{1} << VL_BITBIT_E(bit);
+        return word;
+    }
+
 private:
+    void hold_core_in_reset(bool held) {
+        first_core_.sys_rst__VforceVal = 1;
+        first_core_.sys_rst__VforceEn = held;
+    }
+
+    // Free memory is zero, and a request's part begins with the header that its completion repeats.
+    EData* first_live_word() {
+        for (auto& word : first_core_.memory.m_storage)
+            if (std::ranges::any_of(word.m_storage, std::identity())) return word.data();
+        return nullptr;
+    }
+
     // Nothing acts on a falling edge, so the other clock's next edge can carry it for free.
     void pulse(CData& clock) {
         if (&clock == last_pulsed_) card_.eval();
@@ -66,6 +96,7 @@ private:
 
     SingleThreadedContext context_;
     Veccp_card card_;
+    Veccp_card_eccp_core& first_core_ = *card_.__PVT__eccp_card__DOT__eccp_core;
     const CData* last_pulsed_ = nullptr;
     uint64_t phase_ = 0;
     uint64_t processor_cycles_ = 0;

@@ -2,6 +2,7 @@
 
 #include <getopt.h>
 
+#include <charconv>
 #include <iostream>
 #include <sstream>
 #include <stdexcept>
@@ -15,24 +16,30 @@ constexpr const char* usage = R"(Usage: eccp-sim [OPTION]... -- COMMAND [ARGUMEN
 Runs the eccp card's gateware under Verilator. With a command, sets ECCP_DEVICE
 for it and exits with its status. With a socket, serves until it is stopped.
 
-  --profile NAME  small (the default), or acorn for the board's full processor
-  --socket PATH   serve the card here; the socket appears once the card is ready
-  --qemu FD,FD    be a PCI device of QEMU, on its proxy and qtest sockets
-  --report FILE   on exit, write the cycles run and the PCIe traffic as JSON
-  --host NAME     typical (the default), or awkward: small, reordered packets
-  --fault KIND@N  spoil the answer to the card's Nth DMA read; may be repeated
-  --help          show this text
-  --version       show the version
+  --profile NAME        small (the default), or acorn for the board's processor
+  --socket PATH         serve the card here; it appears once the card is ready
+  --qemu FD,FD          be a PCI device of QEMU, on its proxy and qtest sockets
+  --report FILE         on exit, write the cycles and the PCIe traffic as JSON
+  --host NAME           typical (the default), or awkward: small, mixed packets
+  --fault KIND@N        inject a fault at the Nth DMA read; may be repeated
+  --fault-file FILE     inject the fault named by each line that FILE gains
+  --random-faults SEED  inject random faults, of the kinds that can be survived
+  --fault-interval N    DMA reads between random faults, on average (2000)
+  --help                show this text
+  --version             show the version
 
 Kinds of fault: )";
 
-constexpr std::array<option, 9> long_options{{
+constexpr std::array<option, 12> long_options{{
     {"profile", required_argument, nullptr, 'p'},
     {"socket", required_argument, nullptr, 's'},
     {"qemu", required_argument, nullptr, 'q'},
     {"report", required_argument, nullptr, 'r'},
     {"host", required_argument, nullptr, 'o'},
     {"fault", required_argument, nullptr, 'f'},
+    {"fault-file", required_argument, nullptr, 'F'},
+    {"random-faults", required_argument, nullptr, 'R'},
+    {"fault-interval", required_argument, nullptr, 'I'},
     {"help", no_argument, nullptr, 'h'},
     {"version", no_argument, nullptr, 'v'},
     {},
@@ -46,6 +53,34 @@ const HostTraits* find_host(const std::string& name) {
     for (const auto& host : hosts)
         if (host.name == name) return &host;
     mistake("unknown host '" + name + "'");
+}
+
+std::optional<uint64_t> number_in(std::string_view text) {
+    uint64_t number = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+uint64_t parse_number(const std::string& option, const std::string& text, uint64_t least) {
+    const auto number = number_in(text);
+    if (!number || *number < least)
+        mistake(option + " needs a number from " + std::to_string(least) + ", not '" + text + "'");
+    return *number;
+}
+
+std::pair<uint64_t, Fault> parse_fault(const std::string& text) {
+    const size_t at = text.find('@');
+    const auto fault = find_fault(text.substr(0, at));
+    const uint64_t read = at == std::string::npos ? 0 : number_in(text.substr(at + 1)).value_or(0);
+    if (!fault || !read) mistake("bad fault '" + text + "': expected KIND@N");
+    return {read, *fault};
+}
+
+// ECCP_DEVICE is a list with commas between its paths, and ignores blanks around them.
+std::string parse_socket(const std::string& path) {
+    if (path.find(',') != std::string::npos || path.find_last_not_of(" \t") != path.size() - 1)
+        mistake("ECCP_DEVICE cannot name '" + path + "', which has a comma or ends in a blank");
+    return path;
 }
 
 QemuSockets parse_qemu(const std::string& text) {
@@ -65,12 +100,15 @@ std::optional<Options> parse_options(int argc, char** argv) {
     for (int key = 0; (key = getopt_long(argc, argv, "+:h", long_options.data(), nullptr)) != -1;) {
         switch (key) {
             case 'p': options.profile = optarg; break;
-            case 's': options.socket = optarg; break;
+            case 's': options.socket = parse_socket(optarg); break;
             case 'q': options.qemu = parse_qemu(optarg); break;
             case 'r': options.report = optarg; break;
             case 'o': options.host = find_host(optarg); break;
-            case 'f': options.faults.push_back(parse_fault(optarg)); break;
-            case 'h': std::cout << usage << fault_kinds() << '\n'; return std::nullopt;
+            case 'f': options.faults.at_read.insert(parse_fault(optarg)); break;
+            case 'F': options.faults.file = optarg; break;
+            case 'R': options.faults.seed = parse_number("--random-faults", optarg, 0); break;
+            case 'I': options.faults.interval = parse_number("--fault-interval", optarg, 1); break;
+            case 'h': std::cout << usage << fault_names() << '\n'; return std::nullopt;
             case 'v': std::cout << "eccp-sim " ECCP_VERSION "\n"; return std::nullopt;
             case ':': mistake(std::string(argv[optind - 1]) + " needs a value");
             default:

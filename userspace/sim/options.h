@@ -17,7 +17,7 @@ struct QemuSockets {
 struct Options {
     std::string profile = "small";
     const HostTraits* host = hosts.data();
-    std::vector<Fault> faults;
+    FaultPlan faults;
     std::string report;
     std::string socket;
     std::optional<QemuSockets> qemu;

@@ -16,11 +16,12 @@ public:
     void serve();
 
 private:
-    void power_on();
-    void apply_config();
+    bool card_present();
     void handle(const ProxyMessage& message);
+    bool decodes(const ProxyMessage::BarAccess& access);
     uint64_t read_bar(const ProxyMessage::BarAccess& access);
     void write_bar(const ProxyMessage::BarAccess& access);
+    void wake();
     void run();
     uint64_t activity();
     void pass_interrupt();
@@ -29,7 +30,7 @@ private:
     GuestMemory memory_;
     ConfigSpace config_;
     std::unique_ptr<Model> model_;
-    std::optional<RootComplex> root_complex_;
+    RootComplex root_complex_;
 
     bool awake_ = false;
     uint64_t next_look_ = 0;  // when to ask whether the card has fallen idle

@@ -12,8 +12,13 @@ void write_report(std::ostream& out, const Model& model, const RootComplex& root
         << ",\n  \"dma_writes\": " << traffic.writes
         << ",\n  \"interrupts\": " << traffic.interrupts
         << ",\n  \"unsolicited_completions\": " << driver.unsolicited_completions()
-        << ",\n  \"requests_by_queue\": [";
+        << ",\n  \"resets\": " << driver.resets()
+        << ",\n  \"faults\": {";
     const char* separator = "";
+    for (const auto& [fault, count] : traffic.faults)
+        out << std::exchange(separator, ", ") << '"' << name_of(fault) << "\": " << count;
+    out << "},\n  \"requests_by_queue\": [";
+    separator = "";
     for (const uint64_t count : driver.submitted()) out << std::exchange(separator, ", ") << count;
     out << "]\n}\n";
 }

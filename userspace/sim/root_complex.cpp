@@ -3,6 +3,7 @@
 #include <endian.h>
 
 #include <algorithm>
+#include <iostream>
 #include <stdexcept>
 
 namespace {
@@ -12,6 +13,8 @@ constexpr uint64_t page_bytes = 4096;
 constexpr uint8_t tags = 32;
 constexpr uint64_t register_latency_ns = 200;
 constexpr uint64_t register_timeout_ns = 1'000'000;
+constexpr unsigned all_ones_reads = 4;
+constexpr std::chrono::milliseconds reseating_time{500};
 
 void require(bool condition, const char* offence) {
     if (!condition) throw std::runtime_error(std::string("the card broke a PCIe rule: ") + offence);
@@ -19,12 +22,35 @@ void require(bool condition, const char* offence) {
 
 }  // namespace
 
-RootComplex::RootComplex(Model& model, const HostTraits& traits, std::vector<Fault> faults)
-    : traits_(traits), faults_(std::move(faults)), link_(model) {
-    model.configure({.id = card_id, .max_read_bytes = traits.max_read_bytes, .bus_master = true});
+RootComplex::RootComplex(Model& model, const HostTraits& traits, const FaultPlan& faults)
+    : model_(model), traits_(traits), link_(model), schedule_(faults) {
+    set_bus_master(true);
+}
+
+void RootComplex::set_bus_master(bool enabled) {
+    model_.configure(
+        {.id = card_id, .max_read_bytes = traits_.max_read_bytes, .bus_master = enabled});
+}
+
+// Commits the first armed fault for which `commit` returns true.
+template <typename Commit>
+bool RootComplex::commit_armed(Commit commit) {
+    const auto fault = std::find_if(armed_.begin(), armed_.end(), commit);
+    if (fault == armed_.end()) return false;
+    armed_.erase(fault);
+    settled_at_ = link_.now() + link_.cycles_in(2 * read_timeout_ns);
+    return true;
 }
 
 uint32_t RootComplex::read32(uint32_t offset) {
+    const uint32_t value = read32_unspoiled(offset);
+    if (!all_ones_left_) return value;
+    all_ones_left_--;
+    return UINT32_MAX;
+}
+
+uint32_t RootComplex::read32_unspoiled(uint32_t offset) {
+    if (!card_present()) return UINT32_MAX;
     register_tag_ = (register_tag_ + 1) % tags;
     register_value_.reset();
     link_.send({.tag = register_tag_, .address = bar0_address + offset, .bytes = sizeof(uint32_t)},
@@ -35,6 +61,7 @@ uint32_t RootComplex::read32(uint32_t offset) {
 }
 
 void RootComplex::write32(uint32_t offset, uint32_t value, bool poisoned) {
+    if (!card_present()) return;
     Tlp write{.kind = Tlp::Kind::write,
               .address = bar0_address + offset,
               .bytes = sizeof(value),
@@ -44,12 +71,17 @@ void RootComplex::write32(uint32_t offset, uint32_t value, bool poisoned) {
 }
 
 void RootComplex::run(uint64_t cycles) {
+    take_requested_faults();
+    commit_armed([&](Fault fault) {
+        return link_.up() && ((fault == Fault::stuck_core && model_.stop_core()) ||
+                              (fault == Fault::core_bit && model_.flip_core_bit(random_())));
+    });
     for (uint64_t i = 0; i < cycles && !interrupted_; i++) cycle();
 }
 
 void RootComplex::cycle() {
     const auto [tlp, interrupt] = link_.cycle(random_() % 100 >= traits_.stall_percent);
-    if (interrupt) {
+    if (interrupt && !commit_armed([](Fault fault) { return fault == Fault::lost_interrupt; })) {
         interrupted_ = true;
         traffic_.interrupts++;
     }
@@ -74,33 +106,32 @@ std::span<uint8_t> RootComplex::target_of(const Tlp& request, uint32_t max_bytes
 void RootComplex::serve_read(const Tlp& request) {
     require(request.tag < tags, "an extended tag");
     auto data = target_of(request, traits_.max_read_bytes);
-    std::vector<Tlp> answer;
+    Answer answer{.parts = {}, .latency_ns = traits_.read_latency_ns};
     for (uint64_t address = request.address; !data.empty();) {
         const size_t to_boundary = traits_.completion_bytes - address % traits_.completion_bytes;
         const auto part = data.first(std::min(data.size(), to_boundary));
-        answer.push_back({.kind = Tlp::Kind::completion_with_data,
-                          .requester = request.requester,
-                          .tag = request.tag,
-                          .address = address,
-                          .bytes = uint32_t(data.size()),
-                          .payload = SecretBytes(part.begin(), part.end())});
+        answer.parts.push_back({.kind = Tlp::Kind::completion_with_data,
+                                .requester = request.requester,
+                                .tag = request.tag,
+                                .address = address,
+                                .bytes = uint32_t(data.size()),
+                                .payload = SecretBytes(part.begin(), part.end())});
         address += part.size();
         data = data.subspan(part.size());
     }
 
-    traffic_.reads++;
-    for (const auto& fault : faults_)
-        if (fault.read == traffic_.reads && !answer.empty()) fault.spoil(answer);
+    for (const Fault fault : schedule_.due_at_read(++traffic_.reads)) inject(fault);
+    commit_armed([&](Fault fault) { return spoil_answer(answer, fault); });
 
     // The parts of one answer stay in order, but other answers may come between them.
-    uint64_t latency_ns = traits_.read_latency_ns;
-    for (const auto& part : answer) {
-        latency_ns += random_() % (traits_.read_jitter_ns / answer.size() + 1);
-        link_.send(part, link_.cycles_in(latency_ns));
+    for (const auto& part : answer.parts) {
+        answer.latency_ns += random_() % (traits_.read_jitter_ns / answer.parts.size() + 1);
+        link_.send(part, link_.cycles_in(answer.latency_ns));
     }
 }
 
-void RootComplex::serve_write(const Tlp& request) {
+void RootComplex::serve_write(Tlp request) {
+    commit_armed([&](Fault fault) { return fault == Fault::nonsense && garbler_.garble(request); });
     std::ranges::copy(request.payload, target_of(request, traits_.max_write_bytes).begin());
     traffic_.writes++;
 }
@@ -111,4 +142,47 @@ void RootComplex::take_register_value(const Tlp& completion) {
     require(completion.payload.size() == sizeof(value), "a register read that failed");
     std::memcpy(&value, completion.payload.data(), sizeof(value));
     register_value_ = le32toh(value);
+}
+
+void RootComplex::reset_card() {
+    model_.reset();
+    link_.retrain(link_.up());
+    register_value_ = UINT32_MAX;  // for a read that was under way
+    interrupted_ = false;
+    card_reset_ = true;
+}
+
+bool RootComplex::card_present() {
+    take_requested_faults();
+    return link_.up();
+}
+
+void RootComplex::set_card_present(bool present) {
+    returns_at_.reset();
+    if (present == link_.up()) return;
+    link_.retrain(present);
+    reset_card();
+}
+
+// A sleeping card needs no waking for these, since it is asked before anybody can see it.
+void RootComplex::take_requested_faults() {
+    for (const Fault fault : schedule_.requested()) inject(fault);
+    if (returns_at_ && std::chrono::steady_clock::now() >= *returns_at_) set_card_present(true);
+}
+
+void RootComplex::inject(Fault fault) {
+    std::cerr << "eccp-sim: injecting " + std::string(name_of(fault)) + "\n";
+    traffic_.faults[fault]++;
+    switch (fault) {
+        case Fault::spurious_interrupt: interrupted_ = true; break;
+        case Fault::all_ones: all_ones_left_ = all_ones_reads; break;
+        case Fault::reset: reset_card(); break;
+        case Fault::removed: set_card_present(false); break;
+        case Fault::returned: set_card_present(true); break;
+        case Fault::reseated:
+            set_card_present(false);
+            returns_at_ = std::chrono::steady_clock::now() + reseating_time;
+            break;
+        default: armed_.push_back(fault);
+    }
 }

@@ -1,6 +1,8 @@
 // The host's end of the link. It knows PCIe, and nothing of the card's registers or rings.
 #pragma once
 
+#include <chrono>
+#include <map>
 #include <optional>
 #include <random>
 #include <utility>
@@ -10,6 +12,7 @@
 #include "host_memory.h"
 #include "host_traits.h"
 #include "link.h"
+#include "spoiling.h"
 
 // Time passes only in run() and read32(). Both throw if the card breaks a rule of PCIe.
 class RootComplex {
@@ -20,17 +23,27 @@ public:
         uint64_t reads = 0;
         uint64_t writes = 0;
         uint64_t interrupts = 0;
+        std::map<Fault, uint64_t> faults;
     };
 
-    RootComplex(Model& model, const HostTraits& traits, std::vector<Fault> faults);
+    RootComplex(Model& model, const HostTraits& traits, const FaultPlan& faults);
 
     // Registers, by their offset in BAR0. A write is posted.
     uint32_t read32(uint32_t offset);
+    uint32_t read32_unspoiled(uint32_t offset);
     void write32(uint32_t offset, uint32_t value, bool poisoned = false);
 
     // Serves the card's DMA for `cycles`, or until it interrupts.
     void run(uint64_t cycles);
     bool take_interrupt() { return std::exchange(interrupted_, false); }
+
+    void set_bus_master(bool enabled);
+    // The slot's reset, which also clears the card's configuration space.
+    void reset_card();
+    bool take_card_reset() { return std::exchange(card_reset_, false); }
+    bool card_present();
+    // No packet is under way, and the card has had time to notice the last fault.
+    bool idle() const { return link_.idle() && link_.now() >= settled_at_; }
 
     HostMemory& memory() { return memory_; }
     const HostTraits& traits() const { return traits_; }
@@ -41,11 +54,17 @@ private:
     void cycle();
     std::span<uint8_t> target_of(const Tlp& request, uint32_t max_bytes) const;
     void serve_read(const Tlp& request);
-    void serve_write(const Tlp& request);
+    void serve_write(Tlp request);
     void take_register_value(const Tlp& completion);
 
+    void take_requested_faults();
+    void inject(Fault fault);
+    void set_card_present(bool present);
+    template <typename Commit>
+    bool commit_armed(Commit commit);
+
+    Model& model_;
     const HostTraits& traits_;
-    const std::vector<Fault> faults_;
     Link link_;
     HostMemory memory_;
     Traffic traffic_;
@@ -53,4 +72,12 @@ private:
     bool interrupted_ = false;
     uint8_t register_tag_ = 0;
     std::optional<uint32_t> register_value_;
+    bool card_reset_ = false;
+
+    FaultSchedule schedule_;
+    std::vector<Fault> armed_;  // each waits for a packet, a read or a request to spoil
+    Garbler garbler_;
+    unsigned all_ones_left_ = 0;
+    std::optional<std::chrono::steady_clock::time_point> returns_at_;
+    uint64_t settled_at_ = 0;
 };

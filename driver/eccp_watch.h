@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * Tells a stuck card from a slow one. It goes by the card's own cycles, which a
+ * simulation stretches, and never by the host's clock.
+ */
+#ifndef ECCP_WATCH_H
+#define ECCP_WATCH_H
+
+#include "eccp_card.h"
+
+/* Ten times as long as the slowest request takes in a full core. */
+#define ECCP_REQUEST_TIMEOUT_US 100000
+
+/* All zeros after a reset. Its times are readings of the counter busy_cycles. */
+struct eccp_watch {
+	struct eccp_progress last;
+	u64 last_product;
+	unsigned int standstills;
+	struct {
+		u64 request;
+		u64 since;
+	} oldest[ECCP_MAX_QUEUES];
+};
+
+/*
+ * Takes the next of a series of looks, each just after the rings were reaped.
+ * @oldest has eccp_ring_oldest() of each queue. Returns why the card needs a
+ * reset, or NULL. It takes turns with eccp_card_read_counters().
+ */
+const char *eccp_watch_look(struct eccp_watch *watch, struct eccp_bus *bus, const u64 *oldest,
+			    u32 queues, u64 timeout_cycles);
+
+#endif

@@ -1,0 +1,71 @@
+#include "spoiling.h"
+
+#include "contract.h"
+
+namespace {
+
+constexpr uint64_t late_ns = read_timeout_ns + 5'000;
+constexpr uint64_t overtaken_ns = read_timeout_ns / 5;
+
+Tlp inverted(Tlp part) {
+    for (auto& byte : part.payload) byte ^= 0xff;
+    return part;
+}
+
+void refuse(std::vector<Tlp>& parts) {
+    parts.resize(1);
+    parts[0].kind = Tlp::Kind::completion;
+    parts[0].status = Tlp::Status::completer_abort;
+    parts[0].payload.clear();
+}
+
+void poison(Tlp& part) {
+    part = inverted(part);
+    part.poisoned = true;
+}
+
+// Surrounds the true answer with ones for another device, another tag and a finished read.
+void add_unsolicited(std::vector<Tlp>& parts) {
+    const Tlp stale = inverted(parts.front());
+    Tlp other_device = stale;
+    other_device.requester ^= 0x100;
+    Tlp other_tag = stale;
+    other_tag.tag ^= 0x10;
+    parts.insert(parts.begin(), {other_device, other_tag});
+    parts.push_back(stale);
+}
+
+}  // namespace
+
+bool spoil_answer(Answer& answer, Fault fault) {
+    auto& parts = answer.parts;
+    if (parts.empty() || parts.front().payload.empty()) return false;
+    switch (fault) {
+        case Fault::lost: parts.pop_back(); break;
+        case Fault::late: answer.latency_ns += late_ns; break;
+        case Fault::reordered: answer.latency_ns += overtaken_ns; break;
+        case Fault::refused: refuse(parts); break;
+        case Fault::poisoned: poison(parts.back()); break;
+        case Fault::overlong: parts.back().payload.resize(2 * parts.back().payload.size()); break;
+        case Fault::unsolicited: add_unsolicited(parts); break;
+        // The last byte of a record's first operand. Nothing on the link can notice.
+        case Fault::flipped: parts.front().payload.at(ECCP_RECORD_ALIGN - 1) ^= 1; break;
+        default: return false;
+    }
+    return true;
+}
+
+// Each of these in turn: a tag with one bit wrong, a length past the slot, a status that is not
+// the card's to give, and noise throughout.
+bool Garbler::garble(Tlp& write) {
+    if (write.address % ECCP_MAX_COMPLETION_BYTES != 0) return false;
+    auto& bytes = write.payload;
+    switch (turn_++ % 4) {
+        case 0: bytes.at(offsetof(eccp_header, tag) + random_() % sizeof(uint64_t)) ^= 1; break;
+        case 1: bytes.at(offsetof(eccp_header, length) + 1) = 0xff; break;
+        case 2: bytes.at(offsetof(eccp_header, status)) = ECCP_CHANNEL_STATUS_ABORTED; break;
+        default:
+            for (auto& byte : bytes) byte = uint8_t(random_());
+    }
+    return true;
+}
