@@ -14,7 +14,6 @@ from gateware.processor.pipeline import (
     Stages,
     Value,
     data_register,
-    extended,
     is_any_of,
     registered,
     resting_unless,
@@ -57,7 +56,7 @@ class AddLane(Module):
         checks: ParityChecks,
     ) -> None:
         self.access = Record(ACCESS, name="access")
-        self.inbound = Signal(isa.CHUNK_BITS)  # must hold until `taken`
+        self.inbound = Signal(isa.WORD_BITS)  # must hold until `taken`
         self.status = Signal(STATUS_BITS)  # of the context, WRITE + 1 - MERGE cycles after `given`
 
         self._scrubber, self._checks = scrubber, checks
@@ -79,7 +78,7 @@ class AddLane(Module):
         # Countermeasure: an operand must come out of the adder as it went in. A result goes
         # straight from the register where its parity is checked.
         self.taken = slots[WRITE].put
-        checks.compare(result, extended(self.inbound, len(result), signed=False), self.taken)
+        checks.compare(result, self.inbound, self.taken)
         self.given, self.outbound = slots[MERGE].get, stored[: isa.CHUNK_BITS]
 
     def _is(self, stage: int, *ops: AddOp) -> Value:

@@ -64,7 +64,9 @@ class MultiplyLane(Module):
         accumulate = MULTIPLY + self.multiplier.latency
         self.submodules.accumulator = Accumulator(self.multiplier.columns)
         self.submodules.reducer = Reducer(self.accumulator.total)
-        self.arithmetic = self.multiplier, self.accumulator, self.reducer
+        self.submodules.fold_enables = Module()
+        # A fault in these spoils one result, which the program's own checks catch.
+        self.arithmetic = self.multiplier, self.accumulator, self.reducer, self.fold_enables
         reduce = accumulate + 1 + CARRY_CYCLES
         write = reduce + self.reducer.latency
 
@@ -94,7 +96,8 @@ class MultiplyLane(Module):
 
         def runs(finish: Finish, cycles_ago: int) -> Value:
             is_next = code[reduce + cycles_ago - 1].finish == finish
-            return registered(self, is_next | scrubber.flushing, f"runs_{finish.name.lower()}")
+            name = f"runs_{finish.name.lower()}"
+            return registered(self.fold_enables, is_next | scrubber.flushing, name)
 
         word = self.reducer.connect(runs)
         two_words = [finish for finish, r in REDUCTIONS.items() if len(r.limbs) == 2]

@@ -1,31 +1,34 @@
-"""Countermeasure: every register that steers a core has an inverted copy, compared in each cycle.
+"""Countermeasure: every register that steers a core is checked against a shadow in each cycle.
 
 Parity guards what is stored, and the program checks its own arithmetic. Neither would see a
 flipped address, opcode or state, which can skip a check or put a word in the wrong place.
 """
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
-from operator import or_
+from operator import or_, xor
 from typing import Any
 
 from migen import Cat, Module, Signal
 from migen.fhdl.decorators import ModuleTransformer
-from migen.fhdl.structure import _Assign, _Slice
+from migen.fhdl.structure import _Assign, _Operator, _Slice
 from migen.fhdl.tools import list_targets
 from migen.fhdl.visit import NodeTransformer
 
 from gateware.processor.isa import WORD_BITS
+from gateware.processor.parity import CHECK_BITS
 from gateware.processor.pipeline import Value
 
-BITS_PER_ALARM = 96  # three levels of LUTs
+Pair = tuple[Value, Value]
 
 
 class Shadows(ModuleTransformer):
-    """Shadows each register of a module that is narrower than a word and not exempt.
+    """Guards each register of a module that is narrower than a word and not exempt.
 
-    So a register that is added later is guarded without anyone remembering it. `error` rises
-    LATENCY cycles after one differs from its shadow.
+    So a register that is added later is guarded without anyone remembering it. Most get an
+    inverted copy. Those that only delay another have time to spare, and share parity bits.
+    `error` rises LATENCY cycles after a flip.
     """
 
     LATENCY = 2
@@ -33,22 +36,31 @@ class Shadows(ModuleTransformer):
     def __init__(self) -> None:
         self.error = Signal(name_override="shadow_error")
         self.exempt: set[Signal] = set()
-        self.copies: dict[Signal, Signal] = {}
 
     def transform_fragment(self, module: Module, fragment: Any) -> None:
         (statements,) = fragment.sync.values()
-        for register in sorted(list_targets(statements) - self.exempt, key=hash):
-            if len(register) < WORD_BITS:
-                self.copies[register] = shadow_of(register)
-        alarms, checks = [], []
-        for group in groups_of(self.copies):
-            alarms.append(Signal(name_override="shadow_alarm"))
-            differences = (register != ~copy for register, copy in group)
-            checks.append(alarms[-1].eq(reduce(or_, differences)))
+        registers = sorted(list_targets(statements) - self.exempt, key=hash)
+        guarded = [register for register in registers if len(register) < WORD_BITS]
+        sources = delays_in(statements)
+        copies = {register: copy_of(register) for register in guarded if register not in sources}
+
+        mismatches, parities = [], []
+        for group in groups_of(copies.items()):
+            mismatches.append(reduce(or_, (register != ~copy for register, copy in group)))
+        for reset_less in (False, True):
+            delays = [r for r in guarded if r in sources and r.reset_less == reset_less]
+            for group in groups_of((register, sources[register]) for register in delays):
+                outputs, inputs = map(parity_of, zip(*group, strict=True))
+                bit = Signal(name_override="shadow_parity", reset_less=reset_less)
+                parities.append(bit.eq(inputs))
+                mismatches.append(bit != outputs)
+
+        alarms = [Signal(name_override="shadow_alarm") for _ in mismatches]
         statements[:] = [
-            *Doubler(self.copies).visit(statements),
-            *checks,
             self.error.eq(Cat(*alarms) != 0),
+            *(alarm.eq(mismatch) for alarm, mismatch in zip(alarms, mismatches, strict=True)),
+            *parities,
+            *Doubler(copies).visit(statements),
         ]
 
 
@@ -62,7 +74,22 @@ class Registers(ModuleTransformer):
         self._found |= list_targets(list(fragment.sync.values()))
 
 
-def shadow_of(register: Signal) -> Signal:
+def delays_in(statements: list[Any]) -> dict[Signal, Signal]:
+    """The registers that start at zero and always take another's value, with that other."""
+    drivers = Counter(target for statement in statements for target in list_targets(statement))
+    return {
+        statement.l: statement.r
+        for statement in statements
+        if isinstance(statement, _Assign)
+        and isinstance(statement.l, Signal)
+        and isinstance(statement.r, Signal)
+        and statement.r in drivers
+        and (drivers[statement.l], statement.l.reset.value) == (1, 0)
+        and len(statement.l) == len(statement.r)
+    }
+
+
+def copy_of(register: Signal) -> Signal:
     """Inverted and kept, or synthesis would merge the two."""
     return Signal(
         len(register),
@@ -73,40 +100,45 @@ def shadow_of(register: Signal) -> Signal:
     )
 
 
-def groups_of(copies: Mapping[Signal, Signal]) -> Iterable[list[tuple[Value, Value]]]:
-    group: list[tuple[Value, Value]] = []
-    for register, copy in copies.items():
-        for start in range(0, len(register), BITS_PER_ALARM):
-            part = slice(start, start + BITS_PER_ALARM)
-            if sum(len(each) for each, _ in group) + len(register[part]) > BITS_PER_ALARM:
+def parity_of(values: Iterable[Value]) -> Value:
+    return _Operator("^", [reduce(xor, values)])
+
+
+def groups_of(pairs: Iterable[Pair]) -> Iterator[list[Pair]]:
+    """As many bits as one cycle can check."""
+    group: list[Pair] = []
+    for left, right in pairs:
+        for part in (slice(i, i + CHECK_BITS) for i in range(0, len(left), CHECK_BITS)):
+            if sum(len(each) for each, _ in group) + len(left[part]) > CHECK_BITS:
                 yield group
                 group = []
-            group.append((register[part], copy[part]))
-    yield group
+            group.append((left[part], right[part]))
+    if group:
+        yield group
 
 
 class Doubler(NodeTransformer):
-    """Follows each assignment to a register with one to its shadow."""
+    """Follows each assignment to a register with one to its inverted copy."""
 
     def __init__(self, copies: Mapping[Signal, Signal]) -> None:
         self._copies = copies
 
     def visit_Assign(self, node: _Assign) -> Any:
-        target = self._shadow(node.l)
+        target = self._copy(node.l)
         if target is None:
-            assert self._copies.keys().isdisjoint(list_targets(node)), "a target is half shadowed"
+            assert self._copies.keys().isdisjoint(list_targets(node)), "a target is half copied"
             return node
-        # A plain copy comes from the other shadow, which takes no inverter.
-        source = self._shadow(node.r) if len(node.r) >= len(node.l) else None
+        # A value that has a copy itself needs no inverter.
+        source = self._copy(node.r) if len(node.r) >= len(node.l) else None
         return [node, target.eq(~node.r if source is None else source)]
 
-    def _shadow(self, value: Value) -> Value | None:
+    def _copy(self, value: Value) -> Value | None:
         if isinstance(value, Signal):
             return self._copies.get(value)
         if isinstance(value, _Slice):
-            whole = self._shadow(value.value)
+            whole = self._copy(value.value)
             return None if whole is None else whole[value.start : value.stop]
         if isinstance(value, Cat):
-            parts = [self._shadow(part) for part in value.l]
+            parts = [self._copy(part) for part in value.l]
             return None if any(part is None for part in parts) else Cat(*parts)
         return None
