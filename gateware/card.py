@@ -48,7 +48,9 @@ class Card(LiteXModule):
             QueueEngine(self.endpoint, queues, control.read_timeout)
         )
         self.requests = self._resettable(RecordCrossing("sys", "proc"))
-        self.processor = processor = ClockDomainsRenamer("proc")(ProcessorArray(profile.cores))
+        self.processor = processor = ClockDomainsRenamer("proc")(
+            ProcessorArray(profile.cores, profile.hops)
+        )
         self.completions = self._resettable(RecordCrossing("proc", "sys"))
         self.comb += [
             engine.source.connect(self.requests.sink),

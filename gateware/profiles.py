@@ -21,11 +21,14 @@ class Profile:
     queues: int
     clock_hz: int  # the processor's
     family: Family
+    hops: int = 0  # registers between the dispatcher and each core, to cross from die to die
 
 
 ACORN = Profile("acorn", cores=4, queues=4, clock_hz=PROCESSOR_HZ, family=Family.SERIES_7)
 # Yosys cannot time this family, so the clock is assumed.
-U250 = Profile("u250", cores=24, queues=4, clock_hz=250_000_000, family=Family.ULTRASCALE_PLUS)
+U250 = Profile(
+    "u250", cores=24, queues=4, clock_hz=250_000_000, family=Family.ULTRASCALE_PLUS, hops=3
+)
 
 PROFILES = {
     profile.name: profile
