@@ -75,6 +75,12 @@ class Integer:
         if limit < 1 << CHUNK_BITS * len(self.cells):
             self._t.require_at_least(self.below(limit), ONE, failure)
 
+    def require_equal(self, original: "Integer") -> None:
+        """Countermeasure: a copy passes through the adder, where nothing else would check it."""
+        for word, expected in zip(self.load(), original.load(), strict=True):
+            self._t.require_at_least(word, expected, Status.FAULT)
+            self._t.require_at_least(expected, word, Status.FAULT)
+
     def require_canonical(self, modulus: int) -> None:
         """Countermeasure: a fault can leave a result congruent, and yet out of its range."""
         *lower, top = self.load()

@@ -5,9 +5,9 @@ A scalar is first made odd by adding the order if it is even. An odd k below 2^L
 A digit picks a table entry by which of its signs differ from its first, and negates it at need.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from gateware.compiler.graph import Product, Word
 from gateware.compiler.tracer import ZERO, Tracer, constant
@@ -27,6 +27,8 @@ from gateware.processor.isa import (
     Index,
 )
 
+T = TypeVar("T")
+
 
 class Scalar:
     """A scalar, recoded to `length` signs, where the digit instructions look for it."""
@@ -39,10 +41,7 @@ class Scalar:
 
     def store(self, value: Sequence[Word]) -> None:
         t, count = self._t, len(self._memory.cells)
-        (lowest_as_sign,) = t.multiply(
-            Finish.LOW, [Product(value[0], constant(1 << RADIX_BITS - 1))]
-        )
-        odd = t.less(lowest_as_sign, ZERO)
+        odd = t.less(self._lowest_bit_as_sign(value[0]), ZERO)
         if_odd = chunks.chunks_of(1 << self.length, count)
         if_even = chunks.chunks_of((1 << self.length) + self._order, count)
         places = [
@@ -51,7 +50,13 @@ class Scalar:
         ]
         for place, word in zip(places, value, strict=False):
             place.append((word, 1))
-        self._memory.store(chunks.carry(t, places))
+        recoded = chunks.carry(t, places)
+        self._memory.store(recoded)
+        # Countermeasure: no digit reads the lowest bit, so an even scalar would count as one more.
+        t.require_at_least(constant(-1), self._lowest_bit_as_sign(recoded[0]), Status.FAULT)
+
+    def _lowest_bit_as_sign(self, word: Word) -> Word:
+        return self._t.multiply(Finish.LOW, [Product(word, constant(1 << RADIX_BITS - 1))])[0]
 
     def load(self) -> list[Word]:
         """A number congruent to the scalar that the digits stand for."""
@@ -83,25 +88,26 @@ def comb_of(curve: Weierstrass) -> Comb:
     return {P256: Comb(8, 3), P384: Comb(7, 3), P521: Comb(7, 2)}.get(curve, Comb(7, 1))
 
 
+def signed_sums(teeth: Sequence[T], add: Callable[[T, int, T], T]) -> list[T]:
+    """The top tooth plus or minus each other one, in the order that a digit indexes."""
+    *lower, top = teeth
+    entries = [top]
+    for tooth in reversed(lower):
+        entries = [add(entry, sign, tooth) for entry in entries for sign in (1, -1)]
+    return entries
+
+
 @cache
 def comb_table(curve: Weierstrass, table: int) -> list[plain.Point]:
-    *lower, top = (
-        plain.double(curve, (curve.gx, curve.gy), times=place)
-        for place in comb_of(curve).places(curve, table)
-    )
-    entries = [top]
-    for x, y in reversed(lower):
-        entries = [plain.add(curve, entry, (x, sign * y)) for entry in entries for sign in (1, -1)]
-    return entries
+    places = comb_of(curve).places(curve, table)
+    teeth = [plain.double(curve, (curve.gx, curve.gy), times=place) for place in places]
+    return signed_sums(teeth, lambda p, sign, q: plain.add(curve, p, (q[0], sign * q[1])))
 
 
 def comb_multiples(curve: Weierstrass) -> list[int]:
     """Which multiple of G each entry of the first table is."""
-    *lower, top = comb_of(curve).places(curve, 0)
-    multiples = [1 << top]
-    for place in reversed(lower):
-        multiples = [multiple + (sign << place) for multiple in multiples for sign in (1, -1)]
-    return multiples
+    teeth = [1 << place for place in comb_of(curve).places(curve, 0)]
+    return signed_sums(teeth, lambda p, sign, q: p + sign * q)
 
 
 def multiply_generator(curve: Weierstrass, scalar: Scalar, blind: Element) -> Projective:

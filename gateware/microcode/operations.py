@@ -6,6 +6,7 @@ from gateware.compiler.tracer import ZERO
 from gateware.contract import Op, Status
 from gateware.microcode.chunks import Integer
 from gateware.microcode.elements import Element
+from gateware.microcode.multiples import Scalar
 from gateware.microcode.request import Request
 from gateware.microcode.routines import Routines
 
@@ -22,7 +23,9 @@ def accept_operands(shared: Routines, request: Request) -> None:
         shared.peer_y.store(request.operand["y"].load())
 
 
-def multiply_by_key(shared: Routines, op: Op, *multiplication: Procedure) -> Operation:
+def multiply_by_key(
+    shared: Routines, op: Op, scalar: Scalar, *multiplication: Procedure
+) -> Operation:
     """Releases those coordinates of the multiple that the operation has as results."""
     request = Request(shared, op)
     coordinates = {"x": shared.x, "y": shared.y}
@@ -32,20 +35,26 @@ def multiply_by_key(shared: Routines, op: Op, *multiplication: Procedure) -> Ope
         shared.k.store(request.operand["key"].load())
 
     def release() -> None:
+        """A spoilt scalar still gives a point of the curve, so it is compared with the key."""
+        used = Element.from_chunks(shared.scalars, scalar.load())
+        difference = used - shared.in_scalars(request.operand["key"])
+        shared.scalars.require_zero(difference.limbs, Status.FAULT)
         for name, result in request.result.items():
             result.store(coordinates[name].load())
+            result.require_equal(coordinates[name])
 
     return request.runs(accept, *multiplication, *shared.to_affine, release)
 
 
 def keygen(shared: Routines) -> Operation:
-    return multiply_by_key(shared, Op.KEYGEN, shared.take_blind, shared.multiply_generator)
+    return multiply_by_key(
+        shared, Op.KEYGEN, shared.comb_scalar, shared.take_blind, shared.multiply_generator
+    )
 
 
 def ecdh(shared: Routines) -> Operation:
-    return multiply_by_key(
-        shared, Op.ECDH, shared.check_peer, shared.take_blind, *shared.multiply_peer
-    )
+    stages = shared.check_peer, shared.take_blind, *shared.multiply_peer
+    return multiply_by_key(shared, Op.ECDH, shared.window_scalar, *stages)
 
 
 def sign(shared: Routines) -> Operation:
@@ -130,7 +139,9 @@ def verify(shared: Routines) -> Operation:
         else:
             r.require_below(curve.p, Status.BAD_SIGNATURE)
             second = first
-        field.require_zero(((x - first * z) * (x - second * z)).limbs, Status.BAD_SIGNATURE)
+        residue = (x - first * z) * (x - second * z)
+        for _ in range(2):  # or one flipped sign could pass a forgery
+            field.require_zero(residue.limbs, Status.BAD_SIGNATURE)
 
     return request.runs(
         accept,

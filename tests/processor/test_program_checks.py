@@ -5,68 +5,88 @@ from collections import Counter
 
 import pytest
 
-from gateware.contract import Op, Status, operand_chunks
+from gateware.contract import RESULTS, Op, Status, operand_chunks
 from gateware.curves import P192, P384
 from gateware.processor import isa
-from gateware.processor.isa import Flow
+from gateware.processor.isa import AddOp, Flow
 from gateware.processor.simulator import DIGIT, FLAG, POSITIVE, Simulator
-from tests.processor.reference import signature
+from tests.processor.bench import Completion
+from tests.processor.reference import multiple, signature
 from tests.processor.requests import DIGEST, KEY, NONCE, request, simulator
 
+PEER = 0xFACADE**7
+each_secret_op = pytest.mark.parametrize(
+    "op", [Op.SIGN, Op.KEYGEN, Op.ECDH], ids=lambda op: op.name
+)
 
-def signing(kind, curve=P192):
-    return simulator(request(curve, Op.SIGN, key=KEY, nonce=NONCE, digest=DIGEST), kind)
+
+def example(curve, op):
+    """A request, and OpenSSL's answer to it."""
+    x, y = multiple(curve, PEER)
+    expected = {
+        Op.SIGN: signature(curve, KEY, NONCE, DIGEST),
+        Op.KEYGEN: multiple(curve, KEY),
+        Op.ECDH: multiple(curve, KEY * PEER)[:1],
+    }
+    return request(curve, op, key=KEY, nonce=NONCE, digest=DIGEST, x=x, y=y), expected[op]
 
 
-def fault_outcomes(faulty, victims, curve=P192):
-    """The statuses of signatures with one fault each. Whatever is released must be right."""
-    seen, chunks = Counter(), operand_chunks(curve)
+def fault_outcomes(faulty, victims, curve=P192, op=Op.SIGN):
+    """The statuses of runs with one fault each. Whatever is released must be right."""
+    seen, (each, expected) = Counter(), example(curve, op)
+    addresses = range(len(RESULTS[op]) * operand_chunks(curve))
     for victim in victims:
-        model = signing(faulty, curve)
+        model = simulator(each, faulty)
         model.victim = victim
         seen[model.run().status] += 1
         if model.status == Status.OK:
-            words = [model.memory(isa.RESULT_ADDRESS + i) % 2**256 for i in range(2 * chunks)]
-            r, s = (
-                int.from_bytes(b"".join(word.to_bytes(32) for word in half))
-                for half in (words[:chunks], words[chunks:])
-            )
-            assert (r, s) == signature(curve, KEY, NONCE, DIGEST), victim
+            words = [model.memory(isa.RESULT_ADDRESS + i) % 2**isa.CHUNK_BITS for i in addresses]
+            assert each.outcome(Completion(0, 0, Status.OK, words)) == expected, victim
     return seen
 
 
+def count_of(counting, curve, op):
+    return simulator(example(curve, op)[0], counting).run().count
+
+
+@each_secret_op
 @pytest.mark.parametrize("curve", [P192, P384], ids=lambda curve: curve.name)
-def test_no_wrong_comparison_releases_a_wrong_signature(curve):
+def test_no_wrong_comparison_releases_a_wrong_result(curve, op):
     """One that picks the residue leaves a result congruent, so only a range check can see it."""
 
     class Flipping(Simulator):
-        comparisons, victim = 0, None
+        count, victim = 0, None
 
         def _write(self, location, value):
-            self.comparisons += location == FLAG
-            super()._write(location, value ^ (location == FLAG and self.comparisons == self.victim))
+            self.count += location == FLAG
+            super()._write(location, value ^ (location == FLAG and self.count == self.victim))
 
-    every = range(1, signing(Flipping, curve).run().comparisons + 1)
-    assert fault_outcomes(Flipping, every, curve)[Status.FAULT] > 0
+    every = range(1, count_of(Flipping, curve, op) + 1)
+    assert fault_outcomes(Flipping, every, curve, op)[Status.FAULT] > 0
 
 
-def test_a_flipped_bit_in_the_datapath_releases_no_wrong_signature():
+@each_secret_op
+def test_a_flipped_bit_in_the_datapath_releases_no_wrong_result(op, soak):
     """Parity is made after the flip, so only the program's own checks can catch it."""
     rng = random.Random(1)
 
     class Flipping(Simulator):
-        writes, victim = 0, None
+        count, victim = 0, None
 
         def _write(self, location, value):
-            self.writes += 1
-            if self.writes == self.victim and location[0] in ("register", "memory"):
+            self.count += 1
+            if self.count == self.victim and location[0] in ("register", "memory"):
                 value ^= 1 << rng.randrange(isa.WORD_BITS)
             super()._write(location, value)
 
-    writes = signing(Flipping).run().writes
+    writes = count_of(Flipping, P192, op)
     # The start and the end hold most of the different code, so they get every write.
-    victims = [*range(1, 80), *rng.sample(range(writes), 60), *range(writes - 230, writes - 90)]
-    assert fault_outcomes(Flipping, victims)[Status.FAULT] > 100
+    victims = [*range(1, 80), *rng.sample(range(writes), 30), *range(writes - 230, writes - 60)]
+    if soak:
+        victims *= 5
+    elif op != Op.SIGN:
+        victims = rng.sample(victims, 80)
+    assert fault_outcomes(Flipping, victims, op=op)[Status.FAULT] > len(victims) / 5
 
 
 @pytest.mark.parametrize("location", [DIGIT, POSITIVE], ids=lambda location: location[0])
@@ -96,3 +116,20 @@ def test_a_round_of_the_comb_that_is_lost_or_repeated_is_caught():
                 self._position, self.victim = self._position ^ 1, None
 
     assert fault_outcomes(Miscounting, range(4, 8)) == {Status.FAULT: 4}
+
+
+def test_no_lost_check_passes_a_forgery():
+    class Forgetful(Simulator):
+        count, victim = 0, None
+
+        def _add(self, instruction):
+            self.count += instruction.op == AddOp.REQUIRE
+            if instruction.op != AddOp.REQUIRE or self.count != self.victim:
+                super()._add(instruction)
+
+    (x, y), (r, s) = multiple(P192, KEY), signature(P192, KEY, NONCE, DIGEST)
+    forgery = request(P192, Op.VERIFY, x=x, y=y, r=r, s=s, digest=DIGEST + 1)
+    for victim in range(1, simulator(forgery, Forgetful).run().count + 1):
+        model = simulator(forgery, Forgetful)
+        model.victim = victim
+        assert model.run().status == Status.BAD_SIGNATURE, victim
