@@ -20,7 +20,7 @@ bool provider_is_usable(void)
 	return true;
 }
 
-static const OSSL_ALGORITHM *provider_query_operation(void *provider, int operation, int *no_cache)
+const OSSL_ALGORITHM *provider_query_operation(void *provider, int operation, int *no_cache)
 {
 	static const OSSL_ALGORITHM keymgmt[] = { X25519_KEYMGMT_ALGORITHM, { 0 } };
 	static const OSSL_ALGORITHM keyexch[] = { X25519_KEYEXCH_ALGORITHM, { 0 } };
@@ -36,7 +36,7 @@ static const OSSL_ALGORITHM *provider_query_operation(void *provider, int operat
 	}
 }
 
-static int provider_get_params(void *provider, OSSL_PARAM params[])
+int provider_get_params(void *provider, OSSL_PARAM params[])
 {
 	return provider_describe(params, "X25519 for the eccp engine", true);
 }
@@ -44,15 +44,7 @@ static int provider_get_params(void *provider, OSSL_PARAM params[])
 static int initialise(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in,
 		      const OSSL_DISPATCH **out, void **context)
 {
-	static const OSSL_DISPATCH functions[] = {
-		DISPATCH_BY_NAME(PROVIDER_GETTABLE_PARAMS, provider_gettable_params)
-		DISPATCH_BY_NAME(PROVIDER_GET_PARAMS, provider_get_params)
-		DISPATCH_BY_NAME(PROVIDER_QUERY_OPERATION, provider_query_operation)
-		DISPATCH_BY_NAME(PROVIDER_GET_CAPABILITIES, provider_get_capabilities)
-		DISPATCH_END
-	};
-
-	*out = functions;
+	*out = provider_functions;
 	*context = &stock;
 	return stock_load();
 }

@@ -6,7 +6,7 @@
 
 #include "provider.h"
 
-const OSSL_PARAM *provider_gettable_params(void *provider)
+static const OSSL_PARAM *provider_gettable_params(void *provider)
 {
 	static const OSSL_PARAM gettable[] = {
 		OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_NAME, NULL, 0),
@@ -40,11 +40,19 @@ bool provider_describe(OSSL_PARAM params[], const char *name, bool running)
  * libssl keeps a group only if the provider that names it also manages its keys. It drops
  * the others, so we name all of OpenSSL's. A server asks this as it starts.
  */
-int provider_get_capabilities(void *provider, const char *capability,
-			      OSSL_CALLBACK *callback, void *argument)
+static int provider_get_capabilities(void *provider, const char *capability,
+				     OSSL_CALLBACK *callback, void *argument)
 {
 	if (strcmp(capability, "TLS-GROUP") != 0)
 		return 1;
 	return provider_is_usable() &&
 	       OSSL_PROVIDER_get_capabilities(stock.provider, capability, callback, argument);
 }
+
+const OSSL_DISPATCH provider_functions[] = {
+	DISPATCH_BY_NAME(PROVIDER_GETTABLE_PARAMS, provider_gettable_params)
+	DISPATCH_BY_NAME(PROVIDER_GET_PARAMS, provider_get_params)
+	DISPATCH_BY_NAME(PROVIDER_QUERY_OPERATION, provider_query_operation)
+	DISPATCH_BY_NAME(PROVIDER_GET_CAPABILITIES, provider_get_capabilities)
+	DISPATCH_END
+};

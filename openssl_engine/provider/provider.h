@@ -26,12 +26,14 @@ extern const OSSL_DISPATCH keymgmt_functions[];
 extern const OSSL_DISPATCH signature_functions[];
 extern const OSSL_DISPATCH keyexch_functions[];
 
-/* False, with the cause on the error stack, if openssl.cnf has a bad value for us. */
-bool provider_is_usable(void);
-
-/* The answers that the provider and the engine's companion give about themselves. */
-OSSL_FUNC_provider_gettable_params_fn provider_gettable_params;
-OSSL_FUNC_provider_get_capabilities_fn provider_get_capabilities;
+/* The provider and the engine's companion share these. */
+extern const OSSL_DISPATCH provider_functions[];
 bool provider_describe(OSSL_PARAM params[], const char *name, bool running);
+
+/* Each of the two defines these for itself. */
+OSSL_FUNC_provider_get_params_fn provider_get_params;
+OSSL_FUNC_provider_query_operation_fn provider_query_operation;
+/* False, with the cause on the error stack, if openssl.cnf has a bad setting for us. */
+bool provider_is_usable(void);
 
 #endif

@@ -86,6 +86,13 @@ def test_a_bad_value_is_named(configured, line, complaint):
         assert complaint in done.stderr.decode()
 
 
+@pytest.mark.parametrize("key", ["fallbak", "Fallback"])
+def test_a_misspelt_key_is_named(configured, key):
+    done = configured(f"{key} = off").sanitized().attempt(*GENERATE)
+    assert done.returncode == 1
+    assert key in done.stderr.decode()
+
+
 def test_without_a_card_the_same_calls_succeed_in_software(configured, tmp_path):
     openssl = configured(f"devices = {tmp_path}/absent").sanitized()
     sign_and_verify(openssl, tmp_path, "P-521")
