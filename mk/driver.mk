@@ -23,21 +23,11 @@ $(DRIVER_SOURCE)/Kbuild: driver/Kbuild $(DRIVER_FILES) $(BUILD)/generated/eccp_r
 # For this machine's kernel, or the one whose headers are in KDIR.
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
-KDIR_RELEASE = $(shell cut -d '"' -f 2 $(KDIR)/include/generated/utsrelease.h)
-.PHONY: driver install-driver
+.PHONY: driver
 
 driver: $(DRIVER_SOURCE)/Kbuild
 	@test -d $(KDIR) || { echo "No kernel headers in $(KDIR): install them, or set KDIR."; exit 1; }
 	$(MAKE) -C $(KDIR) M=$(abspath $(DRIVER_SOURCE)) modules
-
-install-driver: driver
-	install -D -m 644 -t $(DESTDIR)/lib/modules/$(KDIR_RELEASE)/updates $(DRIVER_SOURCE)/eccp.ko
-	install -D -m 644 -t $(DESTDIR)/etc/udev/rules.d driver/60-eccp.rules
-ifeq ($(DESTDIR),)
-	groupadd --system --force eccp
-	depmod $(KDIR_RELEASE)
-	-udevadm control --reload
-endif
 
 # Debian's kernels, each with the driver and the tests' module in its initramfs.
 

@@ -1,0 +1,34 @@
+# The Debian packages, and their tests.
+
+DEB := $(BUILD)/deb
+DEB_TOOLS := $(BUILD)/stamps/deb-tools
+DEB_CHECK_TOOLS := $(BUILD)/stamps/deb-check-tools
+CLEAN_DEBIAN_TOOLS := $(BUILD)/stamps/clean-debian-tools
+
+$(DEB_TOOLS): DEBIAN_PACKAGES := build-essential debhelper dh-dkms patchelf
+$(DEB_CHECK_TOOLS): DEBIAN_PACKAGES := iproute2 lintian sudo
+$(CLEAN_DEBIAN_TOOLS): DEBIAN_PACKAGES := debootstrap e2fsprogs git
+$(DEB_TOOLS) $(DEB_CHECK_TOOLS) $(CLEAN_DEBIAN_TOOLS): mk/packages.mk | $(BUILD_TOOLS)
+	scripts/install-packages $(DEBIAN_PACKAGES)
+	@touch $@
+
+.PHONY: deb lint-packages
+
+# debhelper works inside debian/, so it gets a copy, and takes the products from here.
+deb: all $(DRIVER_SOURCE)/Kbuild | $(DEB_TOOLS)
+	rm -rf $(DEB)
+	mkdir -p $(DEB)/work
+	cp -R debian $(DEB)/work
+	cd $(DEB)/work && env -u MAKEFLAGS BUILT_TREE="$(CURDIR)" \
+		dpkg-buildpackage --build=binary --no-sign >../build.log 2>&1 || \
+		{ cat ../build.log; exit 1; }
+	rm -rf $(DEB)/work
+	@ls $(DEB)/*.deb
+
+test soak: deb | $(DEB_CHECK_TOOLS)
+soak: | $(CLEAN_DEBIAN_TOOLS)
+
+lint: lint-packages
+lint-packages: | $(CHECK_TOOLS)
+	shellcheck debian/*.postinst debian/*.postrm tests/packages/enter-root tests/packages/serve-scripts \
+		tests/packages/soak/prepare-guest

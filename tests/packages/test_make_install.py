@@ -1,0 +1,109 @@
+"""`make install`, `make install-driver` and their opposites."""
+
+import os
+import shlex
+import subprocess
+
+import pytest
+
+from tests.openssl.installation import OpenSSL
+from tests.support.card import BUILD, PATIENCE_SECONDS, ROOT, Counts
+
+CLEAN_ENV = {"PATH": os.environ["PATH"]}
+
+
+def attempt_make(target, **variables):
+    """Builds nothing, since other tests are using what is built."""
+    settings = [f"{name}={value}" for name, value in variables.items()]
+    command = ["make", "-C", ROOT, "--old-file=all", target, *settings]
+    return subprocess.run(command, env=CLEAN_ENV, capture_output=True, text=True, umask=0o077)
+
+
+def make(target, **variables):
+    done = attempt_make(target, **variables)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def output(*command, **env):
+    env = CLEAN_ENV | env
+    return subprocess.check_output(command, env=env, cwd="/", text=True, timeout=PATIENCE_SECONDS)
+
+
+def tree(folder):
+    return {str(path.relative_to(folder)) for path in folder.rglob("*")}
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    """An installation in a place that nothing else knows, with an unusual LIBDIR."""
+    prefix = tmp_path_factory.mktemp("installed") / "my tools"
+    make("install", PREFIX=prefix, LIBDIR=prefix / "lib64")
+    return prefix
+
+
+def test_destdir_gets_everything_and_uninstall_leaves_only_what_others_own(tmp_path):
+    for path in ("usr/local/bin/other", "usr/local/share/man/man1/eccp-other.1"):
+        (tmp_path / path).parent.mkdir(parents=True)
+        (tmp_path / path).touch()
+    (tmp_path / "usr/local/include").mkdir()
+    before = tree(tmp_path)
+
+    make("install", DESTDIR=tmp_path)
+    added = tree(tmp_path) - before
+    expected = """
+        bin/eccp bin/eccp-sim bin/eccp-sign-documents include/eccp.h lib/libeccp.so
+        lib/pkgconfig/eccp.pc lib/engines-3/eccp.so lib/ossl-modules/eccp.so share/eccp/engine.cnf
+        libexec/eccp-sim/acorn/model.so share/java/eccp.jar share/man/man1/eccp.1
+        share/doc/eccp/docs/install.md"""
+    assert added >= {f"usr/local/{path}" for path in expected.split()}
+    assert all((tmp_path / path).stat().st_mode & 0o066 == 0o044 for path in added)
+    for place in (ROOT, tmp_path):
+        search = ["grep", "--recursive", "-I", "--files-with-matches", "-F", f"{place}/", tmp_path]
+        assert subprocess.run(search, capture_output=True, text=True).stdout == ""
+
+    make("install", DESTDIR=tmp_path)
+    assert tree(tmp_path) == before | added
+    make("uninstall", DESTDIR=tmp_path)
+    assert tree(tmp_path) == before
+
+
+def test_the_programs_find_their_own_library_and_models(prefix):
+    assert f"libeccp.so.1 => {prefix}/" in output("ldd", prefix / "bin/eccp")
+    assert "P-256" in output(prefix / "bin/eccp-sim", "--", prefix / "bin/eccp", "list")
+    assert "--password-file" in output(prefix / "bin/eccp-sign-documents", "--help")
+
+
+@pytest.mark.parametrize("module", ["provider", "engine"])
+def test_a_configuration_finds_its_module(prefix, module, card):
+    openssl = OpenSSL(card.env).with_env(OPENSSL_CONF=prefix / f"share/eccp/{module}.cnf")
+    before = card.counts()
+    openssl("genpkey", "-algorithm", "EC", "-pkeyopt", "group:P-192")
+    assert card.counts() - before == Counts(keygen=1)
+
+
+def test_pkg_config_names_the_installation(prefix):
+    command = ("pkg-config", "--cflags", "--libs", "eccp")
+    flags = output(*command, PKG_CONFIG_PATH=prefix / "lib64/pkgconfig")
+    assert shlex.split(flags) == [f"-I{prefix}/include", f"-L{prefix}/lib64", "-leccp"]
+
+
+@pytest.mark.parametrize(
+    ("target", "prefix", "complaint"),
+    [("install", "opt", "must be absolute"), ("uninstall", "/opt", "Nothing to remove")],
+)
+def test_a_wrong_prefix_is_named(target, prefix, complaint, tmp_path):
+    done = attempt_make(target, DESTDIR=tmp_path, PREFIX=prefix)
+    assert done.returncode != 0 and complaint in done.stderr
+    assert tree(tmp_path) == set()
+
+
+def test_the_driver_for_one_kernel(tmp_path):
+    kernel, root = BUILD / "kernels/6.12", tmp_path / "root"
+    release = (kernel / "release").read_text().strip()
+    build = {"DRIVER_SOURCE": tmp_path / "source", "CONFIG_DEBUG_INFO_BTF_MODULES": ""}
+    make("install-driver", DESTDIR=root, KDIR=kernel / "headers", **build)
+    module = root / f"lib/modules/{release}/updates/eccp.ko"
+    assert output("/sbin/modinfo", "-F", "vermagic", module).split()[0] == release
+    assert 'GROUP="eccp"' in (root / "etc/udev/rules.d/60-eccp.rules").read_text()
+    make("uninstall-driver", DESTDIR=root)
+    assert not [path for path in tree(root) if "eccp" in path]
