@@ -1,4 +1,6 @@
-# Man pages, made from each program's --help. Those of eccp's commands come with eccp.1.
+# The parts of the manual that are generated.
+
+# Man pages, from each program's --help. Those of eccp's commands come with eccp.1.
 
 MAN1 := $(BUILD)/share/man/man1
 MAN_PAGES := $(patsubst %,$(MAN1)/%.1,eccp eccp-sim eccp-sign-documents)
@@ -19,3 +21,9 @@ test-programs: $(MAN_TOOLS)
 $(MAN_TOOLS): | $(CHECK_TOOLS)
 	scripts/install-packages man-db
 	@touch $@
+
+# The record and register references are committed, and a test keeps them current.
+
+.PHONY: references
+references: | $(BUILD_TOOLS)
+	$(PYTHON) -m gateware.references docs
