@@ -7,6 +7,7 @@
 #include "software.h"
 
 #include <pthread.h>
+#include <string.h>
 
 #include <openssl/ec.h>
 #include <openssl/err.h>
@@ -14,6 +15,8 @@
 
 #include "scalar.h"
 #include "software_xdh.h"
+
+#define WIPED_STACK_BYTES 8192 /* an OpenSSL async job has only 32 KiB in all */
 
 /* Our own, so that the program's providers and properties have no say in the nonces. */
 static OSSL_LIB_CTX *library;
@@ -164,6 +167,14 @@ static int run_weierstrass(struct eccp_request *request)
 	return status;
 }
 
+/* OpenSSL's tuned curves leave their numbers on the stack, a shared secret among them. */
+__attribute__((noinline)) static void wipe_stack(void)
+{
+	uint8_t below[WIPED_STACK_BYTES];
+
+	explicit_bzero(below, sizeof(below));
+}
+
 int software_run(struct eccp_request *request)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -175,6 +186,7 @@ int software_run(struct eccp_request *request)
 	if (builtin)
 		status = request->curve->montgomery ? software_xdh_run(builtin, request) :
 						      run_weierstrass(request);
+	wipe_stack();
 	ERR_pop_to_mark();
 	return status;
 }
