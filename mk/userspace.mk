@@ -56,6 +56,7 @@ all: $(ECCP)
 
 TEST_BUILDS := $(addprefix $(BUILD)/tests/,plain asan tsan)
 SCENARIO_SOURCES := $(wildcard tests/library/*.c)
+CLIENT_SOURCE := tests/support/client.c
 SCENARIO_CFLAGS := $(HOST_CFLAGS) -Wno-unused-parameter
 
 ASAN_FLAGS := -O1 -U_FORTIFY_SOURCE -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -63,18 +64,28 @@ $(BUILD)/tests/asan/%: SANITIZE := $(ASAN_FLAGS)
 $(BUILD)/tests/tsan/%: SANITIZE := -O1 -U_FORTIFY_SOURCE -fsanitize=thread
 
 test-programs: $(TEST_BUILDS:=/lib/$(LIBECCP_SONAME)) $(TEST_BUILDS:=/bin/scenarios) \
-	$(BUILD)/tests/asan/bin/eccp
+	$(TEST_BUILDS:=/bin/client) $(BUILD)/tests/asan/bin/eccp
 
 %/bin/scenarios: $(SCENARIO_SOURCES) tests/library/scenario.h %/lib/$(LIBECCP_SONAME)
 	@mkdir -p $(@D)
 	$(CC) $(SCENARIO_CFLAGS) $(CFLAGS) $(SANITIZE) -o $@ $(filter-out %.h,$^) \
 		$(HOST_LDFLAGS) -Wl,-rpath,'$$ORIGIN/../lib'
 
-.PHONY: soak
-soak: all test-programs | $(CHECK_TOOLS)
+%/bin/client: $(CLIENT_SOURCE) %/lib/$(LIBECCP_SONAME)
+	@mkdir -p $(@D)
+	$(CC) $(SCENARIO_CFLAGS) $(CFLAGS) $(SANITIZE) -o $@ $^ \
+		$(HOST_LDFLAGS) -Wl,-rpath,'$$ORIGIN/../lib'
+
+.PHONY: soak soak-load
+soak: all test-programs soak-load | $(CHECK_TOOLS)
 	$(PYTHON) -m pytest --soak $(PYTEST_FLAGS)
 
-USERSPACE_LINTS := $(addprefix lint-userspace/,$(LIBECCP_SOURCES) $(ECCP_SOURCES) $(SCENARIO_SOURCES))
+soak-load: sim-small $(ECCP) $(BUILD)/tests/plain/lib/$(LIBECCP_SONAME) \
+		$(BUILD)/tests/plain/bin/client | $(CHECK_TOOLS)
+	$(PYTHON) -m tests.load $(LOAD_FLAGS)
+
+USERSPACE_LINTS := $(addprefix lint-userspace/,$(LIBECCP_SOURCES) $(ECCP_SOURCES) \
+	$(SCENARIO_SOURCES) $(CLIENT_SOURCE))
 
 .PHONY: lint-userspace $(USERSPACE_LINTS)
 lint: lint-userspace

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import time
 from dataclasses import astuple, dataclass
@@ -35,22 +36,46 @@ class Counts:
 class SimulatedCard:
     """The gateware behind a socket, for the length of a `with` block."""
 
-    def __init__(self, path):
+    def __init__(self, path, *options, log=None, program=BUILD / "bin/eccp-sim"):
         self.path = Path(path)
+        self._fault_file = self.path.with_suffix(".faults")
+        self.options, self._log, self._program = options, log, program
 
     def __enter__(self):
-        self.process = subprocess.Popen([BUILD / "bin/eccp-sim", "--socket", self.path])
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while not self.path.exists():
-            if self.process.poll() is not None or time.monotonic() > deadline:
-                self.__exit__()
-                raise RuntimeError("eccp-sim did not start")
-            time.sleep(0.01)
+        self.start()
         return self
 
     def __exit__(self, *_):
+        self.stop()
+
+    def start(self):
+        self._fault_file.write_text("")
+        options = ("--socket", self.path, "--fault-file", self._fault_file, *self.options)
+        self.process = subprocess.Popen([self._program, *options], stderr=self._log)
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not self.path.exists():
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                self.stop()
+                raise RuntimeError("eccp-sim did not start")
+            time.sleep(0.01)
+
+    def stop(self):
         self.process.kill()
         self.process.wait()
+        self.path.unlink(missing_ok=True)
+
+    def inject(self, fault):
+        """Takes effect before the card next runs."""
+        with self._fault_file.open("a") as file:
+            print(fault, file=file)
+
+    def freeze(self):
+        """The card stays connected, and answers nothing until thaw()."""
+        self.process.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, self.process.pid, os.WSTOPPED)
+
+    def thaw(self):
+        self.process.send_signal(signal.SIGCONT)
 
     @property
     def env(self):

@@ -1,6 +1,7 @@
 """libeccp's batched calls, through ctypes."""
 
 import ctypes
+import functools
 import os
 import re
 from ctypes import byref, c_int, c_size_t, c_void_p
@@ -26,15 +27,23 @@ class Call:
     arguments: tuple
 
 
+@functools.cache
+def constants():
+    header = (BUILD / "include/eccp.h").read_text()
+    return {name: int(value) for name, value in re.findall(r"ECCP_(\w+) = (-?\d+),", header)}
+
+
+@functools.cache
+def status_names():
+    return {0: "OK"} | {v: n.removeprefix("ERR_") for n, v in constants().items() if v < 0}
+
+
 class Library:
     def __init__(self, device):
         with mock.patch.dict(os.environ, environment(device)):
             self.c = ctypes.CDLL(BUILD / "lib/libeccp.so")
         self.c.eccp_request_new.restype = self.c.eccp_queue_new.restype = c_void_p
-        header = (BUILD / "include/eccp.h").read_text()
-        self.constants = {n: int(v) for n, v in re.findall(r"ECCP_(\w+) = (-?\d+),", header)}
-        self.statuses = {v: n.removeprefix("ERR_") for n, v in self.constants.items() if v < 0}
-        self.statuses[0] = "OK"
+        self.constants, self.statuses = constants(), status_names()
         self.submitted = []  # the calls of the last batch that got as far as the card
 
     def run(self, calls):

@@ -19,6 +19,13 @@ def header_field(record, name):
     return int.from_bytes(record[bits.start // 8 : bits.stop // 8], "little")
 
 
+def set_field(record, name, value):
+    bits = contract.header_bits(name)
+    record[bits.start // 8 : bits.stop // 8] = value.to_bytes(
+        (bits.stop - bits.start) // 8, "little"
+    )
+
+
 def split(message):
     """The records of a message."""
     while message:
@@ -80,19 +87,25 @@ def connect(path):
     return channel
 
 
-def run_records(path, records):
-    """Keeps the card full with the records, and returns their outcomes in the same order."""
-    outcomes, sent = {}, 0
+def exchange(path, requests):
+    """Keeps the card full, and returns the completions in order. Tags count up from 0."""
+    completions, sent = {}, 0
     with connect(path) as channel:
         channel.settimeout(PATIENCE_SECONDS)
-        while len(outcomes) < len(records):
-            while sent < min(len(records), len(outcomes) + WINDOW):
-                channel.send(records[sent].encode(tag=sent))
+        while len(completions) < len(requests):
+            while sent < min(len(requests), len(completions) + WINDOW):
+                channel.send(requests[sent])
                 sent += 1
             message = channel.recv(MESSAGE_BYTES)
             assert message, "the card closed the channel"
             for completion in split(message):
                 tag = header_field(completion, "tag")
-                assert tag not in outcomes
-                outcomes[tag] = records[tag].decode(completion)
-    return [outcomes[tag] for tag in range(len(records))]
+                assert tag not in completions
+                completions[tag] = completion
+    return [completions[tag] for tag in range(len(requests))]
+
+
+def run_records(path, records):
+    """The records' outcomes, in the same order."""
+    completions = exchange(path, [record.encode(tag) for tag, record in enumerate(records)])
+    return [record.decode(answer) for record, answer in zip(records, completions, strict=True)]

@@ -13,7 +13,7 @@ def unchanged(record):
 
 
 class Relay:
-    """`on_request` and `on_completion` get each record as a bytearray."""
+    """`on_request` and `on_completion` get each record as a bytearray. Clearing it drops it."""
 
     def __init__(self, path, card, on_request=unchanged, on_completion=unchanged):
         self.path = path
@@ -59,7 +59,8 @@ class Relay:
                 records = [bytearray(record) for record in split(message)]
                 for record in records:
                     change(record)
-                sink.send(b"".join(records))
+                if any(records):
+                    sink.send(b"".join(records))
             if message:
                 return
         self._selector.unregister(source)

@@ -1,0 +1,202 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * An event loop around libeccp, worked by tests/support/client.py over a SOCK_SEQPACKET socket on
+ * standard input. It remembers nothing, so the test keeps the books, and it wipes its own copies,
+ * so a search of its memory finds only libeccp's. Syslog goes to standard error.
+ *
+ * With a folder as its argument, it first becomes a worker like HAProxy's.
+ */
+#include <grp.h>
+#include <poll.h>
+#include <sched.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <syslog.h>
+#include <unistd.h>
+
+#include <eccp.h>
+
+#define NOBODY 65534
+#define ANY_CARD UINT8_MAX
+
+enum function { SIGN, SIGN_DETERMINISTIC, VERIFY, PUBLIC_KEY, GENERATE_KEY, ECDH, CANCEL, ECHO };
+enum place { NOWHERE, ON_CARD, IN_SOFTWARE };
+
+struct value {
+	uint8_t size;
+	uint8_t bytes[UINT8_MAX];
+};
+
+struct order {
+	uint32_t id;
+	uint16_t curve;
+	uint8_t function;
+	uint8_t card;
+	struct value inputs[3];
+};
+
+struct answer {
+	uint32_t id;
+	int16_t status;
+	uint16_t place;
+	struct value result;
+	struct value private_key;
+};
+
+static struct eccp_queue *queue;
+static struct eccp_request *latest; /* the one that CANCEL means, until it is reaped */
+
+static void require(bool holds, const char *what)
+{
+	if (!holds) {
+		perror(what);
+		_exit(EXIT_FAILURE);
+	}
+}
+
+static void become_worker(const char *jail)
+{
+	bool is_root = geteuid() == 0;
+
+	/* A process with threads can enter no user namespace, so this comes first. */
+	require(is_root || unshare(CLONE_NEWUSER) == 0, "unshare");
+	eccp_connect();
+	require(clearenv() == 0 && chroot(jail) == 0 && chdir("/") == 0, "chroot");
+	require(!is_root || (setgroups(0, NULL) == 0 && setgid(NOBODY) == 0 && setuid(NOBODY) == 0),
+		"setuid");
+	require(setrlimit(RLIMIT_NPROC, &(struct rlimit){ 0, 0 }) == 0, "setrlimit");
+	require(fork() < 0, "the worker can still start tasks");
+}
+
+static void reply(struct answer *answer)
+{
+	require(send(STDIN_FILENO, answer, sizeof(*answer), MSG_NOSIGNAL) > 0, "send");
+	explicit_bzero(answer, sizeof(*answer));
+}
+
+#define INPUT(index) order->inputs[index].bytes, order->inputs[index].size
+
+static int prepare(struct eccp_request *request, const struct order *order)
+{
+	switch (order->function) {
+	case SIGN:
+		return eccp_prepare_sign(request, order->curve, INPUT(0), INPUT(1));
+	case SIGN_DETERMINISTIC:
+		return eccp_prepare_sign_deterministic(request, order->curve, ECCP_HASH_SHA256,
+						       INPUT(0), INPUT(1));
+	case VERIFY:
+		return eccp_prepare_verify(request, order->curve, INPUT(0), INPUT(1), INPUT(2));
+	case PUBLIC_KEY:
+		return eccp_prepare_public_key(request, order->curve, INPUT(0));
+	case GENERATE_KEY:
+		return eccp_prepare_generate_key(request, order->curve);
+	default:
+		return eccp_prepare_ecdh(request, order->curve, INPUT(0), INPUT(1));
+	}
+}
+
+static void submit(const struct order *order)
+{
+	struct eccp_request *request = eccp_request_new();
+
+	require(request && prepare(request, order) == ECCP_OK, "prepare");
+	require(order->card == ANY_CARD || eccp_request_set_card(request, order->card) == ECCP_OK,
+		"eccp_request_set_card");
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the context is never followed. */
+	eccp_request_set_context(request, (void *)(uintptr_t)order->id);
+	require(eccp_submit(queue, &request, 1) == ECCP_OK, "eccp_submit");
+	latest = request;
+}
+
+static void cancel(const struct order *order)
+{
+	reply(&(struct answer){ .id = order->id, .status = (int16_t)eccp_cancel(queue, latest) });
+	latest = NULL;
+}
+
+/* False once the test has hung up. */
+static bool take_order(void)
+{
+	struct order order;
+
+	if (recv(STDIN_FILENO, &order, sizeof(order), 0) != sizeof(order))
+		return false;
+	if (order.function == CANCEL)
+		cancel(&order);
+	else if (order.function == ECHO)
+		reply(&(struct answer){ .id = order.id });
+	else
+		submit(&order);
+	explicit_bzero(&order, sizeof(order));
+	return true;
+}
+
+/* Which of the library's counts has moved since the last call. */
+static enum place counted_place(void)
+{
+	static struct eccp_usage before;
+	struct eccp_usage now = { .size = sizeof(now) };
+	enum place place = NOWHERE;
+
+	require(eccp_read_usage(0, &now) == ECCP_OK, "eccp_read_usage");
+	if (memcmp(now.in_software, before.in_software, sizeof(now.in_software)) != 0)
+		place = IN_SOFTWARE;
+	else if (memcmp(now.on_card, before.on_card, sizeof(now.on_card)) != 0)
+		place = ON_CARD;
+	before = now;
+	return place;
+}
+
+static void fetch(int (*getter)(const struct eccp_request *, uint8_t *, size_t *),
+		  const struct eccp_request *request, struct value *value)
+{
+	size_t size = sizeof(value->bytes);
+
+	if (getter(request, value->bytes, &size) == ECCP_OK)
+		value->size = (uint8_t)size;
+}
+
+static void answer_one(void)
+{
+	struct eccp_request *request = NULL;
+
+	require(eccp_reap(queue, &request, 1, 0) == 1, "eccp_reap");
+
+	struct answer answer = {
+		.id = (uint32_t)(uintptr_t)eccp_request_context(request),
+		.status = (int16_t)eccp_request_status(request),
+		.place = (uint16_t)counted_place(),
+	};
+
+	fetch(eccp_request_result, request, &answer.result);
+	fetch(eccp_request_private_key, request, &answer.private_key);
+	if (request == latest)
+		latest = NULL;
+	eccp_request_free(request);
+	reply(&answer);
+}
+
+int main(int argc, char **argv)
+{
+	openlog("client", LOG_PERROR, LOG_USER);
+	if (argc > 1)
+		become_worker(argv[1]);
+	queue = eccp_queue_new();
+
+	struct pollfd watched[] = { { STDIN_FILENO, POLLIN, 0 }, { eccp_queue_fd(queue), POLLIN, 0 } };
+
+	require(watched[1].fd >= 0, "eccp_queue_fd");
+	reply(&(struct answer){ 0 });
+	while (poll(watched, 2, -1) > 0) {
+		if (watched[0].revents && !take_order())
+			break;
+		if (!watched[0].revents)
+			answer_one();
+	}
+	eccp_queue_free(queue);
+	return EXIT_SUCCESS;
+}
