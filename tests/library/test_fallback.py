@@ -10,13 +10,14 @@ import pytest
 
 from gateware.contract import Op, Status
 from gateware.curves import P192
-from tests.cli.test_faults import set_field
 from tests.support.card import BUILD, environment
 from tests.support.libeccp import Call, Library
+from tests.support.records import set_field
 from tests.support.relay import Relay
 from tests.vectors.test_vectors import SUITES, sample
 
 ABSENT = "/nonexistent/card"
+FORKS = 8
 SIGN = Call("sign", P192, (b"key", b"digest"))
 
 
@@ -96,6 +97,25 @@ def count_across_a_fork(library):
 
 def test_a_child_counts_for_itself_and_can_read_its_parent():
     assert with_fallback(count_across_a_fork, ABSENT) == (0, (0, 3))
+
+
+def sign_across_forks(library):
+    """The parent signs first, so its children inherit a generator that is already seeded."""
+    outcomes = library.run([SIGN])
+    reader, writer = multiprocessing.Pipe()
+    for _ in range(FORKS):
+        if (child := os.fork()) == 0:
+            writer.send(library.run([SIGN]))
+            os._exit(0)
+        outcomes += reader.recv()
+        os.waitpid(child, 0)
+    return outcomes + library.run([SIGN])
+
+
+def test_software_repeats_no_nonce_across_forks():
+    outcomes = with_fallback(sign_across_forks, ABSENT)
+    assert {outcome.status for outcome in outcomes} == {"OK"}
+    assert len({outcome.result[: len(outcome.result) // 2] for outcome in outcomes}) == FORKS + 2
 
 
 def test_the_command_never_falls_back(tmp_path):
