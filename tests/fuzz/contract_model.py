@@ -1,0 +1,112 @@
+"""docs/contract.md once more, written from that page and without gateware/contract.py."""
+
+import struct
+
+from cryptography.hazmat.primitives.asymmetric import ec, x25519
+
+from gateware.curves import CURVES, Montgomery
+from tests.processor.reference import multiple, signature
+from tests.support.jobs import group_of
+
+HEADER = struct.Struct("<BBHHHQ16s")
+NOP, SIGN, VERIFY, KEYGEN, ECDH = range(5)
+OK, BAD_SIGNATURE, BAD_RECORD, UNSUPPORTED, BAD_KEY, BAD_POINT, BAD_RANDOM = range(7)
+OPERANDS = {
+    NOP: (),
+    SIGN: ("key", "nonce", "digest", "blind"),
+    VERIFY: ("x", "y", "r", "s", "digest"),
+    KEYGEN: ("key", "blind"),
+    ECDH: ("key", "x", "y", "blind"),
+}
+SUPPORTED = {(NOP, 0): None} | {
+    (op, curve.id): curve
+    for curve in CURVES
+    for op in ((KEYGEN, ECDH) if isinstance(curve, Montgomery) else (SIGN, VERIFY, KEYGEN, ECDH))
+}
+
+
+def operand_size(curve, name=""):
+    return 32 if name == "blind" or curve.bits <= 256 else 64 if curve.bits <= 512 else 96
+
+
+def pack(op, curve_id, tag, body, status=0):
+    length = -(-(HEADER.size + len(body)) // 64) * 64
+    return (HEADER.pack(1, op, curve_id, length, status, tag, b"") + body).ljust(length, b"\0")
+
+
+def is_on(curve, x, y):
+    return max(x, y) < curve.p and (y * y - x**3 - curve.a * x - curve.b) % curve.p == 0
+
+
+def operand_defects(curve, operands):
+    if isinstance(curve, Montgomery):
+        if operands.get("y"):
+            yield BAD_RECORD
+        return
+    ranges = {"key": BAD_KEY, "nonce": BAD_RANDOM, "r": BAD_SIGNATURE, "s": BAD_SIGNATURE}
+    yield from (bad for name, bad in ranges.items() if not 0 < operands.get(name, 1) < curve.n)
+    if operands.get("digest", 0) >> curve.order_bits:
+        yield BAD_RECORD
+    if "x" in operands and not is_on(curve, operands["x"], operands["y"]):
+        yield BAD_POINT
+
+
+def compute_x25519(op, key, x=0, **_):
+    ours = x25519.X25519PrivateKey.from_private_bytes(key.to_bytes(32, "little"))
+    if op == KEYGEN:
+        return OK, (int.from_bytes(ours.public_key().public_bytes_raw(), "little"), 0)
+    try:
+        shared = ours.exchange(x25519.X25519PublicKey.from_public_bytes(x.to_bytes(32, "little")))
+    except ValueError:
+        return BAD_POINT, ()
+    return OK, (int.from_bytes(shared, "little"),)
+
+
+def verifies(curve, private_keys, x, y, r, s, digest):
+    """Nobody can sign for a point whose private key the fuzzer does not know."""
+    if (x, y) not in private_keys:
+        return False
+    scalar = (digest + r * private_keys[x, y]) * pow(s, -1, curve.n) % curve.n
+    return scalar != 0 and multiple(curve, scalar)[0] % curve.n == r
+
+
+def compute(op, curve, operands, private_keys):
+    if op == NOP:
+        return OK, ()
+    if isinstance(curve, Montgomery):
+        return compute_x25519(op, **operands)
+    if op == VERIFY:
+        return OK if verifies(curve, private_keys, **operands) else BAD_SIGNATURE, ()
+    if op == SIGN:
+        return OK, signature(curve, operands["key"], operands["nonce"], operands["digest"])
+    if op == KEYGEN:
+        return OK, multiple(curve, operands["key"])
+    peer = ec.EllipticCurvePublicNumbers(operands["x"], operands["y"], group_of(curve)).public_key()
+    shared = ec.derive_private_key(operands["key"], group_of(curve)).exchange(ec.ECDH(), peer)
+    return OK, (int.from_bytes(shared),)
+
+
+def allowed_completions(request, private_keys):
+    """Byte for byte. A request with several defects may be refused for any of them."""
+    version, op, curve_id, _, status, tag, reserved = HEADER.unpack_from(request)
+    if version != 1 or (op, curve_id) not in SUPPORTED:
+        return {pack(op, curve_id, tag, b"", UNSUPPORTED)}
+    curve, operands, start = SUPPORTED[op, curve_id], {}, HEADER.size
+    for name in OPERANDS[op]:
+        operands[name] = int.from_bytes(
+            request[start : (start := start + operand_size(curve, name))]
+        )
+    if status or any(reserved) or len(request) != -(-start // 64) * 64:
+        return {pack(op, curve_id, tag, b"", BAD_RECORD)}
+
+    defects = set(operand_defects(curve, operands) if curve else ())
+    if any(request[start:]):
+        defects.add(BAD_RECORD)
+    allowed = {pack(op, curve_id, tag, b"", defect) for defect in defects}
+    if not defects:
+        status, results = compute(op, curve, operands, private_keys)
+        body = b"".join(result.to_bytes(operand_size(curve)) for result in results)
+        allowed.add(pack(op, curve_id, tag, body, status))
+    if curve and operands.get("blind", 1) % curve.p == 0:
+        allowed.add(pack(op, curve_id, tag, b"", BAD_RANDOM))
+    return allowed
