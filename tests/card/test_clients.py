@@ -1,21 +1,27 @@
 """Clients share the card, and none can harm another."""
 
+import json
 import os
+import resource
 import socket
 import subprocess
 import sys
 
-from gateware.contract import Op, Status
+from gateware.contract import RECORD_ALIGN, Op, Status
 from gateware.profiles import PROFILES
 from tests.card.rig import (
     ATTACH,
     CHANNEL_DEPTH,
+    MAX_BATCH_BYTES,
     keygen,
     nops,
     public_key,
     record,
     wait_until,
 )
+from tests.support.card import BUILD, environment
+
+STATS = (BUILD / "bin/eccp", "stats", "--json")
 
 
 def open_descriptors(simulator):
@@ -111,6 +117,49 @@ def test_the_simulator_cannot_be_made_to_answer_itself(simulator, channel):
         end.close()
     simulator.wait_until_asleep()
     assert channel.ask(record(Op.NOP)).status == Status.OK
+
+
+def test_pending_counts_what_waits_and_what_is_on_the_card(simulator, channel):
+    flooder = simulator.connect()
+    flooder.send([keygen(tag, tag + 1) for tag in range(CHANNEL_DEPTH)])
+    wait_until(lambda: channel.counters()["products"] > 0)
+    stats = json.loads(subprocess.check_output(STATS, env=environment(simulator.path)))[0]
+    assert CHANNEL_DEPTH <= stats["pending"] + stats["completed"]["keygen"] <= 1.25 * CHANNEL_DEPTH
+
+
+def is_hung_up(channel):
+    try:
+        channel.send(nops([0]))
+        return channel.socket.recv(MAX_BATCH_BYTES) == b""
+    except ConnectionError:
+        return True
+
+
+def test_clients_past_the_descriptor_limit_are_refused_until_one_leaves(simulator, channel):
+    leaver = simulator.connect()
+    assert not is_hung_up(leaver)
+    limit = open_descriptors(simulator)
+    resource.prlimit(simulator.process.pid, resource.RLIMIT_NOFILE, (limit, limit))
+
+    # More than a channel could hold unread, if refusals were sent on the inherited one.
+    for _ in range(2 * CHANNEL_DEPTH):
+        with (newcomer := channel.attach()).socket:
+            assert is_hung_up(newcomer)
+    assert is_hung_up(simulator.connect())
+    assert channel.ask(record(Op.NOP, 1)).tag == 1
+
+    leaver.socket.close()
+    wait_until(lambda: open_descriptors(simulator) < limit)
+    assert not is_hung_up(channel.attach())
+    assert simulator.log.read_text().count("too many open files") == 1
+
+
+def test_the_largest_batch_is_served(channel):
+    count = MAX_BATCH_BYTES // RECORD_ALIGN
+    channel.socket.send(b"".join(nops(range(count))))
+    assert sorted((c.tag, c.status) for c in channel.receive(count)) == [
+        (tag, Status.OK) for tag in range(count)
+    ]
 
 
 def test_an_idle_card_uses_no_cpu_and_wakes_again(simulator, channel):
