@@ -141,30 +141,3 @@ def test_positions_wrap_and_traffic_is_batched(simulator, channel):
     assert max(report["requests_by_queue"]) == count
     assert report["dma_reads"] < count / 4
     assert report["interrupts"] < count / 4
-
-
-def occurrences(simulator, secret):
-    """Counts the 32-bit pieces of a secret in the simulator's heap, where card and rings are."""
-    pieces = [secret[i : i + 4] for i in range(0, len(secret), 4)]
-    pieces += [piece[::-1] for piece in pieces]
-    found = 0
-    with simulator.proc("mem").open("rb", buffering=0) as memory:
-        for line in simulator.proc("maps").read_text().splitlines():
-            span, permissions, *_, name = line.split()
-            if permissions.startswith("rw") and name in ("0", "[heap]"):
-                start, end = (int(address, 16) for address in span.split("-"))
-                memory.seek(start)
-                data = memory.read(end - start)
-                found += sum(data.count(piece) for piece in pieces)
-    return found
-
-
-def test_nothing_of_a_request_or_its_result_lingers(simulator, channel):
-    key = random.Random(1).randrange(1, P256.n)
-    assert channel.ask(keygen(1, key)).body[:64] == public_key(key)
-    simulator.wait_until_asleep()
-    assert occurrences(simulator, key.to_bytes(32) + public_key(key)) == 0
-
-    # The search does find what the simulator still has to hold: the tags of unread answers.
-    simulator.flood(channel, record(Op.NOP, int.from_bytes(key.to_bytes(32)[:8], "little")))
-    assert occurrences(simulator, key.to_bytes(32)) > 0

@@ -1,0 +1,126 @@
+"""No secret stays on the card. The simulator's memory holds the card's, the rings and its own."""
+
+import random
+import signal
+
+import pytest
+
+from gateware.contract import OPERANDS, Op, Status, operations_on
+from gateware.curves import CURVES, P256, P384, X25519, Montgomery
+from tests.card.rig import ABORTED, nops, wait_until
+from tests.support.jobs import KeyPair, width
+from tests.support.memory import read_memory, search, search_dwords
+from tests.support.records import Record
+
+SECRET_OPS = (Op.SIGN, Op.KEYGEN, Op.ECDH)
+SAMPLED_CURVES = (P256, P384, X25519)  # one limb, two limbs, and the ladder
+
+
+def secret_request(op, curve, seed=0, **changes):
+    """A request, and by name what nobody may find afterwards."""
+    draw = random.Random(f"{op} {curve.name} {seed}")
+    ours, peer = KeyPair.draw(curve, draw), KeyPair.draw(curve, draw)
+    size, nonce = width(curve), draw.randrange(1, curve.n)
+    if isinstance(curve, Montgomery):
+        key, x, y, shared = ours.private[::-1], peer.public[::-1], b"", ours.agree(peer)[::-1]
+    else:
+        key, x, y, shared = (
+            ours.private,
+            peer.public[1:-size],
+            peer.public[-size:],
+            ours.agree(peer),
+        )
+    operands = {"key": key, "x": x, "y": y, "digest": draw.randbytes(20)}
+    operands |= {"nonce": nonce.to_bytes(size), "blind": draw.randbytes(32)}
+    secrets = {name: operands[name] for name in ("key", "nonce", "blind") if name in OPERANDS[op]}
+    if op == Op.SIGN:
+        secrets["inverse of the nonce"] = pow(nonce, -1, curve.n).to_bytes(size)
+    if op == Op.ECDH:
+        secrets["shared secret"] = shared
+    numbers = {name: int.from_bytes(value) for name, value in operands.items()} | changes
+    names = {f"{curve.name} {op.name} {seed} {name}": value for name, value in secrets.items()}
+    return bytes(Record(op, curve, numbers).encode(tag=seed)), names
+
+
+def batch(count):
+    requests = [secret_request(SECRET_OPS[i % 3], P256, i) for i in range(count)]
+    secrets = {name: value for _, names in requests for name, value in names.items()}
+    return [request for request, _ in requests], secrets
+
+
+class Inspector:
+    def __init__(self, simulator):
+        self._simulator = simulator
+        self._before = read_memory(simulator.process)
+
+    def find_now(self, secrets):
+        memory = read_memory(self._simulator.process)
+        return search(memory, secrets) | search_dwords(memory, self._before, secrets)
+
+    def find_when_idle(self, secrets):
+        self._simulator.wait_until_asleep()
+        return self.find_now(secrets)
+
+
+def start_working(channel, observer, requests):
+    products = observer.counters()["products"]
+    channel.send(requests)
+    wait_until(lambda: observer.counters()["products"] > products)
+
+
+def test_the_search_finds_a_key_and_a_nonce_in_flight(simulator, channel):
+    inspector = Inspector(simulator)
+    request, secrets = secret_request(Op.SIGN, P384)
+    assert inspector.find_now(secrets) == set()
+    start_working(channel, simulator.connect(), [request])
+    simulator.process.send_signal(signal.SIGSTOP)
+    found = inspector.find_now(secrets)
+    # The ring has them as the record does. Only a core's registers have them as numbers.
+    for name in ("P-384 SIGN 0 key", "P-384 SIGN 0 nonce"):
+        assert {(name, "big-endian"), (name, "little-endian"), (name, "dword")} <= found
+
+
+@pytest.mark.parametrize("op", SECRET_OPS, ids=lambda op: op.name)
+def test_nothing_stays_after_a_request(simulator, channel, op, soak):
+    """One at a time, or a later request would cover what an earlier one left."""
+    inspector = Inspector(simulator)
+    for curve in CURVES if soak else SAMPLED_CURVES:
+        if op in operations_on(curve):
+            request, secrets = secret_request(op, curve)
+            assert channel.ask(request).status == Status.OK
+            assert inspector.find_when_idle(secrets) == set()
+
+
+def test_nothing_stays_after_a_refusal(simulator, channel):
+    inspector = Inspector(simulator)
+    good, secrets = secret_request(Op.ECDH, P256)
+    for request, status in (
+        (secret_request(Op.ECDH, P256, y=1)[0], Status.BAD_POINT),
+        (b"\xff" + good[1:], Status.UNSUPPORTED),
+        (good[:-1], Status.BAD_RECORD),
+    ):
+        assert channel.ask(request).status == status
+        assert inspector.find_when_idle(secrets) == set()
+
+
+@pytest.mark.parametrize("faults", ["reset", "core-bit", "removed returned"])
+def test_nothing_stays_after_a_reset(simulator, channel, faults):
+    """There are more requests than contexts, so the reset finds some in every buffer."""
+    inspector = Inspector(simulator)
+    requests, secrets = batch(90)
+    start_working(channel, simulator.connect(), requests)
+    first, *later = faults.split()
+    simulator.faults.inject(first)
+    assert ABORTED in {completion.status for completion in channel.receive(len(requests))}
+    for fault in later:
+        simulator.faults.inject(fault)
+        assert channel.ask(*nops([0])).status == Status.OK
+    assert inspector.find_when_idle(secrets) == set()
+
+
+def test_nothing_stays_after_a_client_leaves(simulator, channel):
+    inspector = Inspector(simulator)
+    requests, secrets = batch(90)
+    start_working(channel, simulator.connect(), requests)
+    channel.socket.close()
+    assert inspector.find_when_idle(secrets) == set()

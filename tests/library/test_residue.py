@@ -1,0 +1,106 @@
+"""No secret stays in a process that uses libeccp, however its request ends."""
+
+import random
+from contextlib import ExitStack
+
+import pytest
+
+from gateware import contract
+from gateware.contract import Op
+from gateware.curves import CURVES, P256, P384, X25519
+from tests.card.rig import wait_until
+from tests.support import jobs
+from tests.support.client import Client
+from tests.support.memory import read_memory, search
+from tests.support.records import header_field, operand_slices
+from tests.support.relay import Relay
+
+KINDS_THAT_FALL_BACK = (jobs.sign, jobs.public_key, jobs.generate_key, jobs.ecdh)
+SECRET_KINDS = (*KINDS_THAT_FALL_BACK, jobs.sign_deterministic)
+
+
+class Tap:
+    """Learns the secrets that only libeccp and the card know, from the records between them."""
+
+    def __init__(self):
+        self.secrets = {}
+
+    def __call__(self, request):
+        if header_field(request, "op") in (Op.SIGN, Op.KEYGEN, Op.ECDH):
+            for name, place in operand_slices(request, contract.OPERANDS).items():
+                if name in ("key", "nonce", "blind"):
+                    self.secrets[f"{name} {len(self.secrets)}"] = bytes(request[place])
+
+
+@pytest.fixture
+def tapped(socket_paths):
+    with ExitStack() as stack:
+
+        def start(card, **options):
+            tap = Tap()
+            relay = stack.enter_context(Relay(next(socket_paths), card, on_request=tap))
+            return stack.enter_context(Client(relay.path, **options)), tap
+
+        yield start
+
+
+def secrets_of(job, answer):
+    secrets = {"key": job.inputs[0] if job.inputs else answer.private_key}
+    if job.function == "ecdh":
+        secrets["shared secret"] = answer.result
+    if job.function.startswith("sign"):
+        secrets["nonce"] = jobs.nonce_of(job, answer).to_bytes(jobs.width(job.curve))
+    return secrets
+
+
+def find(client, secrets):
+    client.catch_up()
+    return search(read_memory(client.process), secrets)
+
+
+def run_and_search(client, kind, curves, place, tap=None):
+    for curve in curves:
+        if kind in jobs.kinds_on(curve):
+            job = kind(curve, random.Random(curve.name))
+            (answer,) = client.run([job])
+            assert answer.place == place
+            known = secrets_of(job, answer) | (tap.secrets if tap else {})
+            assert find(client, known) == set(), curve.name
+
+
+@pytest.mark.parametrize("kind", SECRET_KINDS)
+def test_nothing_stays_after_the_card_has_answered(card, tapped, kind, soak):
+    client, tap = tapped(card)
+    run_and_search(client, kind, CURVES if soak else (P256, X25519), "card", tap)
+
+
+@pytest.mark.parametrize("kind", KINDS_THAT_FALL_BACK)
+def test_nothing_stays_after_software_has_answered(kind):
+    with Client("/nonexistent/card", fallback=True) as client:
+        run_and_search(client, kind, CURVES, "software")
+
+
+@pytest.mark.parametrize("fallback", [False, True], ids=["error", "fallback"])
+def test_nothing_stays_after_the_card_has_dropped_a_request(spare_card, tapped, fallback):
+    client, tap = tapped(spare_card, fallback=fallback)
+    for kind in KINDS_THAT_FALL_BACK:
+        spare_card.inject("removed")
+        (answer,) = client.run([kind(P384, random.Random(0))])
+        assert (answer.status, answer.place) == (
+            ("OK", "software") if fallback else ("CARD_GONE", None)
+        )
+        assert tap.secrets
+        assert find(client, tap.secrets) == set()
+
+
+def test_a_key_in_flight_is_found_and_nothing_stays_after_a_cancel(spare_card, tapped):
+    client, tap = tapped(spare_card)
+    for kind in SECRET_KINDS:
+        tap.secrets.clear()
+        spare_card.freeze()
+        client.submit(kind(P256, random.Random(kind.__name__)))
+        wait_until(lambda: tap.secrets)
+        assert ("key 0", "big-endian") in find(client, tap.secrets)
+        assert client.cancel_latest() == "OK"
+        spare_card.thaw()
+        wait_until(lambda: not find(client, tap.secrets))
