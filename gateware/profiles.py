@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from enum import Enum
 
-PROCESSOR_HZ = 200_000_000  # the Acorn's; `make synth` fails unless the logic delay allows it
+PROCESSOR_HZ = 225_000_000  # the Acorn's; `make synth` fails unless the logic delay allows it
 PCIE_HZ = 125_000_000
 
 
