@@ -1,11 +1,14 @@
 """What the benchmark makes of its figures. Those here are invented, so that the sums are easy."""
 
+import re
+import shutil
 from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
 
 from gateware.profiles import PROFILES
+from tests.support.card import ROOT
 from userspace.reports import bench, markdown, publish, tables, targets
 from userspace.reports.results import Flood, Results, Row
 
@@ -138,6 +141,21 @@ def test_a_miss_fails_the_benchmark_and_keeps_its_results(results, tmp_path):
         bench.report(slow, tmp_path / "bench.json", tmp_path / "bench.svg")
     assert Results.load(tmp_path / "bench.json") == slow
     assert ElementTree.parse(tmp_path / "bench.svg").getroot().tag.endswith("svg")
+
+
+def test_the_manual_has_a_place_for_every_block(results, tmp_path):
+    pages = [tmp_path / "performance.md", tmp_path / "README.md"]
+    shutil.copy(ROOT / "docs/performance.md", tmp_path)
+    shutil.copy(ROOT / "README.md", tmp_path)
+    before = "".join(page.read_text() for page in pages)
+    publish.publish(results, tmp_path / "plot.svg", pages)
+    after = "".join(page.read_text() for page in pages)
+
+    for block in tables.blocks(results).values():
+        assert after.count(block) == 1
+    assert "](plot.svg)" in after
+    marked = re.compile(r"<!-- bench:.*?<!-- /bench -->", re.DOTALL)
+    assert marked.split(after) == marked.split(before)
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ def test_the_queues_carry_enough_empty_requests():
 
 def test_a_flood_delays_another_queue_within_the_bound():
     flood = queues.measure_flood("small", SIGN)
-    assert work_of(queues.FLOOD).products < flood.delay_cycles <= flood.bound_cycles
+    assert flood.delay_cycles <= flood.bound_cycles
     assert flood.alone_cycles == queues.time_last("small", (0, 1, queues.request_for(SIGN)))
 
 

@@ -20,6 +20,8 @@ STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
+    "figure.constrained_layout.h_pad": 0.1,
+    "figure.constrained_layout.w_pad": 0.1,
     "grid.color": "#e4e4e4",
     "legend.frameon": False,
     "svg.hashsalt": "eccp",  # the same results give the same file

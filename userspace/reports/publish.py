@@ -1,6 +1,7 @@
 """Rewrites the plot, and the marked blocks of Markdown pages, from the benchmark's results."""
 
 import argparse
+import os
 import re
 import sys
 from pathlib import Path
@@ -24,10 +25,15 @@ def filled(page: Path, blocks: dict[str, str]) -> str:
     return text
 
 
+def image(plot_path: Path, page: Path) -> str:
+    link = os.path.relpath(plot_path, page.parent)
+    return f"![Operations a second beside one CPU core, and against queue depth]({link})"
+
+
 def publish(results: Results, plot_path: Path, pages: list[Path]) -> None:
     """Changes nothing unless every page is in order."""
     blocks = tables.blocks(results)
-    texts = {page: filled(page, blocks) for page in pages}
+    texts = {page: filled(page, blocks | {"plot": image(plot_path, page)}) for page in pages}
     plot.draw(results, plot_path)
     for page, text in texts.items():
         page.write_text(text)

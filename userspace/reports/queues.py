@@ -13,7 +13,7 @@ from userspace.reports.tasks import Task, work_of
 
 EMPTY_COUNT = 4000
 FLOOD = Task(P521, Op.VERIFY)  # the longest on its curve
-LOADING_CYCLES = 400  # ample for one request of the flood to enter a core
+LOADING_CYCLES = 600  # one request of the flood enters a core in about 440
 
 
 def record(op: Op, curve_id: int, length: int, operands: bytes = b"") -> bytes:
@@ -73,4 +73,6 @@ def measure_flood(profile: str, task: Task) -> Flood:
         (0, outlasting, request_for(FLOOD)),
         (cores * flood.per_core * LOADING_CYCLES, 1, request_for(task)),
     )
+    if behind - alone < flood.products:
+        raise SystemExit(f"the {task} did not wait for a context: the flood needs longer to load")
     return Flood(task.names[1], alone, behind - alone, bound)

@@ -41,8 +41,8 @@ def headline(results: Results) -> Parts:
 def throughput(results: Results) -> Parts:
     wanted = {task.names: rate for task, rate in targets.PER_SECOND.items()}
     yield paragraph(
-        f"The card states a clock of {clock(results)}. The CPU is one core of: {results.cpu}, "
-        f"with {results.openssl}, and {results.aws_lc}."
+        f"The card states a clock of {clock(results)}. One core of the {results.cpu} ran "
+        f"{results.openssl}, and {results.aws_lc}."
     )
     rates = ["Projected", "Target", "OpenSSL", "AWS-LC"]
     yield table(
@@ -158,7 +158,7 @@ def flood(results: Results) -> Parts:
         return f"{cycles:,} ({results.microseconds(cycles) / 1000:.1f} ms)"
 
     yield table(
-        ["Operation", "Alone, cycles", "Measured delay", "Bound on the delay"],
+        ["Operation", "Alone, in cycles", "Measured delay", "Bound on the delay"],
         (
             [f.op, *map(cycles_and_time, (f.alone_cycles, f.delay_cycles, f.bound_cycles))]
             for f in results.floods
