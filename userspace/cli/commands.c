@@ -10,17 +10,22 @@ const char *const option_names[OPTION_IDS] = {
 	[OPTION_DEPTH] = "depth",
 	[OPTION_DETERMINISTIC] = "deterministic",
 	[OPTION_HASH] = "hash",
+	[OPTION_INTERVAL] = "interval",
 	[OPTION_JSON] = "json",
 	[OPTION_KEY] = "key",
 	[OPTION_MIX] = "mix",
+	[OPTION_ONLY] = "only",
 	[OPTION_OP] = "op",
 	[OPTION_OUT] = "out",
 	[OPTION_PASSPHRASE_ENV] = "passphrase-env",
 	[OPTION_PASSPHRASE_FILE] = "passphrase-file",
 	[OPTION_PEER] = "peer",
+	[OPTION_PID] = "pid",
 	[OPTION_PREHASHED] = "prehashed",
+	[OPTION_PROMETHEUS] = "prometheus",
 	[OPTION_PUBOUT] = "pubout",
 	[OPTION_SIGNATURE] = "signature",
+	[OPTION_WATCH] = "watch",
 };
 
 #define REQUIRED true
@@ -76,12 +81,29 @@ static const struct command_option derive_options[] = {
 };
 
 static const struct command_option speed_options[] = {
-	{ OPTION_CURVE, OPTIONAL, "C", "only this curve" },
-	{ OPTION_OP, OPTIONAL, "OP", "only sign, verify, keygen or ecdh" },
-	{ OPTION_MIX, OPTIONAL, "C:OP,...", "one row of these in turn, as in p256:sign,x25519:ecdh" },
-	{ OPTION_COUNT, OPTIONAL, "N", "operations for each row (default: to suit the card)" },
-	{ OPTION_DEPTH, OPTIONAL, "N", "requests in flight (default: all that the card takes)" },
-	{ OPTION_CARD, OPTIONAL, "N", "the card's number in `eccp list` (default: 0)" },
+	{OPTION_CURVE, OPTIONAL, "C", "only this curve"},
+	{OPTION_OP, OPTIONAL, "OP", "only sign, verify, keygen or ecdh"},
+	{OPTION_MIX, OPTIONAL, "C:OP,...", "one row of these in turn, as in p256:sign,x25519:ecdh"},
+	{OPTION_COUNT, OPTIONAL, "N", "operations for each row (default: to suit the card)"},
+	{OPTION_DEPTH, OPTIONAL, "N", "requests in flight (default: all that the card takes)"},
+	{OPTION_CARD, OPTIONAL, "N", "the card's number in `eccp list` (default: 0)"},
+	JSON_OPTION,
+	END,
+};
+
+static const struct command_option stats_options[] = {
+	JSON_OPTION,
+	{ OPTION_WATCH, OPTIONAL, NULL, "print rates, use and queue depth until Ctrl-C" },
+	{ OPTION_INTERVAL, OPTIONAL, "SECONDS", "between the lines of --watch (default: 1)" },
+	{ OPTION_COUNT, OPTIONAL, "N", "end --watch after N intervals" },
+	{ OPTION_PROMETHEUS, OPTIONAL, NULL, "print metrics of the cards and of each process" },
+	{ OPTION_OUT, OPTIONAL, "FILE", "replace FILE with those metrics, in one step" },
+	END,
+};
+
+static const struct command_option doctor_options[] = {
+	{ OPTION_ONLY, OPTIONAL, "LINK", "one of " DOCTOR_LINKS },
+	{ OPTION_PID, OPTIONAL, "PID", "check a running process and its workers instead" },
 	JSON_OPTION,
 	END,
 };
@@ -113,8 +135,9 @@ const struct command commands[] = {
 	  "result against OpenSSL. With --count 1, the cycles are a lone request's latency.",
 	  speed_options },
 	{ "stats", run_stats, NULL, "Read the cards' counters",
-	  "The counters are the card's own. They cover all its users since power-on.",
-	  report_options },
+	  "The counters are the card's own. They cover all its users since power-on.\n"
+	  "With --watch or --prometheus, a card that is down is shown so, and is no error.",
+	  stats_options },
 	{ "usage", run_usage, NULL, "Count each process's work on cards and in software",
 	  "Lists the running processes that have used libeccp, and that this user may\n"
 	  "inspect; root sees all. A count under in_software is a fallback.",
@@ -123,6 +146,11 @@ const struct command commands[] = {
 	  "Runs each operation on each curve, with good and bad inputs. The exit status\n"
 	  "is 1 if a card gives a wrong answer.",
 	  no_options },
+	{ "doctor", run_doctor, NULL, "Find out why work does not reach a card",
+	  "Tries each link as this user and in this environment, says how to mend what is\n"
+	  "broken, and changes nothing. The exit status is 1 if a link is broken. With\n"
+	  "--only or --pid, it is 0 only if that link works or that process uses a card.",
+	  doctor_options },
 	END,
 };
 

@@ -12,17 +12,22 @@ enum option_id {
 	OPTION_DEPTH,
 	OPTION_DETERMINISTIC,
 	OPTION_HASH,
+	OPTION_INTERVAL,
 	OPTION_JSON,
 	OPTION_KEY,
 	OPTION_MIX,
+	OPTION_ONLY,
 	OPTION_OP,
 	OPTION_OUT,
 	OPTION_PASSPHRASE_ENV,
 	OPTION_PASSPHRASE_FILE,
 	OPTION_PEER,
+	OPTION_PID,
 	OPTION_PREHASHED,
+	OPTION_PROMETHEUS,
 	OPTION_PUBOUT,
 	OPTION_SIGNATURE,
+	OPTION_WATCH,
 	OPTION_IDS
 };
 
@@ -49,6 +54,7 @@ struct command {
 
 #define DEFAULT_CURVE "P-256"
 #define DEFAULT_HASH "SHA-256"
+#define DOCTOR_LINKS "driver, permissions, card, openssl, java"
 
 extern const char *const option_names[OPTION_IDS];
 extern const struct command commands[];
@@ -63,5 +69,6 @@ int run_speed(const struct arguments *arguments);
 int run_stats(const struct arguments *arguments);
 int run_usage(const struct arguments *arguments);
 int run_selftest(const struct arguments *arguments);
+int run_doctor(const struct arguments *arguments);
 
 #endif

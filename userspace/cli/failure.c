@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 #include "failure.h"
 
-#include <ctype.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -13,6 +12,7 @@
 #include <eccp.h>
 
 #include "progress.h"
+#include "text.h"
 
 #define MAX_MESSAGE_BYTES (3 * PATH_MAX)
 
@@ -24,13 +24,9 @@ void complain(const char *format, ...)
 	va_start(values, format);
 	vsnprintf(message, sizeof(message), format, values);
 	va_end(values);
-	/* A file's name may hold line breaks, or commands to the terminal. */
-	for (char *letter = message; *letter; letter++)
-		if (iscntrl((unsigned char)*letter))
-			*letter = '?';
 	progress_end();
 	fflush(stdout);
-	fprintf(stderr, "eccp: %s\n", message);
+	fprintf(stderr, "eccp: %s\n", make_printable(message));
 }
 
 void leave(void)

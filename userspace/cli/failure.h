@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#define EXIT_WRONG 1 /* a signature, or a card's answer */
+#define EXIT_WRONG 1 /* a signature, a card's answer, or a link that the doctor checked */
 #define EXIT_ERROR 2
 
 __attribute__((format(printf, 1, 2))) void complain(const char *format, ...);

@@ -9,15 +9,11 @@
 
 #include "failure.h"
 
-static bool put_number(const BIGNUM *number, uint8_t *bytes, size_t size)
-{
-	return !BN_is_negative(number) && BN_bn2binpad(number, bytes, (int)size) >= 0;
-}
-
 static bool take_number(const EVP_PKEY *from, const char *name, uint8_t *bytes, size_t size)
 {
 	BIGNUM *number = NULL;
-	bool taken = EVP_PKEY_get_bn_param(from, name, &number) && put_number(number, bytes, size);
+	bool taken = EVP_PKEY_get_bn_param(from, name, &number) &&
+		     BN_bn2binpad(number, bytes, (int)size) >= 0;
 
 	BN_clear_free(number);
 	return taken;
@@ -59,7 +55,8 @@ static OSSL_PARAM *key_parameters(const struct key *key)
 					      key->public_key.bytes, key->public_key.size));
 	if (key->private_key.size && !is_ec(key->curve)) {
 		must(OSSL_PARAM_BLD_push_octet_string(builder, OSSL_PKEY_PARAM_PRIV_KEY,
-						      key->private_key.bytes, key->private_key.size));
+						      key->private_key.bytes,
+						      key->private_key.size));
 	} else if (key->private_key.size) {
 		must(BN_bin2bn(key->private_key.bytes, (int)key->private_key.size, scalar));
 		must(OSSL_PARAM_BLD_push_BN_pad(builder, OSSL_PKEY_PARAM_PRIV_KEY, scalar,
@@ -107,18 +104,18 @@ void signature_to_der(const struct value *signature, struct value *der)
 
 bool signature_from_der(enum eccp_curve curve, const struct value *der, struct value *signature)
 {
-	size_t width = eccp_signature_size(curve) / 2;
+	int width = (int)eccp_signature_size(curve) / 2;
 	const uint8_t *cursor = der->bytes;
 	ECDSA_SIG *pair = d2i_ECDSA_SIG(NULL, &cursor, (long)der->size);
-	bool fits = pair && put_number(ECDSA_SIG_get0_r(pair), signature->bytes, width) &&
-		    put_number(ECDSA_SIG_get0_s(pair), signature->bytes + width, width);
+	bool fits = pair && BN_bn2binpad(ECDSA_SIG_get0_r(pair), signature->bytes, width) >= 0 &&
+		    BN_bn2binpad(ECDSA_SIG_get0_s(pair), signature->bytes + width, width) >= 0;
 	struct value canonical;
 
 	ECDSA_SIG_free(pair);
 	if (!fits)
 		return false;
-	/* The decoder takes BER and ignores what follows; DER is what encodes back to itself. */
-	signature->size = 2 * width;
+	/* BER, a negative number or bytes after the end do not encode back to themselves. */
+	signature->size = eccp_signature_size(curve);
 	signature_to_der(signature, &canonical);
 	return canonical.size == der->size && memcmp(canonical.bytes, der->bytes, der->size) == 0;
 }

@@ -20,7 +20,8 @@ void print_overview(void)
 	       "Use, check and monitor eccp elliptic-curve cards.\n\nCommands:\n");
 	for (const struct command *command = commands; command->name; command++)
 		printf("  %-10s%s\n", command->name, command->summary);
-	printf("\n`eccp COMMAND --help` gives a command's options, `eccp --version` the version.\n");
+	printf("\n`eccp COMMAND --help` gives a command's options, `eccp --version` the "
+	       "version.\n");
 	printf("\n%s\n", general_help);
 }
 
@@ -156,4 +157,16 @@ size_t option_number(const struct arguments *arguments, enum option_id id, size_
 		fail("--%s must be a whole number from %zu to %zu, not '%s'", option_names[id],
 		     least, most, text);
 	return (size_t)number;
+}
+
+void options_exclude(const struct arguments *arguments, enum option_id one, enum option_id other)
+{
+	if (arguments->option[one] && arguments->option[other])
+		fail("--%s does not go with --%s", option_names[one], option_names[other]);
+}
+
+void option_needs(const struct arguments *arguments, enum option_id id, enum option_id needed)
+{
+	if (arguments->option[id] && !arguments->option[needed])
+		fail("--%s goes only with --%s", option_names[id], option_names[needed]);
 }

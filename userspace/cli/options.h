@@ -19,4 +19,8 @@ bool parse_arguments(const struct command *command, int argc, char **argv,
 size_t option_number(const struct arguments *arguments, enum option_id id, size_t least,
 		     size_t most, size_t absent);
 
+/* These end the program if both are given, and if the first is given without the second. */
+void options_exclude(const struct arguments *arguments, enum option_id one, enum option_id other);
+void option_needs(const struct arguments *arguments, enum option_id id, enum option_id needed);
+
 #endif

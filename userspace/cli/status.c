@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* eccp list, stats and usage: what each card, and each process, says of itself. */
-#include <dirent.h>
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "cards.h"
 #include "commands.h"
 #include "failure.h"
+#include "host.h"
 #include "json.h"
 #include "names.h"
+#include "options.h"
+#include "stats.h"
 
 /* Adds a card's facts to its object. False if the card does not answer. */
 typedef bool gatherer(const struct card *card, json_object *facts);
@@ -143,31 +143,38 @@ int run_list(const struct arguments *arguments)
 
 int run_stats(const struct arguments *arguments)
 {
+	options_exclude(arguments, OPTION_WATCH, OPTION_JSON);
+	options_exclude(arguments, OPTION_WATCH, OPTION_PROMETHEUS);
+	options_exclude(arguments, OPTION_PROMETHEUS, OPTION_JSON);
+	option_needs(arguments, OPTION_INTERVAL, OPTION_WATCH);
+	option_needs(arguments, OPTION_COUNT, OPTION_WATCH);
+	option_needs(arguments, OPTION_OUT, OPTION_PROMETHEUS);
+	if (arguments->option[OPTION_WATCH])
+		return stats_watch(arguments);
+	if (arguments->option[OPTION_PROMETHEUS])
+		return stats_prometheus(arguments);
 	return report(arguments, gather_counters);
 }
 
 int run_usage(const struct arguments *arguments)
 {
 	json_object *processes = must_have(json_object_new_array());
-	DIR *proc = opendir("/proc");
-	const struct dirent *entry;
+	size_t count;
+	int *ids = host_processes(&count);
 
-	if (!proc)
-		fail("/proc: %s", strerror(errno));
-	while ((entry = readdir(proc))) {
+	for (size_t i = 0; i < count; i++) {
 		struct eccp_usage usage = { .size = sizeof(usage) };
-		int process = (int)strtol(entry->d_name, NULL, 10);
 
-		if (process <= 0 || eccp_read_usage(process, &usage) != ECCP_OK)
+		if (eccp_read_usage(ids[i], &usage) != ECCP_OK)
 			continue;
 
 		json_object *facts = json_append(processes, json_object_new_object());
 
-		json_put_count(facts, "process", (uint64_t)process);
+		json_put_count(facts, "process", (uint64_t)ids[i]);
 		put_counts_by_op(facts, "on_card", usage.on_card);
 		put_counts_by_op(facts, "in_software", usage.in_software);
 	}
-	closedir(proc);
+	free(ids);
 	if (arguments->option[OPTION_JSON])
 		json_print(processes);
 	else if (json_object_array_length(processes))

@@ -1,0 +1,33 @@
+# For `promtool test rules`. Each alert has a series that sets it off, and one that must not.
+rule_files:
+  - ../../userspace/cli/alerts.yml
+tests:
+  - interval: 1m
+    input_series:
+      - { series: 'eccp_card_up{path="well"}', values: 1x40 }
+      - { series: 'eccp_card_up{path="down"}', values: 1x20 0x19 }
+      - { series: 'eccp_card_up{path="gone"}', values: 1x20 stale }
+      - { series: 'eccp_card_resets_total{path="well"}', values: 2x40 }
+      - { series: 'eccp_card_resets_total{path="reset"}', values: 0x20 1x19 }
+      - { series: 'eccp_card_faults_total{path="faulty"}', values: 0x20 1x19 }
+      - { series: 'eccp_card_pending_requests{path="well"}', values: 30x40 }
+      - { series: 'eccp_card_pending_requests{path="full"}', values: 900x40 }
+      - series: eccp_process_operations_total{command="well",place="card"}
+        values: 0+9x40
+      - series: eccp_process_operations_total{command="recovered",place="software"}
+        values: 5x40
+      - series: eccp_process_operations_total{command="failing",place="software"}
+        values: 0+9x40
+      - series: eccp_process_operations_total{command="new",place="software"}
+        values: _x35 3x5
+    promql_expr_test:
+      - expr: count by (alertname, path, command) (ALERTS{alertstate="firing"})
+        eval_time: 40m
+        exp_samples:
+          - { labels: '{alertname="EccpCardDown",path="down"}', value: 1 }
+          - { labels: '{alertname="EccpCardGone",path="gone"}', value: 1 }
+          - { labels: '{alertname="EccpCardFaulty",path="reset"}', value: 1 }
+          - { labels: '{alertname="EccpCardFaulty",path="faulty"}', value: 1 }
+          - { labels: '{alertname="EccpCardSaturated",path="full"}', value: 1 }
+          - { labels: '{alertname="EccpInSoftware",command="failing"}', value: 1 }
+          - { labels: '{alertname="EccpInSoftware",command="new"}', value: 1 }

@@ -1,0 +1,338 @@
+"""Breaks each link, and follows the doctor's advice. The driver's links are in tests/vm."""
+
+import json
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from tests.cli.doctor import Report
+from tests.cli.server import tls_server
+from tests.cli.test_faults import spoil_signature
+from tests.cli.user import ECCP, folder_contents
+from tests.java import jdk
+from tests.openssl.installation import with_eccp
+from tests.openssl.material import Pki
+from tests.openssl.processes import as_root
+from tests.openssl.servers.running import Haproxy, Nginx
+from tests.support.card import BUILD, SimulatedCard
+from tests.support.relay import Relay
+
+SHARE = BUILD / "share/eccp"
+PREFERENCE = "default_properties = ?provider=eccp"
+PROVIDER_SECTION = "[eccp_section]\nactivate = 1"
+
+
+@pytest.fixture
+def user(user):
+    """With fallback on, as it is by default, and no configuration yet."""
+    for name in ("ECCP_FALLBACK", "OPENSSL_CONF", "OPENSSL_MODULES", "JAVA_TOOL_OPTIONS"):
+        user.env.pop(name, None)
+    user.env["JAVA_HOME"] = str(jdk.HOME)
+    return user
+
+
+def doctor(user, options="", program=ECCP):
+    return Report.of(user.run(f"doctor --json {options}", program=program))
+
+
+def export(user, command):
+    assignments = shlex.split(command.removeprefix("export "))
+    user.env |= dict(assignment.split("=", 1) for assignment in assignments)
+
+
+def configure(user, old="", new="", kind="provider"):
+    shipped = (SHARE / f"{kind}.cnf").read_text()
+    assert old in shipped
+    Path("openssl.cnf").write_text(shipped.replace(old, new))
+    user.env |= {
+        "OPENSSL_CONF": "openssl.cnf",
+        "OPENSSL_MODULES": f"{BUILD}/lib/ossl-modules",
+        "OPENSSL_ENGINES": f"{BUILD}/lib/engines-3",
+    }
+
+
+def add_lines(section, lines):
+    path = Path("openssl.cnf")
+    path.write_text(path.read_text().replace(f"[{section}]", "\n".join([f"[{section}]", *lines])))
+
+
+def assert_openssl_uses_the_card(user, card):
+    doctor(user, "--only openssl").says("ok", "the card did sign, verify, keygen, ecdh on P-256")
+    before = card.counts()
+    user.openssl("dgst -sign key.pem -out sig message")
+    assert (card.counts() - before).sign == 1
+
+
+def test_all_is_well_and_nothing_is_changed(user, card):
+    configure(user)
+    user.env["JAVA_TOOL_OPTIONS"] = f"-Djava.security.properties={SHARE}/eccp.security"
+    files, before = folder_contents(), card.counts()
+    text = user.eccp("doctor", program=ECCP).decode()
+    verdicts = dict(re.findall(r"^(\w+) +(\w+) ", text, re.MULTILINE))
+    assert verdicts.pop("driver") in ("absent", "ok")
+    assert verdicts == dict.fromkeys(["permissions", "card", "openssl", "java"], "ok")
+    assert (card.counts() - before).sign == 3
+    assert folder_contents() == files
+
+
+def test_a_part_that_is_not_installed_is_not_broken(user, tmp_path):
+    for file in ("bin/eccp", "lib/libeccp.so.1"):
+        (tmp_path / file).parent.mkdir()
+        shutil.copy(BUILD / file, tmp_path / file)
+    report = doctor(user, program=tmp_path / "bin/eccp")
+    assert (report.status, report.verdicts["card"]) == (0, "ok")
+    assert (report.verdicts["openssl"], report.verdicts["java"]) == ("absent", "absent")
+
+    configure(user)
+    del user.env["OPENSSL_MODULES"]
+    report = doctor(user, "--only openssl", program=tmp_path / "bin/eccp")
+    report.says("broken", "OpenSSL does not load it")
+    assert report.findings[0]["remedy"] == "Install eccp-openssl."
+
+
+def test_the_advice_fits_an_awkward_prefix(user, card, tmp_path):
+    prefix = tmp_path / "it's here"
+    files = ("bin/eccp", "lib/libeccp.so.1", "lib/ossl-modules/eccp.so", "share/eccp/provider.cnf")
+    for file in files:
+        (prefix / file).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(BUILD / file, prefix / file)
+    report = doctor(user, "--only openssl", program=prefix / "bin/eccp")
+    export(user, *report.says("broken", "does not load eccp"))
+    assert user.env["OPENSSL_CONF"] == f"{prefix}/share/eccp/provider.cnf"
+    assert_openssl_uses_the_card(user, card)
+
+
+def test_a_card_that_is_not_there_hides_no_other(user, card, socket_paths):
+    path = next(socket_paths)
+    user.env["ECCP_DEVICE"] = f"{path},{card.path}"
+    report = doctor(user, "--only card")
+    assert [finding["verdict"] for finding in report.findings] == ["broken", "ok"]
+    assert report.says("broken", f"{path} does not answer") == [f"eccp-sim --socket {path}"]
+    with SimulatedCard(path):
+        doctor(user, "--only card").says("ok", f"{path} made a signature")
+
+
+def test_a_card_that_signs_wrongly(user, card, socket_paths):
+    with Relay(next(socket_paths), card, on_completion=spoil_signature) as relay:
+        user.env["ECCP_DEVICE"] = str(relay.path)
+        doctor(user, "--only card").says("broken", "its signature is wrong")
+
+
+def test_a_card_that_hangs(user, spare_card):
+    user.env |= {"ECCP_DEVICE": str(spare_card.path), "ECCP_WATCHDOG_SECONDS": "1"}
+    spare_card.process.send_signal(signal.SIGSTOP)
+    doctor(user, "--only card").says("broken", "makes no progress")
+
+
+def test_no_card_at_all(user):
+    user.env["ECCP_DEVICE"] = ","
+    doctor(user, "--only card").says("broken", "There is no card")
+
+
+def test_no_configuration_while_others_keep_the_card_busy(user, card):
+    speed = [ECCP, "speed", "--curve", "P-256", "--op", "sign", "--count", "64"]
+    before = card.counts()
+    with subprocess.Popen(speed, env=card.env, stdout=subprocess.DEVNULL) as other:
+        while other.poll() is None:
+            advice = doctor(user, "--only openssl").says("broken", "does not load eccp")
+            time.sleep(0.2)
+    assert (card.counts() - before).sign >= 64
+    export(user, *advice)
+    assert_openssl_uses_the_card(user, card)
+
+
+@pytest.mark.parametrize(("content", "cause"), [(None, "No such file"), ("[a\n", "line 1")])
+def test_a_configuration_that_openssl_ignores(user, card, content, cause):
+    user.env["OPENSSL_CONF"] = "mine.cnf"
+    if content:
+        Path("mine.cnf").write_text(content)
+    export(user, *doctor(user, "--only openssl").says("broken", cause))
+    assert_openssl_uses_the_card(user, card)
+
+
+def unprefer(user):
+    configure(user, PREFERENCE)
+    path = Path("openssl.cnf")
+    ours, stock = "eccp = eccp_section\n", "default = default_section\n"
+    path.write_text(path.read_text().replace(ours + stock, stock + ours))
+
+
+def test_a_provider_that_is_loaded_but_not_preferred(user, card):
+    unprefer(user)
+    assert b"eccp" in user.openssl("list -providers")
+    add_lines("algorithm_section", doctor(user, "--only openssl").says("broken", "not prefer"))
+    assert_openssl_uses_the_card(user, card)
+
+
+def test_a_provider_that_is_not_found_or_not_active(user, card):
+    configure(user, PROVIDER_SECTION, "[eccp_section]")
+    del user.env["OPENSSL_MODULES"]
+    add_lines("eccp_section", doctor(user, "--only openssl").says("broken", "does not load it"))
+    assert_openssl_uses_the_card(user, card)
+
+
+def test_an_engine_that_is_not_found_and_then_not_the_default(user, card):
+    configure(user, "default_algorithms = EC", kind="engine")
+    del user.env["OPENSSL_ENGINES"]
+    add_lines("eccp_section", ["fallback = on"])
+    add_lines("eccp_section", doctor(user, "--only openssl").says("broken", "does not load it"))
+    (line,) = doctor(user, "--only openssl").says("broken", "not prefer")
+    with Path("openssl.cnf").open("a") as file:
+        print(line, file=file)
+    assert_openssl_uses_the_card(user, card)
+
+
+@pytest.mark.parametrize(
+    ("setting", "verdict", "text"),
+    [
+        ("devices = unplugged", "broken", "falls back to software: no card can be reached"),
+        ("devices = unplugged\nfallback = off", "broken", "OpenSSL fails on P-256"),
+        ("curves = P-265", "broken", "unknown name 'P-265'"),
+        ("operations = none", "broken", "leaves every operation to software"),
+        ("curves = P-192\noperations = sign", "ok", "the card did sign on P-192"),
+    ],
+)
+def test_settings(user, card, setting, verdict, text):
+    configure(user, PROVIDER_SECTION, f"{PROVIDER_SECTION}\ndevices = {card.path}\n{setting}")
+    del user.env["ECCP_DEVICE"]
+    doctor(user, "--only openssl").says(verdict, text)
+
+
+def test_java_with_the_provider_unlisted_and_then_last(user):
+    advice = doctor(user, "--only java").says("note", "Others sign in software")
+    Path("last.security").write_text("security.provider.13=ECCP\n")
+    user.env["JAVA_TOOL_OPTIONS"] = "-Djava.security.properties=last.security"
+    assert doctor(user, "--only java").says("broken", "ECCP comes after SunEC") == advice
+    export(user, *advice)
+    doctor(user, "--only java").says("ok", "ECCP comes first")
+
+
+def test_java_without_its_native_library(user):
+    user.env["JAVA_TOOL_OPTIONS"] = "-Djava.io.tmpdir=/proc -Djava.library.path="
+    (option,) = doctor(user, "--only java").says("broken", "native library did not load")
+    user.env["JAVA_TOOL_OPTIONS"] += f" {option}"
+    doctor(user, "--only java").says("note", "signed on the card")
+
+
+@pytest.mark.parametrize(
+    ("change", "verdict", "text"),
+    [
+        ({"ECCP_DEVICE": "unplugged"}, "broken", "does not get to a card"),
+        ({"JAVA_TOOL_OPTIONS": "-Xnonsense"}, "broken", "Unrecognized option"),
+        ({"JAVA_HOME": "nowhere"}, "broken", "there is no nowhere/bin/java"),
+        ({"JAVA_HOME": "", "PATH": "nowhere"}, "absent", "Java is not installed"),
+    ],
+)
+def test_java_troubles(user, change, verdict, text):
+    user.env |= change
+    doctor(user, "--only java").says(verdict, text)
+
+
+def test_a_server_without_the_provider_and_then_with_it(user):
+    with tls_server(user.env) as server:
+        server.handshake()
+        export(
+            user,
+            *doctor(user, f"--pid {server.parent}").says("broken", "runs OpenSSL without eccp"),
+        )
+    with tls_server(user.env) as server:
+        user.eccp("sign --key key.pem --out sig message")  # moves the card's counters
+        doctor(user, f"--pid {server.parent}").says("unknown", "has done no operation")
+        server.handshake()
+        doctor(user, f"--pid {server.parent}").says("ok", "Operations: 3, by 1 of 2 processes")
+
+
+def test_a_server_that_does_not_prefer_the_provider(user):
+    unprefer(user)
+    with tls_server(user.env) as server:
+        server.handshake()
+        assert doctor(user, f"--pid {server.parent}").says("broken", "does not prefer it") == [
+            PREFERENCE
+        ]
+
+
+def test_a_server_that_falls_back(user):
+    configure(user)
+    user.env["ECCP_DEVICE"] = "unplugged"
+    with tls_server(user.env) as server:
+        server.handshake()
+        report = doctor(user, f"--pid {server.parent}")
+    report.says("broken", "in software: 3, on a card: 0")
+    report.says("broken", "unplugged, and there is none")
+
+
+def test_a_server_whose_card_died(user, spare_card):
+    configure(user)
+    user.env["ECCP_DEVICE"] = str(spare_card.path)
+    with tls_server(user.env) as server:
+        server.handshake()
+        spare_card.process.kill()
+        spare_card.process.wait()
+        server.handshake()
+        report = doctor(user, f"--pid {server.parent}")
+    report.says("broken", "in software: 3, on a card: 3")
+    report.says("broken", "its card failed")
+
+
+def test_a_server_whose_card_came_late(user, socket_paths):
+    path = next(socket_paths)
+    configure(user)
+    user.env["ECCP_DEVICE"] = str(path)
+    with tls_server(user.env) as server, ThreadPoolExecutor() as pool:
+        server.handshake()
+        with SimulatedCard(path):
+            # The server takes a while to return, and a busy machine may stall it while watched.
+            for _ in range(100):
+                looking = pool.submit(doctor, user, f"--pid {server.parent}")
+                while not looking.done():
+                    server.handshake()
+                if (report := looking.result()).status == 0:
+                    break
+                time.sleep(0.2)
+    report.says("note", "uses a card now, but fell back earlier")
+
+
+@pytest.mark.parametrize("kind", [Haproxy, Nginx])
+def test_servers_whose_workers_drop_their_privileges(kind, card, tmp_path):
+    with kind(with_eccp("provider", card.path), Pki(tmp_path)) as server:
+        server.curl()
+        (finding,) = json.loads(as_root(ECCP, "doctor", "--json", "--pid", server.master))
+    assert f"Operations: 3, by 1 of {1 + kind.WORKERS} processes" in finding["finding"]
+
+
+def test_a_java_server_without_the_provider_and_then_with_it(user):
+    def examine():
+        classes = f"{jdk.JAR}:{jdk.TESTS}/classes"
+        command = [jdk.HOME / "bin/java", "-cp", classes, "eccp.tests.WaitingApplication"]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        with subprocess.Popen(command, env=user.env, **pipes) as server:
+            assert server.stdout.readline() == b"ready\n"
+            return doctor(user, f"--pid {server.pid}")
+
+    export(user, *examine().says("broken", "runs Java without ECCP"))
+    examine().says("ok", "Operations: 1,")
+
+
+def test_a_process_that_has_no_cryptography(user):
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as cat:
+        Report.of(user.run(f"doctor --json --pid {cat.pid}")).says("broken", "has loaded neither")
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--pid 2147483647", "no program runs as process"),
+        ("--pid nginx", "must be a whole number"),
+        ("--only tls", "unknown link 'tls'"),
+        ("--only card --pid 1", "--only does not go with --pid"),
+    ],
+)
+def test_mistakes(user, options, cause):
+    user.fails(f"doctor {options}", cause)

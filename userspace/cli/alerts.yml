@@ -1,0 +1,36 @@
+# Prometheus rules for the metrics of `eccp stats --prometheus`.
+groups:
+  - name: eccp
+    rules:
+      - alert: EccpCardDown
+        expr: eccp_card_up == 0
+        for: 2m
+        annotations:
+          summary: "{{ $labels.path }} does not answer. Run eccp doctor."
+
+      # A card that leaves the PCI bus leaves no path to report as down.
+      - alert: EccpCardGone
+        expr: max_over_time(eccp_card_up[1h]) == 1 unless eccp_card_up
+        for: 2m
+        annotations:
+          summary: "{{ $labels.path }} is no longer there. Run eccp doctor."
+
+      # The second half catches a process whose first sample already shows fallbacks.
+      - alert: EccpInSoftware
+        expr: >-
+          count by (instance, command) (
+            increase(eccp_process_operations_total{place="software"}[10m]) > 0
+            or (eccp_process_operations_total{place="software"} > 0
+                unless eccp_process_operations_total offset 10m))
+        annotations:
+          summary: "{{ $labels.command }} falls back to software. Run eccp doctor --pid."
+
+      - alert: EccpCardFaulty
+        expr: increase(eccp_card_faults_total[1h]) > 0 or increase(eccp_card_resets_total[1h]) > 0
+        annotations:
+          summary: "{{ $labels.path }} caught a fault, or was reset. See the kernel's log."
+
+      - alert: EccpCardSaturated
+        expr: avg_over_time(eccp_card_pending_requests[15m]) > 500
+        annotations:
+          summary: "Requests queue for {{ $labels.path }}. Add a card."

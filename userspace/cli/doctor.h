@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The checks of eccp doctor, one for each link between a program and a card. */
+#ifndef DOCTOR_H
+#define DOCTOR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "findings.h"
+
+void check_driver(struct findings *findings);
+void check_permissions(struct findings *findings);
+void check_openssl(struct findings *findings);
+void check_java(struct findings *findings);
+
+/* These need no isolation by their caller. The second ends the program if it may not look. */
+void check_cards(struct findings *findings);
+void check_server(struct findings *findings, int process);
+
+/*
+ * For a server that OpenSSL does not take to the card: adds a finding, and returns true, if
+ * its configuration file shows why. It only reads the file.
+ */
+bool blame_openssl_configuration(struct findings *findings, const char *path);
+
+/* The variables that make OpenSSL use the card, and Java put ECCP first, as NAME=value. */
+const char *openssl_variables(void);
+const char *java_variable(void);
+
+/* The time in which a check that uses a card must end. */
+#define CHECK_SECONDS 60
+
+#endif

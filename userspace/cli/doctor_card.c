@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Whether each card makes a signature that OpenSSL accepts. */
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "commands.h"
+#include "doctor.h"
+#include "failure.h"
+#include "isolate.h"
+#include "names.h"
+#include "survey.h"
+#include "text.h"
+#include "trial.h"
+
+struct job {
+	const char *path;
+	struct findings findings;
+};
+
+static void advise_on_silence(struct findings *findings, const char *path)
+{
+	struct stat file;
+
+	if (stat(path, &file) == 0 && S_ISCHR(file.st_mode))
+		advise(findings, "Mend the driver and the permissions first.");
+	else
+		advise(findings,
+		       "Correct ECCP_DEVICE, or start a simulator: `eccp-sim --socket %s`.",
+		       quoted(path));
+}
+
+static void try_card(void *state)
+{
+	struct job *job = state;
+	struct trial trial;
+
+	must_succeed(eccp_set_devices(job->path));
+	trial_draw(&trial, curve_by_name(DEFAULT_CURVE), ECCP_OP_SIGN, false);
+	trial.status = eccp_sign(trial.key.curve, trial.key.private_key.bytes,
+				 trial.key.private_key.size, trial.digest.bytes, trial.digest.size,
+				 trial.result.bytes, value_room(&trial.result));
+	if (trial_is_right(&trial)) {
+		find(&job->findings, VERDICT_OK, "%s made a signature that OpenSSL accepts.",
+		     job->path);
+	} else if (eccp_card_trouble(0)) {
+		find(&job->findings, VERDICT_BROKEN, "%s does not answer: %s.", job->path,
+		     eccp_card_trouble(0));
+		advise_on_silence(&job->findings, job->path);
+	} else {
+		find(&job->findings, VERDICT_BROKEN, "%s failed to sign: %s.", job->path,
+		     trial.status == ECCP_OK ? "its signature is wrong" :
+					       eccp_strerror(trial.status));
+		advise(&job->findings,
+		       "Run `eccp selftest`. If that fails too, take the card out of service, and "
+		       "check its bitstream, power and cooling.");
+	}
+}
+
+void check_cards(struct findings *findings)
+{
+	struct survey survey = survey_find_cards();
+	struct job job = { .findings = *findings };
+
+	if (!survey.count) {
+		find(&job.findings, VERDICT_BROKEN, "There is no card: %s.",
+		     *chosen_devices() ? "ECCP_DEVICE names none, or too many" :
+					 "no /dev/eccp* exists, and ECCP_DEVICE is not set");
+		advise(&job.findings, "Mend the driver first. If a board is not on the PCI bus, "
+				      "load its bitstream and "
+				      "reboot. Without a board, run `eccp-sim -- eccp doctor`.");
+	}
+	for (size_t i = 0; i < survey.count; i++) {
+		job.path = survey.readings[i].path;
+		if (isolate(try_card, &job, sizeof(job), CHECK_SECONDS))
+			continue;
+		find(&job.findings, VERDICT_BROKEN, "%s gave no answer in %d seconds.", job.path,
+		     CHECK_SECONDS);
+		advise_on_silence(&job.findings, job.path);
+	}
+	*findings = job.findings;
+	free(survey.readings);
+}

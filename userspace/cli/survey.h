@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Looks for the cards afresh and reads each, for commands that must outlive a card's troubles.
+ * The calling process must never use a card itself.
+ */
+#ifndef SURVEY_H
+#define SURVEY_H
+
+#include <limits.h>
+#include <stdbool.h>
+
+#include <eccp.h>
+
+struct reading {
+	char path[PATH_MAX];
+	char trouble[256]; /* empty if it answered */
+	double seconds; /* when, on the monotonic clock */
+	struct eccp_card_description description;
+	struct eccp_card_counters counters;
+};
+
+struct survey {
+	size_t count;
+	struct reading *readings; /* to free */
+};
+
+/* The cards that a program would use if it started now: their paths alone. */
+struct survey survey_find_cards(void);
+
+/* Those with their readings, and as cards in trouble, those on PCI that have no node. */
+struct survey survey_read_cards(void);
+
+/* NULL if the survey has no such card. */
+const struct reading *survey_lookup(const struct survey *survey, const char *path);
+
+/* ECCP_DEVICE, or "" for every node. */
+const char *chosen_devices(void);
+
+#endif
