@@ -21,7 +21,6 @@ PENDING = {
     "contributing.md",
     "driver.md",
     "install.md",
-    "library.md",
     "openssl.md",
     "scaling.md",
     "simulator.md",

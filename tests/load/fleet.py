@@ -8,6 +8,8 @@ from collections import Counter
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from gateware.curves import CURVES
+from tests.support import jobs
 from tests.support.card import PATIENCE_SECONDS, SimulatedCard
 from tests.support.client import Client
 
@@ -50,6 +52,7 @@ class Fleet:
             self.lasting = stack.enter_context(self._new_card(folder / "lasting"))
             self.restarted = stack.enter_context(self._new_card(folder / "restarted"))
             self.clients = [stack.enter_context(client) for client in self._new_clients()]
+            self._warm_up_software()
             self._cleanup = stack.pop_all()
         return self
 
@@ -73,6 +76,21 @@ class Fleet:
                     jailed=restarted not in devices and number < 2,
                     watchdog_seconds=WATCHDOG_SECONDS,
                 )
+
+    def _warm_up_software(self):
+        """A client with two cards may first need OpenSSL late, which would look like a leak."""
+        work = [
+            kind(curve, self._random)
+            for curve in CURVES
+            for kind in jobs.kinds_on(curve)
+            if kind is not jobs.sign_deterministic
+        ]
+        for card in (self.lasting, self.restarted):
+            card.inject("removed")
+        for client in self.clients:
+            client.run(work)
+        for card in (self.lasting, self.restarted):
+            card.inject("returned")
 
     def clients_of(self, card):
         return [client for client in self.clients if card.path in client.devices]
