@@ -126,7 +126,7 @@ def test_a_card_that_signs_wrongly(user, card, socket_paths):
 
 
 def test_a_card_that_hangs(user, spare_card):
-    user.env |= {"ECCP_DEVICE": str(spare_card.path), "ECCP_WATCHDOG_SECONDS": "1"}
+    user.env |= {"ECCP_DEVICE": str(spare_card.path), "ECCP_WATCHDOG_SECONDS": "2"}
     spare_card.process.send_signal(signal.SIGSTOP)
     doctor(user, "--only card").says("broken", "makes no progress")
 
