@@ -205,6 +205,13 @@ def test_settings(user, card, setting, verdict, text):
     doctor(user, "--only openssl").says(verdict, text)
 
 
+@pytest.mark.parametrize("omitted", ["?", "default = default_section"])
+def test_a_configuration_that_shuts_the_default_provider_out(user, omitted):
+    configure(user, omitted)
+    assert user.run("dgst message", program="openssl").returncode != 0
+    doctor(user, "--only openssl").says("broken", "OpenSSL fails")
+
+
 def test_java_with_the_provider_unlisted_and_then_last(user):
     advice = doctor(user, "--only java").says("note", "Others sign in software")
     Path("last.security").write_text("security.provider.13=ECCP\n")

@@ -12,6 +12,7 @@
 #include <openssl/ec.h>
 #include <openssl/err.h>
 #include <openssl/provider.h>
+#include <openssl/sha.h>
 
 #include "commands.h"
 #include "doctor.h"
@@ -115,7 +116,7 @@ const char *openssl_variables(void)
 static void find_unreadable(struct findings *findings, const struct configuration *configuration)
 {
 	find(findings, VERDICT_BROKEN, "OpenSSL ignores %s, and works in software: %s.",
-	     configuration->path, configuration->defect);
+	     quoted(configuration->path), configuration->defect);
 	advise(findings, "Correct the file, or use eccp's own: `export %s`.", openssl_variables());
 }
 
@@ -161,12 +162,14 @@ bool blame_openssl_configuration(struct findings *findings, const char *path)
 	return true;
 }
 
+/* Hashing fails where a configuration has shut the default provider out. */
 static bool sign_and_verify(EVP_PKEY_CTX *context)
 {
-	const uint8_t digest[32] = { 1 };
+	uint8_t digest[SHA256_DIGEST_LENGTH];
 	struct value der;
 
-	return EVP_PKEY_sign_init(context) > 0 &&
+	return EVP_Q_digest(NULL, "SHA256", NULL, "", 0, digest, NULL) &&
+	       EVP_PKEY_sign_init(context) > 0 &&
 	       EVP_PKEY_sign(context, der.bytes, value_room(&der), digest, sizeof(digest)) > 0 &&
 	       EVP_PKEY_verify_init(context) > 0 &&
 	       EVP_PKEY_verify(context, der.bytes, der.size, digest, sizeof(digest)) > 0;
