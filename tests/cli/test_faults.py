@@ -6,7 +6,7 @@ import pytest
 
 from gateware import contract
 from gateware.contract import Op, Status
-from tests.support.records import header_field, operand_slices
+from tests.support.records import header_field, operand_slices, set_field
 from tests.support.relay import Relay
 
 SIGN = "sign --key key.pem --out sig message"
@@ -21,12 +21,6 @@ def tap(user, card, socket_paths):
             user.env["ECCP_DEVICE"] = str(relay.path)
 
         yield insert
-
-
-def set_field(record, name, value):
-    bits = contract.header_bits(name)
-    size = (bits.stop - bits.start) // 8
-    record[bits.start // 8 : bits.stop // 8] = value.to_bytes(size, "little")
 
 
 def spoil_signature(completion):

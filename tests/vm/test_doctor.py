@@ -47,21 +47,20 @@ def test_a_driver_that_is_not_bound(guest):
 
 
 def test_a_card_that_is_out_of_service(guest):
-    # A reset finds the card deaf while its PCI command register is clear.
-    guest.run(f"""
-        command_register() {{ dd bs=2 count=1 conv=notrunc status=none "$@"; }}
-        config={inside.sysfs()}/device/config
-        command_register if=$config skip=2 of=/run/command
-        command_register if=/dev/zero of=$config seek=2
-        echo 1 >{inside.sysfs()}/reset || true
-        command_register if=/run/command of=$config seek=2
-    """)
-    advice = doctor(guest, "driver").says("broken", "is: failed")
-    metrics = guest.run("eccp stats --prometheus").stdout
-    follow(guest, advice)
+    """The driver mends by itself what a reset can, so this card is dead for good."""
+    guest.plug(1)
+    try:
+        guest.call(inside.await_card, 1)
+        guest.cards[1].kill()
+        reset = f"echo 1 | sudo tee {inside.sysfs(1)}/reset"
+        guest.run(reset.replace("sudo ", ""), check=False)
+        assert doctor(guest, "driver").says("broken", "is: failed") == [reset]
+        metrics = guest.run("eccp stats --prometheus").stdout
+        assert 'eccp_card_up{path="/dev/eccp1"} 0\n' in metrics
+        assert f'eccp_card_up{{path="{NODE}"}} 1\n' in metrics
+    finally:
+        guest.unplug(1)
     assert any("out of service" in warning for warning in guest.take_warnings())
-    assert f'eccp_card_up{{path="{NODE}"}} 0\n' in metrics
-    doctor(guest, "card").says("ok", NODE)
 
 
 def test_a_node_that_is_missing_or_closed_to_the_group(guest):
