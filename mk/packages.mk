@@ -15,11 +15,12 @@ $(DEB_TOOLS) $(DEB_CHECK_TOOLS) $(CLEAN_DEBIAN_TOOLS): mk/packages.mk | $(BUILD_
 .PHONY: deb lint-packages
 
 # debhelper works inside debian/, so it gets a copy, and takes the products from here.
+# Most of the bytes are jars, which more effort would not compress.
 deb: all $(DRIVER_SOURCE)/Kbuild | $(DEB_TOOLS)
 	rm -rf $(DEB)
 	mkdir -p $(DEB)/work
 	cp -R debian $(DEB)/work
-	cd $(DEB)/work && env -u MAKEFLAGS BUILT_TREE="$(CURDIR)" \
+	cd $(DEB)/work && env -u MAKEFLAGS BUILT_TREE="$(CURDIR)" DPKG_DEB_COMPRESSOR_LEVEL=1 \
 		dpkg-buildpackage --build=binary --no-sign >../build.log 2>&1 || \
 		{ cat ../build.log; exit 1; }
 	rm -rf $(DEB)/work

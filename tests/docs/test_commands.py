@@ -20,12 +20,8 @@ PENDING = {
     "README.md",
     "contributing.md",
     "driver.md",
-    "install.md",
-    "openssl.md",
-    "scaling.md",
     "simulator.md",
     "testing.md",
-    "tls.md",
 }
 PAGES = [Page(path) for path in manual() if path.name not in PENDING or "DOCS_ALL" in os.environ]
 UNCHECKED_SHELLS = {"bash", "console", "shell"}
