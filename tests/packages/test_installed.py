@@ -1,5 +1,6 @@
 """The manual's main jobs, as a user who has installed the packages and has no source tree."""
 
+import json
 import re
 from collections import Counter
 from pathlib import Path
@@ -69,6 +70,7 @@ def test_nginx_serves_tls(system):
     before = system.counts()
     assert "Hello over TLS" in system.follow("tls.md", "Confirming it")
     assert system.counts() - before == HANDSHAKE
+    system.run("sudo eccp doctor --pid $(cat /run/nginx.pid)")
 
 
 def start_application(system, address, page):
@@ -128,6 +130,12 @@ def test_java_signs_documents(system):
 def test_java_finds_the_packages_bridge_when_it_cannot_unpack_its_own(system):
     java = "$(echo /usr/lib/jvm/java-17-openjdk-*/bin/java) -Djava.io.tmpdir=/nonexistent"
     assert "/dev/eccp0" in system.run(f"ECCP_FALLBACK=off {java} -jar /usr/share/java/eccp.jar")
+
+
+def test_the_doctor_finds_every_part(system):
+    report = json.loads(system.run("OPENSSL_CONF=/etc/ssl/eccp.cnf eccp doctor --json"))
+    working = {entry["link"] for entry in report if entry["verdict"] in ("ok", "note")}
+    assert working >= {"card", "openssl", "java"}
 
 
 def test_a_c_program_builds_and_runs(system):
