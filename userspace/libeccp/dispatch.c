@@ -19,17 +19,28 @@ static void finish(struct eccp_request *request, int status)
 	queue_deliver(request);
 }
 
-/* A deterministic signature takes three trips: public key, signature, verification. */
+/*
+ * A signature whose nonce was changed on its way still verifies, and gives the key away when it
+ * stands beside the right one. So the nonce's point is derived apart, and must match r.
+ */
 static int continue_deterministic(struct eccp_request *request, int status)
 {
-	if (request->op == ECCP_OP_VERIFY) {
-		bool wrong = status == ECCP_ERR_BAD_SIGNATURE || status == ECCP_ERR_BAD_POINT;
+	static const uint8_t op_of[] = {
+		[TRIP_SIGNATURE] = ECCP_OP_SIGN,
+		[TRIP_NONCE_POINT] = ECCP_OP_KEYGEN,
+		[TRIP_VERIFICATION] = ECCP_OP_VERIFY,
+	};
+	bool refused = status == ECCP_ERR_BAD_SIGNATURE || status == ECCP_ERR_BAD_POINT ||
+		       status == ECCP_ERR_BAD_KEY;
 
-		return wrong ? ECCP_ERR_FAULT : status;
-	}
-	if (status != ECCP_OK)
+	/* Only the first trip can find a mistake of the caller's. */
+	if (refused && request->trip != TRIP_PUBLIC_KEY)
+		return ECCP_ERR_FAULT;
+	if (status != ECCP_OK || request->trip == TRIP_VERIFICATION)
 		return status;
-	request->op = request->op == ECCP_OP_KEYGEN ? ECCP_OP_SIGN : ECCP_OP_VERIFY;
+	if (request->trip == TRIP_SIGNATURE)
+		request->unsuitable_nonces = request->redraws;
+	request->op = op_of[++request->trip];
 	request->redraws = 0;
 	return ECCP_ERR_PENDING;
 }

@@ -101,7 +101,15 @@ static size_t encode_verify(struct eccp_request *request)
 
 static size_t encode_keygen(struct eccp_request *request, const struct randomness *fresh)
 {
-	put_scalar(request, ECCP_KEYGEN_IN_KEY, request->values.private_key);
+	const struct curve *curve = request->curve;
+	const struct values *values = &request->values;
+
+	if (request->trip == TRIP_NONCE_POINT)
+		nonce_deterministic(curve, operand(request, ECCP_KEYGEN_IN_KEY, curve->order_bytes),
+				    values->private_key, values->digest, request->hash,
+				    request->unsuitable_nonces);
+	else
+		put_scalar(request, ECCP_KEYGEN_IN_KEY, values->private_key);
 	return put_blind(request, ECCP_KEYGEN_IN_BLIND, fresh->blind);
 }
 
@@ -186,6 +194,19 @@ static int has_length(const struct eccp_request *request, size_t length)
 	return le16toh(request->record.header.length) >= length ? ECCP_OK : ECCP_ERR_PROTOCOL;
 }
 
+static int check_nonce_point(struct eccp_request *request)
+{
+	size_t size = request->curve->order_bytes;
+	uint8_t x[MAX_NUMBER_BYTES];
+	uint8_t r[MAX_NUMBER_BYTES];
+	int status = take_results(request, x, 1, size);
+
+	if (status != ECCP_OK)
+		return status;
+	scalar_reduce(request->curve, r, x);
+	return memcmp(r, request->values.signature, size) == 0 ? ECCP_OK : ECCP_ERR_FAULT;
+}
+
 int record_decode(struct eccp_request *request)
 {
 	const struct curve *curve = request->curve;
@@ -196,6 +217,8 @@ int record_decode(struct eccp_request *request)
 		return take_results(request, values->signature, ECCP_SIGN_OUT_COUNT,
 				    curve->order_bytes);
 	case ECCP_OP_KEYGEN:
+		if (request->trip == TRIP_NONCE_POINT)
+			return check_nonce_point(request);
 		if (curve->montgomery)
 			return take_results(request, values->public_key, 1, curve->field_bytes);
 		values->public_key[0] = UNCOMPRESSED_POINT;

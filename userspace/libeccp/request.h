@@ -20,6 +20,9 @@ enum task {
 	TASK_QUERY, /* a question that the channel answers */
 };
 
+/* The trips of a deterministic signature, in order. */
+enum trip { TRIP_PUBLIC_KEY, TRIP_SIGNATURE, TRIP_NONCE_POINT, TRIP_VERIFICATION };
+
 enum request_state { REQUEST_EMPTY, REQUEST_PREPARED, REQUEST_SUBMITTED, REQUEST_REAPED };
 
 /* Inputs and results, at the curve's widths. */
@@ -62,6 +65,8 @@ struct eccp_request {
 	bool bound; /* to one card, so software never stands in */
 	bool falls_back; /* the cards have given up; it keeps its inputs until it is reaped */
 	unsigned int redraws; /* times that a card asked for other random values */
+	enum trip trip; /* TRIP_PUBLIC_KEY throughout for the other tasks */
+	unsigned int unsuitable_nonces; /* those that came before the signature's */
 	unsigned int repeats; /* times that a card dropped it, and stayed eligible */
 	struct values values;
 	union record record; /* the request on the way out, its completion on the way back */

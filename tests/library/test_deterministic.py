@@ -1,0 +1,39 @@
+"""A deterministic signature is released only if it is the one that RFC 6979 prescribes."""
+
+import random
+
+import pytest
+
+from gateware import contract
+from gateware.contract import Op
+from gateware.curves import P192
+from tests.support import jobs
+from tests.support.card import Counts
+from tests.support.client import Client
+from tests.support.records import header_field, operand_slices
+from tests.support.relay import Relay
+
+JOB = jobs.sign_deterministic(P192, random.Random(0))
+
+
+def test_it_costs_four_operations(card):
+    before = card.counts()
+    with Client(card.path, build="asan") as client:
+        assert [answer.place for answer in client.run([JOB])] == ["card"]
+    assert card.counts() - before == Counts(sign=1, verify=1, keygen=2)
+
+
+@pytest.mark.parametrize("operand", ["nonce", "key", "digest"])
+def test_a_bit_that_flips_on_the_way_to_the_card_releases_nothing(card, socket_paths, operand):
+    """With another nonce the signature would still verify."""
+
+    def flip(request):
+        if header_field(request, "op") == Op.SIGN:
+            request[operand_slices(request, contract.OPERANDS)[operand].stop - 1] ^= 1
+
+    with (
+        Relay(next(socket_paths), card, on_request=flip) as relay,
+        Client(relay.path, fallback=True, build="asan") as client,
+    ):
+        (answer,) = client.run([JOB])
+    assert (answer.status, answer.result) == ("FAULT", b"")
