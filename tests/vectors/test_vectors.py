@@ -76,7 +76,7 @@ def run_command(card, command):
 
 
 def trips_to_the_card(call):
-    return 3 if call.function == "sign_deterministic" else 1
+    return 4 if call.function == "sign_deterministic" else 1
 
 
 @pytest.mark.parametrize("suite", SUITES)
