@@ -85,20 +85,25 @@ void eccp_device_describe(struct eccp_device *edev, struct eccp_description_reco
 	mutex_unlock(&edev->info_lock);
 }
 
+u32 eccp_device_pending(struct eccp_device *edev)
+{
+	u32 pending = 0, i;
+
+	for (i = 0; i < edev->queue_count; i++)
+		pending += eccp_queue_pending(&edev->queues[i]);
+	return pending;
+}
+
 /* Returns 0, or -ENODEV if the card is out of reach. */
 int eccp_device_read_counters(struct eccp_device *edev, struct eccp_counters_record *counters)
 {
 	int err = -ENODEV;
-	u32 pending = 0, i;
 
 	mutex_lock(&edev->info_lock);
 	if (edev->powered)
 		err = eccp_card_read_counters(&edev->bus, counters);
 	mutex_unlock(&edev->info_lock);
-
-	for (i = 0; i < edev->queue_count; i++)
-		pending += eccp_queue_pending(&edev->queues[i]);
-	counters->pending = cpu_to_le32(pending);
+	counters->pending = cpu_to_le32(eccp_device_pending(edev));
 	counters->resets = cpu_to_le32(READ_ONCE(edev->resets));
 	return err;
 }

@@ -71,6 +71,7 @@ extern struct workqueue_struct *eccp_workqueue;
 struct eccp_device *eccp_device_claim(struct pci_dev *pdev, u32 queue_count);
 void eccp_device_put(struct eccp_device *edev);
 void eccp_device_describe(struct eccp_device *edev, struct eccp_description_record *description);
+u32 eccp_device_pending(struct eccp_device *edev);
 int eccp_device_read_counters(struct eccp_device *edev, struct eccp_counters_record *counters);
 
 /* eccp_health.c */

@@ -222,8 +222,10 @@ static int eccp_restart(struct eccp_device *edev)
 
 static int eccp_recover(struct eccp_device *edev)
 {
+	int err = eccp_restart(edev);
+
 	WRITE_ONCE(edev->resets, edev->resets + 1);
-	return eccp_restart(edev);
+	return err;
 }
 
 static void eccp_look_after(struct eccp_device *edev)

@@ -51,6 +51,12 @@ static ssize_t counter_show(struct device *dev, struct device_attribute *attr, c
 	return sysfs_emit(buf, "%llu\n", le64_to_cpup(eccp_member(&counters, attr)));
 }
 
+static ssize_t pending_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%u\n", eccp_device_pending(eccp_device_of(dev)));
+}
+static DEVICE_ATTR_RO(pending);
+
 static ssize_t curves_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
 	const struct eccp_device *edev = eccp_device_of(dev);
@@ -98,6 +104,7 @@ static struct attribute *eccp_card_attrs[] = {
 	&dev_attr_state.attr,
 	&dev_attr_reset.attr,
 	&dev_attr_resets.attr,
+	&dev_attr_pending.attr,
 	&dev_attr_curves.attr,
 	ECCP_PROPERTY(contract_version, contract_version),
 	ECCP_PROPERTY(cores, cores),

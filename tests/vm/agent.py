@@ -56,7 +56,7 @@ def answer_in_child(request):
 
 def main():
     # Imported once here, because an import is slow under emulation.
-    from tests.vm import inside, scenarios  # noqa: F401
+    from tests.vm import inside, scenarios, survivors  # noqa: F401
 
     def ports():
         names = Path("/sys/class/virtio-ports").glob("*/name")

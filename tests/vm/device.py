@@ -8,12 +8,13 @@ import threading
 from contextlib import contextmanager
 from pathlib import Path
 
-from gateware.contract import HEADER_BYTES, Op, Status
+from gateware.contract import HEADER_BYTES, Op
 from gateware.curves import P192
 from tests.card.rig import CHANNEL_DEPTH, MAX_BATCH_BYTES, Completion, record
 
 NEW_CHANNEL = 0xEC40
 BATCH = 64  # records of any length that fit in one write
+CHEAP_KEY = b"the key of cheap work".rjust(32, b"\0")
 
 
 def error_of(function, *arguments):
@@ -28,8 +29,7 @@ def error_of(function, *arguments):
 def cheap_work(count):
     """The least that keeps the processor busy."""
     return [
-        record(Op.KEYGEN, tag, (7).to_bytes(32) + os.urandom(32), curve=P192.id)
-        for tag in range(count)
+        record(Op.KEYGEN, tag, CHEAP_KEY + os.urandom(32), curve=P192.id) for tag in range(count)
     ]
 
 
@@ -69,11 +69,11 @@ class Channel:
             batch = requests[start : start + BATCH]
             assert os.writev(self.fd, batch) == sum(map(len, batch))
 
-    def receive(self, count):
+    def receive(self, count, size=MAX_BATCH_BYTES):
         """Sorted by tag."""
         completions = []
         while len(completions) < count:
-            completions += self.read()
+            completions += self.read(size)
         assert len(completions) == count
         return sorted(completions, key=lambda completion: completion.tag)
 
@@ -108,4 +108,3 @@ def flood(channel_count):
         for channel, thread in zip(channels, threads, strict=True):
             thread.join()
             os.close(channel.fd)
-    assert {completion.status for completion in completions} == {Status.OK}

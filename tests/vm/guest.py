@@ -9,6 +9,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
+from tests.card.rig import FaultFile
 from tests.support.card import BUILD, PATIENCE_SECONDS, ROOT, Counts
 from tests.vm import agent, inside
 
@@ -46,6 +47,7 @@ class Machine:
     def __init__(self, kernel):
         self.kernel = kernel
         self.cards = {}
+        self._fault_files = {}
         self._resources = ExitStack()
         self._inherited = []
 
@@ -54,6 +56,9 @@ class Machine:
 
     def __exit__(self, *_):
         self._resources.close()
+
+    def _temporary_file(self):
+        return Path(self._resources.enter_context(tempfile.NamedTemporaryFile(prefix="eccp-")).name)
 
     def _spawn(self, command, sockets, **options):
         process = subprocess.Popen(command, pass_fds=[s.fileno() for s in sockets], **options)
@@ -72,14 +77,18 @@ class Machine:
     def _start_card(self, slot, options=()):
         """Returns the socket for QEMU's proxy device."""
         ours, theirs = socket.socketpair()
+        faults = self._fault_files[slot] = FaultFile(self._temporary_file())
         with ours:
             descriptors = f"{ours.fileno()},{self._qtest.fileno()}"
             self.cards[slot] = self._spawn(
-                [BUILD / "bin/eccp-sim", "--qemu", descriptors, *options],
+                [BUILD / "bin/eccp-sim", "--qemu", descriptors, *faults.options, *options],
                 [ours, self._qtest],
                 stdin=subprocess.DEVNULL,
             )
         return theirs
+
+    def inject(self, fault, slot=0):
+        self._fault_files[slot].inject(fault)
 
     def boot(self, task, arguments, **options):
         """Starts with a card in slot 0."""
@@ -107,8 +116,7 @@ class Guest(Machine):
     def __enter__(self):
         with ExitStack() as on_failure:
             on_failure.push(self)
-            console = tempfile.NamedTemporaryFile(prefix="eccp-console-")
-            self.console = Path(self._resources.enter_context(console).name)
+            self.console = self._temporary_file()
             port, port_arguments = self._connect("agent")
             self._qmp, qmp_arguments = self._connect("qmp")
             arguments = [*port_arguments, *qmp_arguments, "-mon", "qmp,mode=control"]
@@ -132,12 +140,13 @@ class Guest(Machine):
 
     def start(self, function, *arguments, user=None):
         """Begins a call, and returns once it announces itself. `finish` gets its result."""
-        before = self._announcements()
+        self._announcements = self.times_on_console(inside.ANNOUNCEMENT)
         agent.send(self._port, pickle.dumps((function, arguments, user)))
-        inside.wait_until(lambda: self._announcements() > before)
+        self.await_announcement()
 
-    def _announcements(self):
-        return self.console.read_text(errors="replace").count(inside.ANNOUNCEMENT)
+    def await_announcement(self):
+        self._announcements += 1
+        self.await_console(inside.ANNOUNCEMENT, self._announcements)
 
     def finish(self):
         result, failure = pickle.loads(self._receive())
@@ -164,6 +173,17 @@ class Guest(Machine):
     def load_driver(self, kernel_self_tests=False):
         self.call(inside.load_driver, kernel_self_tests)
 
+    def reload_for_ring_addresses(self):
+        self.run("rmmod eccp")
+        self.load_driver()
+        log = self.run("dmesg").stdout.rpartition("queue 0:")[2]
+        return [int(a, 16) for pair in re.findall(r"rings at (\w+) and (\w+)", log) for a in pair]
+
+    def memory(self, address, size):
+        with tempfile.NamedTemporaryFile() as copy:
+            self.monitor("pmemsave", val=address, size=size, filename=copy.name)
+            return copy.read()
+
     def counts(self, card=0):
         return Counts(**self.call(inside.counters, card))
 
@@ -174,9 +194,12 @@ class Guest(Machine):
     def take_warnings(self):
         return warnings_in(self.take_log())
 
-    def await_console(self, text):
+    def times_on_console(self, text):
+        return self.console.read_text(errors="replace").count(text)
+
+    def await_console(self, text, times=1):
         """Returns the whole console, once it has the text."""
-        inside.wait_until(lambda: text in self.console.read_text(errors="replace"))
+        inside.wait_until(lambda: self.times_on_console(text) >= times)
         return self.console.read_text(errors="replace")
 
     def monitor(self, command, descriptors=(), **arguments):

@@ -69,6 +69,16 @@ def await_card(card=0):
     wait_until(lambda: node.exists() and node.group() == "eccp")
 
 
+def await_service(card=0):
+    await_card(card)
+    wait_until(lambda: (sysfs(card) / "state").read_text() == "running\n")
+
+
+def interrupts(card=0):
+    counts = Path(f"/sys/kernel/irq/{(sysfs(card) / 'device/irq').read_text().strip()}")
+    return sum(map(int, (counts / "per_cpu_count").read_text().split(",")))
+
+
 def algorithms():
     """The driver's entries in /proc/crypto."""
     entries = [

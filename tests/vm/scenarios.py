@@ -1,5 +1,7 @@
 """What the tests' processes do inside the guest. Each returns what it saw."""
 
+import ctypes
+import errno
 import mmap
 import os
 import resource
@@ -52,6 +54,54 @@ def misuse():
     taken = channel.write(nop + b"junk")
     errors["small buffer"] = error_of(channel.read, len(nop) - 1)
     return errors, taken, channel.read()
+
+
+def write_and_read(script):
+    """For each (pieces, completions due, size of a read): the result and the completions."""
+    channel, outcomes = Channel.open(), []
+    for pieces, count, size in script:
+        try:
+            outcomes.append((os.writev(channel.fd, pieces), channel.receive(count, size)))
+        except OSError as error:
+            outcomes.append((errno.errorcode[error.errno], []))
+    assert not channel.events(select.POLLIN)
+    return outcomes
+
+
+def use_memory_that_ends_early():
+    """Each buffer ends in mid-record. Returns both errors, and what can then be read."""
+    libc, channel = ctypes.CDLL(None, use_errno=True), Channel.open()
+    request, pages = record(Op.NOP, 1), mmap.mmap(-1, 2 * mmap.PAGESIZE)
+    start = mmap.PAGESIZE - len(request) + 1
+    pages[start : start + len(request)] = request
+    address = ctypes.addressof(ctypes.c_char.from_buffer(pages))
+    assert libc.mprotect(ctypes.c_void_p(address + mmap.PAGESIZE), mmap.PAGESIZE, 0) == 0
+
+    def error_from(call):
+        assert call(channel.fd, ctypes.c_void_p(address + start), len(request)) == -1
+        return errno.errorcode[ctypes.get_errno()]
+
+    channel.send(nops([2]))
+    return error_from(libc.write), error_from(libc.read), [done.tag for done in channel.read()]
+
+
+def open_past_the_limit(limit):
+    """The errors of both ways to get a channel, and whether the first channel still works."""
+    resource.setrlimit(resource.RLIMIT_NOFILE, (limit, limit))
+    first = Channel.open()
+    errors = [error_of(first.new_channel) for _ in range(limit)]
+    return errors[-1], error_of(Channel.open), first.exchange(nops([0]))[0].status
+
+
+def count_pending():
+    """The counter `pending` with a full channel, and once its requests have gone."""
+    channel, work = Channel.open(), cheap_work(CHANNEL_DEPTH)
+    pending = inside.sysfs() / "pending"
+    channel.send(work)
+    full = int(pending.read_text())
+    os.close(channel.fd)
+    await_no_requests()
+    return full, int(pending.read_text())
 
 
 def fill_without_blocking():
@@ -134,7 +184,9 @@ def run_under_flood(script, channel_count):
     with flood(channel_count) as completions:
         before = len(completions)
         output = subprocess.check_output(["bash", "-euc", script], text=True)
-        return output, len(completions) - before
+        during = len(completions) - before
+    assert {completion.status for completion in completions} == {Status.OK}
+    return output, during
 
 
 def statuses(channel, count):

@@ -43,5 +43,7 @@ def test_a_node_describes_the_card_as_a_socket_does(guest, card):
 def test_stats_agree_with_sysfs(guest):
     (stats,) = json.loads(guest.run("eccp stats --json", user=MEMBER).stdout)
     assert guest.call(inside.counters) == {**stats["completed"], "refused": stats["refused"]}
+    for name in ("pending", "resets"):
+        assert int(guest.read(inside.sysfs() / name)) == stats[name]
     for name in ("busy_cycles", "products"):
         assert int(guest.read(inside.sysfs() / "counters" / name)) == stats[name] > 0

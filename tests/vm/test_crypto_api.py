@@ -23,7 +23,6 @@ ECDH_CURVES = ("p192", "p256", "p384")
 
 KERNEL_DEPTH = 256
 MAY_SLEEP, MAY_BACKLOG = 0x200, 0x400
-CALLER_KEY = "a-private-key-of-24bytes"
 
 
 def ecdsa_curves(guest):
@@ -64,17 +63,6 @@ def without_card(guest):
     yield lambda: guest.write(inside.DRIVER / "unbind", address.encode())
     guest.write(inside.DRIVER / "bind", address.encode())
     guest.call(inside.await_card)
-
-
-@pytest.fixture
-def caller(guest):
-    """A kernel module that holds an ECDH transform. Yields its public key."""
-    guest.run(f"modprobe eccp_caller key={CALLER_KEY}")
-    assert guest.read("/sys/module/eccp_caller/parameters/driver") == "ecdh-nist-p192-eccp"
-    key = ec.derive_private_key(int.from_bytes(CALLER_KEY.encode()), ec.SECP192R1())
-    point = key.public_key().public_numbers()
-    yield point.x.to_bytes(24) + point.y.to_bytes(24)
-    guest.run("rmmod eccp_caller")
 
 
 def test_the_kernels_self_tests_pass_on_the_card(guest):

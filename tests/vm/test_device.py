@@ -1,10 +1,9 @@
 """The interface of /dev/eccp0."""
 
-import re
 import select
 
 from gateware.contract import MAX_REQUEST_BYTES, RECORD_ALIGN, Op, Status
-from gateware.queues.geometry import RING_BYTES
+from gateware.queues.geometry import COMPLETION_SLOTS, RING_BYTES
 from tests.card.rig import (
     ATTACH,
     CHANNEL_DEPTH,
@@ -84,6 +83,21 @@ def test_misuse_gets_an_error_and_loses_nothing(guest):
     assert [(done.tag, done.status) for done in completions] == [(1, Status.OK)]
 
 
+def test_a_buffer_that_ends_early_gets_an_error_and_loses_nothing(guest):
+    assert guest.call(scenarios.use_memory_that_ends_early) == ("EFAULT", "EFAULT", [2])
+
+
+def test_channels_past_the_descriptor_limit_are_refused(guest):
+    assert guest.call(scenarios.open_past_the_limit, 32) == ("EMFILE", "EMFILE", Status.OK)
+    assert guest.read("/sys/module/eccp/refcnt") == "0"
+
+
+def test_pending_counts_what_waits_and_what_is_in_flight(guest):
+    full, afterwards = guest.call(scenarios.count_pending)
+    assert COMPLETION_SLOTS < full <= CHANNEL_DEPTH
+    assert afterwards == 0
+
+
 def test_a_full_channel_pushes_back_and_holds_up_no_other(guest):
     assert guest.call(scenarios.fill_without_blocking) == {
         "empty": (select.POLLOUT, "EAGAIN"),
@@ -145,10 +159,7 @@ def test_records_wrap_around_the_rings(guest):
 
 
 def test_the_rings_lie_above_4_gib(guest):
-    guest.run("rmmod eccp")
-    guest.load_driver()
-    log = guest.run("dmesg").stdout.rpartition("queue 0:")[2]
-    addresses = [int(a, 16) for pair in re.findall(r"rings at (\w+) and (\w+)", log) for a in pair]
+    addresses = guest.reload_for_ring_addresses()
     assert len(addresses) == 2 * int(guest.read(inside.sysfs() / "queues"))
     assert min(addresses) >= 2**32
 

@@ -72,6 +72,7 @@ void RootComplex::write32(uint32_t offset, uint32_t value, bool poisoned) {
 
 void RootComplex::run(uint64_t cycles) {
     take_requested_faults();
+    send_late_answers();
     commit_armed([&](Fault fault) {
         return link_.up() && ((fault == Fault::stuck_core && model_.stop_core()) ||
                               (fault == Fault::core_bit && model_.flip_core_bit(random_())));
@@ -122,12 +123,23 @@ void RootComplex::serve_read(const Tlp& request) {
 
     for (const Fault fault : schedule_.due_at_read(++traffic_.reads)) inject(fault);
     commit_armed([&](Fault fault) { return spoil_answer(answer, fault); });
+    last_read_at_ = link_.now();
+    if (answer.late) {
+        late_.insert(late_.end(), answer.parts.begin(), answer.parts.end());
+        return;
+    }
 
     // The parts of one answer stay in order, but other answers may come between them.
     for (const auto& part : answer.parts) {
         answer.latency_ns += random_() % (traits_.read_jitter_ns / answer.parts.size() + 1);
         link_.send(part, link_.cycles_in(answer.latency_ns));
     }
+}
+
+// The card's timeout starts anew with each read, and with each answer that it can use.
+void RootComplex::send_late_answers() {
+    if (link_.now() - last_read_at_ < link_.cycles_in(read_timeout_ns + read_timeout_ns / 4)) return;
+    for (const auto& part : std::exchange(late_, {})) link_.send(part, 0);
 }
 
 void RootComplex::serve_write(Tlp request) {

@@ -43,7 +43,7 @@ public:
     bool take_card_reset() { return std::exchange(card_reset_, false); }
     bool card_present();
     // No packet is under way, and the card has had time to notice the last fault.
-    bool idle() const { return link_.idle() && link_.now() >= settled_at_; }
+    bool idle() const { return link_.idle() && late_.empty() && link_.now() >= settled_at_; }
 
     HostMemory& memory() { return memory_; }
     const HostTraits& traits() const { return traits_; }
@@ -59,6 +59,7 @@ private:
 
     void take_requested_faults();
     void inject(Fault fault);
+    void send_late_answers();
     void set_card_present(bool present);
     template <typename Commit>
     bool commit_armed(Commit commit);
@@ -76,6 +77,8 @@ private:
 
     FaultSchedule schedule_;
     std::vector<Fault> armed_;  // each waits for a packet, a read or a request to spoil
+    std::vector<Tlp> late_;
+    uint64_t last_read_at_ = 0;
     Garbler garbler_;
     unsigned all_ones_left_ = 0;
     std::optional<std::chrono::steady_clock::time_point> returns_at_;

@@ -4,7 +4,6 @@
 
 namespace {
 
-constexpr uint64_t late_ns = read_timeout_ns + 5'000;
 constexpr uint64_t overtaken_ns = read_timeout_ns / 5;
 
 Tlp inverted(Tlp part) {
@@ -42,7 +41,7 @@ bool spoil_answer(Answer& answer, Fault fault) {
     if (parts.empty() || parts.front().payload.empty()) return false;
     switch (fault) {
         case Fault::lost: parts.pop_back(); break;
-        case Fault::late: answer.latency_ns += late_ns; break;
+        case Fault::late: answer.late = true; break;
         case Fault::reordered: answer.latency_ns += overtaken_ns; break;
         case Fault::refused: refuse(parts); break;
         case Fault::poisoned: poison(parts.back()); break;

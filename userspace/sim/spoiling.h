@@ -14,6 +14,7 @@ inline constexpr uint64_t read_timeout_ns = 100'000;
 struct Answer {
     std::vector<Tlp> parts;
     uint64_t latency_ns = 0;
+    bool late = false;  // it waits until the card has given up on it
 };
 
 // Returns false, and changes nothing, if this is not a fault of answers.
