@@ -126,7 +126,7 @@ static void lie(void)
 	u8 *newest = slot_at(card.completion_tail - 1);
 	u8 *any = slot_at(below(ECCP_COMPLETION_SLOTS));
 
-	switch (below(6)) {
+	switch (below(7)) {
 	case 0:
 		for (size_t flips = 1 + below(3); flips; flips--)
 			newest[below(ECCP_HEADER_BYTES)] ^= 1 << below(8);
@@ -146,14 +146,17 @@ static void lie(void)
 	case 4:
 		card.completion_tail = (u16)(card.completion_tail + below(9) - 4);
 		break;
+	case 5:
+		((struct eccp_header *)newest)->length = htole16(ECCP_RECORD_ALIGN * below(16));
+		break;
 	default:
 		card.completion_tail = below(2) ? (u32)random() : ECCP_REG_GONE;
 	}
 }
 
-static bool is_wiped(const u8 *bytes)
+static bool is_wiped(const u8 *bytes, size_t size)
 {
-	return !bytes[0] && !memcmp(bytes, bytes + 1, ECCP_RING_BYTES - 1);
+	return !bytes[0] && !memcmp(bytes, bytes + 1, size - 1);
 }
 
 static void reset(void)
@@ -162,16 +165,20 @@ static void reset(void)
 	admitted_count = 0;
 	eccp_ring_abort(&ring, complete);
 	assert(answered + aborted == submitted && !eccp_ring_oldest(&ring));
-	assert(is_wiped(ring.requests.cpu) && is_wiped(ring.completions.cpu));
+	assert(is_wiped(ring.requests.cpu, ECCP_RING_BYTES));
+	assert(is_wiped(ring.completions.cpu, ECCP_RING_BYTES));
 	resets++;
 }
 
 static void reap(void)
 {
-	if (eccp_ring_reap(&ring, complete) < 0)
+	int reaped = eccp_ring_reap(&ring, complete);
+
+	if (reaped < 0)
 		reset();
-	else if (!ring.in_flight)
-		assert(is_wiped(ring.requests.cpu));
+	for (; reaped > 0; reaped--)
+		assert(is_wiped(slot_at(card.completion_tail - reaped), SLOT_BYTES));
+	assert(ring.in_flight || is_wiped(ring.requests.cpu, ECCP_RING_BYTES));
 }
 
 static void kick(void)
