@@ -19,8 +19,6 @@ from tests.support.card import ROOT
 PENDING = {
     "README.md",
     "contributing.md",
-    "driver.md",
-    "simulator.md",
     "testing.md",
 }
 PAGES = [Page(path) for path in manual() if path.name not in PENDING or "DOCS_ALL" in os.environ]
