@@ -5,6 +5,7 @@
 
 enum eccp_number { NONE, KEY, NONCE, X, Y, R, S, DIGEST, BASE_X, BASE_Y, NUMBER_COUNT };
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): a number takes several lines. */
 /* From SigGen.txt of NIST's FIPS 186-3 vectors, with the curve's base point. */
 static const struct eccp_vector {
 	const struct eccp_curve *curve;
@@ -78,6 +79,8 @@ static const struct eccp_vector {
 			"\x0a\x60\xb1\xce\x1d\x7e\x81\x9d\x7a\x43\x1d\x7c\x90\xea\x0e\x5f",
 	} },
 };
+
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 static const struct eccp_check {
 	const char *name;

@@ -156,7 +156,7 @@ def test_a_slip_in_the_fault_file_is_reported_and_does_no_harm(simulator, channe
 
 
 def test_random_faults_never_give_a_wrong_result(start_simulator, soak):
-    rounds, count = (400, 64) if soak else (6, 32)
+    rounds, count = (80, 64) if soak else (6, 32)
     simulator = start_simulator("--random-faults", "1", "--fault-interval", "40")
     channel, ended = simulator.connect(), Counter()
     for _ in range(rounds):

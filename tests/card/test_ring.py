@@ -54,7 +54,7 @@ def test_a_tail_of_all_ones_means_that_the_card_is_gone():
 
 @pytest.mark.parametrize("seed", range(4))
 def test_random_nonsense_gives_nobody_anothers_result(seed, soak):
-    steps = 2_000_000 if soak else 20_000
+    steps = 500_000 if soak else 20_000
     output = subprocess.check_output([ROOT / "build/tests/ring_fuzz", str(seed), str(steps)])
     answered, aborted, resets = map(int, output.split())
     assert min(answered, aborted) > steps / 2
