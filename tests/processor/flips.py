@@ -30,12 +30,16 @@ class Campaign:
             self._expected.append(signature(curve, key, nonce, digest))
         self._jobs = [each.job(tag, compile_program()) for tag, each in enumerate(self._requests)]
         completions = bench.run(directory, compile_program(), self._jobs)
-        self._cycles = max(completion.cycles for completion in completions.values())
+        self.last_cycle = max(completion.cycles for completion in completions.values())
 
-    def run(self, kind, count, among="", defects=()):
-        """How many flips had each outcome. They hit only names that contain `among`."""
+    def run(self, kind, count):
+        """How many flips had each outcome."""
+        return self.run_at((self._moment() for _ in range(count)), kind)
+
+    def run_at(self, moments, kind, among="", defects=()):
+        """The flips hit only names that contain `among`."""
         widths = {name: bits for name, bits in self._state[kind].items() if among in name}
-        flips = [f"flip {self._moment()} {self._victim(kind, widths)}" for _ in range(count)]
+        flips = [f"flip {moment} {self._victim(kind, widths)}" for moment in moments]
         output = bench.exchange(self._directory, compile_program(), [*defects, *flips, *self._jobs])
         outcomes, before, copy = Counter(), [], None
         for event, *words in output[:-1]:
@@ -47,13 +51,13 @@ class Campaign:
                 copy = None
             else:
                 (before if copy is None else copy).append(bench.completion_of(*words))
-        assert outcomes.total() == count
+        assert outcomes.total() == len(flips)
         return outcomes
 
     def _moment(self):
         """Half fall in the first and last twentieth, where operands and results are handled."""
         share = self._rng.random() if self._rng.random() < 0.5 else self._rng.uniform(-0.05, 0.05)
-        return 100 + int(share % 1 * (self._cycles - 200))
+        return 100 + int(share % 1 * (self.last_cycle - 200))
 
     def _victim(self, kind, widths):
         """Data is drawn bit by bit. Control is drawn by register, so that short ones get hit."""
@@ -61,7 +65,7 @@ class Campaign:
             names = [self._rng.choice(list(widths))]
         else:
             names = self._rng.choices(list(widths), list(widths.values()), k=CANDIDATES)
-            names.append("memory")  # never empty
+            names.append("memory")  # holds something while any request does
         bits = " ".join(f"{name} {self._rng.randrange(widths.get(name, 1))}" for name in names)
         return f"{self._rng.randrange(1 << 30)} {bits}"
 

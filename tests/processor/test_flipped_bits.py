@@ -33,10 +33,10 @@ def test_a_flipped_bit_is_harmless_or_caught(kind, soak, tmp_path, report):
 @pytest.mark.parametrize("port", ["inbound", "outbound"])
 def test_a_word_that_is_spoilt_in_a_port_would_get_out_but_for_the_alarm(port, tmp_path):
     """No check of the program sees these. So this also shows that the campaign can fail."""
-    guarded, deaf = (
-        Campaign(tmp_path, P192, seed=1).run("moving", 20, port, defects)
-        for defects in ((), ["deaf"])
-    )
+    campaign = Campaign(tmp_path, P192, seed=1)
+    start = 20 if port == "inbound" else campaign.last_cycle - 150
+    moments = range(start, start + 90, 9)
+    guarded, deaf = (campaign.run_at(moments, "moving", port, d) for d in ((), ["deaf"]))
     assert guarded["wrong"] == 0 < deaf["wrong"]
 
 
