@@ -1,6 +1,6 @@
 """This machine's files under a layer that takes every change, and is then thrown away.
 
-The source tree is hidden there, and loopback is the only network.
+Loopback is the only network there.
 """
 
 import contextlib
@@ -15,10 +15,14 @@ CHANGES = "/changes"  # the layer, seen from inside
 
 
 @contextlib.contextmanager
-def overlay():
-    """Has the packages in /debs, Java's sample in /demo, and nginx and HAProxy in their places."""
+def overlay(with_source=False):
+    """Has the packages in /debs, Java's sample in /demo, and nginx and HAProxy in their places.
+
+    The source tree is hidden, or else read-only.
+    """
     with tempfile.TemporaryDirectory(prefix="eccp-") as folder:
         source, debs, servers = (shlex.quote(str(path)) for path in (ROOT, DEBS, SERVERS))
+        source_mount = f"--bind -o ro {source}" if with_source else "-t tmpfs hidden"
         preparation = f"""
             mount -t tmpfs -o mode=755 layer {folder}
             cd {folder}
@@ -26,7 +30,7 @@ def overlay():
             mount -t overlay -o lowerdir=/,upperdir=upper,workdir=work overlay root
             mkdir -p root{CHANGES} root/debs root{source}
             mount --bind -o ro upper root{CHANGES}
-            mount -t tmpfs hidden root{source}
+            mount {source_mount} root{source}
             cp {debs}/*.deb root/debs
             cp -R {source}/jce_provider/demo {servers}/etc {servers}/usr {servers}/var root
             chmod -R a+rX root/debs root/demo

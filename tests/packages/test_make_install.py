@@ -7,15 +7,17 @@ import subprocess
 import pytest
 
 from tests.openssl.installation import OpenSSL
+from tests.packages.overlay import CHANGES, overlay
 from tests.support.card import BUILD, PATIENCE_SECONDS, ROOT, Counts
 
 CLEAN_ENV = {"PATH": os.environ["PATH"]}
+# It builds nothing, since other tests are using what is built.
+MAKE = ["make", "-C", str(ROOT), "--old-file=all"]
 
 
 def attempt_make(target, **variables):
-    """Builds nothing, since other tests are using what is built."""
     settings = [f"{name}={value}" for name, value in variables.items()]
-    command = ["make", "-C", ROOT, "--old-file=all", target, *settings]
+    command = [*MAKE, target, *settings]
     return subprocess.run(command, env=CLEAN_ENV, capture_output=True, text=True, umask=0o077)
 
 
@@ -97,13 +99,44 @@ def test_a_wrong_prefix_is_named(target, prefix, complaint, tmp_path):
     assert tree(tmp_path) == set()
 
 
-def test_the_driver_for_one_kernel(tmp_path):
-    kernel, root = BUILD / "kernels/6.12", tmp_path / "root"
+@pytest.fixture(scope="module")
+def system():
+    with overlay(with_source=True) as system:
+        yield system
+
+
+def make_in(system, *arguments):
+    system.run(shlex.join([*MAKE, *arguments]), "root")
+
+
+def test_with_the_defaults_the_system_finds_everything(system):
+    make_in(system, "install")
+    assert "P-256" in system.run("eccp-sim -- eccp list")
+    assert "/usr/local/lib/libeccp.so.1" in system.run("/sbin/ldconfig --print-cache")
+    system.run("pkg-config --exists eccp; man --where eccp")
+    make_in(system, "uninstall")
+    assert "eccp" not in system.run(f"/sbin/ldconfig --print-cache; find {CHANGES}/usr/local")
+
+
+def test_the_driver_for_one_kernel(system):
+    kernel = BUILD / "kernels/6.12"
     release = (kernel / "release").read_text().strip()
-    build = {"DRIVER_SOURCE": tmp_path / "source", "CONFIG_DEBUG_INFO_BTF_MODULES": ""}
-    make("install-driver", DESTDIR=root, KDIR=kernel / "headers", **build)
-    module = root / f"lib/modules/{release}/updates/eccp.ko"
-    assert output("/sbin/modinfo", "-F", "vermagic", module).split()[0] == release
-    assert 'GROUP="eccp"' in (root / "etc/udev/rules.d/60-eccp.rules").read_text()
-    make("uninstall-driver", DESTDIR=root)
-    assert not [path for path in tree(root) if "eccp" in path]
+    build = (
+        f"KDIR={kernel}/headers",
+        "DRIVER_SOURCE=/run/driver",
+        "CONFIG_DEBUG_INFO_BTF_MODULES=",
+    )
+    files = f"/etc/udev/rules.d/60-eccp.rules /lib/modules/{release}/updates/eccp.ko"
+
+    make_in(system, "install-driver", "DESTDIR=/run/stage", *build)
+    assert system.run("find /run/stage -type f -printf '/%P\\n' | sort").split() == files.split()
+    assert system.attempt("getent group eccp").returncode != 0
+
+    make_in(system, "install-driver", *build)
+    assert system.run(f"/sbin/modinfo -k {release} -F vermagic eccp").split()[0] == release
+    system.run(f"ls {files}; sudo install -g eccp /dev/null /dev/eccp0")
+
+    make_in(system, "uninstall-driver")
+    traces = f"ls {files}; getent group eccp; grep eccp /lib/modules/{release}/modules.dep"
+    assert system.attempt(f"set +e; {traces}").stdout == ""
+    assert system.run("stat -c %G /dev/eccp0") == "root"
