@@ -25,6 +25,7 @@ $(REGISTERS_H): gateware/registers_header.py gateware/shell/registers.py \
 
 # The program.
 
+CXXFLAGS ?= -D_FORTIFY_SOURCE=2 -fstack-protector-strong
 SIM_PLUGIN_SOURCE := userspace/sim/model_plugin.cpp
 SIM_C_SOURCES := $(patsubst %,driver/eccp_%.c,card curve ring trials watch)
 SIM_CXX_SOURCES := $(filter-out $(SIM_PLUGIN_SOURCE),$(wildcard userspace/sim/*.cpp))
@@ -34,15 +35,15 @@ SIM_CPPFLAGS := -Iuserspace/sim -Idriver -Idriver/uapi -I$(GENERATED) \
 
 $(SIM_WORK)/%.c.o: %.c $(RECORDS_H) $(REGISTERS_H)
 	@mkdir -p $(@D)
-	$(CC) -std=gnu11 -O2 -fexceptions -MMD -MP $(SIM_CPPFLAGS) $(CFLAGS) -c $< -o $@
+	$(CC) -std=gnu11 -O2 -fexceptions -MMD -MP $(SIM_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
 
 $(SIM_WORK)/%.cpp.o: %.cpp $(RECORDS_H) $(REGISTERS_H)
 	@mkdir -p $(@D)
-	$(CXX) -std=c++20 -O2 -MMD -MP $(SIM_CPPFLAGS) $(CXXFLAGS) -c $< -o $@
+	$(CXX) -std=c++20 -O2 -MMD -MP $(SIM_CPPFLAGS) $(CPPFLAGS) $(CXXFLAGS) -c $< -o $@
 
 $(SIM): $(SIM_OBJECTS)
 	@mkdir -p $(@D)
-	$(CXX) $(LDFLAGS) $^ -ldl -o $@
+	$(CXX) $(HOST_LDFLAGS) $(LDFLAGS) $^ -ldl -o $@
 
 -include $(SIM_OBJECTS:.o=.d)
 
