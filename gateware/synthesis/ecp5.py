@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from migen import Cat, Module, Signal
+from migen import Cat, Constant, Module, Signal
 
 from gateware.processor import isa
 from gateware.processor.columns import Number
@@ -27,7 +27,10 @@ CELLS = {"lut": "TRELLIS_COMB", "ff": "TRELLIS_FF"}
 
 
 class Slice(Module):
-    """A core's accumulator and reducer, between shift registers that save it a thousand pins."""
+    """A core's accumulator and reducer, between shift registers that save it a thousand pins.
+
+    Only P-256's fold ever runs, so Yosys removes the others. With them, routing takes too long.
+    """
 
     def __init__(self) -> None:
         self.serial_in, self.serial_out = Signal(), Signal()
@@ -38,7 +41,9 @@ class Slice(Module):
         self.submodules.accumulator = accumulator = Accumulator(columns)
         self.submodules.reducer = reducer = Reducer(accumulator.total)
         self.sync += accumulator.first.eq(self._input())
-        result = reducer.connect(lambda _finish, _cycles_ago: self._input())
+        result = reducer.connect(
+            lambda finish, _: self._input() if finish is isa.Finish.P256 else Constant(0)
+        )
         for part in accumulator, reducer:
             resting_unless(self, part, [self._input()])
 
@@ -84,7 +89,7 @@ def report(directory: Path, output: Path) -> None:
     figures = figures_of(json.loads((directory / "routed.json").read_text()))
     output.write_text(json.dumps(figures, indent=2) + "\n")
     print(
-        "A core's accumulator and reducer, routed for an ECP5-85k: "
+        "A core's accumulator and P-256 reduction, routed for an ECP5-85k: "
         f"{figures['lut']:,} LUT4s and {figures['ff']:,} flip-flops.\n"
         f"Its Fmax on that FPGA is {figures['fmax_hz'] / 1e6:.0f} MHz, "
         f"with {figures['routing_share']:.0%} of the longest path in routing."
