@@ -8,20 +8,13 @@ Each `sh` block runs, unless a comment on the line above it says otherwise:
     <!-- given: mkdir documents -->                        this line of shell runs before it
 """
 
-import os
-
 import pytest
 
 from tests.docs.pages import Page, manual
 from tests.docs.reader import follow, runs_here
 from tests.support.card import ROOT
 
-PENDING = {
-    "README.md",
-    "contributing.md",
-    "testing.md",
-}
-PAGES = [Page(path) for path in manual() if path.name not in PENDING or "DOCS_ALL" in os.environ]
+PAGES = [Page(path) for path in manual()]
 UNCHECKED_SHELLS = {"bash", "console", "shell"}
 
 
