@@ -20,7 +20,7 @@ def broken_links(path):
 
 @pytest.mark.parametrize("path", manual(), ids=lambda path: path.name)
 def test_links_resolve(path):
-    assert [x for x in broken_links(path) if "area.md" not in x and "bring-up.md" not in x] == []
+    assert broken_links(path) == []
 
 
 def test_broken_links_are_found(tmp_path):
