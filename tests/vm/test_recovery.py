@@ -50,6 +50,15 @@ def work_of(user):
 WORK = {user: work_of(user) for user in (MEMBER, OUTSIDER)}
 
 
+@pytest.fixture
+def short_timeout(guest):
+    """While one core works on, the usual one takes minutes to simulate."""
+    usual = guest.read(TIMEOUT)
+    guest.write(TIMEOUT, b"4000")
+    yield
+    guest.write(TIMEOUT, usual.encode())
+
+
 def complaints(guest):
     return [text.partition(": ")[2] for text in guest.take_warnings() if text.startswith("eccp ")]
 
@@ -85,6 +94,7 @@ def test_a_lone_request_ends_whatever_becomes_of_its_interrupt(guest, fault, mor
     assert more // 2 <= guest.call(inside.interrupts) - before <= more
 
 
+@pytest.mark.usefixtures("short_timeout")
 @pytest.mark.parametrize("fault", CAUSES)
 def test_a_fault_costs_one_line_and_one_reset(guest, caller, fault):
     assert survive(guest, caller, lambda: guest.inject(fault)) == [f"resetting: {CAUSES[fault]}"]
@@ -145,15 +155,11 @@ def test_an_error_on_the_link_is_recovered_with_the_pci_core(guest, caller, erro
     assert survive(guest, caller, report_error) == ["resetting: the link reported an error"]
 
 
+@pytest.mark.usefixtures("short_timeout")
 def test_one_stuck_core_is_noticed_while_the_other_works(guest):
-    usual = guest.read(TIMEOUT)
-    guest.write(TIMEOUT, b"2000")
-    try:
-        guest.start(survivors.flood_until_reset)
-        guest.inject("stuck-core")
-        assert guest.finish() == {Status.OK, ABORTED}
-    finally:
-        guest.write(TIMEOUT, usual.encode())
+    guest.start(survivors.flood_until_reset)
+    guest.inject("stuck-core")
+    assert guest.finish() == {Status.OK, ABORTED}
     assert complaints(guest) == [f"resetting: {STUCK}"]
 
 
