@@ -258,7 +258,9 @@ static void receive(struct channel *channel, struct request_list *returned)
 	int delay = watchdog_delay(&channel->watchdog);
 
 	pthread_mutex_unlock(&channel->lock);
-	bool ready = poll(&watch, 1, delay) > 0;
+	int events = poll(&watch, 1, delay);
+	/* A process that may open no file may not poll either. It can only sleep in read(). */
+	bool ready = events > 0 || (events < 0 && errno == EINVAL);
 	ssize_t size = ready ? TEMP_FAILURE_RETRY(read(watch.fd, bytes, sizeof(bytes))) : 0;
 	int error = size < 0 ? errno : ECONNRESET;
 	pthread_mutex_lock(&channel->lock);
