@@ -14,8 +14,6 @@ man: $(MAN_PAGES)
 $(MAN_PAGES): $(MAN1)/%.1: $(BUILD)/bin/% userspace/man_pages.py | $(BUILD_TOOLS)
 	JAVA_HOME=$(JDK) $(PYTHON) -m userspace.man_pages $< $(@D)
 
-$(MAN1)/eccp-sign-documents.1: $(JARS)
-
 test-programs: $(MAN_TOOLS)
 
 $(MAN_TOOLS): | $(CHECK_TOOLS)

@@ -1,5 +1,6 @@
 # Installing without a package manager.
 
+DESTDIR ?=
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 

@@ -56,7 +56,7 @@ $(JARS) &: $(shell find jce_provider/provider jce_provider/signer -type f) jce_p
 		$(JNI_BRIDGE) Makefile
 	$(MAVEN) --file jce_provider package
 
-$(DOCUMENT_SIGNER): $(DOCUMENT_SIGNER_SCRIPT)
+$(DOCUMENT_SIGNER): $(DOCUMENT_SIGNER_SCRIPT) $(JARS)
 	install -D $< $@
 
 $(SECURITY_PROPERTIES): jce_provider/eccp.security

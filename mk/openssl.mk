@@ -84,7 +84,7 @@ $(BUILD)/openssl-$1/asan/%: SANITIZE := $(ASAN_FLAGS)
 .PHONY: soak-openssl-$1
 soak-openssl: soak-openssl-$1
 soak-openssl-$1: sim-small $(ECCP) $$(OPENSSL_$1_FILES) | $(CHECK_TOOLS)
-	OPENSSL_RELEASE=$1 $(PYTHON) -m pytest tests/openssl --ignore tests/openssl/servers $(PYTEST_FLAGS)
+	OPENSSL_RELEASE=$1 $(PYTHON) -m pytest tests/openssl --ignore tests/openssl/servers $$(PYTEST_FLAGS)
 endef
 
 $(foreach release,$(OPENSSL_RELEASES),$(eval $(call openssl-release,$(release))))
