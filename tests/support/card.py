@@ -96,4 +96,8 @@ class SimulatedCard:
 
 def environment(*paths):
     """For a program that should use these cards, with no software to stand in for them."""
-    return {**os.environ, "ECCP_DEVICE": ",".join(map(str, paths)), "ECCP_FALLBACK": "off"}
+    return os.environ | {
+        "ECCP_DEVICE": ",".join(map(str, paths)),
+        "ECCP_FALLBACK": "off",
+        "ECCP_WATCHDOG_SECONDS": str(PATIENCE_SECONDS),  # tests freeze cards on purpose
+    }
