@@ -10,17 +10,17 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import pkcs12
 
 ALIAS = "clerk"
-PASSWORD = "correct horse"
+PASSPHRASE = "correct horse"
 
 
 @dataclass(frozen=True)
 class Identity:
     store: Path
     certificate: Path
-    password_file: Path
+    passphrase_file: Path
 
 
-def make_identity(folder, key=None, password=PASSWORD, days_left=30):
+def make_identity(folder, key=None, passphrase=PASSPHRASE, days_left=30):
     key = key or ec.generate_private_key(ec.SECP256R1())
     name = x509.Name.from_rfc4514_string("CN=Town clerk")
     end = datetime.datetime.now(datetime.UTC) + datetime.timedelta(days_left)
@@ -29,11 +29,11 @@ def make_identity(folder, key=None, password=PASSWORD, days_left=30):
     ).sign(key, hashes.SHA256())
 
     folder.mkdir(exist_ok=True)
-    made = Identity(folder / "key.p12", folder / "certificate.pem", folder / "password")
-    protection = serialization.BestAvailableEncryption(password.encode())
+    made = Identity(folder / "key.p12", folder / "certificate.pem", folder / "passphrase")
+    protection = serialization.BestAvailableEncryption(passphrase.encode())
     made.store.write_bytes(
         pkcs12.serialize_key_and_certificates(ALIAS.encode(), key, certificate, None, protection)
     )
     made.certificate.write_bytes(certificate.public_bytes(serialization.Encoding.PEM))
-    made.password_file.write_text(password + "\n", encoding="utf-8")
+    made.passphrase_file.write_text(passphrase + "\n", encoding="utf-8")
     return made

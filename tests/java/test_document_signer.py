@@ -15,7 +15,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
 
 from tests.java import jdk
-from tests.java.identity import ALIAS, PASSWORD, Identity, make_identity
+from tests.java.identity import ALIAS, PASSPHRASE, Identity, make_identity
 from tests.support.card import BUILD, ROOT, Counts, environment
 
 SAMPLES = ROOT / "jce_provider/demo/documents"
@@ -27,7 +27,7 @@ KEY_CHECK = Counts(sign=1, verify=1)  # what the signer does before the first do
 
 
 def signer(identity, source, out, *options):
-    key = ("--key", identity.store, "--password-file", identity.password_file)
+    key = ("--key", identity.store, "--passphrase-file", identity.passphrase_file)
     program = ("env", f"JAVA_HOME={jdk.HOME}", BUILD / "bin/eccp-sign-documents")
     return (*program, *key, "--out", out, *options, source)
 
@@ -256,24 +256,26 @@ def test_ctrl_c_leaves_only_whole_documents(software, tmp_path):
     assert all(content.endswith(b"</a>") for content in contents(out).values())
 
 
-def test_software_is_announced_and_a_password_may_come_from_notepad(software, tmp_path):
-    identity = make_identity(tmp_path, ec.generate_private_key(ec.SECP521R1()), password="clé 钥匙")
-    identity.password_file.write_bytes("clé 钥匙\r\n".encode("utf-8-sig"))
+def test_software_is_announced_and_a_passphrase_may_come_from_notepad(software, tmp_path):
+    identity = make_identity(
+        tmp_path, ec.generate_private_key(ec.SECP521R1()), passphrase="clé 钥匙"
+    )
+    identity.passphrase_file.write_bytes("clé 钥匙\r\n".encode("utf-8-sig"))
     done = sign(identity, SAMPLES / CSV, tmp_path / "out", software)
     assert "Signing in software: no card can be reached" in done.stderr
     assert "0 on the card, 1 in software" in done.stdout
     assert cms_is_valid(tmp_path / "out" / f"{CSV}.p7s", SAMPLES / CSV, identity)
 
 
-def test_a_store_may_have_an_empty_password(software, tmp_path):
+def test_a_store_may_have_an_empty_passphrase(software, tmp_path):
     identity = make_identity(tmp_path)
     pem = jdk.run(
-        "openssl", "pkcs12", "-in", identity.store, "-passin", f"pass:{PASSWORD}", "-noenc"
+        "openssl", "pkcs12", "-in", identity.store, "-passin", f"pass:{PASSPHRASE}", "-noenc"
     )
     (tmp_path / "key.pem").write_text(pem.stdout)
     files = ("-in", tmp_path / "key.pem", "-out", identity.store)
     jdk.run("openssl", "pkcs12", "-export", *files, "-passout", "pass:")
-    identity.password_file.write_text("")
+    identity.passphrase_file.write_text("")
     sign(identity, SAMPLES / CSV, tmp_path / "out", software)
     assert cms_is_valid(tmp_path / "out" / f"{CSV}.p7s", SAMPLES / CSV, identity)
 
@@ -283,7 +285,7 @@ def test_one_of_several_keys_must_be_named(software, tmp_path):
     jdk.run(
         jdk.HOME / "bin/keytool",
         *("-genkeypair", "-keyalg", "EC", "-alias", "mayor", "-dname", "CN=Mayor"),
-        *("-keystore", identity.store, "-storepass", PASSWORD),
+        *("-keystore", identity.store, "-storepass", PASSPHRASE),
     )
     done = sign(identity, SAMPLES / CSV, tmp_path / "out", software, status=2)
     assert f"[{ALIAS}, mayor]" in done.stderr
@@ -291,9 +293,9 @@ def test_one_of_several_keys_must_be_named(software, tmp_path):
     assert cms_is_valid(tmp_path / "out" / f"{CSV}.p7s", SAMPLES / CSV, identity)
 
 
-def wrong_password(folder, typed="Correct horse"):
+def wrong_passphrase(folder, typed="Correct horse"):
     identity = make_identity(folder)
-    identity.password_file.write_text(typed)
+    identity.passphrase_file.write_text(typed)
     return identity
 
 
@@ -309,19 +311,19 @@ def on_a_binary_curve(folder):
     files = ("-keyout", key, "-out", certificate)
     jdk.run("openssl", *request, "-pkeyopt", "ec_paramgen_curve:sect283k1", *files)
     files = ("-inkey", key, "-in", certificate, "-out", identity.store)
-    jdk.run("openssl", "pkcs12", "-export", *files, "-passout", f"pass:{PASSWORD}")
+    jdk.run("openssl", "pkcs12", "-export", *files, "-passout", f"pass:{PASSPHRASE}")
     return identity
 
 
 UNUSABLE_KEYS = {
-    "wrong password for": wrong_password,
-    "wrong password": lambda folder: wrong_password(folder, typed=""),
+    "wrong passphrase for": wrong_passphrase,
+    "wrong passphrase": lambda folder: wrong_passphrase(folder, typed=""),
     "cannot be read as PKCS#12": pem_for_a_store,
     "does not exist": lambda folder: replace(make_identity(folder), store=folder / "missing.p12"),
     "is RSA, not EC": lambda folder: make_identity(folder, rsa.generate_private_key(65537, 2048)),
     "key.p12 cannot be used": on_a_binary_curve,
     "documents cannot be read": lambda folder: replace(
-        make_identity(folder), password_file=SAMPLES
+        make_identity(folder), passphrase_file=SAMPLES
     ),
     "is valid only from": lambda folder: make_identity(folder, days_left=-1),
 }

@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from tests.java import jdk
-from tests.java.identity import ALIAS, PASSWORD, make_identity
+from tests.java.identity import ALIAS, PASSPHRASE, make_identity
 
 # As docs/java.md gives it.
 AHEAD_OF_SUNEC = "security.provider.3=ECCP\nsecurity.provider.13=SunEC\n"
@@ -24,7 +24,7 @@ def test_jarsigner(card, tmp_path):
         jarsigner,
         f"-J--module-path={jdk.JAR}",
         f"-J-Djava.security.properties={tmp_path}/eccp.security",
-        *("-keystore", identity.store, "-storepass", PASSWORD, archive, ALIAS),
+        *("-keystore", identity.store, "-storepass", PASSPHRASE, archive, ALIAS),
         env=card.env,
     )
     assert (card.counts() - before).sign == 1
@@ -45,7 +45,7 @@ def test_jsse_handshake(card, tmp_path, protocol, groups):
     flags = [f"-Djdk.tls.namedGroups={groups}"]
     for store in ("keyStore", "trustStore"):
         flags += [f"-Djavax.net.ssl.{store}={identity.store}"]
-        flags += [f"-Djavax.net.ssl.{store}Password={PASSWORD}"]
+        flags += [f"-Djavax.net.ssl.{store}Password={PASSPHRASE}"]
 
     before = card.counts()
     session = jdk.java("eccp.tests.Handshake", protocol, env=card.env, flags=flags)

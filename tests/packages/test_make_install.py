@@ -72,7 +72,7 @@ def test_destdir_gets_everything_and_uninstall_leaves_only_what_others_own(tmp_p
 def test_the_programs_find_their_own_library_and_models(prefix):
     assert f"libeccp.so.1 => {prefix}/" in output("ldd", prefix / "bin/eccp")
     assert "P-256" in output(prefix / "bin/eccp-sim", "--", prefix / "bin/eccp", "list")
-    assert "--password-file" in output(prefix / "bin/eccp-sign-documents", "--help")
+    assert "--passphrase-file" in output(prefix / "bin/eccp-sign-documents", "--help")
 
 
 @pytest.mark.parametrize("module", ["provider", "engine"])

@@ -63,10 +63,10 @@ final class SignDocuments implements Callable<Integer> {
     private Path keyFile;
 
     @Option(
-            names = "--password-file",
+            names = "--passphrase-file",
             paramLabel = "FILE",
-            description = "Its first line is the key's password. Default: ask on the terminal.")
-    private Path passwordFile;
+            description = "Its first line is the key's passphrase. Default: ask on the terminal.")
+    private Path passphraseFile;
 
     @Option(
             names = "--alias",
@@ -164,34 +164,34 @@ final class SignDocuments implements Callable<Integer> {
     }
 
     private SigningKey loadKey() throws Refusal, IOException, GeneralSecurityException {
-        char[] password = passwordFile != null ? readPassword() : askPassword();
+        char[] passphrase = passphraseFile != null ? readPassphrase() : askPassphrase();
         try {
-            return SigningKey.load(keyFile, password, alias);
+            return SigningKey.load(keyFile, passphrase, alias);
         } finally {
-            Arrays.fill(password, '\0');
+            Arrays.fill(passphrase, '\0');
         }
     }
 
-    private char[] readPassword() throws IOException, Refusal {
-        BufferedReader lines = Files.newBufferedReader(passwordFile);
+    private char[] readPassphrase() throws IOException, Refusal {
+        BufferedReader lines = Files.newBufferedReader(passphraseFile);
         try (lines) {
             String first = Objects.requireNonNullElse(lines.readLine(), "");
             return first.replaceFirst("^\uFEFF", "").toCharArray(); // Notepad's byte order mark
         } catch (CharacterCodingException e) {
-            throw new Refusal(passwordFile + " is not UTF-8 text");
+            throw new Refusal(passphraseFile + " is not UTF-8 text");
         } catch (IOException e) {
-            throw new Refusal(passwordFile + " cannot be read: " + Refusal.explain(e));
+            throw new Refusal(passphraseFile + " cannot be read: " + Refusal.explain(e));
         }
     }
 
-    private char[] askPassword() throws Refusal {
+    private char[] askPassphrase() throws Refusal {
         Console console = System.console();
-        char[] password =
-                console == null ? null : console.readPassword("Password for %s: ", keyFile);
-        if (password == null) {
-            throw new Refusal("no password was given; without a terminal, use --password-file");
+        char[] passphrase =
+                console == null ? null : console.readPassword("Passphrase for %s: ", keyFile);
+        if (passphrase == null) {
+            throw new Refusal("no passphrase was given; without a terminal, use --passphrase-file");
         }
-        return password;
+        return passphrase;
     }
 
     private static void warn(String message) {

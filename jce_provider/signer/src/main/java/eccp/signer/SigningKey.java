@@ -52,11 +52,11 @@ final class SigningKey {
     }
 
     /** With a null alias, takes the file's only key. */
-    static SigningKey load(Path file, char[] password, String alias)
+    static SigningKey load(Path file, char[] passphrase, String alias)
             throws Refusal, IOException, GeneralSecurityException {
-        KeyStore store = open(file, password);
+        KeyStore store = open(file, passphrase);
         String chosen = choose(file, store, alias);
-        Key key = store.getKey(chosen, password);
+        Key key = store.getKey(chosen, passphrase);
         if (!(key instanceof ECPrivateKey ecKey)) {
             throw new Refusal("the key in " + file + " is " + key.getAlgorithm() + ", not EC");
         }
@@ -108,22 +108,22 @@ final class SigningKey {
         }
     }
 
-    private static KeyStore open(Path file, char[] password)
+    private static KeyStore open(Path file, char[] passphrase)
             throws Refusal, IOException, GeneralSecurityException {
-        // JDK 17's reader refuses a password with an accent, and BouncyCastle's an empty one.
+        // JDK 17's reader refuses a passphrase with an accent, and BouncyCastle's an empty one.
         KeyStore store =
-                password.length == 0
+                passphrase.length == 0
                         ? KeyStore.getInstance("PKCS12")
                         : KeyStore.getInstance("PKCS12", new BouncyCastleProvider());
         InputStream in = Files.newInputStream(file);
         try (in) {
-            store.load(in, password);
+            store.load(in, passphrase);
         } catch (IOException | RuntimeException e) {
             // BouncyCastle has no exception of its own for this.
             throw new Refusal(
                     e.getCause() instanceof UnrecoverableKeyException
                                     || Refusal.explain(e).contains("wrong password")
-                            ? "wrong password for " + file
+                            ? "wrong passphrase for " + file
                             : file
                                     + " cannot be read as PKCS#12 (.p12, .pfx): "
                                     + Refusal.explain(e));
