@@ -12,7 +12,7 @@ JAVAC := $(JDK)/bin/javac --release 17 -encoding UTF-8 -proc:none -Xlint:all,-pa
 MAVEN := JAVA_HOME=$(JDK) mvn --batch-mode --quiet \
 	-Drevision=$(VERSION) -Deccp.build=$(abspath $(BUILD))
 
-.PHONY: java java-test-programs demo-java lint-java soak-java bench-java soak
+.PHONY: java java-test-programs demo-java lint-java soak-java bench-java
 all: java
 test-programs: java-test-programs
 lint: lint-java

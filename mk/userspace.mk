@@ -1,4 +1,4 @@
-# libeccp and the eccp command, their test programs and their linters.
+# libeccp, its test programs and its linters, and the flags of all C in user space.
 
 CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong
 HOST_CFLAGS := -std=c11 -D_GNU_SOURCE -pthread -I$(BUILD)/include \
@@ -42,17 +42,7 @@ $(BUILD)/lib/pkgconfig/eccp.pc: userspace/libeccp/eccp.pc.in Makefile
 	@mkdir -p $(@D)
 	sed 's/@VERSION@/$(VERSION)/' $< > $@
 
-ECCP := $(BUILD)/bin/eccp
-ECCP_SOURCES := $(wildcard userspace/cli/*.c)
-
-all: $(ECCP)
-
-%/bin/eccp: $(ECCP_SOURCES) $(wildcard userspace/cli/*.h) %/lib/$(LIBECCP_SONAME)
-	@mkdir -p $(@D)
-	$(CC) $(HOST_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -o $@ $(filter-out %.h,$^) \
-		$(HOST_LDFLAGS) $(LDFLAGS) -lcrypto -ljson-c -Wl,-rpath,'$$ORIGIN/../lib'
-
-# The library, the command and the library's test program, plain and under each sanitizer.
+# The library and its test programs, plain and under each sanitizer.
 
 TEST_BUILDS := $(addprefix $(BUILD)/tests/,plain asan tsan)
 SCENARIO_SOURCES := $(wildcard tests/library/*.c)
@@ -64,7 +54,7 @@ $(BUILD)/tests/asan/%: SANITIZE := $(ASAN_FLAGS)
 $(BUILD)/tests/tsan/%: SANITIZE := -O1 -U_FORTIFY_SOURCE -fsanitize=thread
 
 test-programs: $(TEST_BUILDS:=/lib/$(LIBECCP_SONAME)) $(TEST_BUILDS:=/bin/scenarios) \
-	$(TEST_BUILDS:=/bin/client) $(BUILD)/tests/asan/bin/eccp
+	$(TEST_BUILDS:=/bin/client)
 
 %/bin/scenarios: $(SCENARIO_SOURCES) tests/library/scenario.h %/lib/$(LIBECCP_SONAME)
 	@mkdir -p $(@D)
@@ -76,16 +66,7 @@ test-programs: $(TEST_BUILDS:=/lib/$(LIBECCP_SONAME)) $(TEST_BUILDS:=/bin/scenar
 	$(CC) $(SCENARIO_CFLAGS) $(CFLAGS) $(SANITIZE) -o $@ $^ \
 		$(HOST_LDFLAGS) -Wl,-rpath,'$$ORIGIN/../lib'
 
-.PHONY: soak soak-load
-soak: all test-programs soak-load | $(CHECK_TOOLS)
-	$(PYTHON) -m pytest --soak $(PYTEST_FLAGS)
-
-soak-load: sim-small $(ECCP) $(BUILD)/tests/plain/lib/$(LIBECCP_SONAME) \
-		$(BUILD)/tests/plain/bin/client | $(CHECK_TOOLS)
-	$(PYTHON) -m tests.load $(LOAD_FLAGS)
-
-USERSPACE_LINTS := $(addprefix lint-userspace/,$(LIBECCP_SOURCES) $(ECCP_SOURCES) \
-	$(SCENARIO_SOURCES) $(CLIENT_SOURCE))
+USERSPACE_LINTS := $(addprefix lint-userspace/,$(LIBECCP_SOURCES) $(SCENARIO_SOURCES) $(CLIENT_SOURCE))
 
 .PHONY: lint-userspace $(USERSPACE_LINTS)
 lint: lint-userspace

@@ -1,6 +1,6 @@
 # For `promtool test rules`. Each alert has a series that sets it off, and one that must not.
 rule_files:
-  - ../../userspace/cli/alerts.yml
+  - ../../userspace/cli/status/alerts.yml
 tests:
   - interval: 1m
     input_series:

@@ -6,9 +6,9 @@
 #include "commands.h"
 #include "doctor.h"
 #include "failure.h"
-#include "isolate.h"
 #include "names.h"
-#include "survey.h"
+#include "status/isolate.h"
+#include "status/survey.h"
 #include "text.h"
 #include "trial.h"
 

@@ -9,8 +9,8 @@
 
 #include "failure.h"
 #include "host.h"
+#include "keys/output.h"
 #include "names.h"
-#include "output.h"
 #include "stats.h"
 #include "survey.h"
 

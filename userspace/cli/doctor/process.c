@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "failure.h"
-#include "host.h"
+#include "status/host.h"
 #include "text.h"
 
 static bool starts_with(const char *text, const char *start)

@@ -11,11 +11,11 @@
 
 #include "doctor.h"
 #include "failure.h"
-#include "host.h"
 #include "installed.h"
 #include "names.h"
 #include "process.h"
-#include "survey.h"
+#include "status/host.h"
+#include "status/survey.h"
 #include "text.h"
 
 #define WATCH_SECONDS 3

@@ -8,9 +8,9 @@
 #include <strings.h>
 
 #include "failure.h"
-#include "isolate.h"
 #include "json.h"
 #include "options.h"
+#include "status/isolate.h"
 
 static const struct link {
 	const char *name;

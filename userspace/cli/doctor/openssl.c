@@ -20,7 +20,7 @@
 #include "installed.h"
 #include "key.h"
 #include "names.h"
-#include "survey.h"
+#include "status/survey.h"
 #include "text.h"
 
 #define PROVIDER "ossl-modules/eccp.so"

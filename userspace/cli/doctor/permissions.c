@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "doctor.h"
-#include "survey.h"
+#include "status/survey.h"
 #include "text.h"
 
 #define GROUP "eccp"

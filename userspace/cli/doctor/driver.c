@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "doctor.h"
-#include "host.h"
 #include "installed.h"
+#include "status/host.h"
 #include "text.h"
 
 #define DRIVER "/sys/bus/pci/drivers/eccp"

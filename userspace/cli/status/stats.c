@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* eccp stats: each card's counters. */
+#include "stats.h"
+
+#include "facts.h"
+#include "options.h"
+
+static bool gather_counters(const struct card *card, json_object *facts)
+{
+	struct eccp_card_counters counters;
+
+	if (!card_counters(card, &counters))
+		return false;
+
+	put_counts_by_op(facts, "completed", counters.completed);
+	json_put_count(facts, "refused", counters.refused);
+	json_put_count(facts, "faults", counters.faults);
+	json_put_count(facts, "busy_cycles", counters.busy_cycles);
+	json_put_count(facts, "products", counters.products);
+	json_put_count(facts, "additions", counters.additions);
+
+	json_object *stalls = json_put(facts, "stalls", json_object_new_object());
+
+	json_put_count(stalls, "empty", counters.stall_empty);
+	json_put_count(stalls, "port", counters.stall_port);
+	json_put_count(stalls, "adder", counters.stall_adder);
+	json_put_count(stalls, "latency", counters.stall_latency);
+	json_put_count(facts, "pending", counters.pending);
+	json_put_count(facts, "resets", counters.resets);
+	return true;
+}
+
+int run_stats(const struct arguments *arguments)
+{
+	options_exclude(arguments, OPTION_WATCH, OPTION_JSON);
+	options_exclude(arguments, OPTION_WATCH, OPTION_PROMETHEUS);
+	options_exclude(arguments, OPTION_PROMETHEUS, OPTION_JSON);
+	option_needs(arguments, OPTION_INTERVAL, OPTION_WATCH);
+	option_needs(arguments, OPTION_COUNT, OPTION_WATCH);
+	option_needs(arguments, OPTION_OUT, OPTION_PROMETHEUS);
+	if (arguments->option[OPTION_WATCH])
+		return stats_watch(arguments);
+	if (arguments->option[OPTION_PROMETHEUS])
+		return stats_prometheus(arguments);
+	return report_cards(arguments, gather_counters);
+}
