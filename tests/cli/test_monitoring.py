@@ -1,5 +1,6 @@
-"""eccp stats --watch and --prometheus, and the alerts that go with them."""
+"""eccp stats --watch and --prometheus, eccp usage, and the alerts that go with them."""
 
+import json
 import os
 import pty
 import re
@@ -15,6 +16,10 @@ from tests.cli.user import ECCP, SANITIZED_ECCP
 from tests.support.card import BUILD, ROOT, SimulatedCard, environment
 
 PROMTOOL = BUILD / "prometheus/usr/bin/promtool"
+PROVIDER = {
+    "OPENSSL_CONF": f"{BUILD}/share/eccp/provider.cnf",
+    "OPENSSL_MODULES": f"{BUILD}/lib/ossl-modules",
+}
 HEADING = "time sign/s verify/s keygen/s ecdh/s refused/s busy% mult% pending card"
 
 
@@ -120,11 +125,7 @@ def test_cards_that_are_down_and_have_awkward_names(user, card, spare_card):
 
 def test_fallback_is_visible(user):
     Path('open"ssl').symlink_to("/usr/bin/openssl")
-    env = environment("unplugged") | {
-        "ECCP_FALLBACK": "on",
-        "OPENSSL_CONF": f"{BUILD}/share/eccp/provider.cnf",
-        "OPENSSL_MODULES": f"{BUILD}/lib/ossl-modules",
-    }
+    env = environment("unplugged") | PROVIDER | {"ECCP_FALLBACK": "on"}
     with tls_server(env, './open"ssl') as server:
         server.handshake()
         samples = metrics(user.eccp("stats --prometheus"))
@@ -134,6 +135,19 @@ def test_fallback_is_visible(user):
     assert {key: n for key, n in counts.items() if n} == {
         ("software", op): 1 for op in ("sign", "keygen", "ecdh")
     }
+
+
+def test_usage_names_a_process_as_the_metrics_do(user):
+    program = os.fsdecode(b"./tls\x1b\xc3")  # the kernel may cut a name in mid-letter
+    Path(program).symlink_to("/usr/bin/openssl")
+    with tls_server(user.env | PROVIDER, program) as server:
+        server.handshake()
+        report, text = json.loads(user.eccp("usage --json").decode()), user.eccp("usage")
+        samples = metrics(user.eccp("stats --prometheus"))
+    (entry,) = [each for each in report if each["command"] == "tls\x1b\\xc3"]
+    labels = f'command="tls\x1b\\\\xc3",pid="{entry["pid"]}",place="card",op="sign"'
+    assert samples[f"eccp_process_operations_total{{{labels}}}"] == entry["on_card"]["sign"] == 1
+    assert rb"tls?\xc3" in text
 
 
 def test_the_metrics_file_is_replaced_in_one_step(user):

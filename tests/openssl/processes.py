@@ -64,4 +64,4 @@ def cpu_seconds(pid):
 def usage(pids):
     """What `eccp usage` reports of those of these processes that have done anything."""
     report = json.loads(as_root(BUILD / "bin/eccp", "usage", "--json"))
-    return [entry for entry in report if entry["process"] in pids]
+    return [entry for entry in report if entry["pid"] in pids]

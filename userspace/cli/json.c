@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "failure.h"
+#include "text.h"
 
 json_object *json_put(json_object *object, const char *key, json_object *value)
 {
@@ -21,7 +22,7 @@ json_object *json_append(json_object *array, json_object *value)
 
 void json_put_text(json_object *object, const char *key, const char *text)
 {
-	json_put(object, key, json_object_new_string(text));
+	json_put(object, key, json_object_new_string(as_utf8(text)));
 }
 
 void json_put_count(json_object *object, const char *key, uint64_t count)

@@ -7,8 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <openssl/asn1.h>
+
 #include "failure.h"
 
+#define LAST_CODE_POINT 0x10ffff
 #define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+,-./:=@_"
 
 static void release(int exit_status, void *text)
@@ -37,6 +40,25 @@ char *make_printable(char *text)
 		if (iscntrl((unsigned char)*letter))
 			*letter = '?';
 	return text;
+}
+
+const char *as_utf8(const char *text)
+{
+	const char *done = "";
+	int length;
+
+	for (const char *next = text; *next; next += length) {
+		unsigned long letter;
+
+		length = UTF8_getc((const unsigned char *)next, (int)strlen(next), &letter);
+		if (length > 0 && letter <= LAST_CODE_POINT)
+			continue;
+		done = lasting_text("%s%.*s\\x%02x", done, (int)(next - text), text,
+				    (unsigned char)*next);
+		text = next + 1;
+		length = 1;
+	}
+	return lasting_text("%s%s", done, text);
 }
 
 const char *quoted(const char *word)

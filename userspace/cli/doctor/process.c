@@ -96,10 +96,7 @@ int *process_family(int process, size_t *count)
 
 const char *process_title(int process)
 {
-	char command[NAME_MAX];
-
-	host_read_line(command, sizeof(command), "/proc/%d/comm", process);
-	return lasting_text("%s (%d)", command, process);
+	return lasting_text("%s (%d)", host_command(process), process);
 }
 
 const char *process_variable(int process, const char *name)

@@ -6,6 +6,7 @@
 
 #include "failure.h"
 #include "names.h"
+#include "text.h"
 
 void put_counts_by_op(json_object *facts, const char *key, const uint64_t *counts)
 {
@@ -30,7 +31,7 @@ static void print_fact(json_object *fact)
 			separator = ", ";
 		}
 	} else {
-		fputs(json_object_get_string(fact), stdout);
+		fputs(make_printable(lasting_text("%s", json_object_get_string(fact))), stdout);
 	}
 }
 

@@ -10,6 +10,7 @@
 
 #include "eccp_registers.h"
 #include "failure.h"
+#include "text.h"
 
 char *host_read_line(char *line, size_t size, const char *format, ...)
 {
@@ -94,4 +95,11 @@ int *host_processes(size_t *count)
 	globfree(&folders);
 	qsort(ids, *count, sizeof(*ids), by_number);
 	return ids;
+}
+
+const char *host_command(int process)
+{
+	char name[NAME_MAX];
+
+	return lasting_text("%s", host_read_line(name, sizeof(name), "/proc/%d/comm", process));
 }

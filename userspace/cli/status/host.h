@@ -20,6 +20,9 @@ struct pci_card {
 struct pci_card *host_pci_cards(size_t *count);
 int *host_processes(size_t *count);
 
+/* A process's name, as ps shows it. It lasts until the program ends. */
+const char *host_command(int process);
+
 /* The first line of the file that the format names; empty if it cannot be read. */
 __attribute__((format(printf, 3, 4))) char *host_read_line(char *line, size_t size,
 							   const char *format, ...);

@@ -5,16 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <openssl/asn1.h>
-
 #include "failure.h"
 #include "host.h"
 #include "keys/output.h"
 #include "names.h"
 #include "stats.h"
 #include "survey.h"
-
-#define LAST_CODE_POINT 0x10ffff
+#include "text.h"
 
 /* A sample that each card has. Those of one metric stand together, and the first has the help. */
 struct card_sample {
@@ -58,23 +55,13 @@ static void declare(FILE *out, const char *family, const char *metric, const cha
 		strstr(metric, "_total") ? "counter" : "gauge");
 }
 
-/* One byte that is not UTF-8 would make Prometheus drop the whole file, so it is spelled out. */
 static void put_label(FILE *out, const char *name, const char *value)
 {
-	const unsigned char *rest = (const unsigned char *)value;
-
 	fprintf(out, "%s=\"", name);
-	while (*rest) {
-		unsigned long letter;
-		int length = UTF8_getc(rest, (int)strlen((const char *)rest), &letter);
-
-		if (length <= 0 || letter > LAST_CODE_POINT)
-			fprintf(out, "\\\\x%02x", *rest++);
-		else if (strchr("\n\"\\", *rest))
-			fprintf(out, "\\%c", *rest++ == '\n' ? 'n' : (int)letter);
-		else
-			for (; length > 0; length--)
-				fputc(*rest++, out);
+	for (const char *byte = as_utf8(value); *byte; byte++) {
+		if (strchr("\n\"\\", *byte))
+			fputc('\\', out);
+		fputc(*byte == '\n' ? 'n' : *byte, out);
 	}
 	fputc('"', out);
 }
@@ -118,9 +105,8 @@ static void put_cards(FILE *out)
 
 static void put_process(FILE *out, int process, const char *place, const uint64_t *counts)
 {
-	char command[NAME_MAX];
+	const char *command = host_command(process);
 
-	host_read_line(command, sizeof(command), "/proc/%d/comm", process);
 	for (size_t i = 0; i < OP_COUNT; i++) {
 		fputs("eccp_process_operations_total{", out);
 		put_label(out, "command", command);

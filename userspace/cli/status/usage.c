@@ -21,7 +21,8 @@ int run_usage(const struct arguments *arguments)
 
 		json_object *facts = json_append(processes, json_object_new_object());
 
-		json_put_count(facts, "process", (uint64_t)ids[i]);
+		json_put_count(facts, "pid", (uint64_t)ids[i]);
+		json_put_text(facts, "command", host_command(ids[i]));
 		put_counts_by_op(facts, "on_card", usage.on_card);
 		put_counts_by_op(facts, "in_software", usage.in_software);
 	}
