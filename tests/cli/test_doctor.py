@@ -212,6 +212,24 @@ def test_a_configuration_that_shuts_the_default_provider_out(user, omitted):
     doctor(user, "--only openssl").says("broken", "OpenSSL fails")
 
 
+@pytest.mark.parametrize(
+    "files", [("provider.cnf", "/etc/ssl/openssl.cnf"), ("engine.cnf", "provider.cnf")]
+)
+def test_a_file_that_is_included_after_eccps(user, files):
+    configure(user)
+    Path("openssl.cnf").write_text("".join(f".include {SHARE / file}\n" for file in files))
+    assert user.run("dgst message", program="openssl").returncode != 0
+    report = doctor(user, "--only openssl")
+    report.says("broken", "OpenSSL rejects")
+    assert "after every other" in report.findings[0]["remedy"]
+
+
+def test_a_mistake_after_eccp_has_loaded(user):
+    configure(user, "alg_section = algorithm_section", "ssl_conf = no_such_section")
+    assert user.run("dgst message", program="openssl").returncode != 0
+    doctor(user, "--only openssl").says("broken", "no_such_section")
+
+
 def test_java_with_the_provider_unlisted_and_then_last(user):
     advice = doctor(user, "--only java").says("note", "Others sign in software")
     Path("last.security").write_text("security.provider.13=ECCP\n")

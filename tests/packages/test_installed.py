@@ -65,8 +65,16 @@ def test_openssl_speed(system):
 
 def test_nginx_serves_tls(system):
     system.follow("tls.md", "nginx")
-    system.follow("tls.md", "Starting the server", 2)
-    await_file(system, "/run/nginx.pid")
+    system.run("sudo chmod go-rw /dev/eccp0")  # as the manual leaves it
+    try:
+        system.follow("tls.md", "Starting the server", 2)
+        await_file(system, "/run/nginx.pid")
+        system.run("until find /proc -maxdepth 1 -user www-data | grep .; do sleep 0.1; done")
+        idle = system.attempt("sudo eccp doctor --pid $(cat /run/nginx.pid)").stdout
+        assert "has done no operation" in idle
+        assert "Mend the permissions first" in system.attempt("eccp doctor --only card").stdout
+    finally:
+        system.run("sudo chmod a+rw /dev/eccp0")
     before = system.counts()
     assert "Hello over TLS" in system.follow("tls.md", "Confirming it")
     assert system.counts() - before == HANDSHAKE

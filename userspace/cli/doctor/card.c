@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Whether each card makes a signature that OpenSSL accepts. */
+#include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #include "commands.h"
 #include "doctor.h"
 #include "failure.h"
+#include "installed.h"
 #include "names.h"
 #include "status/isolate.h"
 #include "status/survey.h"
@@ -19,10 +21,10 @@ struct job {
 
 static void advise_on_silence(struct findings *findings, const char *path)
 {
-	struct stat file;
-
-	if (stat(path, &file) == 0 && S_ISCHR(file.st_mode))
+	if (is_node(path))
 		advise(findings, "Mend the driver and the permissions first.");
+	else if (eaccess(path, W_OK) != 0 && errno == EACCES)
+		advise(findings, "Mend the permissions first.");
 	else
 		advise(findings,
 		       "Correct ECCP_DEVICE, or start a simulator: `eccp-sim --socket %s`.",

@@ -5,6 +5,7 @@
 #include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <eccp.h>
@@ -35,4 +36,11 @@ const char *in_share(const char *name)
 bool exists(const char *path)
 {
 	return access(path, F_OK) == 0;
+}
+
+bool is_node(const char *path)
+{
+	struct stat file;
+
+	return stat(path, &file) == 0 && S_ISCHR(file.st_mode);
 }

@@ -11,4 +11,7 @@ const char *in_share(const char *name);
 
 bool exists(const char *path);
 
+/* A device node, as against a simulator's socket. */
+bool is_node(const char *path);
+
 #endif

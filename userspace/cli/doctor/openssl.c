@@ -34,6 +34,7 @@ struct configuration {
 	const char *section; /* eccp's own; NULL if the file does not name eccp */
 	bool is_engine;
 	bool prefers_eccp;
+	bool has_strays; /* another file's opening lines have landed in eccp's section */
 };
 
 static const char *openssl_reason(void)
@@ -52,6 +53,16 @@ static const char *setting(const CONF *file, const char *section, const char *na
 	return section ? NCONF_get_string(file, section, name) : NULL;
 }
 
+static bool section_has(const CONF *file, const char *section, const char *name)
+{
+	STACK_OF(CONF_VALUE) *lines = NCONF_get_section(file, section);
+
+	for (int i = 0; i < sk_CONF_VALUE_num(lines); i++)
+		if (strcmp(sk_CONF_VALUE_value(lines, i)->name, name) == 0)
+			return true;
+	return false;
+}
+
 static void find_eccp(const CONF *file, struct configuration *configuration)
 {
 	const char *root = setting(file, "default", "openssl_conf");
@@ -68,6 +79,8 @@ static void find_eccp(const CONF *file, struct configuration *configuration)
 		configuration->is_engine = true;
 		configuration->prefers_eccp = setting(file, engine, "default_algorithms");
 	}
+	configuration->has_strays =
+		configuration->section && section_has(file, configuration->section, "openssl_conf");
 }
 
 static struct configuration read_configuration(const char *path)
@@ -131,6 +144,17 @@ static void find_unpreferred(struct findings *findings, const struct configurati
 	else
 		advise(findings, "Put `default_properties = ?" PREFERENCE "` in the section that "
 				 "alg_section names, as %s does.", in_share("eccp/provider.cnf"));
+}
+
+static void find_rejected(struct findings *findings, const struct configuration *configuration)
+{
+	find(findings, VERDICT_BROKEN, "OpenSSL rejects %s: %s.", configuration->path,
+	     openssl_reason());
+	if (configuration->has_strays)
+		advise(findings, "Include eccp's file after every other, and only one of "
+				 "provider.cnf and engine.cnf.");
+	else
+		advise(findings, "Correct the file. With config_diagnostics, no program starts.");
 }
 
 static void find_unloaded(struct findings *findings, const struct configuration *configuration)
@@ -262,10 +286,16 @@ void check_openssl(struct findings *findings)
 	/* libeccp's settings as a new program has them, but with fallback on so that it shows. */
 	must_succeed(eccp_set_devices(chosen_devices()));
 	eccp_set_fallback(1);
-	if (!configuration.defect)
-		CONF_modules_load_file(configuration.path, NULL, CONF_MFLAGS_DEFAULT_SECTION);
 
-	if (OSSL_PROVIDER_available(NULL, "eccp") || OSSL_PROVIDER_available(NULL, "eccp-engine")) {
+	bool is_rejected = !configuration.defect &&
+			   CONF_modules_load_file(configuration.path, NULL,
+						  CONF_MFLAGS_DEFAULT_SECTION) <= 0;
+	bool is_loaded = OSSL_PROVIDER_available(NULL, "eccp") ||
+			 OSSL_PROVIDER_available(NULL, "eccp-engine");
+
+	if (is_rejected && (is_loaded || configuration.has_strays)) {
+		find_rejected(findings, &configuration);
+	} else if (is_loaded) {
 		if (!configuration.section)
 			configuration.section = "eccp's section";
 		ERR_clear_error();
@@ -280,7 +310,8 @@ void check_openssl(struct findings *findings)
 	} else {
 		find(findings, VERDICT_BROKEN,
 		     "%s does not load eccp, so OpenSSL works in software.", configuration.path);
-		advise(findings, "Run `export %s`, or set that in a service's unit.",
-		       openssl_variables());
+		advise(findings, "Run `export %s`, or set that in a service's unit.%s",
+		       openssl_variables(),
+		       chosen ? " Or check the file: OpenSSL skips a missing .include." : "");
 	}
 }

@@ -95,7 +95,8 @@ static void check_path(struct findings *findings, const char *path)
 	} else if (errno == EACCES) {
 		find(findings, VERDICT_BROKEN, "You may not open %s.", path);
 		advise(findings,
-		       "Start eccp-sim as yourself, or get the right to write to its socket.");
+		       "It is another user's simulator. Use sudo, or start your own with "
+		       "`eccp-sim -- bash`.");
 	} else {
 		find(findings, VERDICT_UNKNOWN, "%s: %s.", path, strerror(errno));
 	}

@@ -87,10 +87,10 @@ static const char *card_of(int process)
 	return path;
 }
 
-/* A worker needs no right to a node that its parent opened. */
+/* A worker needs no right to a node that its parent opened. An open socket shows no path. */
 static bool is_locked_out(int process, const char *card)
 {
-	return card && strncmp(card, NODE_PREFIX, strlen(NODE_PREFIX)) == 0 && exists(card) &&
+	return card && strncmp(card, NODE_PREFIX, strlen(NODE_PREFIX)) == 0 && is_node(card) &&
 	       !process_has_open(process, NODE_PREFIX) && !process_may_write(process, card);
 }
 
