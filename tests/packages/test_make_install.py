@@ -38,7 +38,7 @@ def tree(folder):
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
     """An installation in a place that nothing else knows, with an unusual LIBDIR."""
-    prefix = tmp_path_factory.mktemp("installed") / "my tools"
+    prefix = tmp_path_factory.mktemp("installed") / "Ann's #1 tools"
     make("install", PREFIX=prefix, LIBDIR=prefix / "lib64")
     return prefix
 
@@ -91,12 +91,24 @@ def test_pkg_config_names_the_installation(prefix):
 
 @pytest.mark.parametrize(
     ("target", "prefix", "complaint"),
-    [("install", "opt", "must be absolute"), ("uninstall", "/opt", "Nothing to remove")],
+    [
+        ("install", "opt", "must be absolute"),
+        ("install", '/"opt"', "cannot hold"),
+        ("uninstall", "/opt", "Nothing to remove"),
+    ],
 )
 def test_a_wrong_prefix_is_named(target, prefix, complaint, tmp_path):
     done = attempt_make(target, DESTDIR=tmp_path, PREFIX=prefix)
     assert done.returncode != 0 and complaint in done.stderr
     assert tree(tmp_path) == set()
+
+
+@pytest.mark.parametrize("obstacle", ["bin", "lib", "share"])
+def test_an_installation_that_fails_leaves_nothing(obstacle, tmp_path):
+    (tmp_path / obstacle).touch()
+    done = attempt_make("install", PREFIX=tmp_path)
+    assert done.returncode != 0 and f"{tmp_path}/{obstacle}" in done.stderr
+    assert tree(tmp_path) == {obstacle}
 
 
 @pytest.fixture(scope="module")
