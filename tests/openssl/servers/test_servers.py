@@ -13,7 +13,7 @@ from tests.openssl.installation import STOCK, overlapped, with_eccp
 from tests.openssl.processes import as_root, descriptors, status, usage, wait_until
 from tests.openssl.servers.handshake import Handshake, client_context
 from tests.openssl.servers.running import PAGE, USER, Haproxy, Nginx, NginxDaemon
-from tests.support.card import BUILD, Counts
+from tests.support.card import BUILD, Counts, SimulatedCard
 
 SERVERS = [Haproxy, Nginx]
 MORE_THAN_A_CHANNEL_HOLDS = 600
@@ -183,7 +183,7 @@ def test_haproxy_outlives_its_card_and_says_so_once(signing, spare_card, pki):
     with Haproxy(openssl, pki) as haproxy, socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as log:
         log.bind(str(haproxy.jail / "dev/log"))
         (haproxy.jail / "dev/log").chmod(0o666)
-        fetch_all(begin_handshakes(haproxy, 1))
+        idle_descriptors(haproxy)  # one handshake, whose descriptors have closed again
         with frozen(spare_card):
             in_flight = pause_handshakes(haproxy, 8)
             spare_card.process.kill()
@@ -201,3 +201,15 @@ def test_haproxy_outlives_its_card_and_says_so_once(signing, spare_card, pki):
         (message,) = [message for message in messages if "eccp:" in message]
         assert "eccp: falling back to software: " in message
         assert str(spare_card.path) in message
+
+
+def test_haproxy_returns_to_its_card_although_it_may_start_no_thread(signing, spare_card, pki):
+    with Haproxy(signing, pki) as haproxy:
+        assert haproxy.curl() == PAGE
+        spare_card.stop()
+        inside = haproxy.jail / spare_card.path.relative_to("/")
+        inside.parent.mkdir(parents=True)
+        with SimulatedCard(inside) as returned:
+            inside.chmod(0o666)
+            assert haproxy.curl() == PAGE
+            assert returned.counts() == Counts(sign=1)
