@@ -23,8 +23,9 @@ def test_it_costs_four_operations(card):
     assert card.counts() - before == Counts(sign=1, verify=1, keygen=2)
 
 
+@pytest.mark.parametrize("fallback", [False, True], ids=["error", "fallback"])
 @pytest.mark.parametrize("operand", ["nonce", "key", "digest"])
-def test_a_bit_that_flips_on_the_way_to_the_card_releases_nothing(card, socket_paths, operand):
+def test_a_signature_whose_operand_flipped_is_withheld(card, socket_paths, operand, fallback):
     """With another nonce the signature would still verify."""
 
     def flip(request):
@@ -33,7 +34,10 @@ def test_a_bit_that_flips_on_the_way_to_the_card_releases_nothing(card, socket_p
 
     with (
         Relay(next(socket_paths), card, on_request=flip) as relay,
-        Client(relay.path, fallback=True, build="asan") as client,
+        Client(relay.path, fallback=fallback, build="asan") as client,
     ):
         (answer,) = client.run([JOB])
-    assert (answer.status, answer.result) == ("FAULT", b"")
+    if fallback:
+        assert answer.place == "software"
+    else:
+        assert (answer.status, answer.result) == ("FAULT", b"")

@@ -56,20 +56,13 @@ def test_software_gives_the_published_answers(soak):
         case
         for load, _ in SUITES.values()
         for case in (load() if soak else sample(list(load())))
-        if isinstance(case.request, Call) and case.request.function != "sign_deterministic"
+        if isinstance(case.request, Call)
     ]
-    assert {case.request.function for case in cases} >= {"verify", "public_key", "ecdh"}
+    functions = {case.request.function for case in cases}
+    assert functions >= {"sign_deterministic", "verify", "public_key", "ecdh"}
     outcomes = with_fallback(Library.run, ABSENT, [case.request for case in cases])
     pairs = zip(cases, outcomes, strict=True)
     assert [case.name for case, outcome in pairs if not case.expect.allows(outcome)] == []
-
-
-def test_a_deterministic_signature_never_falls_back():
-    deterministic = Call("sign_deterministic", P192, ("HASH_SHA256", b"key", bytes(32)))
-    assert with_fallback(run_and_count, ABSENT, [SIGN, deterministic]) == (
-        ["OK", "NO_CARD"],
-        (0, 1),
-    )
 
 
 def test_a_healthy_card_leaves_nothing_to_software(card):

@@ -23,11 +23,11 @@ from tests.support.relay import Relay
 WATCHDOG_SECONDS = 4
 LOG_PREFIX = "client: eccp: falling back to software: "
 DRAW = random.Random(0)
+KINDS = jobs.kinds_on(P192)
 
 
 def some_jobs():
-    kinds = jobs.sign, jobs.verify, jobs.verify_forgery, jobs.generate_key, jobs.ecdh
-    return [kind(P192, DRAW) for kind in kinds]
+    return [kind(P192, DRAW) for kind in KINDS]
 
 
 def places(answers):
@@ -122,8 +122,8 @@ def test_without_fallback_each_outage_is_a_clear_error(spare_card):
     with Client(spare_card.path, build="asan", watchdog_seconds=WATCHDOG_SECONDS) as client:
         for outage in CAUSES:
             statuses = [answer.status for answer in endure(client, spare_card, outage)]
-            assert set(statuses[:5]) == {"CARD_GONE"}
-            assert set(statuses[5:]) <= {"CARD_GONE", "NO_CARD"}
+            assert set(statuses[: len(KINDS)]) == {"CARD_GONE"}
+            assert set(statuses[len(KINDS) :]) <= {"CARD_GONE", "NO_CARD"}
         assert client.log() == []
 
 
@@ -138,14 +138,6 @@ def test_another_card_bridges_each_outage(card, spare_card):
             with outage(spare_card):
                 assert places(client.finish(started)) == {"card"}
             assert outage is reset or (card.counts() - before).keygen == len(work)
-
-
-def test_a_deterministic_signature_outlasts_a_reset(spare_card):
-    with Client(spare_card.path, build="asan") as client:
-        started = start_unanswered(client, spare_card, [jobs.sign_deterministic(P192, DRAW)])
-        with reset(spare_card):
-            assert places(client.finish(started)) == {"card"}
-        assert spare_card.stats()["resets"] == 1
 
 
 def test_a_slow_card_is_not_taken_for_a_silent_one(spare_card):

@@ -15,8 +15,7 @@ from tests.support.memory import read_memory, search
 from tests.support.records import header_field, operand_slices
 from tests.support.relay import Relay
 
-KINDS_THAT_FALL_BACK = (jobs.sign, jobs.public_key, jobs.generate_key, jobs.ecdh)
-SECRET_KINDS = (*KINDS_THAT_FALL_BACK, jobs.sign_deterministic)
+SECRET_KINDS = (jobs.sign, jobs.sign_deterministic, jobs.public_key, jobs.generate_key, jobs.ecdh)
 
 
 class Tap:
@@ -74,7 +73,7 @@ def test_nothing_stays_after_the_card_has_answered(card, tapped, kind, soak):
     run_and_search(client, kind, CURVES if soak else (P256, X25519), "card", tap)
 
 
-@pytest.mark.parametrize("kind", KINDS_THAT_FALL_BACK)
+@pytest.mark.parametrize("kind", SECRET_KINDS)
 def test_nothing_stays_after_software_has_answered(kind):
     with Client("/nonexistent/card", fallback=True) as client:
         run_and_search(client, kind, CURVES, "software")
@@ -83,7 +82,7 @@ def test_nothing_stays_after_software_has_answered(kind):
 @pytest.mark.parametrize("fallback", [False, True], ids=["error", "fallback"])
 def test_nothing_stays_after_the_card_has_dropped_a_request(spare_card, tapped, fallback):
     client, tap = tapped(spare_card, fallback=fallback)
-    for kind in KINDS_THAT_FALL_BACK:
+    for kind in SECRET_KINDS:
         spare_card.inject("removed")
         (answer,) = client.run([kind(P384, random.Random(0))])
         assert (answer.status, answer.place) == (

@@ -79,12 +79,7 @@ class Fleet:
 
     def _warm_up_software(self):
         """A client with two cards may first need OpenSSL late, which would look like a leak."""
-        work = [
-            kind(curve, self._random)
-            for curve in CURVES
-            for kind in jobs.kinds_on(curve)
-            if kind is not jobs.sign_deterministic
-        ]
+        work = [kind(curve, self._random) for curve in CURVES for kind in jobs.kinds_on(curve)]
         for card in (self.lasting, self.restarted):
             card.inject("removed")
         for client in self.clients:

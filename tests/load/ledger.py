@@ -27,7 +27,7 @@ class Ledger:
             self._complain("duplicated", answer)
             return None
         job, card = self.open[client].pop(answer.id)
-        falls_back = client.fallback and card == ANY_CARD and job.function != "sign_deterministic"
+        falls_back = client.fallback and card == ANY_CARD
         if answer.status in DOCUMENTED_ERRORS and not falls_back:
             self.counts["documented_errors"] += 1
         elif not job.accepts(answer) or self._repeats_nonce(job, answer):

@@ -8,7 +8,6 @@
 
 /* An honest redraw is rarer than one in 2^190, so even a few mean a broken generator or card. */
 #define MAX_REDRAWS 4
-#define MAX_REPEATS 3
 
 static void finish(struct eccp_request *request, int status)
 {
@@ -56,10 +55,6 @@ static bool advance(struct eccp_request *request)
 {
 	switch (request->status) {
 	case ECCP_ERR_CARD_GONE:
-		/* Software cannot stand in for this one, and the card may only have been reset. */
-		if (request->task == TASK_SIGN_DETERMINISTIC && ++request->repeats <= MAX_REPEATS)
-			return true;
-		return try_elsewhere(request);
 	case ECCP_ERR_NO_CARD:
 	case ECCP_ERR_UNSUPPORTED:
 		return try_elsewhere(request);

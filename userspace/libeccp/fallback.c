@@ -55,8 +55,7 @@ static size_t cause_index(int status)
 
 bool fallback_applies(const struct eccp_request *request)
 {
-	return enabled && !request->bound && request->task != TASK_SIGN_DETERMINISTIC &&
-	       cause_index(request->status) < CAUSES;
+	return enabled && !request->bound && cause_index(request->status) < CAUSES;
 }
 
 static void log_new_outages(int cause)

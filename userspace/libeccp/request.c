@@ -51,7 +51,6 @@ static int begin(struct eccp_request *request, enum task task, uint8_t op, enum 
 	request->bound = false;
 	request->redraws = 0;
 	request->trip = TRIP_PUBLIC_KEY;
-	request->repeats = 0;
 	if (task == TASK_QUERY)
 		return ECCP_OK;
 	if (!request->curve)

@@ -67,7 +67,6 @@ struct eccp_request {
 	unsigned int redraws; /* times that a card asked for other random values */
 	enum trip trip; /* TRIP_PUBLIC_KEY throughout for the other tasks */
 	unsigned int unsuitable_nonces; /* those that came before the signature's */
-	unsigned int repeats; /* times that a card dropped it, and stayed eligible */
 	struct values values;
 	union record record; /* the request on the way out, its completion on the way back */
 };

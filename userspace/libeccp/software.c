@@ -9,10 +9,12 @@
 #include <pthread.h>
 #include <string.h>
 
+#include <openssl/crypto.h>
 #include <openssl/ec.h>
 #include <openssl/err.h>
 #include <openssl/objects.h>
 
+#include "nonce.h"
 #include "scalar.h"
 #include "software_xdh.h"
 
@@ -78,17 +80,79 @@ static int left_aligned_digest(const struct eccp_request *request, uint8_t *dige
 	return (int)size;
 }
 
-static int sign(EC_KEY *key, struct eccp_request *request)
+/* Without the nonce's `inverse` and its `r`, OpenSSL draws a nonce of its own. */
+static int sign(EC_KEY *key, const struct eccp_request *request, const BIGNUM *inverse,
+		const BIGNUM *r, uint8_t *pair)
 {
 	uint8_t digest[MAX_NUMBER_BYTES];
-	uint8_t *pair = request->values.signature;
 	int size = left_aligned_digest(request, digest);
-	ECDSA_SIG *signature = ECDSA_do_sign(digest, size, key);
+	ECDSA_SIG *signature = ECDSA_do_sign_ex(digest, size, inverse, r, key);
 	bool done = signature && BN_bn2binpad(ECDSA_SIG_get0_r(signature), pair, size) == size &&
 		    BN_bn2binpad(ECDSA_SIG_get0_s(signature), pair + size, size) == size;
 
 	ECDSA_SIG_free(signature);
 	return done ? ECCP_OK : ECCP_ERR_SOFTWARE;
+}
+
+/* What ECDSA_sign_setup() gives, for a nonce of our choice. */
+static bool set_up_nonce(const EC_GROUP *group, const BIGNUM *nonce, BIGNUM *inverse, BIGNUM *r)
+{
+	const BIGNUM *order = EC_GROUP_get0_order(group);
+	BN_CTX *context = BN_CTX_secure_new_ex(library);
+	EC_POINT *point = EC_POINT_new(group);
+	BIGNUM *exponent = BN_dup(order);
+	bool done = context && point && exponent && BN_sub_word(exponent, 2) &&
+		    BN_mod_exp_mont_consttime(inverse, nonce, exponent, order, context, NULL) &&
+		    EC_POINT_mul(group, point, nonce, NULL, NULL, context) &&
+		    EC_POINT_get_affine_coordinates(group, point, r, NULL, context) &&
+		    BN_nnmod(r, r, order, context);
+
+	BN_free(exponent);
+	EC_POINT_clear_free(point);
+	BN_CTX_free(context);
+	return done;
+}
+
+static int sign_as_rfc6979(EC_KEY *key, const struct eccp_request *request, uint8_t *pair)
+{
+	const struct values *values = &request->values;
+	uint8_t bytes[MAX_NUMBER_BYTES];
+	BIGNUM *nonce = BN_secure_new();
+	BIGNUM *inverse = BN_secure_new();
+	BIGNUM *r = BN_new();
+	int status = ECCP_ERR_SOFTWARE;
+
+	nonce_deterministic(request->curve, bytes, values->private_key, values->digest,
+			    request->hash, 0);
+	if (nonce && inverse && r && BN_bin2bn(bytes, (int)request->curve->order_bytes, nonce)) {
+		BN_set_flags(nonce, BN_FLG_CONSTTIME);
+		if (set_up_nonce(EC_KEY_get0_group(key), nonce, inverse, r))
+			status = sign(key, request, inverse, r, pair);
+	}
+	explicit_bzero(bytes, sizeof(bytes));
+	BN_free(r);
+	BN_clear_free(inverse);
+	BN_clear_free(nonce);
+	return status;
+}
+
+/* A faulty signature beside the right one would give the key away, so it is made twice. */
+static int sign_deterministic(EC_KEY *key, struct eccp_request *request)
+{
+	uint8_t *first = request->values.signature;
+	uint8_t second[sizeof(request->values.signature)];
+	int status = set_private_key(key, request);
+
+	if (status == ECCP_OK)
+		status = sign_as_rfc6979(key, request, first);
+	if (status == ECCP_OK)
+		status = set_private_key(key, request);
+	if (status == ECCP_OK)
+		status = sign_as_rfc6979(key, request, second);
+	if (status == ECCP_OK && CRYPTO_memcmp(first, second, 2 * request->curve->order_bytes))
+		status = ECCP_ERR_SOFTWARE;
+	explicit_bzero(second, sizeof(second));
+	return status;
 }
 
 static int verify(EC_KEY *key, const struct eccp_request *request)
@@ -138,6 +202,9 @@ static int agree(EC_KEY *key, struct eccp_request *request)
 
 static int compute(EC_KEY *key, struct eccp_request *request)
 {
+	if (request->task == TASK_SIGN_DETERMINISTIC)
+		return sign_deterministic(key, request);
+
 	int status = request->op == ECCP_OP_VERIFY ? ECCP_OK : set_private_key(key, request);
 
 	if (status == ECCP_OK && (request->op == ECCP_OP_VERIFY || request->op == ECCP_OP_ECDH))
@@ -146,7 +213,7 @@ static int compute(EC_KEY *key, struct eccp_request *request)
 		return status;
 	switch (request->op) {
 	case ECCP_OP_SIGN:
-		return sign(key, request);
+		return sign(key, request, NULL, NULL, request->values.signature);
 	case ECCP_OP_VERIFY:
 		return verify(key, request);
 	case ECCP_OP_KEYGEN:
