@@ -12,6 +12,7 @@
 #define CALLERS 4
 #define CHILDREN 16
 #define NOBODY 65534
+#define PATIENCE_SECONDS 300 /* only ends a child that hangs */
 
 /* Each process forks with a request in flight. All sign one digest, to expose a shared nonce. */
 void fork_depth(char **arguments)
@@ -45,24 +46,35 @@ void fork_depth(char **arguments)
 static atomic_bool enough;
 
 /* The channel answers these itself, so the threads spend their time inside the library. */
-static void *keep_calling(void *unused)
+static void *keep_asking(void *unused)
 {
 	while (!enough)
 		card_depth();
 	return unused;
 }
 
-void fork_mid_call(char **arguments)
+static void *keep_signing(void *unused)
+{
+	uint8_t signature[2 * WIDTH];
+
+	while (!enough)
+		CHECK_OK(eccp_sign(CURVE, private_key, WIDTH, NULL, 0, signature,
+				   &(size_t){ sizeof(signature) }));
+	return unused;
+}
+
+static void fork_among(void *(*caller)(void *))
 {
 	pthread_t callers[CALLERS];
 	pid_t children[CHILDREN];
 
 	for (size_t i = 0; i < CALLERS; i++)
-		CHECK(pthread_create(&callers[i], NULL, keep_calling, NULL) == 0);
+		CHECK(pthread_create(&callers[i], NULL, caller, NULL) == 0);
 	for (size_t i = 0; i < CHILDREN; i++) {
-		card_depth();
+		usleep(100);
 		children[i] = fork();
 		if (children[i] == 0) {
+			alarm(PATIENCE_SECONDS);
 			sign(0);
 			_exit(EXIT_SUCCESS);
 		}
@@ -72,6 +84,18 @@ void fork_mid_call(char **arguments)
 		CHECK(pthread_join(callers[i], NULL) == 0);
 	for (size_t i = 0; i < CHILDREN; i++)
 		await_child(children[i]);
+}
+
+void fork_mid_call(char **arguments)
+{
+	fork_among(keep_asking);
+}
+
+/* OpenSSL takes locks, most of all as it starts, and a child must inherit none of them held. */
+void fork_mid_fallback(char **arguments)
+{
+	eccp_set_fallback(1);
+	fork_among(keep_signing);
 }
 
 static void enter_jail(const char *folder)

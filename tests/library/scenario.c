@@ -173,6 +173,7 @@ static const struct {
 	SCENARIO(cancellation),
 	SCENARIO(fork_depth),
 	SCENARIO(fork_mid_call),
+	SCENARIO(fork_mid_fallback),
 	SCENARIO(jailed_worker),
 	SCENARIO(card_death),
 	SCENARIO(failover),

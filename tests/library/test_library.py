@@ -91,6 +91,12 @@ def test_each_forked_process_signs_with_its_own_nonce(card, scenario, processes)
     assert numbers(run(scenario, "plain", card)) == [0] * processes
 
 
+def test_a_child_that_is_forked_while_threads_fall_back_can_fall_back(spare_card):
+    spare_card.stop()
+    for _ in range(20):  # one run in three would hang
+        assert numbers(run("fork_mid_fallback", "plain", spare_card)) == [0] * 16
+
+
 def test_a_worker_needs_no_path_privilege_or_environment(card, tmp_path):
     tmp_path.chmod(0o755)
     assert numbers(run("jailed_worker", "plain", card, arguments=[tmp_path])) == [0, 0]

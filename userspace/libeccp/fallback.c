@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 #include "fallback.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <syslog.h>
@@ -31,6 +32,30 @@ __attribute__((constructor)) static void read_setting(void)
 	enabled = false;
 	if (strcasecmp(setting, "off") != 0)
 		syslog(LOG_WARNING, "eccp: ECCP_FALLBACK is neither on nor off; taking it as off");
+}
+
+/* A fork waits for threads that are in OpenSSL or syslog, whose locks the child would find held. */
+#define UNLOCKED PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP
+static pthread_rwlock_t fork_lock = UNLOCKED;
+
+static void before_fork(void)
+{
+	pthread_rwlock_wrlock(&fork_lock);
+}
+
+static void after_fork_in_parent(void)
+{
+	pthread_rwlock_unlock(&fork_lock);
+}
+
+static void after_fork_in_child(void)
+{
+	fork_lock = (pthread_rwlock_t)UNLOCKED;
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+	pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
 int eccp_fallback_enabled(void)
@@ -91,8 +116,10 @@ static void log_fallback(int cause)
 void fallback_settle(struct eccp_request *request)
 {
 	if (request->falls_back) {
+		pthread_rwlock_rdlock(&fork_lock);
 		log_fallback(request->status);
 		request->status = software_run(request);
+		pthread_rwlock_unlock(&fork_lock);
 		request_wipe_inputs(request);
 	}
 	if (request->task == TASK_QUERY ||
