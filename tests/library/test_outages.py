@@ -106,8 +106,7 @@ def test_software_bridges_each_outage_and_logs_it_once(spare_card, build):
         for number, (outage, cause) in enumerate(CAUSES.items()):
             assert places(endure(client, spare_card, outage)) == {"software"}
             (line,) = client.log()[number:]
-            assert line.startswith(LOG_PREFIX)
-            assert str(spare_card.path) in line
+            assert line.startswith(f"{LOG_PREFIX}{spare_card.path}: ")
             assert cause in line
 
 

@@ -83,14 +83,14 @@ bool fallback_applies(const struct eccp_request *request)
 	return enabled && !request->bound && cause_index(request->status) < CAUSES;
 }
 
-static void log_new_outages(int cause)
+static void log_new_outages(void)
 {
 	for (size_t card = 0; card < eccp_card_count(); card++) {
 		int error = atomic_exchange(&cards_channel(card)->unreported_outage, 0);
 
 		if (error)
-			syslog(LOG_WARNING, LOG_PREFIX "%s: %s: %s", eccp_strerror(cause),
-			       eccp_card_path(card), text_of_trouble(error));
+			syslog(LOG_WARNING, LOG_PREFIX "%s: %s", eccp_card_path(card),
+			       text_of_trouble(error));
 	}
 }
 
@@ -108,7 +108,7 @@ static void log_once_per_process(int cause)
 static void log_fallback(int cause)
 {
 	if ((cause == ECCP_ERR_NO_CARD || cause == ECCP_ERR_CARD_GONE) && eccp_card_count() > 0)
-		log_new_outages(cause);
+		log_new_outages();
 	else
 		log_once_per_process(cause);
 }

@@ -13,7 +13,7 @@ class HostStatus(DocumentedEnum):
     """What the library adds to the card's statuses. The numbers are part of the ABI."""
 
     NO_CARD = 256, "no card can be reached"
-    CARD_GONE = 257, "the card was reset or went away before it answered"
+    CARD_GONE = 257, "the card did not finish the request"
     PROTOCOL = 258, "the card's answer breaks the contract"
     UNKNOWN_CURVE = 259, "the curve is unknown"
     POINT_FORMAT = 260, "the public key is compressed, or not of the curve's size"
