@@ -5,7 +5,7 @@ import pytest
 from gateware.contract import Op
 from gateware.curves import BRAINPOOL256, P256, X25519
 from gateware.profiles import PROFILES
-from userspace.reports import peers, queues, runs, targets
+from userspace.reports import link, peers, queues, runs, targets
 from userspace.reports.tasks import Task, work_of
 
 SMALL = PROFILES["small"]
@@ -14,7 +14,7 @@ NO_PEER = peers.AwsLc("", {})
 
 
 def test_a_row_accounts_for_every_cycle():
-    row = runs.measure(runs.Run("small", (KEYGEN,), count=64), 1, NO_PEER)
+    row = runs.measure(runs.Run("small", (KEYGEN,), count=64), NO_PEER)
     work = work_of(KEYGEN)
     assert (row.curve, row.op, row.cores) == ("P-256", "keygen", SMALL.cores)
     assert row.floor_cycles == work.products / SMALL.cores
@@ -23,15 +23,16 @@ def test_a_row_accounts_for_every_cycle():
     assert row.projected_per_second == pytest.approx(SMALL.clock_hz / row.cycles_per_op)
 
 
-def test_a_slow_link_caps_the_projection():
-    empty_cycles, units = 100_000, 2
-    row = runs.measure(runs.Run("small", (KEYGEN,), count=1), empty_cycles, NO_PEER)
-    assert row.projected_per_second == SMALL.clock_hz / (units * empty_cycles)
+def test_a_slow_link_caps_the_projection(monkeypatch):
+    """A request of 128 bytes is charged as two packets of 88."""
+    monkeypatch.setattr(link, "BYTES_PER_SECOND", 2 * 88 * 1000)
+    row = runs.measure(runs.Run("small", (KEYGEN,), count=1), NO_PEER)
+    assert row.projected_per_second == pytest.approx(1000)
 
 
 def test_a_failed_run_names_its_cause():
     with pytest.raises(SystemExit, match="cannot sign"):
-        runs.measure(runs.Run("small", (Task(X25519, Op.SIGN),), count=1), 1, NO_PEER)
+        runs.measure(runs.Run("small", (Task(X25519, Op.SIGN),), count=1), NO_PEER)
 
 
 def test_the_queues_carry_enough_empty_requests():

@@ -46,7 +46,7 @@ def measure_all() -> Results:
     rows: dict[Run, Row] = {}
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         floods = list(pool.map(lambda task: queues.measure_flood(BOARD, task), (SIGN, VERIFY)))
-        measured = pool.map(lambda run: runs.measure(run, empty_cycles, aws_lc), distinct)
+        measured = pool.map(lambda run: runs.measure(run, aws_lc), distinct)
         for run, row in zip(distinct, measured, strict=True):
             rows[run] = row
             print(f"[{len(rows)}/{len(distinct)}] {run}: {row.cycles_per_op:,.0f} cycles each")

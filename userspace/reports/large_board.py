@@ -1,24 +1,27 @@
-"""Measures P-256 on the simulated Alveo U250, and projects its rate."""
+"""Measures P-256 on the simulated Alveo U250, and fails if its projection misses the target."""
 
 import argparse
 import json
 import subprocess
+import sys
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from gateware.contract import OPERANDS, RECORD_ALIGN, RESULTS, Op, record_bytes
+from gateware.contract import Op
 from gateware.curves import P256
 from gateware.profiles import U250
-from userspace.reports.card import BUILD, counters
+from userspace.reports import link
+from userspace.reports.card import ECCP, counters
+from userspace.reports.targets import LARGE_BOARD_VERIFICATIONS
+from userspace.reports.tasks import Task
 
-LINK_BYTES_PER_SECOND = 2_000_000_000  # PCIe Gen2 x4, each way
-PACKET_OVERHEAD_BYTES = 24  # the longer header, framing, sequence number and CRC
+USER_QUEUES = U250.queues - 1  # the driver keeps one for the kernel
 
 # An operation, its clients, and the requests of each. A client keeps to one queue.
 RUNS = (
-    (Op.VERIFY, U250.queues, 2048),
+    (Op.VERIFY, USER_QUEUES, 3072),
     (Op.VERIFY, 1, 1024),
-    (Op.SIGN, U250.queues, 1024),
+    (Op.SIGN, USER_QUEUES, 1536),
 )
 
 
@@ -30,12 +33,6 @@ class Row:
     cycles_per_op: float
     link_limit_per_second: float
     projected_per_second: float
-
-
-def link_limit(op: Op) -> float:
-    """As if the busier direction moved every 64 bytes in a packet of their own."""
-    record = max(record_bytes(P256, fields[op]) for fields in (OPERANDS, RESULTS))
-    return LINK_BYTES_PER_SECOND / (record * (1 + PACKET_OVERHEAD_BYTES / RECORD_ALIGN))
 
 
 def run_together(command: list[str | Path], clients: int) -> None:
@@ -54,11 +51,11 @@ def measure(op: Op, clients: int, count: int) -> Row:
     name = op.name.lower()
     options = ["--curve", P256.name, "--op", name, "--count", str(count)]
     before = counters()
-    run_together([BUILD / "bin/eccp", "speed", *options], clients)
+    run_together([ECCP, "speed", *options], clients)
     after = counters()
     completed = after["completed"][name] - before["completed"][name]
     cycles = (after["busy_cycles"] - before["busy_cycles"]) / completed
-    limit = link_limit(op)
+    limit = link.limit_per_second(Task(P256, op))
     return Row(name, clients, completed, cycles, limit, min(U250.clock_hz / cycles, limit))
 
 
@@ -73,14 +70,18 @@ def main() -> None:
     rows = []
     for run in RUNS:
         row = measure(*run)
-        rows.append(asdict(row))
+        rows.append(row)
         print(
             f"{row.op:8}{row.clients:8}{row.count:8}{row.cycles_per_op:11.1f}"
             f"{row.link_limit_per_second:14,.0f}{row.projected_per_second:12,.0f}",
             flush=True,
         )
     figures = {"cores": U250.cores, "assumed_clock_hz": U250.clock_hz, "rows": rows}
-    output.write_text(json.dumps(figures, indent=2) + "\n")
+    output.write_text(json.dumps(figures, indent=2, default=asdict) + "\n")
+
+    rate = max(row.projected_per_second for row in rows if row.op == "verify")
+    if rate < LARGE_BOARD_VERIFICATIONS:
+        sys.exit(f"Missed: the target is {LARGE_BOARD_VERIFICATIONS:,} verifications a second")
 
 
 if __name__ == "__main__":

@@ -22,10 +22,6 @@ def record(op: Op, curve_id: int, length: int, operands: bytes = b"") -> bytes:
     return (header + operands).ljust(length, b"\0")
 
 
-def request_length(task: Task) -> int:
-    return contract.record_bytes(task.curve, contract.OPERANDS[task.op])
-
-
 def request_for(task: Task) -> bytes:
     """Any operands in range will do, because none changes the cycles taken."""
     curve = task.curve
@@ -35,7 +31,8 @@ def request_for(task: Task) -> bytes:
         point.get(name, 2).to_bytes(CHUNK_BYTES * contract.operand_chunks(curve, name))
         for name in contract.OPERANDS[task.op]
     )
-    return record(task.op, curve.id, request_length(task), operands)
+    length = contract.record_bytes(curve, contract.OPERANDS[task.op])
+    return record(task.op, curve.id, length, operands)
 
 
 def time_last(profile: str, *loads: tuple[int, int, bytes]) -> int:

@@ -3,11 +3,9 @@
 from dataclasses import dataclass
 from statistics import fmean
 
-from gateware.contract import RECORD_ALIGN
 from gateware.profiles import PROFILES
-from userspace.reports import card
+from userspace.reports import card, link
 from userspace.reports.peers import AwsLc
-from userspace.reports.queues import request_length
 from userspace.reports.results import Row
 from userspace.reports.tasks import Task, work_of
 
@@ -49,11 +47,9 @@ def at_depth(profile: str, task: Task, depth: int) -> Run:
     return Run(profile, (task,), ROUNDS_AT_DEPTH * depth, depth)
 
 
-def measure(run: Run, empty_request_cycles: float, aws_lc: AwsLc) -> Row:
+def measure(run: Run, aws_lc: AwsLc) -> Row:
     speed, simulator_rate = card.speed_on_own_card(run.profile, *run.options())
     core_cycles = speed.cycles_per_op * speed.cores
-    # Each unit of a request is charged as a whole empty request, which understates the link.
-    link_cycles = empty_request_cycles * fmean(map(request_length, run.tasks)) / RECORD_ALIGN
     return Row(
         profile=run.profile,
         cores=speed.cores,
@@ -67,7 +63,7 @@ def measure(run: Run, empty_request_cycles: float, aws_lc: AwsLc) -> Row:
         multiplier_use=speed.products_per_op / core_cycles,
         adder_use=speed.additions_per_op / core_cycles,
         stalls={cause: cycles / core_cycles for cause, cycles in speed.stalls_per_op.items()},
-        projected_per_second=speed.clock_hz / max(speed.cycles_per_op, link_cycles),
+        projected_per_second=min(speed.projected_per_second, link.limit_per_second(*run.tasks)),
         openssl_per_second=speed.cpu_per_second,
         aws_lc_per_second=aws_lc.rates.get((speed.curve, speed.op)),
         simulated_per_second=speed.wall_per_second,

@@ -1,4 +1,4 @@
-"""What the card has to reach on the Acorn."""
+"""What the card has to reach: on the Acorn, unless a name says otherwise."""
 
 from collections.abc import Iterator
 
@@ -27,6 +27,7 @@ LONE_CYCLES = {
 }
 EMPTY_PER_SECOND = 2_000_000
 SCALING_TOLERANCE = 0.10
+LARGE_BOARD_VERIFICATIONS = 1_000_000  # on P-256, a second
 
 
 def misses(results: Results) -> Iterator[str]:

@@ -1,0 +1,18 @@
+"""What the PCIe link can carry, which caps every projection. Both boards have Gen2 x4."""
+
+from statistics import fmean
+
+from gateware.contract import OPERANDS, RECORD_ALIGN, RESULTS, record_bytes
+from userspace.reports.tasks import Task
+
+BYTES_PER_SECOND = 2_000_000_000  # each way
+PACKET_OVERHEAD_BYTES = 24  # the longer header, framing, sequence number and CRC
+
+
+def limit_per_second(*tasks: Task) -> float:
+    """As if the busier direction moved every 64 bytes in a packet of their own."""
+    record = max(
+        fmean(record_bytes(task.curve, fields[task.op]) for task in tasks)
+        for fields in (OPERANDS, RESULTS)
+    )
+    return BYTES_PER_SECOND / (record * (1 + PACKET_OVERHEAD_BYTES / RECORD_ALIGN))
