@@ -1,6 +1,5 @@
 """libeccp's software fallback. The library reads its cards at load, so each test has a process."""
 
-import ctypes
 import multiprocessing
 import os
 import subprocess
@@ -21,18 +20,9 @@ FORKS = 8
 SIGN = Call("sign", P192, (b"key", b"digest"))
 
 
-class Usage(ctypes.Structure):
-    _fields_ = (
-        ("size", ctypes.c_size_t),
-        ("on_card", ctypes.c_uint64 * 16),
-        ("in_software", ctypes.c_uint64 * 16),
-    )
-
-
 def signatures_counted(library, process=0):
     """On a card, and in software."""
-    usage = Usage(ctypes.sizeof(Usage))
-    assert library.c.eccp_read_usage(process, ctypes.byref(usage)) == 0
+    usage = library.usage(process)
     return usage.on_card[Op.SIGN], usage.in_software[Op.SIGN]
 
 

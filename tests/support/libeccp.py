@@ -27,6 +27,14 @@ class Call:
     arguments: tuple
 
 
+class Usage(ctypes.Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("on_card", ctypes.c_uint64 * 16),
+        ("in_software", ctypes.c_uint64 * 16),
+    )
+
+
 @functools.cache
 def constants():
     header = (BUILD / "include/eccp.h").read_text()
@@ -59,6 +67,11 @@ class Library:
         for request in requests:
             self.c.eccp_request_free(request)
         return outcomes
+
+    def usage(self, process=0):
+        usage = Usage(ctypes.sizeof(Usage))
+        assert self.c.eccp_read_usage(process, byref(usage)) == 0
+        return usage
 
     def _prepare(self, request, call):
         arguments = []

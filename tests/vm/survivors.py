@@ -1,6 +1,5 @@
 """Processes in the guest that work on while the host breaks their card. Each says what it saw."""
 
-import ctypes
 import errno
 import os
 import pickle
@@ -118,14 +117,6 @@ def flood_until_reset():
     return {done.status for done in completions}
 
 
-class Usage(ctypes.Structure):
-    _fields_ = (
-        ("size", ctypes.c_size_t),
-        ("on_card", ctypes.c_uint64 * 16),
-        ("in_software", ctypes.c_uint64 * 16),
-    )
-
-
 def work_in_a_chroot(calls, expected):
     """A server's worker, with fallback on. It announces each move: card, software, card."""
     library = Library("/dev/eccp0")
@@ -133,9 +124,7 @@ def work_in_a_chroot(calls, expected):
     console = Path("/dev/console").open("w", buffering=1)  # noqa: SIM115
 
     def count(place):
-        usage = Usage(size=ctypes.sizeof(Usage))
-        assert library.c.eccp_read_usage(0, ctypes.byref(usage)) == 0
-        return sum(getattr(usage, place))
+        return sum(getattr(library.usage(), place))
 
     def work_until_all_is(place):
         def round_is_there():
