@@ -182,6 +182,7 @@ static const struct {
 	SCENARIO(wiping),
 	SCENARIO(stuck_generator),
 	SCENARIO(failing_generator),
+	SCENARIO(faulty_software),
 };
 
 int main(int argc, char **argv)

@@ -65,6 +65,6 @@ scenario round_trip, misuse, threads;
 scenario back_pressure, polling, shared_queue, cancellation;
 scenario fork_depth, fork_mid_call, fork_mid_fallback, jailed_worker;
 scenario card_death, failover, shared_load, closed_descriptors;
-scenario wiping, stuck_generator, failing_generator;
+scenario wiping, stuck_generator, failing_generator, faulty_software;
 
 #endif

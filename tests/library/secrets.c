@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* What becomes of keys and nonces. */
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
+
+#include <openssl/bn.h>
 
 #include "scenario.h"
 
@@ -38,6 +41,37 @@ void failing_generator(char **arguments)
 {
 	generator = FAILING;
 	CHECK_STATUS(try_sign(0), ECCP_ERR_NO_RANDOMNESS);
+}
+
+static bool spoil_next_number;
+
+/* Takes the place of OpenSSL's, through which a signature's halves reach libeccp. */
+int BN_bn2binpad(const BIGNUM *a, unsigned char *to, int tolen)
+{
+	__typeof__(BN_bn2binpad) *real = dlsym(RTLD_NEXT, "BN_bn2binpad");
+	int size = real(a, to, tolen);
+
+	if (spoil_next_number) {
+		spoil_next_number = false;
+		to[0] ^= 1;
+	}
+	return size;
+}
+
+static int sign_deterministic(void)
+{
+	uint8_t signature[2 * WIDTH];
+
+	return eccp_sign_deterministic(CURVE, ECCP_HASH_SHA256, private_key, WIDTH, NULL, 0,
+				       signature, &(size_t){ sizeof(signature) });
+}
+
+void faulty_software(char **arguments)
+{
+	eccp_set_fallback(1);
+	CHECK_OK(sign_deterministic());
+	spoil_next_number = true;
+	CHECK_STATUS(sign_deterministic(), ECCP_ERR_SOFTWARE);
 }
 
 /* The test holds each secret inverted, so that a search finds no copy of its own. */

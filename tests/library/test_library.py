@@ -156,3 +156,8 @@ def test_nothing_is_signed_without_randomness(card):
     before = card.counts()
     run("failing_generator", "asan", card)
     assert card.counts() == before
+
+
+def test_software_withholds_a_faulty_deterministic_signature(spare_card):
+    spare_card.stop()
+    run("faulty_software", "asan", spare_card)
