@@ -19,6 +19,7 @@ from gateware.processor.pipeline import (
     is_any_of,
     registered,
     resting_unless,
+    widely_used,
 )
 from gateware.processor.reducer import Reducer
 from gateware.processor.reductions import COLUMN_BITS, REDUCTIONS
@@ -38,7 +39,7 @@ MULTIPLY = SHIFT + 1
 
 class Accumulator(Module):
     def __init__(self, columns: list[Number]) -> None:
-        self.first = Signal(reset=1)  # these columns start a sum
+        self.first = widely_used(Signal(reset=1))  # these columns start a sum
         ranges = [column.bounds * Bounds(0, isa.MAX_PRODUCTS) for column in columns]
         sums = []
         for column, bounds, bias in zip(columns, ranges, biases(ranges), strict=True):
@@ -97,7 +98,7 @@ class MultiplyLane(Module):
         def runs(finish: Finish, cycles_ago: int) -> Value:
             is_next = code[reduce + cycles_ago - 1].finish == finish
             name = f"runs_{finish.name.lower()}"
-            return registered(self.fold_enables, is_next | scrubber.flushing, name)
+            return widely_used(registered(self.fold_enables, is_next | scrubber.flushing, name))
 
         word = self.reducer.connect(runs)
         two_words = [finish for finish, r in REDUCTIONS.items() if len(r.limbs) == 2]

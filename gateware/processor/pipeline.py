@@ -7,6 +7,8 @@ from migen import Cat, CEInserter, If, Module, Record, Replicate, Signal
 Value = Any  # a Migen expression
 Layout = list[tuple[str, int]]
 
+MAX_FANOUT = 256
+
 
 def data_register(width: int, name: str) -> Signal:
     """Data needs no reset: after one, zeros flow through it while the core scrubs itself."""
@@ -40,6 +42,12 @@ def is_any_of(value: Value, choices: Any) -> Value:
     return Cat(*(value == int(choice) for choice in choices)) != 0
 
 
+def widely_used(register: Signal) -> Signal:
+    """Has Vivado repeat a register that thousands of flip-flops read."""
+    register.attr.add(("max_fanout", MAX_FANOUT))
+    return register
+
+
 def resting_unless(module: Module, submodule: Module, reasons: list[Value]) -> None:
     """Stops a submodule's registers a cycle after the last reason to run has gone.
 
@@ -47,6 +55,7 @@ def resting_unless(module: Module, submodule: Module, reasons: list[Value]) -> N
     loses nothing. A simulator can then skip it, which makes the card's tests much faster.
     """
     CEInserter()(submodule)
+    widely_used(submodule.ce)
     module.sync += submodule.ce.eq(Cat(*reasons) != 0)
 
 
