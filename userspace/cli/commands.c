@@ -159,4 +159,6 @@ const char general_help[] =
 	"Without a board, put `eccp-sim --` before the command.\n\n"
 	"Environment:\n"
 	"  ECCP_DEVICE\n"
-	"        device nodes or sockets, separated by commas (default: every /dev/eccp*)";
+	"        device nodes or sockets, separated by commas (default: every /dev/eccp*)\n"
+	"  ECCP_WATCHDOG_SECONDS\n"
+	"        how long a card may make no progress before it is given up";
