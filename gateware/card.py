@@ -12,6 +12,7 @@ from gateware.contract import CONTRACT_VERSION, Op
 from gateware.curves import CURVES
 from gateware.phy.endpoint import Endpoint
 from gateware.processor.array import ProcessorArray
+from gateware.processor.pipeline import widely_used
 from gateware.profiles import PCIE_HZ, Profile
 from gateware.queues.engine import QueueEngine
 from gateware.shell.counters import CompletionSnooper, Counters
@@ -97,10 +98,14 @@ class Card(LiteXModule):
             engine.halted.eq(self.supervisor.halted),
             engine.may_dma.eq(self.supervisor.running & bus_master),
         ]
+        # Vivado never repeats a synchroniser, so another register takes the reset across the FPGA.
+        clear_seen, reset = Signal(), widely_used(Signal(reset=1, reset_less=True))
         self.specials += [
-            MultiReg(self.supervisor.clear, ResetSignal("proc"), "proc", reset=1),
+            MultiReg(self.supervisor.clear, clear_seen, "proc", reset=1),
             MultiReg(self.processor.faulted, faulted),
         ]
+        self.sync.proc += reset.eq(clear_seen)
+        self.comb += ResetSignal("proc").eq(reset)
 
     def _describe(self, identity: IdentityRegisters, profile: Profile) -> None:
         self.comb += [
