@@ -11,6 +11,14 @@ from gateware.boards.catalogue import Board
 
 PROCEDURES = Path(__file__).resolve().with_name("timing.tcl")
 
+DIRECTIVES = {
+    # A delay must stay flip-flops, as Yosys measured it: a shift register is slow, and would put
+    # the hops between dies in one LUT. Each core must keep its own copy of the reset, too.
+    "vivado_synth_directive": "default -no_srlextract -keep_equivalent_registers",
+    # Only before routing does Vivado repeat the drivers of slow nets with many loads.
+    "vivado_post_place_phys_opt_directive": "default",
+}
+
 
 class Toolchain(XilinxVivadoToolchain):
     """The project names its files by relative paths, so it can be copied to where Vivado is.
@@ -56,7 +64,7 @@ class Toolchain(XilinxVivadoToolchain):
         for special in sorted(fragment.specials, key=lambda special: special.duid):
             if isinstance(special, MultiReg) and "no_retiming" in getattr(special.i, "attr", ()):
                 self.constraints.add("constrain_gray_code {pointer}", pointer=special.i)
-        return super().build(platform, fragment, **options)
+        return super().build(platform, fragment, **DIRECTIVES, **options)
 
     def finalize(self) -> None:
         """Leaves out LiteX's false paths to every synchroniser: they outrank a maximum delay."""

@@ -118,6 +118,12 @@ def test_the_crossings_are_timed_and_nothing_outranks_that(project, calls):
     assert all("FDPE" in path for path in re.findall(r"^set_false_path.*", after, re.M))
 
 
+def test_registers_stay_as_written_and_are_repeated_before_routing(calls):
+    options = re.search(r"^synth_design (.*)", calls, re.M)[1].split()
+    assert {"-no_srlextract", "-keep_equivalent_registers"} <= set(options)
+    assert re.search(r"^place_design .*^phys_opt_design .*^route_design ", calls, re.M | re.S)
+
+
 @pytest.mark.parametrize(
     "report",
     [{"TIMING_SUMMARY": "Timing constraints are not met."}, {"BUS_SKEW": "Slack (VIOLATED)"}],
