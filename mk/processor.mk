@@ -22,4 +22,5 @@ lint: lint-core-bench
 
 lint-core-bench: $(CORE_BENCH)/Vbench.h | $(CHECK_TOOLS)
 	clang-tidy --quiet --config-file=userspace/sim/.clang-tidy tests/processor/core_bench.cpp -- \
-		-std=c++20 -isystem $(CORE_BENCH) -isystem $$(verilator --getenv VERILATOR_ROOT)/include
+		-std=c++20 -isystem $(CORE_BENCH) \
+		$(patsubst %,-isystem $$(verilator --getenv VERILATOR_ROOT)/%,include include/vltstd)
