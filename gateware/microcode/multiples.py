@@ -50,10 +50,15 @@ class Scalar:
         ]
         for place, word in zip(places, value, strict=False):
             place.append((word, 1))
-        recoded = chunks.carry(t, places)
-        self._memory.store(recoded)
-        # Countermeasure: no digit reads the lowest bit, so an even scalar would count as one more.
-        t.require_at_least(constant(-1), self._lowest_bit_as_sign(recoded[0]), Status.FAULT)
+        self._memory.store(chunks.carry(t, places))
+
+    def require_odd(self) -> None:
+        """Countermeasure: no digit reads the lowest bit, so an even scalar would count as one more.
+
+        It belongs in another procedure than `store`, or one spoilt constant would mislead both.
+        """
+        lowest = self._t.load(self._memory.cells[0])
+        self._t.require_at_least(constant(-1), self._lowest_bit_as_sign(lowest), Status.FAULT)
 
     def _lowest_bit_as_sign(self, word: Word) -> Word:
         return self._t.multiply(Finish.LOW, [Product(word, constant(1 << RADIX_BITS - 1))])[0]
@@ -165,6 +170,7 @@ def multiply_point(
         with t.repeat(WINDOW_BITS):
             total.set(formulas.double(Jacobian(*total.get()), curve))
 
+    scalar.require_odd()
     twice = Jacobian(*(Element(field, axis.limbs) for axis in formulas.double(base, curve)))
     odd_multiple = Carried(base)
     with t.count_down(entries - 1):

@@ -8,7 +8,7 @@ import pytest
 from gateware.contract import RESULTS, Op, Status, operand_chunks
 from gateware.curves import P192, P384
 from gateware.processor import isa
-from gateware.processor.isa import AddOp, Flow
+from gateware.processor.isa import AddOp, Flow, Index, Source
 from gateware.processor.simulator import DIGIT, FLAG, POSITIVE, Simulator
 from tests.processor.bench import Completion
 from tests.processor.reference import multiple, signature
@@ -87,6 +87,34 @@ def test_a_flipped_bit_in_the_datapath_releases_no_wrong_result(op, soak):
     elif op != Op.SIGN:
         victims = rng.sample(victims, 80)
     assert fault_outcomes(Flipping, victims, op=op)[Status.FAULT] > len(victims) / 5
+
+
+@each_secret_op
+def test_a_spoilt_constant_does_not_mislead_both_a_step_and_its_check(op, soak):
+    """A procedure loads each constant once, so a flip there reaches all its uses."""
+    rng, loads = random.Random(2), {}
+
+    class Spoiling(Simulator):
+        victim = None
+
+        def _x(self, instruction):
+            value = super()._x(instruction)
+            if instruction.source == Source.CONSTANT and instruction.index == Index.NONE:
+                load = self._pc, instruction.address
+                loads[load] = value
+                if self.victim and self.victim[0] == load:
+                    value, self.victim = value ^ 1 << self.victim[1], None
+            return value
+
+    simulator(example(P192, op)[0], Spoiling).run()
+    lowest_bit_to_sign = 1 << isa.RADIX_BITS - 1
+    victims = [
+        (load, bit)
+        for load, value in loads.items()
+        if soak or value == lowest_bit_to_sign
+        for bit in rng.sample(range(isa.WORD_BITS), 12)
+    ]
+    assert fault_outcomes(Spoiling, victims, op=op)[Status.FAULT] > 0
 
 
 @pytest.mark.parametrize("location", [DIGIT, POSITIVE], ids=lambda location: location[0])
