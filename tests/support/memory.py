@@ -1,5 +1,6 @@
 """Searches the whole writable memory of a process that the test started."""
 
+import re
 from pathlib import Path
 
 PAGE_BYTES = 4096
@@ -17,6 +18,17 @@ def read_memory(process):
                 memory.seek(start)
                 pages += (memory.read(PAGE_BYTES) for _ in range(start, end, PAGE_BYTES))
     return b"".join(page for page in pages if page != EMPTY_PAGE)
+
+
+def read_unused_stack(process):
+    """What lies below the frames of a process that sleeps in a system call."""
+    stack_pointer = int(Path(f"/proc/{process.pid}/syscall").read_text().split()[-2], 16)
+    maps = Path(f"/proc/{process.pid}/maps").read_text()
+    start = int(re.search(r"^(\w+)-.*\[stack\]$", maps, re.MULTILINE)[1], 16)
+    with open(f"/proc/{process.pid}/mem", "rb", buffering=0) as memory:
+        memory.seek(start)
+        # The calls that it made on its way to sleep have used the first page.
+        return memory.read(stack_pointer - PAGE_BYTES - start)
 
 
 def swap_dwords(data):

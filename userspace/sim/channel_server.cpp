@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <iostream>
 
+#include "secret.h"
+
 namespace {
 
 enum PollIndex : size_t { wake_index, listener_index, first_client_index };
@@ -27,6 +29,7 @@ void ChannelServer::serve_until(int wake) {
         if (!driver_.idle()) driver_.run();
         fill_queues();
         send();
+        wipe_stack_below_caller();
     }
 }
 

@@ -5,6 +5,7 @@
 
 #include "contract.h"
 #include "model_loader.h"
+#include "secret.h"
 
 namespace {
 
@@ -36,6 +37,7 @@ bool QemuDevice::card_present() {
 
 void QemuDevice::serve() {
     for (pollfd proxy{options_.qemu->proxy, POLLIN, 0};; pass_interrupt()) {
+        wipe_stack_below_caller();
         if (checked(poll(&proxy, 1, awake_ ? 0 : -1), "cannot wait for QEMU") == 0)
             run();
         else if (const auto message = receive_from_proxy(proxy.fd))

@@ -1,6 +1,7 @@
-// Containers for whatever may hold a key.
+// Wiping for whatever may hold a key.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <memory>
@@ -25,3 +26,9 @@ struct WipingAllocator {
 template <typename T>
 using SecretVector = std::vector<T, WipingAllocator<T>>;
 using SecretBytes = SecretVector<uint8_t>;
+
+// Verilator's temporaries leave operands in frames that have returned, of up to 25 KiB each.
+[[gnu::noinline]] inline void wipe_stack_below_caller() {
+    std::array<uint8_t, size_t{128} * 1024> frames;
+    explicit_bzero(frames.data(), frames.size());
+}
