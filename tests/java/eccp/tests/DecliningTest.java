@@ -17,6 +17,8 @@ import eccp.jce.EccpProvider;
 import org.bouncycastle.jcajce.provider.asymmetric.ec.BCECPrivateKey;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 import java.math.BigInteger;
 import java.security.AuthProvider;
@@ -35,7 +37,11 @@ import java.security.spec.ECParameterSpec;
 import javax.crypto.KeyAgreement;
 import javax.security.auth.callback.PasswordCallback;
 
-/** With ECCP first, what it cannot use reaches the provider that can. The token is SoftHSM. */
+/**
+ * With ECCP first, what it cannot use reaches the provider that can. The token is SoftHSM. These
+ * tests change the JVM's providers, so they take turns.
+ */
+@Execution(ExecutionMode.SAME_THREAD)
 class DecliningTest {
     private static AuthProvider token;
     private static KeyPair onToken;
@@ -94,6 +100,17 @@ class DecliningTest {
         assertEquals(
                 ((ECKey) usual.getPublic()).getParams().getOrder(),
                 ((ECKey) now.getPublic()).getParams().getOrder());
+    }
+
+    @Test
+    void bouncyCastleIsNextEvenWhileItRewritesItsProperties() throws Exception {
+        // What another thread sees in the middle of BouncyCastle's first getService().
+        Jca.bouncyCastle().getService("KeyPairGenerator", "EC");
+        Jca.bouncyCastle().remove("KeyPairGenerator.EC");
+
+        KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
+        generator.initialize(new ECGenParameterSpec("sect283k1"));
+        assertInstanceOf(BCECPrivateKey.class, generator.generateKeyPair().getPrivate());
     }
 
     @Test

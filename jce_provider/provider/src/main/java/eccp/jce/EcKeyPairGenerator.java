@@ -13,7 +13,6 @@ import java.security.NoSuchAlgorithmException;
 import java.security.Provider;
 import java.security.ProviderException;
 import java.security.SecureRandom;
-import java.security.Security;
 import java.security.interfaces.ECKey;
 import java.security.spec.AlgorithmParameterSpec;
 import java.security.spec.ECGenParameterSpec;
@@ -22,6 +21,7 @@ import java.security.spec.ECPoint;
 import java.security.spec.ECPrivateKeySpec;
 import java.security.spec.ECPublicKeySpec;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -147,12 +147,12 @@ final class EcKeyPairGenerator extends KeyPairGeneratorSpi {
      * BouncyCastle's does. The JCA's failover passes over those.
      */
     private static Optional<KeyPairGenerator> displaced() {
-        Provider[] providers = Security.getProviders("KeyPairGenerator.EC");
-        if (providers == null || providers.length < 2 || !(providers[0] instanceof EccpProvider)) {
+        List<Provider.Service> services = InstalledProviders.offering("KeyPairGenerator", "EC");
+        if (services.size() < 2 || !InstalledProviders.startWithOurs(services)) {
             return Optional.empty();
         }
         try {
-            Object next = providers[1].getService("KeyPairGenerator", "EC").newInstance(null);
+            Object next = services.get(1).newInstance(null);
             return next instanceof KeyPairGenerator skipped
                     ? Optional.of(skipped)
                     : Optional.empty();

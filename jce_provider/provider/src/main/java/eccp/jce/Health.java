@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 package eccp.jce;
 
-import java.security.Provider;
-import java.security.Security;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -113,7 +111,7 @@ public final class Health {
     }
 
     private static boolean isFirstForEcdsa() {
-        Provider[] providers = Security.getProviders("Signature.SHA256withECDSA");
-        return providers != null && providers[0] instanceof EccpProvider;
+        return InstalledProviders.startWithOurs(
+                InstalledProviders.offering("Signature", "SHA256withECDSA"));
     }
 }
