@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.card import SimulatedCard
 from tests.support.libeccp import Library
+from tests.vectors import wycheproof
 
 
 def pytest_addoption(parser):
@@ -21,6 +22,10 @@ def pytest_collection_modifyitems(items):
     for item in items:
         folder = item.path.relative_to(Path(__file__).parent).parts[0]
         item.add_marker(pytest.mark.xdist_group(folder))
+
+
+def pytest_report_header():
+    return f"Wycheproof: {wycheproof.FOLDER or 'not run; set WYCHEPROOF to a folder of its files'}"
 
 
 def pytest_terminal_summary(terminalreporter):

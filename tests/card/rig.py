@@ -15,6 +15,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from gateware.contract import CONTRACT_VERSION, HEADER_BYTES, RECORD_ALIGN, Op
 from gateware.curves import P256
 from tests.support.card import Counts
+from tests.support.waiting import wait_until
 
 ROOT = Path(__file__).resolve().parents[2]
 ECCP_SIM = ROOT / "build/bin/eccp-sim"
@@ -113,13 +114,6 @@ class Channel:
         values = struct.unpack_from("<20Q", self.ask(record(COUNTERS)).body)
         names = ("busy_cycles", "products", "refused", "faults", *range(16))
         return dict(zip(names, values, strict=True))
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 class FaultFile:

@@ -17,9 +17,9 @@ from tests.card.rig import (
     nops,
     public_key,
     record,
-    wait_until,
 )
 from tests.support.card import BUILD, environment
+from tests.support.waiting import wait_until
 
 STATS = (BUILD / "bin/eccp", "stats", "--json")
 

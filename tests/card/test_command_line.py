@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from gateware.contract import Op
-from tests.card.rig import ECCP_SIM, PATIENCE, Simulator, record, wait_until
+from tests.card.rig import ECCP_SIM, PATIENCE, Simulator, record
+from tests.support.waiting import wait_until
 
 
 def run(*arguments):

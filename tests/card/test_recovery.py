@@ -14,8 +14,8 @@ from tests.card.rig import (
     nops,
     public_key,
     record,
-    wait_until,
 )
+from tests.support.waiting import wait_until
 
 BATCH = 8
 NONSENSE = "the card wrote a completion that makes no sense"

@@ -7,10 +7,11 @@ import pytest
 
 from gateware.contract import OPERANDS, Op, Status, operations_on
 from gateware.curves import CURVES, P256, P384, X25519, Montgomery
-from tests.card.rig import ABORTED, nops, wait_until
+from tests.card.rig import ABORTED, nops
 from tests.support.jobs import KeyPair, width
-from tests.support.memory import read_memory, search, search_dwords
+from tests.support.memory import read_memory, read_unused_stack, search, search_dwords
 from tests.support.records import Record
+from tests.support.waiting import wait_until
 
 SECRET_OPS = (Op.SIGN, Op.KEYGEN, Op.ECDH)
 SAMPLED_CURVES = (P256, P384, X25519)  # one limb, two limbs, and the ladder
@@ -116,6 +117,14 @@ def test_nothing_stays_after_a_reset(simulator, channel, faults):
         simulator.faults.inject(fault)
         assert channel.ask(*nops([0])).status == Status.OK
     assert inspector.find_when_idle(secrets) == set()
+
+
+def test_the_simulator_wipes_its_own_stack(simulator, channel):
+    """Whether a key would stay there depends on timing, so the searches seldom show it."""
+    channel.exchange(batch(3)[0])
+    simulator.wait_until_asleep()
+    unused = read_unused_stack(simulator.process)
+    assert len(unused) - unused.count(0) < 64  # the return addresses of the wipe itself
 
 
 def test_nothing_stays_after_a_client_leaves(simulator, channel):

@@ -15,10 +15,10 @@ from tests.card.rig import (
     keygen,
     public_key,
     record,
-    wait_until,
 )
 from tests.support.card import BUILD, PATIENCE_SECONDS, SimulatedCard
 from tests.support.records import connect, header_field
+from tests.support.waiting import wait_until
 
 CHANNELS = 4
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import subprocess
 from pathlib import Path
 
@@ -12,17 +13,21 @@ VERSION = int(re.search(r'JAVA_VERSION="(\d+)', (HOME / "release").read_text())[
 JAR = BUILD / "share/java/eccp.jar"
 TESTS = BUILD / "java/tests"
 
+# On this signal a JVM prints every thread's stack, so one that hangs says where.
+PATIENTLY = "timeout", "--signal=QUIT", "--kill-after=10", str(PATIENCE_SECONDS)
+TIMED_OUT = 124, -signal.SIGKILL
+
 
 def run(*command, env=None, status=0, **options):
     done = subprocess.run(
-        command,
+        (*PATIENTLY, *command),
         env=env,
         capture_output=True,
         encoding="utf-8",
         errors="replace",
-        timeout=PATIENCE_SECONDS,
         **{"input": "", **options},
     )
+    assert done.returncode not in TIMED_OUT, done.stdout + done.stderr
     assert status in (None, done.returncode), done.stdout + done.stderr
     return done
 

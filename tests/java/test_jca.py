@@ -17,7 +17,7 @@ PIN = "1234"
 
 def junit(name, env, flags=()):
     parallel = "--config=junit.jupiter.execution.parallel"
-    report = jdk.java(
+    summary = jdk.java(
         "org.junit.platform.console.ConsoleLauncher",
         *("execute", "--select-class", name, "--fail-if-no-tests", "--details=summary"),
         "--disable-banner",
@@ -28,7 +28,7 @@ def junit(name, env, flags=()):
         env=env,
         flags=flags,
     )
-    counts = {word: int(number) for number, word in re.findall(r"(\d+) tests (\w+)", report)}
+    counts = {word: int(number) for number, word in re.findall(r"(\d+) tests (\w+)", summary)}
     assert counts["successful"] == counts["found"]
 
 
@@ -116,7 +116,7 @@ if wycheproof.FOLDER:
     @pytest.mark.parametrize(
         ("schema", "suffix"), [("ecdsa_verify", ""), ("ecdsa_p1363_verify", "inP1363Format")]
     )
-    def test_wycheproof(card, soak, record_property, schema, suffix):
+    def test_wycheproof(card, soak, report, schema, suffix):
         every = list(wycheproof.read(schema))
         vectors = every if soak else list(sample(every))
         requests = [
@@ -139,4 +139,4 @@ if wycheproof.FOLDER:
         ]
         assert wrong == []
         assert (card.counts() - before).verify > sum(verdicts) > 0
-        record_property("vectors", f"JCA, Wycheproof {schema}: {len(vectors)} of {len(every)}")
+        report(f"JCA, Wycheproof {schema}: {len(vectors)} of {len(every)}")

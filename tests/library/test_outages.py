@@ -13,12 +13,12 @@ import pytest
 
 from gateware.contract import Op
 from gateware.curves import P192, P521
-from tests.card.rig import wait_until
 from tests.support import jobs
 from tests.support.card import Counts, SimulatedCard
 from tests.support.client import Client
 from tests.support.records import header_field
 from tests.support.relay import Relay
+from tests.support.waiting import wait_until
 
 WATCHDOG_SECONDS = 4
 LOG_PREFIX = "client: eccp: falling back to software: "

@@ -8,12 +8,12 @@ import pytest
 from gateware import contract
 from gateware.contract import Op
 from gateware.curves import CURVES, P256, P384, X25519
-from tests.card.rig import wait_until
 from tests.support import jobs
 from tests.support.client import Client
 from tests.support.memory import read_memory, search
 from tests.support.records import header_field, operand_slices
 from tests.support.relay import Relay
+from tests.support.waiting import wait_until
 
 SECRET_KINDS = (jobs.sign, jobs.sign_deterministic, jobs.public_key, jobs.generate_key, jobs.ecdh)
 

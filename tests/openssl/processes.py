@@ -5,24 +5,17 @@ import json
 import os
 import socket
 import subprocess
-import time
 from pathlib import Path
 
 from tests.openssl.material import HOST
-from tests.support.card import BUILD, PATIENCE_SECONDS
+from tests.support.card import BUILD
+from tests.support.waiting import wait_until
 
 AS_ROOT = [] if os.geteuid() == 0 else ["sudo"]
 
 
 def as_root(*command):
     return subprocess.run([*AS_ROOT, *map(str, command)], stdout=subprocess.PIPE, text=True).stdout
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def free_port():

@@ -99,5 +99,6 @@ def environment(*paths):
     return os.environ | {
         "ECCP_DEVICE": ",".join(map(str, paths)),
         "ECCP_FALLBACK": "off",
-        "ECCP_WATCHDOG_SECONDS": str(PATIENCE_SECONDS),  # tests freeze cards on purpose
+        # Tests freeze cards on purpose. A silent one is still named before a test gives up.
+        "ECCP_WATCHDOG_SECONDS": str(PATIENCE_SECONDS // 2),
     }

@@ -80,7 +80,7 @@ def trips_to_the_card(call):
 
 
 @pytest.mark.parametrize("suite", SUITES)
-def test_suite(suite, card, libeccp, soak, request):
+def test_suite(suite, card, libeccp, soak, report):
     load, curves = SUITES[suite]
     published = list(load())
     cases = published if soak else list(sample(published))
@@ -102,11 +102,10 @@ def test_suite(suite, card, libeccp, soak, request):
         for case, outcome in zip(calls + records + commands, outcomes, strict=True)
         if not case.expect.allows(outcome)
     ]
-    summary = (
+    report(
         f"{suite}: {len(cases)} of {len(published)} run, {len(wrong)} wrong "
         f"({len(libeccp.submitted) + len(records)} on the card in batches, "
         f"{len(calls) - len(libeccp.submitted)} refused by libeccp, {len(commands)} through eccp)"
     )
-    request.node.user_properties.append(("vectors", summary))
     assert not wrong, "\n".join(wrong)
     assert batched == sum(map(trips_to_the_card, libeccp.submitted)) + len(records) > 0

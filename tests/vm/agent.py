@@ -7,6 +7,8 @@ import subprocess
 import traceback
 from pathlib import Path
 
+from tests.support.waiting import wait_until
+
 PORT_NAME = "agent"
 LENGTH = struct.Struct("<I")
 
@@ -62,7 +64,7 @@ def main():
         names = Path("/sys/class/virtio-ports").glob("*/name")
         return [name.parent.name for name in names if name.read_text().strip() == PORT_NAME]
 
-    inside.wait_until(ports)
+    wait_until(ports)
     port = os.open(f"/dev/{ports()[0]}", os.O_RDWR)
     with open(port, "rb") as requests, open(port, "wb", closefd=False) as answers:
         send(answers, b"ready")

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from tests.card.rig import FaultFile
 from tests.support.card import BUILD, PATIENCE_SECONDS, ROOT, Counts
+from tests.support.waiting import wait_until
 from tests.vm import agent, inside
 
 CI_KERNELS = ("6.1", "6.12")
@@ -199,7 +200,7 @@ class Guest(Machine):
 
     def await_console(self, text, times=1):
         """Returns the whole console, once it has the text."""
-        inside.wait_until(lambda: self.times_on_console(text) >= times)
+        wait_until(lambda: self.times_on_console(text) >= times)
         return self.console.read_text(errors="replace")
 
     def monitor(self, command, descriptors=(), **arguments):

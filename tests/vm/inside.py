@@ -5,11 +5,10 @@ import grp
 import json
 import os
 import subprocess
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.support.card import PATIENCE_SECONDS
+from tests.support.waiting import wait_until
 
 WARNING = 4  # a level of the kernel's log
 READ_AND_CLEAR = 4  # a command of klogctl
@@ -31,13 +30,6 @@ class User:
 
 MEMBER = User(61000, ("eccp",))
 OUTSIDER = User(61001)
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE_SECONDS / 2
-    while not condition():
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.05)
 
 
 def announce():

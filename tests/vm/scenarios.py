@@ -17,6 +17,7 @@ from pathlib import Path
 from gateware.contract import Op, Status
 from tests.card.rig import CHANNEL_DEPTH, MAX_BATCH_BYTES, nops, record
 from tests.support.libeccp import Library
+from tests.support.waiting import wait_until
 from tests.vm import inside
 from tests.vm.device import BATCH, Channel, cheap_work, error_of, flood, live_requests
 
@@ -268,7 +269,7 @@ def disturb_kernel_burst(count, flags, switch, value):
     before, results = inside.counters(), []
     burst = threading.Thread(target=lambda: results.append(kernel_burst(count, flags)))
     burst.start()
-    inside.wait_until(lambda: inside.counters() != before)
+    wait_until(lambda: inside.counters() != before)
     too_late = not burst.is_alive()
     switch.write_text(value)
     burst.join()
@@ -276,7 +277,7 @@ def disturb_kernel_burst(count, flags, switch, value):
 
 
 def await_no_requests():
-    inside.wait_until(lambda: live_requests() == 0)
+    wait_until(lambda: live_requests() == 0)
 
 
 def sleep_and_power_off_while_busy():

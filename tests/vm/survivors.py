@@ -10,6 +10,7 @@ from pathlib import Path
 
 from gateware.contract import Status
 from tests.support.libeccp import Library
+from tests.support.waiting import wait_until
 from tests.vm import agent, inside, scenarios
 from tests.vm.device import Channel, flood
 
@@ -111,9 +112,9 @@ def flood_until_reset():
     """Keeps every core that takes requests supplied. Returns how they ended."""
     recovery = Recovery()
     with flood(1) as completions:
-        inside.wait_until(lambda: completions)
+        wait_until(lambda: completions)
         inside.announce()
-        inside.wait_until(recovery.is_over)
+        wait_until(recovery.is_over)
     return {done.status for done in completions}
 
 
@@ -132,7 +133,7 @@ def work_in_a_chroot(calls, expected):
             assert library.run(calls) == expected
             return count(place) - before == len(calls)
 
-        inside.wait_until(round_is_there)
+        wait_until(round_is_there)
         print(inside.ANNOUNCEMENT, file=console)
 
     if worker := os.fork():

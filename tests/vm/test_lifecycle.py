@@ -7,6 +7,7 @@ import pytest
 
 from gateware.contract import Status
 from tests.card.rig import ABORTED, CHANNEL_DEPTH, keygen, nops, public_key
+from tests.support.waiting import wait_until
 from tests.vm import inside, scenarios
 from tests.vm.guest import Guest, warnings_in
 from tests.vm.inside import DRIVER
@@ -38,7 +39,7 @@ def await_warning(guest, text):
         warnings.extend(guest.take_warnings())
         return any(text in warning for warning in warnings)
 
-    inside.wait_until(arrived)
+    wait_until(arrived)
     return "\n".join(warnings)
 
 

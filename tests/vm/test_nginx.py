@@ -6,6 +6,7 @@ from tests.openssl.installation import SHIPPED, module_paths
 from tests.openssl.material import HOST, Pki
 from tests.openssl.servers.running import PACKAGES
 from tests.support.card import BUILD, PATIENCE_SECONDS
+from tests.support.waiting import wait_until
 from tests.vm import browser, inside
 from tests.vm.guest import CI_KERNELS, Guest
 
@@ -51,13 +52,13 @@ def operations(guest):
 def await_signatures_on_card(guest):
     guest.call(inside.await_service)
     before = guest.counts()
-    inside.wait_until(lambda: (guest.counts() - before).sign >= HANDSHAKES)
+    wait_until(lambda: (guest.counts() - before).sign >= HANDSHAKES)
 
 
 def await_handshakes_in_software(guest):
     before, served = operations(guest), guest.call(browser.outcomes).total()
-    inside.wait_until(lambda: operations(guest)["in_software"] > before["in_software"])
-    inside.wait_until(lambda: guest.call(browser.outcomes).total() >= served + HANDSHAKES)
+    wait_until(lambda: operations(guest)["in_software"] > before["in_software"])
+    wait_until(lambda: guest.call(browser.outcomes).total() >= served + HANDSHAKES)
 
 
 def test_no_handshake_fails_while_the_card_comes_and_goes(tmp_path, report):
@@ -77,7 +78,7 @@ def test_no_handshake_fails_while_the_card_comes_and_goes(tmp_path, report):
             await_signatures_on_card(guest)
 
         guest.call(browser.STOP.touch)
-        inside.wait_until(lambda: guest.call(browser.have_ended, clients))
+        wait_until(lambda: guest.call(browser.have_ended, clients))
         outcomes, done = guest.call(browser.outcomes), operations(guest)
         served = outcomes.pop(browser.SERVED)
         report(

@@ -13,6 +13,7 @@ from gateware.shell.registers import ERRORS
 from tests.card.rig import ABORTED, SELF_TEST, nops, public_key, record
 from tests.support.libeccp import Call, Outcome
 from tests.support.records import Record
+from tests.support.waiting import wait_until
 from tests.vm import guest as guests
 from tests.vm import inside, scenarios, survivors
 from tests.vm.device import CHEAP_KEY
@@ -138,7 +139,7 @@ def test_a_card_that_breaks_down_in_every_test_is_tried_again(guest, caller):
 
     failures = guest.times_on_console(out_of_service)
     guest.start(survivors.work_together, WORK, caller, True)
-    inside.wait_until(break_until_it_fails)
+    wait_until(break_until_it_fails)
     guest.finish()
     logged = complaints(guest)
     assert logged.count(f"self-test: {NONSENSE}") >= 3
@@ -183,7 +184,7 @@ def test_the_rings_keep_no_key_or_nonce(guest):
 
     # The search does find a key while its request is in flight.
     guest.start(survivors.flood_until_reset)
-    inside.wait_until(lambda: CHEAP_KEY in rings())
+    wait_until(lambda: CHEAP_KEY in rings())
     guest.inject("poisoned")
     guest.finish()
     guest.call(scenarios.await_no_requests)

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from tests.openssl.installation import SHIPPED, STOCK
 from tests.openssl.material import HOST
-from tests.openssl.processes import AS_ROOT, as_root, children, descriptors, free_port, wait_until
+from tests.openssl.processes import AS_ROOT, as_root, children, descriptors, free_port
 from tests.support.card import BUILD, PATIENCE_SECONDS
+from tests.support.waiting import wait_until
 
 PACKAGES = BUILD / "servers"
 PAGE = "This page came over TLS.\n"

@@ -10,10 +10,11 @@ import subprocess
 import pytest
 
 from tests.openssl.installation import STOCK, overlapped, with_eccp
-from tests.openssl.processes import as_root, descriptors, status, usage, wait_until
+from tests.openssl.processes import as_root, descriptors, status, usage
 from tests.openssl.servers.handshake import Handshake, client_context
 from tests.openssl.servers.running import PAGE, USER, Haproxy, Nginx, NginxDaemon
 from tests.support.card import BUILD, Counts, SimulatedCard
+from tests.support.waiting import wait_until
 
 SERVERS = [Haproxy, Nginx]
 MORE_THAN_A_CHANNEL_HOLDS = 600
