@@ -52,11 +52,12 @@ class Scalar:
             place.append((word, 1))
         self._memory.store(chunks.carry(t, places))
 
-    def require_odd(self) -> None:
-        """Countermeasure: no digit reads the lowest bit, so an even scalar would count as one more.
+    def require_well_formed(self) -> None:
+        """Countermeasure: digits miss an even scalar's lowest bit, and a chunk's wrong carry.
 
         It belongs in another procedure than `store`, or one spoilt constant would mislead both.
         """
+        self._memory.require_canonical(2 << self.length)
         lowest = self._t.load(self._memory.cells[0])
         self._t.require_at_least(constant(-1), self._lowest_bit_as_sign(lowest), Status.FAULT)
 
@@ -170,7 +171,7 @@ def multiply_point(
         with t.repeat(WINDOW_BITS):
             total.set(formulas.double(Jacobian(*total.get()), curve))
 
-    scalar.require_odd()
+    scalar.require_well_formed()
     twice = Jacobian(*(Element(field, axis.limbs) for axis in formulas.double(base, curve)))
     odd_multiple = Carried(base)
     with t.count_down(entries - 1):

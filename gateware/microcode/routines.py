@@ -82,7 +82,11 @@ class Routines(FieldRoutines):
             self.add,
         ]
         self.invert_scalar = self.procedure(partial(invert, self.inverse), "invert_scalar")
-        self.to_affine = [self.invert_z, self.procedure(self._divide_by_z)]
+        self.to_affine = [
+            self.invert_z,
+            self.procedure(self._divide_by_z),
+            self.procedure(self._check_affine),
+        ]
 
     def in_scalars(self, number: Integer) -> Element:
         return Element.from_chunks(self.scalars, number.load())
@@ -117,6 +121,8 @@ class Routines(FieldRoutines):
         """point + addend = k * point"""
         base = formulas.jacobian(*self.point.load())
         point, addend = multiples.multiply_point(self.model, base, self.window_scalar)
+        # Countermeasure: a total that a fault has cleared would leave the addend as the multiple.
+        self.field.require_nonzero(point.z.limbs, Status.FAULT)
         self.point.store(point)
         self.addend.store(addend)
 
@@ -125,10 +131,13 @@ class Routines(FieldRoutines):
         self.point.store(formulas.add_complete(self.point.load(), self.addend.load(), self.model))
 
     def _divide_by_z(self) -> None:
-        """(x, y) = point, whose z is inverted already. The very chunks that leave are checked."""
+        """(x, y) = point, whose z is inverted already"""
         x, y, inverse = self.point.load()
         self.x.store((x * inverse).to_chunks(pow(self.x_factor, -1, self.curve.p)))
         self.y.store((y * inverse).to_chunks(pow(self.y_factor, -1, self.curve.p)))
+
+    def _check_affine(self) -> None:
+        """Checks the very chunks that leave, with constants that the division has not used."""
         self._require_on_curve(self.x, self.y, Status.FAULT)
         for axis in (self.x, self.y):
             axis.require_canonical(self.curve.p)

@@ -13,6 +13,7 @@ from tests.processor.reference import multiple, signature
 
 ANY_BLIND = 0x5EED
 KEY, NONCE, DIGEST = 0xC0FFEE**7, 0xBADCAB**7, 0xD16E57**7
+PEER = 0xFACADE**7
 
 
 @dataclass
@@ -47,9 +48,26 @@ class Request:
             for i in range(len(contract.RESULTS[self.op]))
         )
 
+    def results_in(self, model):
+        """What a port would release from the memory of a simulator that has run."""
+        count = len(contract.RESULTS[self.op]) * contract.operand_chunks(self.curve)
+        words = [model.memory(isa.RESULT_ADDRESS + i) % 2**isa.CHUNK_BITS for i in range(count)]
+        return self.outcome(bench.Completion(0, 0, contract.Status.OK, words))
+
 
 def request(curve, op, **operands):
     return Request(curve, op, operands)
+
+
+def example(curve, op, key=KEY):
+    """A request, and OpenSSL's answer to it."""
+    x, y = multiple(curve, PEER)
+    expected = {
+        Op.SIGN: signature(curve, key, NONCE, DIGEST),
+        Op.KEYGEN: multiple(curve, key),
+        Op.ECDH: multiple(curve, key * PEER)[:1],
+    }
+    return request(curve, op, key=key, nonce=NONCE, digest=DIGEST, x=x, y=y), expected[op]
 
 
 def outcomes(directory, program, requests):

@@ -5,43 +5,28 @@ from collections import Counter
 
 import pytest
 
-from gateware.contract import RESULTS, Op, Status, operand_chunks
+from gateware.contract import Op, Status
 from gateware.curves import P192, P384
 from gateware.processor import isa
-from gateware.processor.isa import AddOp, Flow, Index, Source
+from gateware.processor.isa import AddOp, Flow
 from gateware.processor.simulator import DIGIT, FLAG, POSITIVE, Simulator
-from tests.processor.bench import Completion
 from tests.processor.reference import multiple, signature
-from tests.processor.requests import DIGEST, KEY, NONCE, request, simulator
+from tests.processor.requests import DIGEST, KEY, NONCE, example, request, simulator
 
-PEER = 0xFACADE**7
 each_secret_op = pytest.mark.parametrize(
     "op", [Op.SIGN, Op.KEYGEN, Op.ECDH], ids=lambda op: op.name
 )
 
 
-def example(curve, op):
-    """A request, and OpenSSL's answer to it."""
-    x, y = multiple(curve, PEER)
-    expected = {
-        Op.SIGN: signature(curve, KEY, NONCE, DIGEST),
-        Op.KEYGEN: multiple(curve, KEY),
-        Op.ECDH: multiple(curve, KEY * PEER)[:1],
-    }
-    return request(curve, op, key=KEY, nonce=NONCE, digest=DIGEST, x=x, y=y), expected[op]
-
-
 def fault_outcomes(faulty, victims, curve=P192, op=Op.SIGN):
     """The statuses of runs with one fault each. Whatever is released must be right."""
     seen, (each, expected) = Counter(), example(curve, op)
-    addresses = range(len(RESULTS[op]) * operand_chunks(curve))
     for victim in victims:
         model = simulator(each, faulty)
         model.victim = victim
         seen[model.run().status] += 1
         if model.status == Status.OK:
-            words = [model.memory(isa.RESULT_ADDRESS + i) % 2**isa.CHUNK_BITS for i in addresses]
-            assert each.outcome(Completion(0, 0, Status.OK, words)) == expected, victim
+            assert each.results_in(model) == expected, victim
     return seen
 
 
@@ -87,34 +72,6 @@ def test_a_flipped_bit_in_the_datapath_releases_no_wrong_result(op, soak):
     elif op != Op.SIGN:
         victims = rng.sample(victims, 80)
     assert fault_outcomes(Flipping, victims, op=op)[Status.FAULT] > len(victims) / 5
-
-
-@each_secret_op
-def test_a_spoilt_constant_does_not_mislead_both_a_step_and_its_check(op, soak):
-    """A procedure loads each constant once, so a flip there reaches all its uses."""
-    rng, loads = random.Random(2), {}
-
-    class Spoiling(Simulator):
-        victim = None
-
-        def _x(self, instruction):
-            value = super()._x(instruction)
-            if instruction.source == Source.CONSTANT and instruction.index == Index.NONE:
-                load = self._pc, instruction.address
-                loads[load] = value
-                if self.victim and self.victim[0] == load:
-                    value, self.victim = value ^ 1 << self.victim[1], None
-            return value
-
-    simulator(example(P192, op)[0], Spoiling).run()
-    lowest_bit_to_sign = 1 << isa.RADIX_BITS - 1
-    victims = [
-        (load, bit)
-        for load, value in loads.items()
-        if soak or value == lowest_bit_to_sign
-        for bit in rng.sample(range(isa.WORD_BITS), 12)
-    ]
-    assert fault_outcomes(Spoiling, victims, op=op)[Status.FAULT] > 0
 
 
 @pytest.mark.parametrize("location", [DIGIT, POSITIVE], ids=lambda location: location[0])

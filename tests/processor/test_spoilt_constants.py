@@ -1,0 +1,92 @@
+"""A procedure loads each constant once, so one flipped bit there reaches all its uses.
+
+It could mislead both a step and the check of that step, or clear several words at once.
+"""
+
+import random
+from collections import Counter
+from copy import deepcopy
+
+import pytest
+
+from gateware.contract import Op, Status
+from gateware.curves import CURVES, P192, SECP256K1, Weierstrass
+from gateware.processor import isa
+from gateware.processor.isa import Index, Source
+from gateware.processor.simulator import Simulator
+from tests.processor.requests import example, simulator
+
+LOWEST_BIT_TO_SIGN = 1 << isa.RADIX_BITS - 1
+SECRET_OPS = Op.SIGN, Op.KEYGEN, Op.ECDH
+
+
+class Spoiling(Simulator):
+    """Flips `victim`, an address and a bit, as it is next loaded."""
+
+    victim = None
+
+    def _x(self, instruction):
+        value = super()._x(instruction)
+        if self.victim and is_constant(instruction) and instruction.address == self.victim[0]:
+            value, self.victim = value ^ 1 << self.victim[1], None
+        return value
+
+
+def is_constant(instruction):
+    return instruction.source == Source.CONSTANT and instruction.index == Index.NONE
+
+
+def before_loads(each):
+    """(simulator, address, value) ahead of each load's first and last time, for loops differ."""
+    first, last = {}, {}
+
+    class Recording(Simulator):
+        def _run_burst(self, action, burst):
+            span = self.program.adds[burst.start : burst.start + burst.extra + 1]
+            loads = [add.address for add in span if action == isa.Action.ADD and is_constant(add)]
+            if loads:
+                paused = simulator(each, Spoiling)
+                vars(paused).update(vars(self), state=dict(self.state), trace=[])
+                vars(paused).update(_returns=list(self._returns), _in_flight=set())
+            for address in loads:
+                last[self._pc, address] = paused, address, self.program.constants[address]
+                first.setdefault((self._pc, address), last[self._pc, address])
+            super()._run_burst(action, burst)
+
+    simulator(each, Recording).run()
+    return dict.fromkeys([*first.values(), *last.values()])
+
+
+def assert_nothing_wrong_is_released(curve, op, bits_of):
+    # An even key has the order added to it, and a long one then carries between chunks.
+    key = random.Random(1).randrange(curve.n // 2, curve.n) & ~1
+    each, expected = example(curve, op, key)
+    seen = Counter()
+    for paused, address, value in before_loads(each):
+        for bit in bits_of(value):
+            model = deepcopy(paused, {id(paused.program): paused.program})
+            model.victim = address, bit
+            seen[model.run().status] += 1
+            if model.status == Status.OK:
+                assert each.results_in(model) == expected, (hex(value), bit)
+    assert seen[Status.FAULT] > 0
+
+
+@pytest.mark.parametrize("op", SECRET_OPS, ids=lambda op: op.name)
+def test_any_bit_of_a_constant(op, soak):
+    rng = random.Random(2)
+
+    def some_bits(value):
+        return rng.sample(range(isa.WORD_BITS), 12) if soak or value == LOWEST_BIT_TO_SIGN else []
+
+    assert_nothing_wrong_is_released(P192, op, some_bits)
+
+
+@pytest.mark.parametrize("op", SECRET_OPS, ids=lambda op: op.name)
+def test_a_constant_that_one_flip_clears(op, soak):
+    def only_bit(value):
+        return [value.bit_length() - 1] if value > 0 and value.bit_count() == 1 else []
+
+    every = [curve for curve in CURVES if isinstance(curve, Weierstrass)]
+    for curve in every if soak else [SECP256K1]:
+        assert_nothing_wrong_is_released(curve, op, only_bit)
