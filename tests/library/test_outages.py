@@ -13,8 +13,9 @@ import pytest
 
 from gateware.contract import Op
 from gateware.curves import P192, P521
+from tests.card.rig import DESCRIBE
 from tests.support import jobs
-from tests.support.card import Counts, SimulatedCard
+from tests.support.card import BUILD, PATIENCE_SECONDS, Counts, SimulatedCard, environment
 from tests.support.client import Client
 from tests.support.records import header_field
 from tests.support.relay import Relay
@@ -165,6 +166,24 @@ def test_a_card_that_answers_queries_but_does_no_work_is_given_up(spare_card, so
     ):
         assert {answer.status for answer in client.run(some_jobs())} == {"CARD_GONE"}
         assert {answer.status for answer in client.run(some_jobs())} == {"NO_CARD"}
+
+
+def test_a_lost_query_ends_though_the_watchdogs_own_are_answered(spare_card, socket_paths):
+    def swallow_description(request):
+        if header_field(request, "op") == DESCRIBE:
+            request.clear()
+
+    with Relay(next(socket_paths), spare_card, on_request=swallow_description) as relay:
+        env = environment(relay.path) | {"ECCP_WATCHDOG_SECONDS": "2"}
+        listing = subprocess.run(
+            [BUILD / "bin/eccp", "list"],
+            env=env,
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE_SECONDS,
+        )
+    assert listing.returncode == 2
+    assert CAUSES[silence] in listing.stdout + listing.stderr
 
 
 def test_a_restart_while_idle_costs_no_request(spare_card):

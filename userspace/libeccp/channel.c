@@ -196,7 +196,7 @@ static void take_probe(struct channel *channel, const uint8_t *bytes, size_t len
 		note_health(channel);
 	else if (has_work_on_card(channel))
 		watchdog_note_counters(&channel->watchdog, &answer.counters);
-	else
+	else if (channel->free_count == CHANNEL_SLOTS) /* or a query has been overtaken */
 		watchdog_note_progress(&channel->watchdog);
 }
 
@@ -211,7 +211,7 @@ static void take_completion(struct channel *channel, size_t slot, const uint8_t 
 	hand_back(returned, request, record_status(request));
 
 	/* The host answers a query, so that says nothing of the card's health. */
-	if (request->task != TASK_QUERY)
+	if (request->task != TASK_QUERY || !has_work_on_card(channel))
 		watchdog_note_progress(&channel->watchdog);
 	if (request->status == ECCP_ERR_CARD_GONE)
 		note_trouble(channel, ECANCELED);
