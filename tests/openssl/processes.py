@@ -12,6 +12,7 @@ from tests.support.card import BUILD
 from tests.support.waiting import wait_until
 
 AS_ROOT = [] if os.geteuid() == 0 else ["sudo"]
+_given_ports = set()
 
 
 def as_root(*command):
@@ -19,8 +20,13 @@ def as_root(*command):
 
 
 def free_port():
-    with socket.create_server((HOST, 0)) as listener:
-        return listener.getsockname()[1]
+    """Never the same twice, for a server may not have bound the last one yet."""
+    while True:
+        with socket.create_server((HOST, 0)) as listener:
+            port = listener.getsockname()[1]
+        if port not in _given_ports:
+            _given_ports.add(port)
+            return port
 
 
 def wait_until_listening(process, port):

@@ -125,7 +125,9 @@ def test_a_balancer_spreads_handshakes_over_two_hosts_and_their_cards(system):
     for host, count in served.items():
         assert system.counts(f"/run/{host}.card") == Counts(sign=count, keygen=count, ecdh=count)
 
-    system.run("sudo kill $(cat /run/web1.pid); sudo rm /run/web1.pid")
+    # A host that dies with a connection in hand loses it, so the next ones wait until it is gone.
+    web1 = system.run("cat /run/web1.pid; sudo rm /run/web1.pid").strip()
+    system.run(f"sudo kill {web1}; while sudo test -e /proc/{web1}/cwd; do sleep 0.1; done")
     assert fetch(2) == {"web2": 2}
 
 

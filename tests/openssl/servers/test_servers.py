@@ -58,13 +58,14 @@ def kilobytes(pid):
     return status(pid, "RssAnon")
 
 
-def idle_descriptors(haproxy):
-    """How many the worker has open between connections, once it has used the card."""
+def warm_up(haproxy):
+    """Has the worker use the card. Returns a check that it holds no more descriptors than then."""
     (worker,) = haproxy.workers()
     unused = eventfds(worker)
     fetch_all(begin_handshakes(haproxy, 1))
     wait_until(lambda: eventfds(worker) == unused)
-    return len(descriptors(worker))
+    idle = len(descriptors(worker))  # the handshake's socket may still be among them
+    return lambda: eventfds(worker) == unused and len(descriptors(worker)) <= idle
 
 
 def queue_count(card):
@@ -131,14 +132,14 @@ def test_nginx_stays_on_the_card_when_it_is_upgraded(signing, spare_card, pki):
 def test_haproxy_takes_far_more_handshakes_than_the_queues_hold(signing, spare_card, pki):
     with Haproxy(signing, pki) as haproxy:
         (worker,) = haproxy.workers()
-        idle = idle_descriptors(haproxy)
+        is_idle = warm_up(haproxy)
         sizes = []
         # The first flood grows the pools of HAProxy and OpenSSL, which keep their memory.
         for count in (MORE_THAN_A_CHANNEL_HOLDS, 100):
             with frozen(spare_card):
                 handshakes = pause_handshakes(haproxy, count)
             fetch_all(handshakes)
-            wait_until(lambda: len(descriptors(worker)) <= idle)
+            wait_until(is_idle)
             sizes.append(kilobytes(worker))
     assert spare_card.counts() == Counts(sign=1 + MORE_THAN_A_CHANNEL_HOLDS + 100)
     assert sizes[1] - sizes[0] < 200
@@ -149,13 +150,13 @@ def test_clients_that_leave_haproxy_in_mid_signature(signing, spare_card, pki, r
     count = 32
     with Haproxy(signing, pki) as haproxy:
         (worker,) = haproxy.workers()
-        idle = idle_descriptors(haproxy)
+        is_idle = warm_up(haproxy)
         sizes = []
         for _ in range(4):
             with frozen(spare_card):
                 for handshake in pause_handshakes(haproxy, count):
                     handshake.hang_up(reset)
-            wait_until(lambda: len(descriptors(worker)) <= idle)
+            wait_until(is_idle)
             sizes.append(kilobytes(worker))
         assert haproxy.curl() == PAGE
     assert spare_card.counts() == Counts(sign=4 * count + 2)
@@ -184,7 +185,7 @@ def test_haproxy_outlives_its_card_and_says_so_once(signing, spare_card, pki):
     with Haproxy(openssl, pki) as haproxy, socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as log:
         log.bind(str(haproxy.jail / "dev/log"))
         (haproxy.jail / "dev/log").chmod(0o666)
-        idle_descriptors(haproxy)  # one handshake, whose descriptors have closed again
+        warm_up(haproxy)
         with frozen(spare_card):
             in_flight = pause_handshakes(haproxy, 8)
             spare_card.process.kill()
