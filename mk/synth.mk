@@ -34,8 +34,8 @@ $(ROUTE_TOOLS): requirements-route.txt $(CHECK_TOOLS)
 	$(PYTHON) -m pip install --quiet --requirement $<
 	@touch $@
 
-$(SYNTH)/ecp5/routed.json: gateware/synthesis/ecp5.py gateware/synthesis/fanout.py \
-		$(wildcard gateware/processor/*.py) | $(ROUTE_TOOLS)
+$(SYNTH)/ecp5/routed.json: gateware/synthesis/ecp5.py $(wildcard gateware/processor/*.py) \
+		| $(ROUTE_TOOLS)
 	YOWASP_CACHE_DIR=$(abspath $(BUILD))/cache/yowasp $(PYTHON) -m gateware.synthesis.ecp5 route $(@D)
 
 synth-ecp5: $(SYNTH)/ecp5/routed.json

@@ -15,10 +15,9 @@ from gateware.processor.columns import Number
 from gateware.processor.core import Core
 from gateware.processor.export import write_module
 from gateware.processor.multiply_lane import Accumulator
-from gateware.processor.pipeline import MAX_FANOUT, Value, data_register, resting_unless
+from gateware.processor.pipeline import Value, data_register, resting_unless
 from gateware.processor.reducer import Reducer
 from gateware.profiles import ACORN
-from gateware.synthesis.fanout import limit_fanout
 from gateware.synthesis.passes import run_yosys
 
 TOP = "eccp_slice"
@@ -59,9 +58,6 @@ def route(directory: Path) -> None:
     top = Slice()
     write_module(top, TOP, {"serial_in": top.serial_in, "serial_out": top.serial_out}, directory)
     run_yosys(TOP, [f"read_verilog {TOP}.v", f"synth_ecp5 -top {TOP} -json {TOP}.json"], directory)
-    netlist = json.loads((directory / f"{TOP}.json").read_text())
-    limit_fanout(netlist["modules"][TOP], MAX_FANOUT)
-    (directory / f"{TOP}.json").write_text(json.dumps(netlist))
     command = [str(NEXTPNR), *DEVICE, *ROUTER, "--json", f"{TOP}.json", "--seed", "1", "--quiet"]
     command += ["--freq", f"{ACORN.clock_hz / 1e6:g}", "--timing-allow-fail"]
     command += ["--log", "nextpnr.log", "--report", "routed.json"]
