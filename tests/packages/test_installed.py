@@ -20,6 +20,20 @@ def await_file(system, path):
     system.run(f"timeout {PATIENCE_SECONDS} sh -c 'until [ -e {path} ]; do sleep 0.1; done'")
 
 
+def stop_servers(system, pid_files):
+    """Returns once they are gone, for one that is dying may still take a connection."""
+    system.run(
+        f"""
+        for server in $(cat {pid_files}); do
+            kill $server
+            while [ -e /proc/$server/cwd ]; do sleep 0.1; done
+        done
+        rm -f {pid_files}
+        """,
+        "root",
+    )
+
+
 @pytest.fixture(scope="module")
 def installed():
     with overlay() as system:
@@ -36,16 +50,7 @@ def installed():
 def system(installed):
     """Frees port 443 afterwards."""
     yield installed
-    installed.run(
-        """
-        for server in $(cat /run/*.pid); do
-            kill $server
-            while [ -e /proc/$server/cwd ]; do sleep 0.1; done
-        done
-        rm -f /run/*.pid
-        """,
-        "root",
-    )
+    stop_servers(installed, "/run/*.pid")
 
 
 def test_openssl_signs(system):
@@ -125,9 +130,7 @@ def test_a_balancer_spreads_handshakes_over_two_hosts_and_their_cards(system):
     for host, count in served.items():
         assert system.counts(f"/run/{host}.card") == Counts(sign=count, keygen=count, ecdh=count)
 
-    # A host that dies with a connection in hand loses it, so the next ones wait until it is gone.
-    web1 = system.run("cat /run/web1.pid; sudo rm /run/web1.pid").strip()
-    system.run(f"sudo kill {web1}; while sudo test -e /proc/{web1}/cwd; do sleep 0.1; done")
+    stop_servers(system, "/run/web1.pid")
     assert fetch(2) == {"web2": 2}
 
 

@@ -5,7 +5,6 @@ It could mislead both a step and the check of that step, or clear several words 
 
 import random
 from collections import Counter
-from copy import deepcopy
 
 import pytest
 
@@ -32,6 +31,14 @@ class Spoiling(Simulator):
         return value
 
 
+def copy_of(model):
+    """It goes on from between two bursts, and leaves the original there."""
+    copy = object.__new__(Spoiling)
+    vars(copy).update(vars(model), state=dict(model.state), _returns=list(model._returns))
+    vars(copy).update(trace=[], slots=Counter(), _in_flight=set())
+    return copy
+
+
 def is_constant(instruction):
     return instruction.source == Source.CONSTANT and instruction.index == Index.NONE
 
@@ -44,10 +51,7 @@ def before_loads(each):
         def _run_burst(self, action, burst):
             span = self.program.adds[burst.start : burst.start + burst.extra + 1]
             loads = [add.address for add in span if action == isa.Action.ADD and is_constant(add)]
-            if loads:
-                paused = simulator(each, Spoiling)
-                vars(paused).update(vars(self), state=dict(self.state), trace=[])
-                vars(paused).update(_returns=list(self._returns), _in_flight=set())
+            paused = copy_of(self)
             for address in loads:
                 last[self._pc, address] = paused, address, self.program.constants[address]
                 first.setdefault((self._pc, address), last[self._pc, address])
@@ -64,7 +68,7 @@ def assert_nothing_wrong_is_released(curve, op, bits_of):
     seen = Counter()
     for paused, address, value in before_loads(each):
         for bit in bits_of(value):
-            model = deepcopy(paused, {id(paused.program): paused.program})
+            model = copy_of(paused)
             model.victim = address, bit
             seen[model.run().status] += 1
             if model.status == Status.OK:
