@@ -63,7 +63,8 @@ $(VM_CLIENT_32): tests/vm/client32.c driver/uapi/eccp_channel.h $(RECORDS_H) | $
 
 .PHONY: vm vm-programs test-vm
 vm-programs: sim-small $(BUILD)/bin/eccp $(BUILD)/lib/libeccp.so | $(DRIVER_TOOLS)
-VM_TEST_PROGRAMS := vm-programs $(VM_CLIENT_32) $(CI_KERNELS:%=$(KERNELS)/%/initramfs.cpio)
+VM_TEST_PROGRAMS := vm-programs $(VM_CLIENT_32) $(BUILD)/tests/plain/bin/scenarios \
+	$(CI_KERNELS:%=$(KERNELS)/%/initramfs.cpio)
 
 test-programs: $(VM_TEST_PROGRAMS)
 soak: $(KERNELS)/newest/initramfs.cpio

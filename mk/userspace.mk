@@ -59,7 +59,7 @@ test-programs: $(TEST_BUILDS:=/lib/$(LIBECCP_SONAME)) $(TEST_BUILDS:=/bin/scenar
 %/bin/scenarios: $(SCENARIO_SOURCES) tests/library/scenario.h %/lib/$(LIBECCP_SONAME)
 	@mkdir -p $(@D)
 	$(CC) $(SCENARIO_CFLAGS) $(CFLAGS) $(SANITIZE) -o $@ $(filter-out %.h,$^) \
-		$(HOST_LDFLAGS) -Wl,-rpath,'$$ORIGIN/../lib'
+		$(HOST_LDFLAGS) -lcrypto -Wl,-rpath,'$$ORIGIN/../lib'
 
 %/bin/client: $(CLIENT_SOURCE) %/lib/$(LIBECCP_SONAME)
 	@mkdir -p $(@D)

@@ -3,8 +3,6 @@
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 #include "scenario.h"
 
@@ -64,17 +62,4 @@ void shared_load(char **arguments)
 		submit_sign(queue, i);
 	finish_signs(queue, BATCH);
 	eccp_queue_free(queue);
-}
-
-/* A daemon closes everything, and a socket of its own takes the library's descriptor number. */
-void closed_descriptors(char **arguments)
-{
-	int own[2];
-	char byte;
-
-	closefrom(STDERR_FILENO + 1);
-	CHECK(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK, 0, own) == 0);
-	CHECK_STATUS(try_sign(0), ECCP_ERR_NO_CARD);
-	CHECK(strstr(eccp_card_trouble(0), "closed"));
-	CHECK(read(own[0], &byte, 1) < 0 && read(own[1], &byte, 1) < 0);
 }

@@ -64,7 +64,9 @@ typedef void scenario(char **arguments);
 scenario round_trip, misuse, threads;
 scenario back_pressure, polling, shared_queue, cancellation;
 scenario fork_depth, fork_mid_call, fork_mid_fallback, jailed_worker;
-scenario card_death, failover, shared_load, closed_descriptors;
+scenario card_death, failover, shared_load;
+scenario closed_while_idle, closed_and_left_alone, closed_in_flight;
+scenario closed_and_taken_by_another_queue, closed_for_good, sandboxed, out_of_memory;
 scenario wiping, stuck_generator, failing_generator, faulty_software;
 
 #endif

@@ -1,45 +1,17 @@
-"""Runs the C scenarios, plain and under the sanitizers, and verifies what they sign."""
+"""Calls, queues, forks, cards and secrets, through the C scenarios."""
 
 import hashlib
 import hmac
-import subprocess
 
 import pytest
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, utils
 
 from gateware.curves import P192
-from tests.support.card import BUILD, PATIENCE_SECONDS, Counts, environment
+from tests.library.scenarios import KEY, WIDTH, numbers, run
+from tests.support.card import Counts
 
-WIDTH = 24
-KEY = ec.derive_private_key(int.from_bytes(b"a key for the tests only"), ec.SECP192R1())
 DEPTH = 511
-
-
-def run(scenario, build, *cards, arguments=()):
-    """Returns the verified signatures as (number, r, s). No two may share a nonce."""
-    done = subprocess.run(
-        [BUILD / "tests" / build / "bin/scenarios", scenario, *map(str, arguments)],
-        env={**environment(*(card.path for card in cards)), "TSAN_OPTIONS": "halt_on_error=1"},
-        capture_output=True,
-        text=True,
-        timeout=PATIENCE_SECONDS,
-    )
-    assert (done.returncode, done.stderr) == (0, "")
-    signatures = []
-    for digest, text in map(str.split, done.stdout.splitlines()):
-        r, s = int(text[: 2 * WIDTH], 16), int(text[2 * WIDTH :], 16)
-        # On this curve, ECDSA reads only the first 24 bytes of a digest.
-        prehashed = ec.ECDSA(utils.Prehashed(hashes.SHA256()))
-        der = utils.encode_dss_signature(r, s)
-        KEY.public_key().verify(der, digest.encode().ljust(32), prehashed)
-        signatures.append((int(digest), r, s))
-    assert len({r for _, r, _ in signatures}) == len(signatures)
-    return signatures
-
-
-def numbers(signatures):
-    return sorted(number for number, _, _ in signatures)
 
 
 def nonce_of(key, digest, r, s):
@@ -119,10 +91,6 @@ def test_cards_share_the_load(card, spare_card):
     shares = [(card.counts() - before).sign, spare_card.counts().sign]
     assert sum(shares) == 16
     assert min(shares) > 0
-
-
-def test_nothing_is_written_to_a_reused_descriptor(card):
-    assert run("closed_descriptors", "plain", card) == []
 
 
 def test_no_key_nonce_or_secret_stays_in_memory(card):

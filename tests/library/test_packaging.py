@@ -18,7 +18,9 @@ def output(*command, env=None):
 def test_exports_exactly_the_headers_functions_with_versions():
     declared = set(re.findall(r"^\w.*?\b(eccp_\w+)\(", HEADER.read_text(), re.MULTILINE))
     symbols = output("nm", "--dynamic", "--defined-only", "--format=just-symbols", LIBRARY).split()
-    assert set(symbols) == {"ECCP_1.0", *(f"{name}@@ECCP_1.0" for name in declared)}
+    functions = dict(symbol.split("@@") for symbol in symbols if symbol.startswith("eccp_"))
+    assert functions.keys() == declared
+    assert {symbol for symbol in symbols if "@" not in symbol} == set(functions.values())
     assert re.search(r"SONAME +libeccp\.so\.1\n", output("objdump", "--private-headers", LIBRARY))
 
 

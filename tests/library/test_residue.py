@@ -5,30 +5,14 @@ from contextlib import ExitStack
 
 import pytest
 
-from gateware import contract
-from gateware.contract import Op
 from gateware.curves import CURVES, P256, P384, X25519
 from tests.support import jobs
 from tests.support.client import Client
 from tests.support.memory import read_memory, search
-from tests.support.records import header_field, operand_slices
-from tests.support.relay import Relay
+from tests.support.relay import Relay, Tap
 from tests.support.waiting import wait_until
 
 SECRET_KINDS = (jobs.sign, jobs.sign_deterministic, jobs.public_key, jobs.generate_key, jobs.ecdh)
-
-
-class Tap:
-    """Learns the secrets that only libeccp and the card know, from the records between them."""
-
-    def __init__(self):
-        self.secrets = {}
-
-    def __call__(self, request):
-        if header_field(request, "op") in (Op.SIGN, Op.KEYGEN, Op.ECDH):
-            for name, place in operand_slices(request, contract.OPERANDS).items():
-                if name in ("key", "nonce", "blind"):
-                    self.secrets[f"{name} {len(self.secrets)}"] = bytes(request[place])
 
 
 @pytest.fixture
@@ -43,6 +27,12 @@ def tapped(socket_paths):
         yield start
 
 
+@pytest.fixture(params=["", "-AVX512F,-AVX512VL,-AVX512BW", "-AVX512F,-AVX512VL,-AVX2,-AVX"])
+def any_processor(request, monkeypatch):
+    """The C library copies through other registers on each generation."""
+    monkeypatch.setenv("GLIBC_TUNABLES", f"glibc.cpu.hwcaps={request.param}")
+
+
 def secrets_of(job, answer):
     secrets = {"key": job.inputs[0] if job.inputs else answer.private_key}
     if job.function == "ecdh":
@@ -54,7 +44,9 @@ def secrets_of(job, answer):
 
 def find(client, secrets):
     client.catch_up()
-    return search(read_memory(client.process), secrets)
+    memory = read_memory(client.process)
+    client.spill_registers()
+    return search(memory + read_memory(client.process), secrets)
 
 
 def run_and_search(client, kind, curves, place, tap=None):
@@ -68,7 +60,7 @@ def run_and_search(client, kind, curves, place, tap=None):
 
 
 @pytest.mark.parametrize("kind", SECRET_KINDS)
-def test_nothing_stays_after_the_card_has_answered(card, tapped, kind, soak):
+def test_nothing_stays_after_the_card_has_answered(card, tapped, kind, soak, any_processor):
     client, tap = tapped(card)
     run_and_search(client, kind, CURVES if soak else (P256, X25519), "card", tap)
 

@@ -9,13 +9,13 @@
 #include <grp.h>
 #include <poll.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <syslog.h>
 #include <unistd.h>
 
 #include <eccp.h>
@@ -23,7 +23,7 @@
 #define NOBODY 65534
 #define ANY_CARD UINT8_MAX
 
-enum function { SIGN, SIGN_DETERMINISTIC, VERIFY, PUBLIC_KEY, GENERATE_KEY, ECDH, CANCEL, ECHO };
+enum function { SIGN, SIGN_DETERMINISTIC, VERIFY, PUBLIC_KEY, GENERATE_KEY, ECDH, CANCEL, ECHO, SPILL };
 enum place { NOWHERE, ON_CARD, IN_SOFTWARE };
 
 struct value {
@@ -57,6 +57,34 @@ static void require(bool holds, const char *what)
 		_exit(EXIT_FAILURE);
 	}
 }
+
+/* Takes the place of the C library's, with which libeccp sends its lines to syslog. */
+ssize_t sendto(int fd, const void *buf, size_t n, int flags, __CONST_SOCKADDR_ARG addr,
+	       socklen_t addr_len)
+{
+	return dprintf(STDERR_FILENO, "%.*s\n", (int)n, (const char *)buf);
+}
+
+static void ignore(int signal)
+{
+}
+
+/* A signal saves every register on its stack, where a search of the memory then finds them. */
+static void spill_registers(stack_t *stack)
+{
+	stack_t previous;
+
+	require(sigaltstack(stack, &previous) == 0 && raise(SIGUSR1) == 0 &&
+			sigaltstack(&previous, NULL) == 0,
+		"raise");
+}
+
+/* Each place has a stack of its own, so that later spills do not cover it. */
+#define SPILL_REGISTERS()                                                                 \
+	do {                                                                              \
+		static char frames[1 << 16];                                              \
+		spill_registers(&(stack_t){ .ss_sp = frames, .ss_size = sizeof(frames) }); \
+	} while (0)
 
 static void become_worker(const char *jail)
 {
@@ -104,11 +132,13 @@ static void submit(const struct order *order)
 	struct eccp_request *request = eccp_request_new();
 
 	require(request && prepare(request, order) == ECCP_OK, "prepare");
+	SPILL_REGISTERS();
 	require(order->card == ANY_CARD || eccp_request_set_card(request, order->card) == ECCP_OK,
 		"eccp_request_set_card");
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the context is never followed. */
 	eccp_request_set_context(request, (void *)(uintptr_t)order->id);
 	require(eccp_submit(queue, &request, 1) == ECCP_OK, "eccp_submit");
+	SPILL_REGISTERS();
 	latest = request;
 }
 
@@ -125,9 +155,12 @@ static bool take_order(void)
 
 	if (recv(STDIN_FILENO, &order, sizeof(order), 0) != sizeof(order))
 		return false;
+	/* The C library carries this out with a signal to every thread, which none can block. */
+	if (order.function == SPILL)
+		require(setgid(getgid()) == 0, "setgid");
 	if (order.function == CANCEL)
 		cancel(&order);
-	else if (order.function == ECHO)
+	else if (order.function == ECHO || order.function == SPILL)
 		reply(&(struct answer){ .id = order.id });
 	else
 		submit(&order);
@@ -158,6 +191,7 @@ static void fetch(int (*getter)(const struct eccp_request *, uint8_t *, size_t *
 
 	if (getter(request, value->bytes, &size) == ECCP_OK)
 		value->size = (uint8_t)size;
+	SPILL_REGISTERS();
 }
 
 static void answer_one(void)
@@ -165,6 +199,7 @@ static void answer_one(void)
 	struct eccp_request *request = NULL;
 
 	require(eccp_reap(queue, &request, 1, 0) == 1, "eccp_reap");
+	SPILL_REGISTERS();
 
 	struct answer answer = {
 		.id = (uint32_t)(uintptr_t)eccp_request_context(request),
@@ -182,7 +217,9 @@ static void answer_one(void)
 
 int main(int argc, char **argv)
 {
-	openlog("client", LOG_PERROR, LOG_USER);
+	require(sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = ignore, .sa_flags = SA_ONSTACK },
+			  NULL) == 0,
+		"sigaction");
 	if (argc > 1)
 		become_worker(argv[1]);
 	queue = eccp_queue_new();

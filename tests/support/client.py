@@ -1,6 +1,7 @@
 """A process of its own that uses libeccp, as tests/support/client.c describes."""
 
 import itertools
+import re
 import socket
 import struct
 import subprocess
@@ -15,7 +16,7 @@ from tests.support.libeccp import status_names
 ORDER = struct.Struct("=IHBB256p256p256p")
 ANSWER = struct.Struct("=IhH256p256p")
 OPERATIONS = ("sign", "sign_deterministic", "verify", "public_key", "generate_key", "ecdh")
-FUNCTIONS = (*OPERATIONS, "cancel", "echo")
+FUNCTIONS = (*OPERATIONS, "cancel", "echo", "spill")
 PLACES = (None, "card", "software")
 ANY_CARD = 0xFF
 WINDOW = 64  # orders and answers that surely fit the socket's buffers
@@ -88,6 +89,11 @@ class Client:
         self._order("echo")
         self.receive()
 
+    def spill_registers(self):
+        """Has each thread save its registers on its stack. No other answer may be due."""
+        self._order("spill")
+        self.receive()
+
     def receive(self):
         message = self.socket.recv(ANSWER.size)
         if not message:
@@ -111,4 +117,5 @@ class Client:
         return [answer for batch in batches for answer in self.finish(self.start(batch))]
 
     def log(self):
-        return self._log.read_text().splitlines()
+        """Syslog's lines, without priority and process id, and anything else that it printed."""
+        return re.sub(r"(?m)^<12>(\w+)\[\d+\]", r"\1", self._log.read_text()).splitlines()

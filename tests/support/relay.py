@@ -5,11 +5,26 @@ import selectors
 import socket
 import threading
 
-from tests.support.records import MESSAGE_BYTES, connect, split
+from gateware import contract
+from gateware.contract import Op
+from tests.support.records import MESSAGE_BYTES, connect, header_field, operand_slices, split
 
 
 def unchanged(record):
     pass
+
+
+class Tap:
+    """Learns the secrets that only libeccp and the card know, from the records between them."""
+
+    def __init__(self):
+        self.secrets = {}
+
+    def __call__(self, request):
+        if header_field(request, "op") in (Op.SIGN, Op.KEYGEN, Op.ECDH):
+            for name, place in operand_slices(request, contract.OPERANDS).items():
+                if name in ("key", "nonce", "blind"):
+                    self.secrets[f"{name} {len(self.secrets)}"] = bytes(request[place])
 
 
 class Relay:

@@ -2,6 +2,8 @@
 
 import select
 
+import pytest
+
 from gateware.contract import MAX_REQUEST_BYTES, RECORD_ALIGN, Op, Status
 from gateware.queues.geometry import COMPLETION_SLOTS, RING_BYTES
 from tests.card.rig import (
@@ -48,6 +50,14 @@ def test_published_signatures_pass_as_records(guest):
         curve_id = case.request.curve.id
         whole = record(Op.SIGN, body=completion.body, curve=curve_id, status=completion.status)
         assert case.expect.allows(case.request.decode(whole)), case.name
+
+
+@pytest.mark.parametrize("stranger", ["socket", "eventfd"])
+def test_a_daemon_that_closes_everything_opens_the_device_again(guest, stranger):
+    """A device's channel shares its inode with every eventfd."""
+    before = guest.counts()
+    guest.run(f"build/tests/plain/bin/scenarios closed_while_idle {stranger}", user=MEMBER)
+    assert (guest.counts() - before).sign == 3
 
 
 def test_a_malformed_record_gets_a_status(guest):

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "dispatch.h"
+#include "sandbox.h"
 
 #define DEVICE_PATTERN "/dev/eccp*"
 #define BLANKS " \t"
@@ -129,8 +130,7 @@ int eccp_set_devices(const char *list)
 	for (; card_count > 0; card_count--) {
 		struct card *card = cards[card_count - 1];
 
-		if (card->channel.transport.fd >= 0)
-			close(card->channel.transport.fd);
+		descriptor_release(&card->channel.transport.descriptor);
 		free(card);
 	}
 	free(chosen_list);
@@ -145,6 +145,8 @@ int eccp_set_devices(const char *list)
 
 void eccp_connect(void)
 {
+	if (sandbox_confines_thread())
+		return;
 	in_use = true;
 	for (size_t i = 0; i < card_count; i++)
 		channel_start(cards_channel(i));

@@ -3,14 +3,13 @@
 
 #include <endian.h>
 #include <errno.h>
-#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "queue.h"
 #include "record.h"
+#include "wipe.h"
 
 #define MAX_WRITE_RECORDS (ECCP_MAX_BATCH_BYTES / ECCP_MAX_REQUEST_BYTES)
 #define PROBE_SLOT CHANNEL_SLOTS
@@ -53,7 +52,6 @@ static void hand_back_backlog(struct channel *channel, struct request_list *retu
 
 static void reset(struct channel *channel)
 {
-	channel->fd = -1;
 	channel->probe_tag = 0;
 	watchdog_note_progress(&channel->watchdog);
 	TAILQ_INIT(&channel->backlog);
@@ -65,15 +63,25 @@ static void reset(struct channel *channel)
 }
 
 /* Closing the channel is what keeps a late answer from ending a request a second time. */
-static void disconnect(struct channel *channel, struct request_list *returned)
+static void disconnect(struct channel *channel, struct request_list *returned, int status)
 {
 	for (size_t slot = 0; slot < CHANNEL_SLOTS; slot++)
 		if (channel->slots[slot])
-			hand_back(returned, channel->slots[slot], ECCP_ERR_CARD_GONE);
-	hand_back_backlog(channel, returned, ECCP_ERR_CARD_GONE);
-	if (channel->fd >= 0)
-		close(channel->fd);
+			hand_back(returned, channel->slots[slot], status);
+	hand_back_backlog(channel, returned, status);
+	descriptor_release(&channel->descriptor);
 	reset(channel);
+}
+
+/* The program has closed the descriptor. The card is not to blame, so its requests start over. */
+static void start_over(struct channel *channel, struct request_list *returned)
+{
+	disconnect(channel, returned, ECCP_ERR_PENDING);
+}
+
+static bool is_connected(const struct channel *channel)
+{
+	return descriptor_is_set(&channel->descriptor);
 }
 
 /* ---- The way out ---- */
@@ -115,10 +123,15 @@ static void flush(struct channel *channel, struct request_list *returned)
 	size_t count;
 
 	while ((count = gather(channel, records, returned))) {
-		ssize_t written = transport_write(&channel->transport, channel->fd, records, count);
+		ssize_t written = transport_write(&channel->transport, &channel->descriptor, records,
+						  count);
 
 		if (written == -EAGAIN)
 			return;
+		if (written == -EBADF) {
+			start_over(channel, returned);
+			return;
+		}
 		if (written <= 0) {
 			note_trouble(channel, written ? (int)-written : EIO);
 			hand_back_backlog(channel, returned, ECCP_ERR_CARD_GONE);
@@ -136,12 +149,9 @@ static void flush(struct channel *channel, struct request_list *returned)
 /* Returns an errno value. */
 static int connect_channel(struct channel *channel)
 {
-	int fd = channel->fd >= 0 ? channel->fd : transport_new_channel(&channel->transport);
-
-	if (fd < 0)
-		return -fd;
-	channel->fd = fd;
-	return 0;
+	if (is_connected(channel))
+		return 0;
+	return -transport_new_channel(&channel->transport, &channel->descriptor);
 }
 
 /* If the simulator is too busy to give a channel, the backlog waits for the next look. */
@@ -160,7 +170,7 @@ static void connect_and_flush(struct channel *channel, struct request_list *retu
 /* One that cannot be sent goes unanswered, which is all that the watchdog needs to know. */
 static void send_probe(struct channel *channel, uint8_t op)
 {
-	if (channel->probe_tag || channel->fd < 0)
+	if (channel->probe_tag || !is_connected(channel))
 		return;
 
 	union record probe = { .bytes = { 0 } };
@@ -169,7 +179,7 @@ static void send_probe(struct channel *channel, uint8_t op)
 	probe.header.op = op;
 	probe.header.length = htole16(ECCP_RECORD_ALIGN);
 	probe.header.tag = new_tag(channel, PROBE_SLOT);
-	if (transport_write(&channel->transport, channel->fd,
+	if (transport_write(&channel->transport, &channel->descriptor,
 			    &(struct iovec){ &probe, ECCP_RECORD_ALIGN }, 1) > 0)
 		channel->probe_tag = probe.header.tag;
 }
@@ -254,26 +264,29 @@ static bool match(struct channel *channel, const uint8_t *bytes, size_t size,
 static void receive(struct channel *channel, struct request_list *returned)
 {
 	uint8_t bytes[ECCP_MAX_BATCH_BYTES];
-	struct pollfd watch = { .fd = channel->fd, .events = POLLIN };
+	struct descriptor polled = channel->descriptor;
 	int delay = watchdog_delay(&channel->watchdog);
 
 	pthread_mutex_unlock(&channel->lock);
-	int events = poll(&watch, 1, delay);
-	/* A process that may open no file may not poll either. It can only sleep in read(). */
-	bool ready = events > 0 || (events < 0 && errno == EINVAL);
-	ssize_t size = ready ? TEMP_FAILURE_RETRY(read(watch.fd, bytes, sizeof(bytes))) : 0;
-	int error = size < 0 ? errno : ECONNRESET;
+	ssize_t size = transport_read(&polled, bytes, sizeof(bytes), delay);
 	pthread_mutex_lock(&channel->lock);
 
-	if (!ready)
-		return;
+	/* A sender may have found the descriptor closed, and started over. */
+	bool is_current = polled.serial == channel->descriptor.serial;
+	int error = size < 0 ? (int)-size : 0;
+
 	if (size > 0) {
-		error = match(channel, bytes, (size_t)size, returned) ? 0 : EPROTO;
+		if (is_current && !match(channel, bytes, (size_t)size, returned))
+			error = EPROTO;
 		explicit_bzero(bytes, (size_t)size);
 	}
-	if (error) {
+	if (!size || !is_current)
+		return;
+	if (error == EBADF) {
+		start_over(channel, returned);
+	} else if (error) {
 		note_trouble(channel, error);
-		disconnect(channel, returned);
+		disconnect(channel, returned, ECCP_ERR_CARD_GONE);
 	} else {
 		flush(channel, returned);
 	}
@@ -301,7 +314,7 @@ static void look_at_card(struct channel *channel, struct request_list *returned)
 		channel->thread = THREAD_DOZING;
 	} else if (verdict == CARD_IS_SILENT) {
 		note_trouble(channel, ETIMEDOUT);
-		disconnect(channel, returned);
+		disconnect(channel, returned, ECCP_ERR_CARD_GONE);
 		channel->silent = true;
 	} else if (verdict == CARD_IS_QUIET) {
 		connect_and_flush(channel, returned);
@@ -320,7 +333,7 @@ static void *watch_channel(void *argument)
 		pthread_mutex_lock(&channel->lock);
 		while (channel->thread == THREAD_DOZING)
 			pthread_cond_wait(&channel->needed, &channel->lock);
-		if (channel->fd >= 0)
+		if (is_connected(channel))
 			receive(channel, &returned);
 		else
 			await_next_look(channel);
@@ -328,11 +341,15 @@ static void *watch_channel(void *argument)
 			look_at_card(channel, &returned);
 		pthread_mutex_unlock(&channel->lock);
 		channel->on_return(&returned);
+		wipe_scratch();
 	}
 	return NULL;
 }
 
-/* Returns an errno value. The thread inherits a full mask, so it takes no signal. */
+/*
+ * Returns an errno value. The thread inherits a full mask, so it takes no signal. It also
+ * inherits the registers, in which the sender has just had a key.
+ */
 static int start_thread(struct channel *channel)
 {
 	sigset_t all;
@@ -341,6 +358,7 @@ static int start_thread(struct channel *channel)
 
 	if (channel->thread != THREAD_ABSENT)
 		return 0;
+	wipe_scratch();
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &previous);
 	int error = pthread_create(&thread, NULL, watch_channel, channel);
@@ -357,9 +375,9 @@ static int start_thread(struct channel *channel)
 /* A process that never reaches its card gets no thread for it. Returns an errno value. */
 static int prepare_to_send(struct channel *channel)
 {
-	if (channel->thread == THREAD_DOZING && channel->fd >= 0 &&
-	    transport_has_ended(channel->fd)) {
-		close(channel->fd);
+	if (channel->thread == THREAD_DOZING && is_connected(channel) &&
+	    transport_has_ended(&channel->descriptor)) {
+		descriptor_release(&channel->descriptor);
 		reset(channel);
 	}
 
@@ -388,7 +406,7 @@ void channel_send(struct channel *channel, struct request_list *requests)
 			request->status = ECCP_ERR_NO_CARD;
 	} else {
 		TAILQ_CONCAT(&channel->backlog, requests, link);
-		if (channel->fd >= 0)
+		if (is_connected(channel))
 			flush(channel, requests);
 	}
 	pthread_mutex_unlock(&channel->lock);
@@ -432,7 +450,7 @@ void channel_after_fork_in_child(struct channel *channel)
 	struct request_list inherited = TAILQ_HEAD_INITIALIZER(inherited);
 	struct eccp_request *request;
 
-	disconnect(channel, &inherited);
+	disconnect(channel, &inherited, ECCP_ERR_FORKED);
 	while ((request = request_list_take(&inherited)))
 		request_wipe(request);
 	channel->thread = THREAD_ABSENT;

@@ -29,7 +29,7 @@ struct channel {
 	pthread_cond_t needed;
 	enum thread_state thread;
 	struct transport transport;
-	int fd; /* -1 before the first request, and after a failure */
+	struct descriptor descriptor; /* not set before the first request, or after a failure */
 	bool in_outage; /* from a failure until the card itself finishes a request */
 	bool silent; /* the watchdog gave up, so only probes go to the card */
 	struct watchdog watchdog;
@@ -41,7 +41,6 @@ struct channel {
 	uint64_t serial; /* makes each tag unique */
 };
 
-/* `path` must outlive the channel. */
 void channel_open(struct channel *channel, const char *path,
 		  void (*on_return)(struct request_list *requests));
 
@@ -51,7 +50,10 @@ void channel_start(struct channel *channel);
 /* Whether the channel failed so lately that another card should be preferred. */
 bool channel_is_suspect(const struct channel *channel);
 
-/* Takes encoded requests. Those that come back at once are left in the list, with a status. */
+/*
+ * Takes encoded requests. Those that come back at once are left in the list, with a status.
+ * Here and in on_return(), ECCP_ERR_PENDING asks for a request to be sent again.
+ */
 void channel_send(struct channel *channel, struct request_list *requests);
 
 void channel_before_fork(struct channel *channel);

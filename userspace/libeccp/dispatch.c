@@ -5,6 +5,7 @@
 #include "fallback.h"
 #include "queue.h"
 #include "record.h"
+#include "sandbox.h"
 
 /* An honest redraw is rarer than one in 2^190, so even a few mean a broken generator or card. */
 #define MAX_REDRAWS 4
@@ -101,7 +102,7 @@ static void sort_outbound(struct request_list *outbound, struct request_list *by
 	}
 }
 
-void dispatch_start(struct request_list *requests)
+static void send_all(struct request_list *requests)
 {
 	struct request_list by_card[MAX_CARDS];
 	size_t card_count = eccp_card_count();
@@ -119,10 +120,23 @@ void dispatch_start(struct request_list *requests)
 	}
 }
 
+void dispatch_start(struct request_list *requests)
+{
+	struct eccp_request *request;
+
+	if (!sandbox_confines_thread())
+		send_all(requests);
+	while ((request = request_list_take(requests))) {
+		int status = record_draw_key(request);
+
+		finish(request, status == ECCP_OK ? ECCP_ERR_SANDBOXED : status);
+	}
+}
+
 void dispatch_resume(struct request_list *requests)
 {
 	struct request_list outbound = TAILQ_HEAD_INITIALIZER(outbound);
 
 	sort_returned(requests, &outbound);
-	dispatch_start(&outbound);
+	send_all(&outbound);
 }

@@ -4,20 +4,19 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <syslog.h>
 
 #include "cards.h"
 #include "software.h"
 #include "text.h"
 #include "usage.h"
 
-#define LOG_PREFIX "eccp: falling back to software: "
+#define LOG_PREFIX "falling back to software: "
 #define CAUSES (sizeof(causes) / sizeof(causes[0]))
 
 /* The statuses that are the card's fault, and not the caller's. */
 static const int causes[] = {
 	ECCP_ERR_NO_CARD,    ECCP_ERR_CARD_GONE,  ECCP_ERR_UNSUPPORTED, ECCP_ERR_PROTOCOL,
-	ECCP_ERR_BAD_RECORD, ECCP_ERR_BAD_RANDOM, ECCP_ERR_FAULT,
+	ECCP_ERR_BAD_RECORD, ECCP_ERR_BAD_RANDOM, ECCP_ERR_FAULT,       ECCP_ERR_SANDBOXED,
 };
 
 static atomic_bool enabled = true;
@@ -31,10 +30,10 @@ __attribute__((constructor)) static void read_setting(void)
 		return;
 	enabled = false;
 	if (strcasecmp(setting, "off") != 0)
-		syslog(LOG_WARNING, "eccp: ECCP_FALLBACK is neither on nor off; taking it as off");
+		eccp_log("ECCP_FALLBACK is neither on nor off; taking it as off");
 }
 
-/* A fork waits for threads that are in OpenSSL or syslog, whose locks the child would find held. */
+/* A fork waits for threads that are in OpenSSL, whose locks the child would find held. */
 #define UNLOCKED PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP
 static pthread_rwlock_t fork_lock = UNLOCKED;
 
@@ -89,8 +88,7 @@ static void log_new_outages(void)
 		int error = atomic_exchange(&cards_channel(card)->unreported_outage, 0);
 
 		if (error)
-			syslog(LOG_WARNING, LOG_PREFIX "%s: %s", eccp_card_path(card),
-			       text_of_trouble(error));
+			eccp_log(LOG_PREFIX "%s: %s", eccp_card_path(card), text_of_trouble(error));
 	}
 }
 
@@ -102,7 +100,7 @@ static void log_once_per_process(int cause)
 	char text[512];
 
 	if (atomic_exchange(&logged_generation[cause_index(cause)], generation) != generation)
-		syslog(LOG_WARNING, LOG_PREFIX "%s", eccp_explain(cause, text, sizeof(text)));
+		eccp_log(LOG_PREFIX "%s", eccp_explain(cause, text, sizeof(text)));
 }
 
 static void log_fallback(int cause)
@@ -115,9 +113,11 @@ static void log_fallback(int cause)
 
 void fallback_settle(struct eccp_request *request)
 {
+	bool sandboxed = request->status == ECCP_ERR_SANDBOXED;
+
 	if (request->falls_back) {
-		pthread_rwlock_rdlock(&fork_lock);
 		log_fallback(request->status);
+		pthread_rwlock_rdlock(&fork_lock);
 		request->status = software_run(request);
 		pthread_rwlock_unlock(&fork_lock);
 		request_wipe_inputs(request);
@@ -125,6 +125,8 @@ void fallback_settle(struct eccp_request *request)
 	if (request->task == TASK_QUERY ||
 	    (request->status != ECCP_OK && request->status != ECCP_ERR_BAD_SIGNATURE))
 		return;
+	if (!sandboxed)
+		usage_publish();
 	usage_count(request->falls_back ? IN_SOFTWARE : ON_CARD,
 		    request->task == TASK_SIGN_DETERMINISTIC ? ECCP_OP_SIGN : request->op);
 }

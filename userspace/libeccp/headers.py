@@ -25,6 +25,8 @@ class HostStatus(DocumentedEnum):
     NO_RANDOMNESS = 266, "the kernel's random generator failed"
     SOFTWARE = 267, "OpenSSL failed while it stood in for the card"
     NO_USAGE = 268, "the process has counted no operations, or this user may not inspect it"
+    SANDBOXED = 269, "the thread's sandbox forbids the system calls that reach a card"
+    NO_MEMORY = 270, "out of memory"
 
 
 # Errors are negative, so that nobody mistakes one for OpenSSL's 1.

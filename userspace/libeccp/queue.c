@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <sys/eventfd.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "cards.h"
 #include "dispatch.h"
 #include "fallback.h"
+#include "wipe.h"
 
 struct eccp_queue {
 	unsigned int fork_depth; /* of the process that owns it */
@@ -20,7 +20,7 @@ struct eccp_queue {
 	pthread_cond_t filled;
 	struct request_list finished;
 	size_t unfinished;
-	int fd; /* -1 until someone asks for it */
+	struct descriptor event; /* not set until someone asks for it */
 };
 
 /* A thread that was cancelled in a system call here would leave a lock held. */
@@ -53,7 +53,6 @@ static void initialise(struct eccp_queue *queue)
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.filled = PTHREAD_COND_INITIALIZER,
 		.finished = TAILQ_HEAD_INITIALIZER(queue->finished),
-		.fd = -1,
 	};
 }
 
@@ -74,8 +73,8 @@ static void add_finished(struct eccp_queue *queue, struct eccp_request *request)
 {
 	if (TAILQ_EMPTY(&queue->finished)) {
 		pthread_cond_broadcast(&queue->filled);
-		if (queue->fd >= 0)
-			eventfd_write(queue->fd, 1);
+		if (descriptor_is_ours(&queue->event))
+			eventfd_write(queue->event.number, 1);
 	}
 	request->finished = true;
 	TAILQ_INSERT_TAIL(&queue->finished, request, link);
@@ -86,8 +85,8 @@ static void remove_finished(struct eccp_queue *queue, struct eccp_request *reque
 	TAILQ_REMOVE(&queue->finished, request, link);
 	request->state = REQUEST_REAPED;
 	request->queue = NULL;
-	if (TAILQ_EMPTY(&queue->finished) && queue->fd >= 0)
-		eventfd_read(queue->fd, &(eventfd_t){ 0 });
+	if (TAILQ_EMPTY(&queue->finished) && descriptor_is_ours(&queue->event))
+		eventfd_read(queue->event.number, &(eventfd_t){ 0 });
 }
 
 struct eccp_queue *eccp_queue_new(void)
@@ -105,8 +104,7 @@ void eccp_queue_free(struct eccp_queue *queue)
 		return;
 	/* The fork may have caught the lock held and the list half changed. */
 	if (check_owner(queue) == ECCP_ERR_FORKED) {
-		if (queue->fd >= 0)
-			close(queue->fd);
+		descriptor_release(&queue->event);
 		free(queue);
 		return;
 	}
@@ -116,8 +114,7 @@ void eccp_queue_free(struct eccp_queue *queue)
 	struct eccp_request *request;
 
 	queue->closed = true;
-	if (queue->fd >= 0)
-		close(queue->fd);
+	descriptor_release(&queue->event);
 	while ((request = request_list_take(&queue->finished)))
 		eccp_request_free(request);
 	unlock(queue, cancel_state);
@@ -135,11 +132,13 @@ int eccp_queue_fd(struct eccp_queue *queue)
 		return status;
 
 	int cancel_state = lock(queue);
+	unsigned int ready = !TAILQ_EMPTY(&queue->finished);
 
-	if (queue->fd < 0)
-		queue->fd = above_standard_streams(
-			eventfd(!TAILQ_EMPTY(&queue->finished), EFD_CLOEXEC | EFD_NONBLOCK));
-	status = queue->fd < 0 ? ECCP_ERR_NO_DESCRIPTOR : queue->fd;
+	if (descriptor_is_ours(&queue->event) ||
+	    descriptor_adopt(&queue->event, eventfd(ready, EFD_CLOEXEC | EFD_NONBLOCK)) == 0)
+		status = queue->event.number;
+	else
+		status = ECCP_ERR_NO_DESCRIPTOR;
 	unlock(queue, cancel_state);
 	return status;
 }
@@ -178,6 +177,7 @@ int eccp_submit(struct eccp_queue *queue, struct eccp_request *const *requests, 
 	queue->unfinished += count;
 	pthread_mutex_unlock(&queue->lock);
 	dispatch_start(&batch);
+	wipe_scratch();
 	pthread_setcancelstate(cancel_state, NULL);
 	return ECCP_OK;
 }

@@ -152,6 +152,14 @@ static bool draw_private_key(const struct curve *curve, uint8_t *key)
 	return false;
 }
 
+int record_draw_key(struct eccp_request *request)
+{
+	if (request->task != TASK_GENERATE_KEY ||
+	    draw_private_key(request->curve, request->values.private_key))
+		return ECCP_OK;
+	return ECCP_ERR_NO_RANDOMNESS;
+}
+
 static uint16_t curve_id(const struct eccp_request *request)
 {
 	return request->curve ? (uint16_t)request->curve->id : 0;
@@ -163,8 +171,7 @@ int record_encode(struct eccp_request *request)
 	bool has_secret = request->task != TASK_QUERY && request->op != ECCP_OP_VERIFY;
 	struct randomness fresh = { 0 };
 
-	if (request->task == TASK_GENERATE_KEY &&
-	    !draw_private_key(request->curve, request->values.private_key))
+	if (record_draw_key(request) != ECCP_OK)
 		return ECCP_ERR_NO_RANDOMNESS;
 	if (has_secret && getentropy(&fresh, sizeof(fresh)) != 0)
 		return ECCP_ERR_NO_RANDOMNESS;

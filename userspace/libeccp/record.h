@@ -5,6 +5,9 @@
 
 #include "request.h"
 
+/* Draws the private key of a request that generates one. Encoding does this too. */
+int record_draw_key(struct eccp_request *request);
+
 /* Writes the record for request->op, with a new nonce and blinding value every time. */
 int record_encode(struct eccp_request *request);
 

@@ -6,6 +6,7 @@
 
 #include "hmac.h"
 #include "scalar.h"
+#include "wipe.h"
 
 struct eccp_request *eccp_request_new(void)
 {
@@ -66,6 +67,7 @@ static int conclude(struct eccp_request *request, int status)
 		request->state = REQUEST_PREPARED;
 	else if (request && request->state == REQUEST_EMPTY)
 		request_wipe(request);
+	wipe_scratch();
 	return status;
 }
 
@@ -233,6 +235,7 @@ static int copy_out(uint8_t *buffer, size_t *capacity, const uint8_t *value, siz
 	if (!fits)
 		return ECCP_ERR_BUFFER;
 	memcpy(buffer, value, size);
+	wipe_scratch();
 	return ECCP_OK;
 }
 

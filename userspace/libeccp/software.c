@@ -17,18 +17,27 @@
 #include "nonce.h"
 #include "scalar.h"
 #include "software_xdh.h"
-
-#define WIPED_STACK_BYTES 8192 /* an OpenSSL async job has only 32 KiB in all */
+#include "wipe.h"
 
 /* Our own, so that the program's providers and properties have no say in the nonces. */
 static OSSL_LIB_CTX *library;
 static OSSL_PROVIDER *builtin;
 
-static void create_library(void)
+/* It may fail for want of memory, and is then tried again. */
+static bool load_library(void)
 {
-	library = OSSL_LIB_CTX_new();
-	if (library)
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+	pthread_mutex_lock(&lock);
+	if (!library)
+		library = OSSL_LIB_CTX_new();
+	if (library && !builtin)
 		builtin = OSSL_PROVIDER_load(library, "default");
+
+	bool loaded = builtin != NULL;
+
+	pthread_mutex_unlock(&lock);
+	return loaded;
 }
 
 static EC_KEY *new_key(const struct curve *curve)
@@ -52,18 +61,38 @@ static int set_private_key(EC_KEY *key, const struct eccp_request *request)
 									   ECCP_ERR_SOFTWARE;
 }
 
+/* OpenSSL's own decoder says "not on the curve" also when it runs out of memory. */
+static int decode_point(const EC_GROUP *group, EC_POINT *point, const uint8_t *coordinates, int size)
+{
+	const BIGNUM *prime = EC_GROUP_get0_field(group);
+	BIGNUM *x = BN_bin2bn(coordinates, size, NULL);
+	BIGNUM *y = BN_bin2bn(coordinates + size, size, NULL);
+	int on_curve = -1;
+
+	if (x && y && (BN_cmp(x, prime) >= 0 || BN_cmp(y, prime) >= 0))
+		on_curve = 0;
+	else if (x && y &&
+		 EC_POINT_set_Jprojective_coordinates_GFp(group, point, x, y, BN_value_one(), NULL))
+		on_curve = EC_POINT_is_on_curve(group, point, NULL);
+	BN_free(x);
+	BN_free(y);
+	if (on_curve < 0)
+		return ECCP_ERR_SOFTWARE;
+	return on_curve ? ECCP_OK : ECCP_ERR_BAD_POINT;
+}
+
 static int set_public_key(EC_KEY *key, const struct eccp_request *request)
 {
-	size_t size = eccp_public_key_size(request->curve->id);
+	const EC_GROUP *group = EC_KEY_get0_group(key);
+	EC_POINT *point = EC_POINT_new(group);
+	int status = point ? decode_point(group, point, request->values.public_key + 1,
+					  (int)request->curve->field_bytes) :
+			     ECCP_ERR_SOFTWARE;
 
-	if (EC_KEY_oct2key(key, request->values.public_key, size, NULL))
-		return ECCP_OK;
-
-	int reason = ERR_GET_REASON(ERR_peek_last_error());
-
-	return reason == EC_R_POINT_IS_NOT_ON_CURVE || reason == EC_R_INVALID_ENCODING ?
-		       ECCP_ERR_BAD_POINT :
-		       ECCP_ERR_SOFTWARE;
+	if (status == ECCP_OK && !EC_KEY_set_public_key(key, point))
+		status = ECCP_ERR_SOFTWARE;
+	EC_POINT_free(point);
+	return status;
 }
 
 /* The request's digest is already cut to the order's bits, and OpenSSL will cut it again. */
@@ -155,6 +184,21 @@ static int sign_deterministic(EC_KEY *key, struct eccp_request *request)
 	return status;
 }
 
+/* Whether eG + rQ is surely at infinity. Verification's sum is then too, whatever s is. */
+static bool sums_to_infinity(const EC_KEY *key, const struct eccp_request *request, const BIGNUM *r)
+{
+	const EC_GROUP *group = EC_KEY_get0_group(key);
+	BIGNUM *e = BN_bin2bn(request->values.digest, (int)request->curve->order_bytes, NULL);
+	EC_POINT *sum = EC_POINT_new(group);
+	bool at_infinity = e && sum &&
+			   EC_POINT_mul(group, sum, e, EC_KEY_get0_public_key(key), r, NULL) &&
+			   EC_POINT_is_at_infinity(group, sum);
+
+	EC_POINT_free(sum);
+	BN_free(e);
+	return at_infinity;
+}
+
 static int verify(EC_KEY *key, const struct eccp_request *request)
 {
 	uint8_t digest[MAX_NUMBER_BYTES];
@@ -165,9 +209,13 @@ static int verify(EC_KEY *key, const struct eccp_request *request)
 	int status = ECCP_ERR_SOFTWARE;
 
 	if (signature && ECDSA_SIG_set0(signature, r, s)) {
-		/* Not just 0: OpenSSL calls a sum at infinity an error. */
-		status = ECDSA_do_verify(digest, size, signature, key) == 1 ? ECCP_OK :
-									      ECCP_ERR_BAD_SIGNATURE;
+		int valid = ECDSA_do_verify(digest, size, signature, key);
+
+		/* To OpenSSL, a sum at infinity is an error like a lack of memory. */
+		if (valid == 1)
+			status = ECCP_OK;
+		else if (valid == 0 || sums_to_infinity(key, request, r))
+			status = ECCP_ERR_BAD_SIGNATURE;
 	} else {
 		BN_free(r);
 		BN_free(s);
@@ -234,26 +282,16 @@ static int run_weierstrass(struct eccp_request *request)
 	return status;
 }
 
-/* OpenSSL's tuned curves leave their numbers on the stack, a shared secret among them. */
-__attribute__((noinline)) static void wipe_stack(void)
-{
-	uint8_t below[WIPED_STACK_BYTES];
-
-	explicit_bzero(below, sizeof(below));
-}
-
 int software_run(struct eccp_request *request)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	int status = ECCP_ERR_SOFTWARE;
 
 	/* The thread's error stack is the program's. */
 	ERR_set_mark();
-	pthread_once(&once, create_library);
-	if (builtin)
+	if (load_library())
 		status = request->curve->montgomery ? software_xdh_run(builtin, request) :
 						      run_weierstrass(request);
-	wipe_stack();
 	ERR_pop_to_mark();
+	wipe_scratch();
 	return status;
 }

@@ -57,7 +57,7 @@ const char *text_of_trouble(int error)
 	case EPIPE:
 		return "the simulator closed the connection";
 	case EBADF:
-		return "the program closed the library's descriptor";
+		return "the program closed the library's descriptor, and cannot open the card again";
 	case EPROTO:
 		return eccp_strerror(ECCP_ERR_PROTOCOL);
 	default:

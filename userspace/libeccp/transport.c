@@ -5,6 +5,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
@@ -14,25 +16,18 @@
 
 #include "eccp_channel.h"
 
+#define ANY_OWNER ((uid_t)-1)
+
 static int close_with(int fd, int result)
 {
 	close(fd);
 	return result;
 }
 
-int above_standard_streams(int fd)
-{
-	if (fd < 0 || fd > STDERR_FILENO)
-		return fd;
-
-	int moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-
-	return close_with(fd, moved < 0 ? -errno : moved);
-}
-
-static int connect_socket(const char *path)
+static int connect_socket(const char *path, struct descriptor *descriptor, uid_t *owner)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
+	struct ucred server;
 
 	if (strlen(path) >= sizeof(address.sun_path))
 		return -ENAMETOOLONG;
@@ -42,62 +37,61 @@ static int connect_socket(const char *path)
 
 	if (fd < 0)
 		return -errno;
-	if (connect(fd, (struct sockaddr *)&address, sizeof(address)) != 0)
+	if (connect(fd, (struct sockaddr *)&address, sizeof(address)) != 0 ||
+	    getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &server, &(socklen_t){ sizeof(server) }) != 0)
 		return close_with(fd, -errno);
-	return fd;
+	/* Keys would follow, so a stranger who has taken the path of a dead simulator is refused. */
+	if (*owner != ANY_OWNER && server.uid != *owner && server.uid != 0)
+		return close_with(fd, -EPERM);
+	if (*owner == ANY_OWNER)
+		*owner = server.uid;
+	return descriptor_adopt_high(descriptor, fd);
 }
 
-static int open_device(const char *path)
+/* If it fails, the transport stays as it was. */
+static int open_path(struct transport *transport, const char *path)
 {
-	int fd = open(path, O_RDWR | O_CLOEXEC | O_NOCTTY);
+	struct descriptor fresh;
+	struct stat file;
+	int error = -ENOTTY;
 
-	return fd < 0 ? -errno : fd;
+	if (stat(path, &file) != 0)
+		return -errno;
+	if (S_ISSOCK(file.st_mode))
+		error = connect_socket(path, &fresh, &transport->owner);
+	else if (S_ISCHR(file.st_mode))
+		error = descriptor_adopt_high(&fresh, open(path, O_RDWR | O_CLOEXEC | O_NOCTTY));
+	if (error)
+		return error;
+	descriptor_release(&transport->descriptor);
+	transport->descriptor = fresh;
+	transport->is_socket = S_ISSOCK(file.st_mode);
+	return 0;
+}
+
+/* A daemon leaves the folder in which it started. */
+static void keep_absolute_path(struct transport *transport, const char *path)
+{
+	char *folder = path[0] == '/' ? NULL : getcwd(NULL, 0);
+	size_t longest = sizeof(((struct sockaddr_un *)NULL)->sun_path) - 1;
+
+	if (folder && strlen(folder) + 1 + strlen(path) <= longest)
+		snprintf(transport->path, sizeof(transport->path), "%s/%s", folder, path);
+	else
+		snprintf(transport->path, sizeof(transport->path), "%s", path);
+	free(folder);
 }
 
 int transport_open(struct transport *transport, const char *path)
 {
-	struct stat file;
-	struct ucred server = { .uid = geteuid() };
+	*transport = (struct transport){ .owner = ANY_OWNER };
+	keep_absolute_path(transport, path);
 
-	*transport = (struct transport){ .path = path, .owner = server.uid, .fd = -1 };
-	if (stat(path, &file) != 0)
-		return -errno;
-	transport->is_socket = S_ISSOCK(file.st_mode);
-	if (!transport->is_socket && !S_ISCHR(file.st_mode))
-		return -ENOTTY;
+	int error = open_path(transport, path);
 
-	int fd = above_standard_streams(transport->is_socket ? connect_socket(path) :
-							       open_device(path));
-
-	if (fd < 0)
-		return fd;
-	if (fstat(fd, &file) != 0)
-		return close_with(fd, -errno);
-	if (transport->is_socket &&
-	    getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &server, &(socklen_t){ sizeof(server) }) != 0)
-		return close_with(fd, -errno);
-	transport->owner = server.uid;
-	transport->fd = fd;
-	transport->device = file.st_dev;
-	transport->inode = file.st_ino;
-	return 0;
-}
-
-/* Keys would follow, so a stranger who has taken the path of a dead simulator is refused. */
-static int reopen(struct transport *transport)
-{
-	struct transport fresh;
-	int error = transport_open(&fresh, transport->path);
-
-	if (error)
-		return error;
-	if (fresh.is_socket && fresh.owner != transport->owner && fresh.owner != 0)
-		return close_with(fresh.fd, -EPERM);
-	if (transport->fd >= 0)
-		close(transport->fd);
-	fresh.owner = transport->owner;
-	*transport = fresh;
-	return 0;
+	if (transport->owner == ANY_OWNER)
+		transport->owner = geteuid();
+	return error;
 }
 
 static int send_attach(int socket, int passed_fd)
@@ -127,7 +121,7 @@ static int send_attach(int socket, int passed_fd)
 	return TEMP_FAILURE_RETRY(sendmsg(socket, &message, MSG_NOSIGNAL)) < 0 ? -errno : 0;
 }
 
-static int new_socket_channel(int socket)
+static int new_socket_channel(int socket, struct descriptor *channel)
 {
 	int pair[2];
 
@@ -136,64 +130,72 @@ static int new_socket_channel(int socket)
 
 	int error = close_with(pair[1], send_attach(socket, pair[1]));
 
-	return error ? close_with(pair[0], error) : pair[0];
+	return error ? close_with(pair[0], error) : descriptor_adopt_high(channel, pair[0]);
 }
 
-static int new_device_channel(int device)
+bool transport_has_ended(const struct descriptor *channel)
 {
-	int fd = ioctl(device, ECCP_IOC_NEW_CHANNEL);
-
-	return fd < 0 ? -errno : fd;
-}
-
-bool transport_has_ended(int channel)
-{
-	struct pollfd watch = { .fd = channel, .events = POLLRDHUP };
+	struct pollfd watch = { .fd = channel->number, .events = POLLRDHUP };
 
 	return poll(&watch, 1, 0) > 0;
 }
 
-/* A daemon may have closed the descriptor, and its number may now be a stranger's. */
-static bool is_still_ours(const struct transport *transport)
-{
-	struct stat file;
-
-	return fstat(transport->fd, &file) == 0 && file.st_dev == transport->device &&
-	       file.st_ino == transport->inode;
-}
-
 static int make_usable(struct transport *transport)
 {
-	if (transport->fd < 0)
-		return reopen(transport);
-	if (!is_still_ours(transport))
-		return -EBADF;
-	if (!transport->is_socket || !transport_has_ended(transport->fd))
+	const struct descriptor *descriptor = &transport->descriptor;
+	bool is_ours = descriptor_is_ours(descriptor);
+
+	if (is_ours && !(transport->is_socket && transport_has_ended(descriptor)))
 		return 0;
 
-	int error = reopen(transport);
+	int error = open_path(transport, transport->path);
 
-	/* The path may only be missing from a chroot, so that is not the cause. */
-	return error == -ENOENT ? -ECONNRESET : error;
+	/* After a chroot or a change of user, the path is not to blame. */
+	if (is_ours)
+		return error == -ENOENT ? -ECONNRESET : error;
+	return descriptor_is_set(descriptor) && (error == -ENOENT || error == -EACCES) ? -EBADF : error;
 }
 
-int transport_new_channel(struct transport *transport)
+int transport_new_channel(struct transport *transport, struct descriptor *channel)
 {
 	int error = make_usable(transport);
+	int fd = transport->descriptor.number;
 
 	if (error)
 		return error;
-	return above_standard_streams(transport->is_socket ? new_socket_channel(transport->fd) :
-							     new_device_channel(transport->fd));
+	return transport->is_socket ? new_socket_channel(fd, channel) :
+				      descriptor_adopt_high(channel, ioctl(fd, ECCP_IOC_NEW_CHANNEL));
 }
 
-ssize_t transport_write(const struct transport *transport, int channel, struct iovec *records,
-			size_t count)
+ssize_t transport_write(const struct transport *transport, const struct descriptor *channel,
+			struct iovec *records, size_t count)
 {
 	struct msghdr message = { .msg_iov = records, .msg_iovlen = count };
+
+	if (!descriptor_is_ours(channel))
+		return -EBADF;
+
 	ssize_t written = TEMP_FAILURE_RETRY(
-		transport->is_socket ? sendmsg(channel, &message, MSG_DONTWAIT | MSG_NOSIGNAL) :
-				       writev(channel, records, (int)count));
+		transport->is_socket ? sendmsg(channel->number, &message, MSG_DONTWAIT | MSG_NOSIGNAL) :
+				       writev(channel->number, records, (int)count));
 
 	return written < 0 ? -errno : written;
+}
+
+ssize_t transport_read(const struct descriptor *channel, void *bytes, size_t size, int timeout_ms)
+{
+	int events = poll(&(struct pollfd){ .fd = channel->number, .events = POLLIN }, 1, timeout_ms);
+	/* A process that may open no file may not poll either. It can only sleep in read(). */
+	bool ready = events > 0 || (events < 0 && errno == EINVAL);
+
+	if (!descriptor_is_ours(channel))
+		return -EBADF;
+	if (!ready)
+		return 0;
+
+	ssize_t received = read(channel->number, bytes, size);
+
+	if (received < 0)
+		return errno == EINTR ? 0 : -errno;
+	return received ? received : -ECONNRESET;
 }

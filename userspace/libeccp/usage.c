@@ -14,11 +14,10 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "descriptor.h"
 #include "sized.h"
-#include "transport.h"
 
 #define FILE_NAME "eccp-usage"
 #define LINK_TARGET "/memfd:" FILE_NAME " (deleted)"
@@ -30,34 +29,28 @@ struct counts {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct counts *_Atomic counts; /* NULL until the first operation */
-static struct counts unpublished; /* serves if no file can be made */
-static int file = -1;
-static ino_t file_inode;
+static struct counts unpublished; /* serves while no file can be made */
+static struct counts *_Atomic counts = &unpublished;
+static struct descriptor file;
 
-static struct counts *publish(void)
+/* A second file takes the first one's address, which other threads may be about to use. */
+static void move_to_new_file(void)
 {
+	struct counts *address = counts == &unpublished ? NULL : counts;
 	struct rlimit limit;
-	struct stat status;
 	void *mapping = MAP_FAILED;
 
 	/* Growing a file past the limit would kill the program. */
-	if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur < sizeof(struct counts))
-		return &unpublished;
-
-	int fd = above_standard_streams(memfd_create(FILE_NAME, MFD_CLOEXEC));
-
-	if (fd < 0)
-		return &unpublished;
-	if (ftruncate(fd, sizeof(struct counts)) == 0 && fstat(fd, &status) == 0)
-		mapping = mmap(NULL, sizeof(struct counts), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	if (mapping == MAP_FAILED) {
-		close(fd);
-		return &unpublished;
-	}
-	file = fd;
-	file_inode = status.st_ino;
-	return mapping;
+	if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur < sizeof(struct counts) ||
+	    descriptor_adopt(&file, memfd_create(FILE_NAME, MFD_CLOEXEC)) != 0)
+		return;
+	if (write(file.number, counts, sizeof(struct counts)) == sizeof(struct counts))
+		mapping = mmap(address, sizeof(struct counts), PROT_READ | PROT_WRITE,
+			       MAP_SHARED | (address ? MAP_FIXED : 0), file.number, 0);
+	if (mapping == MAP_FAILED)
+		descriptor_release(&file);
+	else
+		counts = mapping;
 }
 
 static void take_lock(void)
@@ -72,16 +65,10 @@ static void release_lock(void)
 
 static void start_from_zero_in_child(void)
 {
-	struct stat status;
-
-	if (file >= 0) {
+	if (counts != &unpublished)
 		munmap(counts, sizeof(struct counts));
-		/* The program may have closed it, and reused the number. */
-		if (fstat(file, &status) == 0 && status.st_ino == file_inode)
-			close(file);
-	}
-	file = -1;
-	counts = NULL;
+	descriptor_release(&file);
+	counts = &unpublished;
 	memset(&unpublished, 0, sizeof(unpublished));
 	release_lock();
 }
@@ -91,14 +78,16 @@ __attribute__((constructor)) static void watch_forks(void)
 	pthread_atfork(take_lock, release_lock, start_from_zero_in_child);
 }
 
+void usage_publish(void)
+{
+	take_lock();
+	if (!descriptor_is_ours(&file))
+		move_to_new_file();
+	release_lock();
+}
+
 void usage_count(enum place place, enum eccp_op op)
 {
-	if (!counts) {
-		take_lock();
-		if (!counts)
-			counts = publish();
-		release_lock();
-	}
 	counts->done[place][op]++;
 }
 
@@ -142,7 +131,7 @@ static int read_other_process(int process, struct counts *theirs)
 int eccp_read_usage(int process, struct eccp_usage *usage)
 {
 	struct counts theirs = { 0 };
-	const struct counts *source = process || !counts ? &theirs : counts;
+	const struct counts *source = process ? &theirs : counts;
 
 	if (!usage || usage->size <= sizeof(usage->size))
 		return ECCP_ERR_INVALID;

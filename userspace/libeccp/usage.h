@@ -7,6 +7,10 @@
 
 enum place { ON_CARD, IN_SOFTWARE, PLACES };
 
+/* Makes the counts readable from outside, again if the program has closed their file. */
+void usage_publish(void);
+
+/* Makes no system call. */
 void usage_count(enum place place, enum eccp_op op);
 
 #endif

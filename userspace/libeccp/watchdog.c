@@ -3,8 +3,9 @@
 
 #include <endian.h>
 #include <stdlib.h>
-#include <syslog.h>
 #include <time.h>
+
+#include <eccp.h>
 
 #define LOOK_MS 1000
 #define MIN_SECONDS 2 /* one to notice the quiet, and one for the counters to come */
@@ -26,8 +27,8 @@ __attribute__((constructor)) static void read_setting(void)
 	if (!*end && seconds >= MIN_SECONDS && seconds <= MAX_SECONDS)
 		patience_seconds = (unsigned int)seconds;
 	else
-		syslog(LOG_WARNING, "eccp: ECCP_WATCHDOG_SECONDS is not from %d to %d; taking %u",
-		       MIN_SECONDS, MAX_SECONDS, patience_seconds);
+		eccp_log("ECCP_WATCHDOG_SECONDS is not from %d to %d; taking %u", MIN_SECONDS,
+			 MAX_SECONDS, patience_seconds);
 }
 
 int64_t monotonic_ms(void)

@@ -50,7 +50,7 @@ static void copy_in(JNIEnv *env, jbyteArray array, struct operand *operand)
 
 static void wipe(struct operand *operand)
 {
-	explicit_bzero(operand, sizeof(*operand));
+	eccp_wipe(operand, sizeof(*operand));
 }
 
 static jbyteArray to_bytes(JNIEnv *env, const void *bytes, size_t size)

@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Fallback in a process that runs out of memory. */
+#include <stdlib.h>
+
+#include <openssl/crypto.h>
+
+#include "scenario.h"
+
+#define NEVER SIZE_MAX
+
+static size_t allocations_left = NEVER;
+static bool only_one_fails, has_failed;
+
+static bool may_allocate(void)
+{
+	if (allocations_left > 0) {
+		allocations_left--;
+		return true;
+	}
+	has_failed = true;
+	if (only_one_fails)
+		allocations_left = NEVER;
+	return false;
+}
+
+static void *allocate(size_t size, const char *file, int line)
+{
+	return may_allocate() ? malloc(size) : NULL;
+}
+
+static void *reallocate(void *old, size_t size, const char *file, int line)
+{
+	return may_allocate() ? realloc(old, size) : NULL;
+}
+
+static void release(void *memory, const char *file, int line)
+{
+	free(memory);
+}
+
+static uint8_t point[1 + 2 * WIDTH], signature[2 * WIDTH];
+static const uint8_t digest[WIDTH] = { 1 };
+
+static int verify(void)
+{
+	return eccp_verify(CURVE, point, sizeof(point), digest, WIDTH, signature, sizeof(signature));
+}
+
+static int agree(void)
+{
+	uint8_t secret[WIDTH];
+
+	return eccp_ecdh(CURVE, private_key, WIDTH, point, sizeof(point), secret,
+			 &(size_t){ sizeof(secret) });
+}
+
+/* Lets each allocation be the first to fail. No such failure may be blamed on the operands. */
+static void starve(int (*operation)(void))
+{
+	size_t failures = 0;
+
+	CHECK_OK(operation());
+	has_failed = true;
+	for (size_t granted = 0; has_failed; granted++) {
+		has_failed = false;
+		allocations_left = granted;
+
+		int status = operation();
+
+		allocations_left = NEVER;
+		if (status != ECCP_OK) {
+			CHECK_STATUS(status, ECCP_ERR_SOFTWARE);
+			failures++;
+		}
+	}
+	CHECK(failures > 0);
+}
+
+void out_of_memory(char **arguments)
+{
+	CHECK(CRYPTO_set_mem_functions(allocate, reallocate, release));
+	eccp_set_fallback(1);
+	CHECK_OK(eccp_public_key(CURVE, private_key, WIDTH, point, &(size_t){ sizeof(point) }));
+	CHECK_OK(eccp_sign(CURVE, private_key, WIDTH, digest, WIDTH, signature,
+			   &(size_t){ sizeof(signature) }));
+	for (int round = 0; round < 2; round++) {
+		only_one_fails = round;
+		starve(verify);
+		starve(agree);
+	}
+}
