@@ -33,8 +33,9 @@ SERVERS := $(BUILD)/servers
 SERVER_TOOLS := $(BUILD)/stamps/server-tools
 
 $(SERVER_TOOLS): | $(CHECK_TOOLS)
-	scripts/install-packages curl liblua5.3-0 libopentracing-c-wrapper0 libpcre2-8-0 valgrind
-	scripts/unpack-packages $(SERVERS) haproxy nginx nginx-common
+	scripts/install-packages curl liblua5.3-0 libopentracing-c-wrapper0 libpcre2-8-0 \
+		libwrap0 openssh-client valgrind
+	scripts/unpack-packages $(SERVERS) haproxy nginx nginx-common openssh-server
 	@touch $@
 
 # Test programs. They know OpenSSL alone, and meet eccp through openssl.cnf.

@@ -30,6 +30,8 @@ static enum outcome conclude(struct eccp_request *request, int status)
 {
 	char cause[512];
 
+	if (!request)
+		status = ECCP_ERR_NO_MEMORY;
 	eccp_request_free(request);
 	switch (status) {
 	case ECCP_OK:
@@ -37,11 +39,11 @@ static enum outcome conclude(struct eccp_request *request, int status)
 	case ECCP_ERR_BAD_SIGNATURE:
 		return OUTCOME_BAD_SIGNATURE;
 	case ECCP_ERR_UNSUPPORTED: /* a curve that this card was built without */
+	case ECCP_ERR_SANDBOXED: /* sshd's key exchange: failing would lock its users out */
 	case ECCP_ERR_BAD_KEY: /* OpenSSL works with a private key that is past the order */
 		return OUTCOME_DECLINED;
 	default:
-		RAISE(REASON_REQUEST_FAILED, "%s",
-		      request ? eccp_explain(status, cause, sizeof(cause)) : "out of memory");
+		RAISE(REASON_REQUEST_FAILED, "%s", eccp_explain(status, cause, sizeof(cause)));
 		return OUTCOME_FAILED;
 	}
 }
@@ -60,18 +62,28 @@ static ECDSA_SIG *signature_from_pair(const uint8_t *pair, int half)
 	return NULL;
 }
 
-enum outcome offload_sign(const struct raw_key *key, const uint8_t *digest, size_t digest_size,
+static void wipe_private_key(struct raw_key *key)
+{
+	eccp_wipe(key->private_key, sizeof(key->private_key));
+}
+
+enum outcome offload_sign(struct raw_key *key, const uint8_t *digest, size_t digest_size,
 			  ECDSA_SIG **signature)
 {
 	uint8_t pair[ECCP_MAX_VALUE_SIZE];
 	size_t size;
 
-	if (!settings_offload(ECCP_OP_SIGN, key->curve) || !key->private_size)
+	if (!settings_offload(ECCP_OP_SIGN, key->curve) || !key->private_size) {
+		wipe_private_key(key);
 		return OUTCOME_DECLINED;
+	}
 
 	struct eccp_request *request = eccp_request_new();
 	int status = eccp_prepare_sign(request, key->curve, key->private_key, key->private_size,
 				       digest, digest_size);
+
+	wipe_private_key(key);
+
 	enum outcome outcome = conclude(request, run(request, status, pair, &size));
 
 	if (outcome != OUTCOME_DONE)
@@ -118,18 +130,21 @@ enum outcome offload_generate(struct raw_key *key)
 	return conclude(request, status);
 }
 
-enum outcome offload_agree(const struct raw_key *key, const struct raw_key *peer,
+enum outcome offload_agree(struct raw_key *key, const struct raw_key *peer,
 			   uint8_t secret[ECCP_MAX_VALUE_SIZE])
 {
 	size_t size;
 
 	if (!settings_offload(ECCP_OP_ECDH, key->curve) || peer->curve != key->curve ||
-	    !key->private_size || !peer->public_size)
+	    !key->private_size || !peer->public_size) {
+		wipe_private_key(key);
 		return OUTCOME_DECLINED;
+	}
 
 	struct eccp_request *request = eccp_request_new();
 	int status = eccp_prepare_ecdh(request, key->curve, key->private_key, key->private_size,
 				       peer->public_key, peer->public_size);
 
+	wipe_private_key(key);
 	return conclude(request, run(request, status, secret, &size));
 }

@@ -28,16 +28,21 @@ enum outcome {
 /* By OpenSSL's short name. ECCP_CURVE_NONE for a curve that libeccp does not know. */
 enum eccp_curve offload_find_curve(const char *name);
 
-enum outcome offload_sign(const struct raw_key *key, const uint8_t *digest, size_t digest_size,
+/*
+ * A program may abandon a job that waits for the card, with all that its stack and its contexts
+ * hold. So the private key that these take is a copy, which they wipe before they wait.
+ */
+enum outcome offload_sign(struct raw_key *key, const uint8_t *digest, size_t digest_size,
 			  ECDSA_SIG **signature);
+
+/* The secret has eccp_secret_size() bytes. */
+enum outcome offload_agree(struct raw_key *key, const struct raw_key *peer,
+			   uint8_t secret[ECCP_MAX_VALUE_SIZE]);
+
 enum outcome offload_verify(const struct raw_key *key, const uint8_t *digest, size_t digest_size,
 			    const ECDSA_SIG *signature);
 
 /* Fills in both parts of a key whose curve is set. */
 enum outcome offload_generate(struct raw_key *key);
-
-/* The secret has eccp_secret_size() bytes. */
-enum outcome offload_agree(const struct raw_key *key, const struct raw_key *peer,
-			   uint8_t secret[ECCP_MAX_VALUE_SIZE]);
 
 #endif

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 #include "settings.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -11,6 +10,7 @@
 #include <openssl/conf.h>
 
 #include "error.h"
+#include "program.h"
 
 #define ALL UINT64_MAX
 #define BIT(number) (UINT64_C(1) << (number))
@@ -19,10 +19,9 @@ static _Atomic uint64_t operations = ALL; /* by enum eccp_op */
 static _Atomic uint64_t curves = ALL; /* by enum eccp_curve */
 static atomic_bool connect_early;
 
-/* HAProxy forbids new threads once it runs, and a channel to a card needs one. */
 __attribute__((constructor)) static void choose_defaults(void)
 {
-	connect_early = strncmp(program_invocation_short_name, "haproxy", strlen("haproxy")) == 0;
+	connect_early = program_forbids_late_threads();
 }
 
 /* A variable speaks for one program and openssl.cnf for all, so the variable wins. */
@@ -147,7 +146,7 @@ void settings_take_effect(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-	if (connect_early) {
+	if (connect_early && !program_sandboxes_its_children()) {
 		pthread_once(&once, connect_after_each_fork);
 		eccp_connect();
 	}

@@ -86,7 +86,6 @@ static ECDSA_SIG *sign(const unsigned char *digest, int digest_size, const BIGNU
 	if (!(k_inverse && r) && digest_size >= 0) {
 		take_private_key(&raw, key);
 		outcome = offload_sign(&raw, digest, (size_t)digest_size, &signature);
-		OPENSSL_cleanse(&raw, sizeof(raw));
 	}
 	return outcome == OUTCOME_DECLINED ? stock.sign(digest, digest_size, k_inverse, r, key) :
 					     signature;
@@ -129,7 +128,7 @@ static int generate(EC_KEY *key)
 	enum outcome outcome = offload_generate(&raw);
 	bool done = outcome == OUTCOME_DONE && give_key_pair(key, &raw);
 
-	OPENSSL_cleanse(&raw, sizeof(raw));
+	eccp_wipe(&raw, sizeof(raw));
 	return outcome == OUTCOME_DECLINED ? stock.generate(key) : done;
 }
 
@@ -146,8 +145,7 @@ static int agree(unsigned char **secret, size_t *secret_size, const EC_POINT *pe
 
 	*secret_size = eccp_secret_size(raw.curve);
 	*secret = outcome == OUTCOME_DONE ? OPENSSL_memdup(shared, *secret_size) : NULL;
-	OPENSSL_cleanse(&raw, sizeof(raw));
-	OPENSSL_cleanse(shared, sizeof(shared));
+	eccp_wipe(shared, sizeof(shared));
 	return outcome == OUTCOME_DECLINED ? stock.agree(secret, secret_size, peer, key) :
 					     *secret != NULL;
 }

@@ -3,7 +3,6 @@
 
 #include <string.h>
 #include <sys/stat.h>
-#include <syslog.h>
 
 #include <openssl/conf.h>
 
@@ -40,7 +39,7 @@ static void keep_last_error(void)
 
 	ERR_peek_last_error_data(&cause, NULL);
 	snprintf(bad_setting, sizeof(bad_setting), "%s", cause);
-	syslog(LOG_ERR, "eccp: bad setting in openssl.cnf: %s", bad_setting);
+	eccp_log("bad setting in openssl.cnf: %s", bad_setting);
 }
 
 /* NULL if our section lacks the key. */

@@ -88,9 +88,10 @@ void *keymgmt_gen(void *genctx, OSSL_CALLBACK *cb, void *cbarg)
 	if (!key || !generation->whole)
 		return key;
 
-	enum outcome outcome = generation->seeded ? OUTCOME_DECLINED : offload_generate(&key->raw);
+	struct raw_key pair = key->raw;
+	enum outcome outcome = generation->seeded ? OUTCOME_DECLINED : offload_generate(&pair);
 
-	if (outcome == OUTCOME_DONE && key_adopt_raw_pair(key))
+	if (outcome == OUTCOME_DONE && key_adopt_pair(key, &pair))
 		return key;
 	key_free(key);
 	return outcome == OUTCOME_DECLINED ? generate_with(generation->whole, cb, cbarg) : NULL;

@@ -11,18 +11,29 @@ struct key *key_wrap(void *stock_key)
 {
 	struct key *key = stock_key ? OPENSSL_zalloc(sizeof(*key)) : NULL;
 
-	if (key)
-		key->stock = stock_key;
-	else
+	if (!key) {
 		stock.keymgmt_free(stock_key);
+		return NULL;
+	}
+	key->references = 1;
+	key->stock = stock_key;
 	return key;
 }
 
 void key_free(struct key *key)
 {
+	if (!key || --key->references > 0)
+		return;
+	stock.keymgmt_free(key->stock);
+	OPENSSL_free(key);
+}
+
+void key_hold(struct key **holder, struct key *key)
+{
 	if (key)
-		stock.keymgmt_free(key->stock);
-	OPENSSL_clear_free(key, sizeof(*key));
+		key->references++;
+	key_free(*holder);
+	*holder = key;
 }
 
 /* Between libeccp's big-endian numbers and an OSSL_PARAM's native ones, in either direction. */
@@ -50,16 +61,19 @@ static enum eccp_curve read_curve(void *stock_key)
 	return offload_find_curve(name);
 }
 
-static void read_private_key(void *stock_key, struct raw_key *raw)
+void key_read_private(const struct key *key, struct raw_key *raw)
 {
-	size_t size = eccp_private_key_size(raw->curve);
+	size_t size = eccp_private_key_size(key->raw.curve);
 	OSSL_PARAM request[] = { OSSL_PARAM_BN(OSSL_PKEY_PARAM_PRIV_KEY, raw->private_key, size),
 				 OSSL_PARAM_END };
 
-	if (stock.keymgmt_get_params(stock_key, request) && OSSL_PARAM_modified(request)) {
+	*raw = (struct raw_key){ .curve = key->raw.curve };
+	ERR_set_mark();
+	if (size && stock.keymgmt_get_params(key->stock, request) && OSSL_PARAM_modified(request)) {
 		convert_byte_order(raw->private_key, size);
 		raw->private_size = size;
 	}
+	ERR_pop_to_mark();
 }
 
 static void read_public_key(void *stock_key, struct raw_key *raw)
@@ -96,42 +110,47 @@ void key_refresh(struct key *key, const OSSL_PARAM *point)
 
 	/* A part that cannot be read is no error here. It leaves the operation to OpenSSL. */
 	ERR_set_mark();
-	OPENSSL_cleanse(raw, sizeof(*raw));
-	raw->curve = read_curve(key->stock);
-	if (raw->curve && stock.keymgmt_has(key->stock, OSSL_KEYMGMT_SELECT_PRIVATE_KEY))
-		read_private_key(key->stock, raw);
+	*raw = (struct raw_key){ .curve = read_curve(key->stock) };
 	if (raw->curve && stock.keymgmt_has(key->stock, OSSL_KEYMGMT_SELECT_PUBLIC_KEY) &&
 	    !copy_if_uncompressed(point, raw))
 		read_public_key(key->stock, raw);
 	ERR_pop_to_mark();
 }
 
+struct adoption {
+	struct key *key;
+	struct raw_key *pair;
+};
+
 /* An import must restate the key's parameters, so this runs as the receiver of their export. */
-static int import_with_raw_pair(const OSSL_PARAM parameters[], void *argument)
+static int import_with_pair(const OSSL_PARAM parameters[], void *argument)
 {
-	struct key *key = argument;
-	struct raw_key raw = key->raw;
-	OSSL_PARAM pair[] = {
-		OSSL_PARAM_BN(OSSL_PKEY_PARAM_PRIV_KEY, raw.private_key, raw.private_size),
-		OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_PUB_KEY, raw.public_key, raw.public_size),
+	const struct adoption *adoption = argument;
+	struct raw_key *pair = adoption->pair;
+	OSSL_PARAM halves[] = {
+		OSSL_PARAM_BN(OSSL_PKEY_PARAM_PRIV_KEY, pair->private_key, pair->private_size),
+		OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_PUB_KEY, pair->public_key, pair->public_size),
 		OSSL_PARAM_END,
 	};
-	OSSL_PARAM *whole = OSSL_PARAM_merge(parameters, pair);
-
-	convert_byte_order(raw.private_key, raw.private_size);
-
-	int done = whole && stock.keymgmt_import(key->stock,
+	OSSL_PARAM *whole = OSSL_PARAM_merge(parameters, halves);
+	int done = whole && stock.keymgmt_import(adoption->key->stock,
 						 OSSL_KEYMGMT_SELECT_KEYPAIR |
 							 OSSL_KEYMGMT_SELECT_DOMAIN_PARAMETERS,
 						 whole);
 
 	OSSL_PARAM_free(whole);
-	OPENSSL_cleanse(&raw, sizeof(raw));
 	return done;
 }
 
-bool key_adopt_raw_pair(struct key *key)
+bool key_adopt_pair(struct key *key, struct raw_key *pair)
 {
-	return stock.keymgmt_export(key->stock, OSSL_KEYMGMT_SELECT_DOMAIN_PARAMETERS,
-				    import_with_raw_pair, key);
+	convert_byte_order(pair->private_key, pair->private_size);
+
+	bool done = stock.keymgmt_export(key->stock, OSSL_KEYMGMT_SELECT_DOMAIN_PARAMETERS,
+					 import_with_pair, &(struct adoption){ key, pair });
+
+	eccp_wipe(pair->private_key, sizeof(pair->private_key));
+	pair->private_size = 0;
+	key->raw = *pair;
+	return done;
 }

@@ -8,8 +8,8 @@
 
 struct exchange {
 	void *stock;
-	struct raw_key key;
-	struct raw_key peer;
+	struct key *key;
+	struct key *peer;
 };
 
 static struct exchange *wrap(void *stock_exchange)
@@ -37,8 +37,12 @@ static void *keyexch_newctx(void *provider)
 
 static void keyexch_freectx(void *context)
 {
-	stock.keyexch_freectx(inner(context));
-	OPENSSL_clear_free(context, sizeof(struct exchange));
+	struct exchange *exchange = context;
+
+	stock.keyexch_freectx(exchange->stock);
+	key_free(exchange->key);
+	key_free(exchange->peer);
+	OPENSSL_free(exchange);
 }
 
 static void *keyexch_dupctx(void *context)
@@ -47,8 +51,8 @@ static void *keyexch_dupctx(void *context)
 	struct exchange *exchange = wrap(stock.keyexch_dupctx(original->stock));
 
 	if (exchange) {
-		exchange->key = original->key;
-		exchange->peer = original->peer;
+		key_hold(&exchange->key, original->key);
+		key_hold(&exchange->peer, original->peer);
 	}
 	return exchange;
 }
@@ -56,22 +60,22 @@ static void *keyexch_dupctx(void *context)
 static int keyexch_init(void *context, void *keydata, const OSSL_PARAM params[])
 {
 	struct exchange *exchange = context;
-	const struct key *key = keydata;
+	struct key *key = keydata;
 
 	if (!key || !stock.keyexch_init(exchange->stock, key->stock, params))
 		return 0;
-	exchange->key = key->raw;
+	key_hold(&exchange->key, key);
 	return 1;
 }
 
 static int keyexch_set_peer(void *context, void *keydata)
 {
 	struct exchange *exchange = context;
-	const struct key *peer = keydata;
+	struct key *peer = keydata;
 
 	if (!peer || !stock.keyexch_set_peer(exchange->stock, peer->stock))
 		return 0;
-	exchange->peer = peer->raw;
+	key_hold(&exchange->peer, peer);
 	return 1;
 }
 
@@ -128,8 +132,12 @@ static int keyexch_derive(void *context, unsigned char *output, size_t *output_s
 	    !read_derivation(exchange, &kdf))
 		return 0;
 	/* A short buffer cuts a bare secret short, but is an error for a derived key. */
-	if (output && (capacity >= size || !kdf.type[0]))
-		outcome = offload_agree(&exchange->key, &exchange->peer, secret);
+	if (output && exchange->key && exchange->peer && (capacity >= size || !kdf.type[0])) {
+		struct raw_key key;
+
+		key_read_private(exchange->key, &key);
+		outcome = offload_agree(&key, &exchange->peer->raw, secret);
+	}
 	if (outcome == OUTCOME_DECLINED)
 		return stock.keyexch_derive(exchange->stock, output, output_size, capacity);
 
@@ -137,10 +145,11 @@ static int keyexch_derive(void *context, unsigned char *output, size_t *output_s
 
 	*output_size = size < capacity ? size : capacity;
 	if (done && kdf.type[0])
-		done = derive_key(&kdf, secret, eccp_secret_size(exchange->key.curve), output, size);
+		done = derive_key(&kdf, secret, eccp_secret_size(exchange->key->raw.curve), output,
+				  size);
 	else if (done)
 		memcpy(output, secret, *output_size);
-	OPENSSL_cleanse(secret, sizeof(secret));
+	eccp_wipe(secret, sizeof(secret));
 	return done;
 }
 

@@ -12,7 +12,7 @@
 
 struct signer {
 	void *stock;
-	struct raw_key key;
+	struct key *key;
 	EVP_MD_CTX *hash; /* NULL until a message is to be hashed */
 };
 
@@ -23,7 +23,8 @@ static void signature_freectx(void *context)
 	if (signer->stock)
 		stock.signature_freectx(signer->stock);
 	EVP_MD_CTX_free(signer->hash);
-	OPENSSL_clear_free(signer, sizeof(*signer));
+	key_free(signer->key);
+	OPENSSL_free(signer);
 }
 
 static struct signer *wrap(void *stock_signer)
@@ -50,7 +51,7 @@ static void *signature_dupctx(void *context)
 
 	if (!signer)
 		return NULL;
-	signer->key = original->key;
+	key_hold(&signer->key, original->key);
 	if (!original->hash)
 		return signer;
 	signer->hash = EVP_MD_CTX_new();
@@ -61,11 +62,11 @@ static void *signature_dupctx(void *context)
 }
 
 /* Returns the key for OpenSSL's context. NULL means, to both, that the last key stays. */
-static void *take_key(struct signer *signer, const struct key *key)
+static void *take_key(struct signer *signer, struct key *key)
 {
 	if (!key)
 		return NULL;
-	signer->key = key->raw;
+	key_hold(&signer->key, key);
 	return key->stock;
 }
 
@@ -94,8 +95,8 @@ static bool is_ordinary(const struct signer *signer, size_t digest_size)
 		OSSL_PARAM_END,
 	};
 
-	return stock.signature_get_ctx_params(signer->stock, request) && nonce_type == 0 &&
-	       (announced_size == 0 || announced_size == digest_size);
+	return signer->key && stock.signature_get_ctx_params(signer->stock, request) &&
+	       nonce_type == 0 && (announced_size == 0 || announced_size == digest_size);
 }
 
 static int signature_sign(void *context, unsigned char *der, size_t *der_size, size_t capacity,
@@ -108,8 +109,12 @@ static int signature_sign(void *context, unsigned char *der, size_t *der_size, s
 
 	if (!provider_is_usable() || !stock.signature_sign(signer->stock, NULL, &longest, 0, NULL, 0))
 		return 0;
-	if (der && capacity >= longest && is_ordinary(signer, digest_size))
-		outcome = offload_sign(&signer->key, digest, digest_size, &signature);
+	if (der && capacity >= longest && is_ordinary(signer, digest_size)) {
+		struct raw_key key;
+
+		key_read_private(signer->key, &key);
+		outcome = offload_sign(&key, digest, digest_size, &signature);
+	}
 	if (outcome == OUTCOME_DECLINED)
 		return stock.signature_sign(signer->stock, der, der_size, capacity, digest,
 					    digest_size);
@@ -150,7 +155,7 @@ static int signature_verify(void *context, const unsigned char *der, size_t der_
 	ECDSA_SIG *signature = parse_strictly(der, der_size);
 
 	if (signature && is_ordinary(signer, digest_size))
-		outcome = offload_verify(&signer->key, digest, digest_size, signature);
+		outcome = offload_verify(&signer->key->raw, digest, digest_size, signature);
 	ECDSA_SIG_free(signature);
 	if (outcome == OUTCOME_DECLINED)
 		return stock.signature_verify(signer->stock, der, der_size, digest, digest_size);

@@ -7,19 +7,17 @@
 
 struct exchange {
 	void *stock;
-	struct raw_key operands; /* our private key, and the peer's public key */
+	void *key, *peer; /* OpenSSL's context holds the references */
 };
 
 static struct exchange *wrap(void *stock_exchange)
 {
 	struct exchange *exchange = stock_exchange ? OPENSSL_zalloc(sizeof(*exchange)) : NULL;
 
-	if (exchange) {
+	if (exchange)
 		exchange->stock = stock_exchange;
-		exchange->operands.curve = ECCP_CURVE_X25519;
-	} else if (stock_exchange) {
+	else if (stock_exchange)
 		stock.x25519.keyexch_freectx(stock_exchange);
-	}
 	return exchange;
 }
 
@@ -33,7 +31,7 @@ static void keyexch_freectx(void *context)
 	struct exchange *exchange = context;
 
 	stock.x25519.keyexch_freectx(exchange->stock);
-	OPENSSL_clear_free(exchange, sizeof(*exchange));
+	OPENSSL_free(exchange);
 }
 
 static void *keyexch_dupctx(void *context)
@@ -41,8 +39,10 @@ static void *keyexch_dupctx(void *context)
 	const struct exchange *original = context;
 	struct exchange *exchange = wrap(stock.x25519.keyexch_dupctx(original->stock));
 
-	if (exchange)
-		exchange->operands = original->operands;
+	if (exchange) {
+		exchange->key = original->key;
+		exchange->peer = original->peer;
+	}
 	return exchange;
 }
 
@@ -52,33 +52,40 @@ static size_t read_half(void *key, int selection, const char *name, void *half)
 	OSSL_PARAM request[] = { OSSL_PARAM_octet_string(name, half, ECCP_MAX_VALUE_SIZE),
 				 OSSL_PARAM_END };
 
-	if (!stock.x25519.keymgmt_has(key, selection) ||
+	if (!key || !stock.x25519.keymgmt_has(key, selection) ||
 	    !stock.x25519.keymgmt_get_params(key, request) || !OSSL_PARAM_modified(request))
 		return 0;
 	return request->return_size;
 }
 
+static enum outcome agree(const struct exchange *exchange, uint8_t secret[ECCP_MAX_VALUE_SIZE])
+{
+	struct raw_key operands = { .curve = ECCP_CURVE_X25519 };
+
+	operands.private_size = read_half(exchange->key, OSSL_KEYMGMT_SELECT_PRIVATE_KEY,
+					  OSSL_PKEY_PARAM_PRIV_KEY, operands.private_key);
+	operands.public_size = read_half(exchange->peer, OSSL_KEYMGMT_SELECT_PUBLIC_KEY,
+					 OSSL_PKEY_PARAM_PUB_KEY, operands.public_key);
+	return offload_agree(&operands, &operands, secret);
+}
+
 static int keyexch_init(void *context, void *key, const OSSL_PARAM params[])
 {
 	struct exchange *exchange = context;
-	struct raw_key *operands = &exchange->operands;
 
 	if (!stock.x25519.keyexch_init(exchange->stock, key, params))
 		return 0;
-	operands->private_size = read_half(key, OSSL_KEYMGMT_SELECT_PRIVATE_KEY,
-					   OSSL_PKEY_PARAM_PRIV_KEY, operands->private_key);
+	exchange->key = key;
 	return 1;
 }
 
 static int keyexch_set_peer(void *context, void *peer)
 {
 	struct exchange *exchange = context;
-	struct raw_key *operands = &exchange->operands;
 
 	if (!stock.x25519.keyexch_set_peer(exchange->stock, peer))
 		return 0;
-	operands->public_size = read_half(peer, OSSL_KEYMGMT_SELECT_PUBLIC_KEY,
-					  OSSL_PKEY_PARAM_PUB_KEY, operands->public_key);
+	exchange->peer = peer;
 	return 1;
 }
 
@@ -92,14 +99,14 @@ static int keyexch_derive(void *context, unsigned char *output, size_t *output_s
 	if (!provider_is_usable())
 		return 0;
 	if (output && capacity >= size)
-		outcome = offload_agree(&exchange->operands, &exchange->operands, secret);
+		outcome = agree(exchange, secret);
 	if (outcome == OUTCOME_DECLINED)
 		return stock.x25519.keyexch_derive(exchange->stock, output, output_size, capacity);
 	if (outcome == OUTCOME_DONE) {
 		memcpy(output, secret, size);
 		*output_size = size;
 	}
-	OPENSSL_cleanse(secret, sizeof(secret));
+	eccp_wipe(secret, sizeof(secret));
 	return outcome == OUTCOME_DONE;
 }
 

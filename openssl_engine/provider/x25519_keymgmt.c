@@ -156,7 +156,7 @@ static void *keymgmt_gen(void *context, OSSL_CALLBACK *progress, void *argument)
 		generation->wants_random_pair ? offload_generate(&raw) : OUTCOME_DECLINED;
 	void *key = outcome == OUTCOME_DONE ? key_from_pair(&raw) : NULL;
 
-	OPENSSL_cleanse(&raw, sizeof(raw));
+	eccp_wipe(&raw, sizeof(raw));
 	if (outcome == OUTCOME_DECLINED)
 		return stock.x25519.keymgmt_gen(generation->stock, progress, argument);
 	return key;

@@ -9,10 +9,11 @@ from tests.openssl.material import HOST
 from tests.support.card import PATIENCE_SECONDS
 
 
-def client_context(pki):
+def client_context(pki, group="prime256v1"):
     context = ssl.create_default_context(cafile=pki.ca.certificate)
     context.verify_flags &= ~ssl.VERIFY_X509_STRICT
-    context.set_ecdh_curve("prime256v1")
+    if group:
+        context.set_ecdh_curve(group)
     return context
 
 

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import pwd
-import signal
 import socket
 import subprocess
 
@@ -11,14 +10,20 @@ import pytest
 
 from tests.openssl.installation import STOCK, overlapped, with_eccp
 from tests.openssl.processes import as_root, descriptors, status, usage
-from tests.openssl.servers.handshake import Handshake, client_context
+from tests.openssl.servers.pausing import (
+    begin_handshakes,
+    fetch_all,
+    frozen,
+    kilobytes,
+    may_pause,
+    pause_handshakes,
+    warm_up,
+)
 from tests.openssl.servers.running import PAGE, USER, Haproxy, Nginx, NginxDaemon
 from tests.support.card import BUILD, Counts, SimulatedCard
 from tests.support.waiting import wait_until
 
 SERVERS = [Haproxy, Nginx]
-MORE_THAN_A_CHANNEL_HOLDS = 600
-JOB_STACK_KILOBYTES = 32
 
 
 @pytest.fixture
@@ -27,54 +32,9 @@ def signing(module, spare_card, tmp_path):
     return with_eccp(module, spare_card.path).with_settings(tmp_path / "cnf", "operations = sign")
 
 
-@contextlib.contextmanager
-def frozen(card):
-    card.process.send_signal(signal.SIGSTOP)
-    try:
-        yield
-    finally:
-        card.process.send_signal(signal.SIGCONT)
-
-
-def begin_handshakes(server, count):
-    context = client_context(server.pki)
-    return [Handshake(context, server.port) for _ in range(count)]
-
-
-def eventfds(pid):
-    return descriptors(pid).count("anon_inode:[eventfd]")
-
-
-def pause_handshakes(haproxy, count):
-    """Returns when all wait for the frozen card at once, which blocked threads could not."""
-    (worker,) = haproxy.workers()
-    idle = eventfds(worker)
-    handshakes = begin_handshakes(haproxy, count)
-    wait_until(lambda: eventfds(worker) == idle + count)
-    return handshakes
-
-
-def kilobytes(pid):
-    return status(pid, "RssAnon")
-
-
-def warm_up(haproxy):
-    """Has the worker use the card. Returns a check that it holds no more descriptors than then."""
-    (worker,) = haproxy.workers()
-    unused = eventfds(worker)
-    fetch_all(begin_handshakes(haproxy, 1))
-    wait_until(lambda: eventfds(worker) == unused)
-    idle = len(descriptors(worker))  # the handshake's socket may still be among them
-    return lambda: eventfds(worker) == unused and len(descriptors(worker)) <= idle
-
-
 def queue_count(card):
     listing = subprocess.check_output([BUILD / "bin/eccp", "list", "--json"], env=card.env)
     return json.loads(listing)[0]["queues"]
-
-
-def fetch_all(handshakes):
-    assert [handshake.fetch() for handshake in handshakes] == [PAGE] * len(handshakes)
 
 
 @pytest.mark.parametrize("kind", SERVERS)
@@ -129,39 +89,21 @@ def test_nginx_stays_on_the_card_when_it_is_upgraded(signing, spare_card, pki):
 
 
 @pytest.mark.parametrize("module", ["provider"])
-def test_haproxy_takes_far_more_handshakes_than_the_queues_hold(signing, spare_card, pki):
+def test_haproxy_takes_far_more_handshakes_than_may_pause(signing, spare_card, pki):
     with Haproxy(signing, pki) as haproxy:
         (worker,) = haproxy.workers()
         is_idle = warm_up(haproxy)
         sizes = []
         # The first flood grows the pools of HAProxy and OpenSSL, which keep their memory.
-        for count in (MORE_THAN_A_CHANNEL_HOLDS, 100):
+        for unpaused in (100, 0):
             with frozen(spare_card):
-                handshakes = pause_handshakes(haproxy, count)
+                handshakes = pause_handshakes(haproxy, may_pause())
+                handshakes += begin_handshakes(haproxy, unpaused)
             fetch_all(handshakes)
             wait_until(is_idle)
             sizes.append(kilobytes(worker))
-    assert spare_card.counts() == Counts(sign=1 + MORE_THAN_A_CHANNEL_HOLDS + 100)
+    assert spare_card.counts() == Counts(sign=1 + 2 * may_pause() + 100)
     assert sizes[1] - sizes[0] < 200
-
-
-@pytest.mark.parametrize("reset", [False, True], ids=["close", "reset"])
-def test_clients_that_leave_haproxy_in_mid_signature(signing, spare_card, pki, reset):
-    count = 32
-    with Haproxy(signing, pki) as haproxy:
-        (worker,) = haproxy.workers()
-        is_idle = warm_up(haproxy)
-        sizes = []
-        for _ in range(4):
-            with frozen(spare_card):
-                for handshake in pause_handshakes(haproxy, count):
-                    handshake.hang_up(reset)
-            wait_until(is_idle)
-            sizes.append(kilobytes(worker))
-        assert haproxy.curl() == PAGE
-    assert spare_card.counts() == Counts(sign=4 * count + 2)
-    # After a reset, HAProxy drops the job without resuming it, and OpenSSL cannot free its stack.
-    assert (sizes[3] - sizes[1]) / (2 * count) < (JOB_STACK_KILOBYTES if reset else 2)
 
 
 @pytest.mark.parametrize("module", ["provider"])

@@ -1,0 +1,100 @@
+"""Debian's sshd, whose child does the key exchange under a seccomp filter that kills."""
+
+import subprocess
+
+import pytest
+
+from tests.openssl.installation import STOCK, overlapped, with_eccp
+from tests.openssl.material import HOST
+from tests.openssl.servers.running import PACKAGES, Server
+from tests.support.card import PATIENCE_SECONDS, Counts
+
+CURVE_BITS = (256, 384, 521)
+ACCOUNTS = "root:x:0:0::/:/bin/sh\nsshd:*:65534:65534::/run/sshd:/bin/false\n"
+# The package is only unpacked, so sshd finds its account and its chroot in a mount namespace.
+PRIVATE_SYSTEM = """
+    mount --bind passwd /etc/passwd && mount --bind shadow /etc/shadow &&
+    mount -t tmpfs -o mode=755 run /run && mkdir -m 755 /run/sshd && exec "$@"
+"""
+
+
+def output(*command):
+    done = subprocess.run(
+        list(map(str, command)),
+        env=STOCK.env,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE_SECONDS,
+    )
+    assert done.returncode == 0, f"{command}: {done.stderr}"
+    return done.stdout
+
+
+class Sshd(Server):
+    def new_key(self, name, bits):
+        output("ssh-keygen", "-t", "ecdsa", "-b", bits, "-N", "", "-f", self.folder / name)
+        return (self.folder / f"{name}.pub").read_text()
+
+    def prepare(self):
+        self.new_key("user", 256)
+        hosts = [
+            f"[{HOST}]:{self.port} {self.new_key(bits, bits)}" for bits in map(str, CURVE_BITS)
+        ]
+        (self.folder / "known_hosts").write_text("".join(hosts))
+        (self.folder / "shadow").write_text("root:*:::::::\n")
+        (self.folder / "passwd").write_text(ACCOUNTS)
+        (self.folder / "sshd_config").write_text(f"""
+            ListenAddress {HOST}:{self.port}
+            PidFile {self.pid_file}
+            AuthorizedKeysFile {self.folder}/user.pub
+            KexAlgorithms {",".join(key_exchanges())}
+            StrictModes no
+            MaxStartups 100
+            LoginGraceTime {PATIENCE_SECONDS}
+        """)
+        keys = [f"-h{self.folder}/{bits}" for bits in CURVE_BITS]
+        sshd = [PACKAGES / "usr/sbin/sshd", "-D", "-e", "-f", self.folder / "sshd_config", *keys]
+        private = ["env", f"--chdir={self.folder}", "unshare", "--mount", "sh", "-c"]
+        return [*private, PRIVATE_SYSTEM, "sh", *sshd]
+
+    def has_workers(self):
+        return self.pid_file.exists()
+
+    def log_in(self, key_exchange, bits=256):
+        options = {
+            "KexAlgorithms": key_exchange,
+            "HostKeyAlgorithms": f"ecdsa-sha2-nistp{bits}",
+            "UserKnownHostsFile": self.folder / "known_hosts",
+            "IdentityFile": self.folder / "user",
+            "IdentityAgent": "none",
+            "BatchMode": "yes",
+            "UpdateHostKeys": "no",
+            "Port": self.port,
+        }
+        flags = (f"-o{name}={value}" for name, value in options.items())
+        return output("ssh", "-Fnone", *flags, f"root@{HOST}", "echo", "welcome") == "welcome\n"
+
+
+def key_exchanges():
+    return output("ssh", "-Q", "kex").split()
+
+
+def test_every_key_exchange_and_host_key_works(module, spare_card):
+    logins = [(exchange, 256) for exchange in key_exchanges()]
+    logins += [(f"ecdh-sha2-nistp{bits}", bits) for bits in CURVE_BITS]
+    with Sshd(with_eccp(module, spare_card.path), pki=None) as sshd:
+        assert all(overlapped(lambda login: sshd.log_in(*login), logins))
+    # The monitor, outside the sandbox, signs for the host and checks the user's signature.
+    # It does so through EC_KEY, which only an engine can serve.
+    count = len(logins) if module == "engine" else 0
+    assert spare_card.counts() == Counts(sign=count, verify=count)
+
+
+@pytest.mark.parametrize("setting", ["connect_early = off", "connect_early = on"])
+@pytest.mark.parametrize("has_card", [True, False], ids=["card", "no card"])
+def test_the_sandboxed_child_survives_under_any_setting(module, card, tmp_path, has_card, setting):
+    openssl = with_eccp(module, card.path if has_card else "/nonexistent/card")
+    openssl = openssl.with_env(ECCP_FALLBACK=None).with_settings(tmp_path / "cnf", setting)
+    with Sshd(openssl, pki=None) as sshd:
+        assert sshd.log_in("ecdh-sha2-nistp256")
