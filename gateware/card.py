@@ -10,9 +10,10 @@ from migen.genlib.cdc import MultiReg
 
 from gateware.contract import CONTRACT_VERSION, Op
 from gateware.curves import CURVES
+from gateware.microcode.program import compile_program
 from gateware.phy.endpoint import Endpoint
 from gateware.processor.array import ProcessorArray
-from gateware.processor.pipeline import widely_used
+from gateware.processor.pipeline import high_fanout
 from gateware.profiles import PCIE_HZ, Profile
 from gateware.queues.engine import QueueEngine
 from gateware.shell.counters import CompletionSnooper, Counters
@@ -50,7 +51,7 @@ class Card(LiteXModule):
         )
         self.requests = self._resettable(RecordCrossing("sys", "proc"))
         self.processor = processor = ClockDomainsRenamer("proc")(
-            ProcessorArray(profile.cores, profile.hops)
+            ProcessorArray(compile_program(), profile.cores, profile.hops)
         )
         self.completions = self._resettable(RecordCrossing("proc", "sys"))
         self.comb += [
@@ -99,7 +100,7 @@ class Card(LiteXModule):
             engine.may_dma.eq(self.supervisor.running & bus_master),
         ]
         # Vivado never repeats a synchroniser, so another register takes the reset across the FPGA.
-        clear_seen, reset = Signal(), widely_used(Signal(reset=1, reset_less=True))
+        clear_seen, reset = Signal(), high_fanout(Signal(reset=1, reset_less=True))
         self.specials += [
             MultiReg(self.supervisor.clear, clear_seen, "proc", reset=1),
             MultiReg(self.processor.faulted, faulted),

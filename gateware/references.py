@@ -10,6 +10,7 @@ from litex.soc.interconnect.csr import CSRStorage
 from gateware import contract
 from gateware.contract import BLIND, OPERANDS, RESULTS, Op, Status
 from gateware.curves import CURVES, Curve
+from gateware.isa.reference import instructions_page
 from gateware.queues import geometry
 from gateware.shell import registers
 from gateware.shell.registers import BLOCKS, PAGE_BYTES, Block, QueueRegisters
@@ -154,6 +155,7 @@ def registers_page() -> Iterator[str]:
 
 
 PAGES: dict[str, Callable[[], Iterator[str]]] = {
+    "instructions.md": instructions_page,
     "records.md": records_page,
     "registers.md": registers_page,
 }

@@ -5,7 +5,7 @@ CORE_BENCH := $(BUILD)/tests/core
 
 test-programs: $(CORE_BENCH)/Vbench
 
-$(CORE_BENCH)/bench.v: tests/processor/bench_top.py $(wildcard gateware/processor/*.py) \
+$(CORE_BENCH)/bench.v: tests/processor/bench_top.py $(wildcard gateware/processor/*.py gateware/isa/*.py) \
 		| $(BUILD_TOOLS)
 	$(PYTHON) -m tests.processor.bench_top $(@D)
 

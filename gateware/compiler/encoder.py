@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from gateware import isa
 from gateware.compiler.graph import (
     AddNode,
     Bank,
@@ -15,8 +16,7 @@ from gateware.compiler.graph import (
     Word,
 )
 from gateware.compiler.scheduler import Schedule
-from gateware.processor import isa
-from gateware.processor.isa import AddOp, Finish, Source
+from gateware.isa import AddOp, MultiplyOp, Source
 
 Instructions = Sequence[isa.Multiply | isa.Add]
 
@@ -46,7 +46,7 @@ class Encoder:
         ]
 
     def _destination(self, word: Word) -> int:
-        return self.schedule.registers[word.owner]
+        return self.schedule.registers[word.virtual_register]
 
     def _operand(self, word: Word) -> int:
         if word.is_zero:
@@ -58,8 +58,8 @@ class Encoder:
         code: list[isa.Multiply] = []
         for total in reversed(node.sums):
             code += [isa.Multiply(self._operand(p.a), self._operand(p.b), p.shift) for p in total]
-            code[-1] = replace(code[-1], finish=Finish.HOLD)
-        code[-1] = replace(code[-1], finish=node.finish)
+            code[-1] = replace(code[-1], op=MultiplyOp.HOLD)
+        code[-1] = replace(code[-1], op=node.op)
         for back, word in enumerate(node.results, 1):
             code[-back] = replace(code[-back], destination=self._destination(word))
         return code

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from enum import Enum
 
-from gateware.processor.bounds import Bounds
-from gateware.processor.isa import AddOp, Counters, Finish, Flow, Index
+from gateware.isa import AddOp, Counters, Flow, Index, MultiplyOp
+from gateware.isa.bounds import Bounds
 
 
 class Bank(Enum):
@@ -23,20 +23,20 @@ class Word:
     bounds: Bounds
     bank: Bank | None = None
     node: "Node | None" = None  # what makes it
-    home: "Home | None" = None  # the register that it must lie in
+    loop_register: "LoopRegister | None" = None  # the register that it must lie in
 
     @property
     def is_zero(self) -> bool:
         return self.bank is None and self.bounds == Bounds()
 
     @property
-    def owner(self) -> "Word | Home":
-        return self.home or self
+    def virtual_register(self) -> "Word | LoopRegister":
+        return self.loop_register or self
 
 
 @dataclass(eq=False)
-class Home:
-    """A register that carries a word around a loop."""
+class LoopRegister:
+    """A loop-carried register: it holds a word from one iteration to the next."""
 
     name: str
     bank: Bank
@@ -75,7 +75,7 @@ class Node:
 
     @property
     def has_effect(self) -> bool:
-        return any(word.home for word in self.results)
+        return any(word.loop_register for word in self.results)
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ class Product:
 @dataclass(eq=False)
 class MultiplyNode(Node):
     sums: list[list[Product]]  # by age, as the reduction reads them
-    finish: Finish
+    op: MultiplyOp
 
     @property
     def operands(self) -> list[Word]:

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from gateware import isa
 from gateware.compiler.encoder import Encoder, Instructions
 from gateware.compiler.graph import Block, Calls, Item, Loop, Procedure
 from gateware.compiler.memory import Operation, place_cells
 from gateware.compiler.scheduler import schedule
 from gateware.compiler.wipe import wipe
 from gateware.contract import Op
-from gateware.processor import isa
-from gateware.processor.isa import Action, Flow, Step
+from gateware.isa import Action, Flow, Step
 
-IDLE = Step(Action.SET_REPEATS)  # carries a flow where no burst is free to
+IDLE = Step(Action.SET_REPEATS)  # a step that only branches
 
 
 class Rom:
@@ -36,15 +36,15 @@ class Routine:
 
     def __init__(self) -> None:
         self.steps: list[Step] = []
-        self._landing = 0
+        self._last_label = 0
 
     def label(self) -> int:
-        self._landing = len(self.steps)
-        return self._landing
+        self._last_label = len(self.steps)
+        return self._last_label
 
     def branch(self, flow: Flow, target: int = 0) -> int:
-        """Rides on the last step, unless that has a flow or a jump lands after it."""
-        if self._landing == len(self.steps) or self.steps[-1].flow != Flow.NEXT:
+        """Merges into the last step, unless that has a flow or a label follows it."""
+        if self._last_label == len(self.steps) or self.steps[-1].flow != Flow.NEXT:
             if flow in (Flow.SKIP, Flow.REPEAT):
                 raise ValueError("a repeated block needs a burst before it and one at its end")
             self.steps.append(IDLE)

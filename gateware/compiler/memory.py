@@ -14,13 +14,13 @@ class Operation:
     procedures: list[Procedure]
     results: list[Cell]
 
-    def cells_in_use(self) -> Iterator[list[Cell]]:
+    def live_cells(self) -> Iterator[list[Cell]]:
         """During each procedure, from the last to the first, and then on arrival."""
-        awaited = self.results
+        live = self.results
         for procedure in reversed(self.procedures):
-            yield awaited + procedure.cells
-            awaited = [cell for cell in awaited if cell not in procedure.cells] + procedure.inputs
-        if unset := [cell.name for cell in awaited if cell not in self.operands]:
+            yield live + procedure.cells
+            live = [cell for cell in live if cell not in procedure.cells] + procedure.inputs
+        if unset := [cell.name for cell in live if cell not in self.operands]:
             raise ValueError(f"read before anything is stored: {', '.join(unset)}")
         yield self.operands
 
@@ -30,15 +30,15 @@ def overlap(a: range, b: range) -> bool:
 
 
 def place_cells(operations: Iterable[Operation], words: int) -> dict[Cell, int]:
-    rivals: dict[Cell, set[Cell]] = {}
+    interference: dict[Cell, set[Cell]] = {}
     for operation in operations:
-        for cells in operation.cells_in_use():
+        for cells in operation.live_cells():
             for cell in cells:
-                rivals.setdefault(cell, set()).update(cells)
+                interference.setdefault(cell, set()).update(cells)
 
     places: dict[Cell, range] = {}
-    for cell in sorted(rivals, key=lambda cell: (cell.address is None, -cell.length)):
-        taken = [places[rival] for rival in rivals[cell] if rival in places]
+    for cell in sorted(interference, key=lambda cell: (cell.address is None, -cell.length)):
+        taken = [places[other] for other in interference[cell] if other in places]
         # Word 0 keeps the request's header.
         starts = range(1, words - cell.length + 1) if cell.address is None else [cell.address]
         for place in (range(start, start + cell.length) for start in starts):

@@ -6,17 +6,17 @@ from dataclasses import dataclass, field
 from gateware.compiler.graph import (
     Bank,
     Block,
-    Home,
     Item,
+    LoopRegister,
     MultiplyNode,
     Node,
     Procedure,
     Word,
     blocks_of,
 )
-from gateware.processor.isa import MAX_BURST
+from gateware.isa import MAX_BURST
 
-Owner = Word | Home
+VirtualRegister = Word | LoopRegister
 
 # How many nodes ahead the scheduler may look. Further is faster, but needs more registers.
 LOOKAHEADS = (256, 96, 64, 48, 32, 24, 16, 8, 4, 1)
@@ -29,7 +29,7 @@ class OutOfRegisters(Exception):
 @dataclass
 class Schedule:
     bursts: dict[Block, list[list[Node]]] = field(default_factory=dict)
-    registers: dict[Owner, int] = field(default_factory=dict)
+    registers: dict[VirtualRegister, int] = field(default_factory=dict)
 
 
 def remove_dead_nodes(blocks: list[Block]) -> None:
@@ -41,10 +41,10 @@ def remove_dead_nodes(blocks: list[Block]) -> None:
         block.nodes = [node for node in block.nodes if node in live]
 
 
-def lifetimes(body: list[Item]) -> dict[Owner, Block]:
+def lifetimes(body: list[Item]) -> dict[VirtualRegister, Block]:
     """The block after which a register is free, for those that outlive the block that sets them."""
-    first: dict[Owner, Block] = {}
-    last: dict[Owner, Block] = {}
+    first: dict[VirtualRegister, Block] = {}
+    last: dict[VirtualRegister, Block] = {}
     order = blocks_of(body)
 
     def visit(items: list[Item], loops: list[list[Block]]) -> None:
@@ -52,11 +52,12 @@ def lifetimes(body: list[Item]) -> dict[Owner, Block]:
             if not isinstance(item, Block):
                 visit(item.body, [*loops, blocks_of(item.body)])
                 continue
-            for owner in (w.owner for node in item.nodes for w in node.operands + node.results):
-                origin = first.setdefault(owner, item)
-                if origin is not item or isinstance(owner, Home):
+            for word in (w for node in item.nodes for w in node.operands + node.results):
+                virtual = word.virtual_register
+                origin = first.setdefault(virtual, item)
+                if origin is not item or isinstance(virtual, LoopRegister):
                     entered = [loop[-1] for loop in loops if origin not in loop]
-                    last[owner] = max([item, last.get(owner, item), *entered], key=order.index)
+                    last[virtual] = max([item, last.get(virtual, item), *entered], key=order.index)
 
     visit(body, [])
     return last
@@ -68,12 +69,12 @@ class BlockScheduler:
     def __init__(
         self,
         block: Block,
-        held: dict[Owner, int],
-        long_lived: dict[Owner, Block],
+        held: dict[VirtualRegister, int],
+        long_lived: dict[VirtualRegister, Block],
         capacity: dict[Bank, int],
     ) -> None:
         self.held = dict(held)
-        self.registers: dict[Owner, int] = {}
+        self.registers: dict[VirtualRegister, int] = {}
         self._long_lived = long_lived
         self._capacity = capacity
         self._waiting = list(block.nodes)
@@ -115,20 +116,20 @@ class BlockScheduler:
         """Operands are read long before results are written, so a result may replace one."""
         reads = self._reads - Counter(node.operands)
         if any(
-            old.home is new.home and not old.node
+            old.loop_register is new.loop_register and not old.node
             for old in reads
             for new in node.results
-            if new.home
+            if new.loop_register
         ):
             return False
         held = {o: r for o, r in self.held.items() if o in self._long_lived or o in reads}
-        for owner in (word.owner for word in node.results if word.owner not in held):
-            assert owner.bank
-            taken = {register for other, register in held.items() if other.bank == owner.bank}
-            free = set(range(self._capacity[owner.bank])) - taken
+        for virtual in (w.virtual_register for w in node.results if w.virtual_register not in held):
+            assert virtual.bank
+            taken = {register for other, register in held.items() if other.bank == virtual.bank}
+            free = set(range(self._capacity[virtual.bank])) - taken
             if not free:
                 return False
-            held[owner] = min(free)
+            held[virtual] = min(free)
         self.held, self._reads = held, reads
         self.registers |= held
         return True
@@ -141,7 +142,7 @@ def schedule(procedure: Procedure, registers: int) -> Schedule:
     capacity = {Bank.MULTIPLY: registers, Bank.ADD: registers, Bank.FLAG: 1, Bank.DIGIT: 1}
 
     result = Schedule()
-    held: dict[Owner, int] = {}
+    held: dict[VirtualRegister, int] = {}
     for block in blocks:
         for lookahead in LOOKAHEADS:
             scheduler = BlockScheduler(block, held, long_lived, capacity)

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from gateware import isa
 from gateware.compiler.graph import (
     AddNode,
     Bank,
@@ -12,9 +13,9 @@ from gateware.compiler.graph import (
     Calls,
     Cell,
     DigitNode,
-    Home,
     Item,
     Loop,
+    LoopRegister,
     MultiplyNode,
     Node,
     Procedure,
@@ -23,10 +24,9 @@ from gateware.compiler.graph import (
     Word,
 )
 from gateware.contract import Status
-from gateware.processor import bounds, isa
-from gateware.processor.bounds import Bounds
-from gateware.processor.isa import AddOp, Counters, Finish, Flow, Index
-from gateware.processor.reductions import REDUCTIONS
+from gateware.isa import AddOp, Counters, Flow, Index, MultiplyOp, bounds
+from gateware.isa.bounds import Bounds
+from gateware.isa.reductions import REDUCTIONS
 
 T = TypeVar("T")
 MAX_ROUNDS = 100
@@ -40,45 +40,45 @@ ZERO = constant(0)
 
 
 @dataclass
-class Knowledge:
-    """What earlier rounds of tracing found out about each cell and home, by name."""
+class FixpointState:
+    """What earlier rounds of tracing found out about each cell and loop register, by name."""
 
     bounds: dict[str, Bounds] = field(default_factory=dict)
     banks: dict[str, tuple[int, Bank]] = field(default_factory=dict)  # with its loop's depth
-    settled: bool = False
+    converged: bool = False
 
     def widen(self, name: str, value: Bounds) -> None:
         known = self.bounds.get(name, Bounds())
         if not value.within(known):
             self.bounds[name] = (known | value).coarse()
-            self.settled = False
+            self.converged = False
 
 
 def trace(describe: Callable[["Tracer"], T]) -> T:
-    """Traces again and again, until every loop and cell keeps within the bounds assumed for it."""
-    knowledge = Knowledge()
+    """Traces until the bounds of every loop register and cell reach a fixpoint."""
+    fixpoint = FixpointState()
     for _ in range(MAX_ROUNDS):
-        knowledge.settled = True
-        result = describe(Tracer(knowledge))
-        if knowledge.settled:
+        fixpoint.converged = True
+        result = describe(Tracer(fixpoint))
+        if fixpoint.converged:
             return result
     raise OverflowError("the bounds grow without end")
 
 
 class Tracer:
-    def __init__(self, knowledge: Knowledge) -> None:
-        self._knowledge = knowledge
+    def __init__(self, fixpoint: FixpointState) -> None:
+        self._fixpoint = fixpoint
         self._procedure = Procedure("")
         self._scopes: list[list[Item]] = []
         self._kept: dict[int, Word] = {}
-        self._homes = 0
+        self._loop_registers = 0
 
     # Structure
 
     @contextmanager
     def procedure(self, name: str) -> Iterator[Procedure]:
         self._procedure = Procedure(name)
-        self._scopes, self._kept, self._homes = [self._procedure.body], {}, 0
+        self._scopes, self._kept, self._loop_registers = [self._procedure.body], {}, 0
         self._start_block()
         yield self._procedure
 
@@ -87,8 +87,8 @@ class Tracer:
         self._scopes[-1].append(self._block)
         self._loaded = dict(self._kept)
         self._accesses: dict[Cell, list[AddNode]] = {}
-        self._arrivals: dict[Home, Word] = {}
-        self._assigned: set[Home] = set()
+        self._live_in: dict[LoopRegister, Word] = {}
+        self._assigned: set[LoopRegister] = set()
         self._last_check: list[Node] = []
 
     @contextmanager
@@ -116,8 +116,9 @@ class Tracer:
     def _emit(self, node: Node, bank: Bank | None = None, *results: Bounds) -> list[Word]:
         node.results = [Word(result.fitting(), bank, node) for result in results]
         for word in node.operands:
-            if word.home and not word.node and self._arrivals.get(word.home) is not word:
-                raise ValueError(f"{word.home.name} was read in an earlier block")
+            register = word.loop_register
+            if register and not word.node and self._live_in.get(register) is not word:
+                raise ValueError(f"{register.name} was read in an earlier block")
         self._block.nodes.append(node)
         return node.results
 
@@ -181,8 +182,8 @@ class Tracer:
 
     # The multiply lane
 
-    def multiply(self, finish: Finish, *sums: Sequence[Product]) -> list[Word]:
-        reduction = REDUCTIONS[finish]
+    def multiply(self, op: MultiplyOp, *sums: Sequence[Product]) -> list[Word]:
+        reduction = REDUCTIONS[op]
         totals = [[p for p in total if not (p.a.is_zero or p.b.is_zero)] for total in sums]
         for total in totals:
             total += [Product(ZERO, ZERO)] * (not total)
@@ -202,12 +203,12 @@ class Tracer:
             [Product(self.in_register(p.a), self.in_register(p.b), p.shift) for p in total]
             for total in totals
         ]
-        return self._emit(MultiplyNode(loaded, finish), Bank.MULTIPLY, *results)
+        return self._emit(MultiplyNode(loaded, op), Bank.MULTIPLY, *results)
 
     def _copy(self, word: Word, bank: Bank) -> Word:
         if bank == Bank.ADD:
             return self._emit(AddNode(AddOp.ADD, word, ZERO), bank, word.bounds)[0]
-        return self.multiply(Finish.HIGH, [Product(word, constant(1 << isa.RADIX_BITS))])[0]
+        return self.multiply(MultiplyOp.HIGH, [Product(word, constant(1 << isa.RADIX_BITS))])[0]
 
     # Memory and the scalar
 
@@ -226,48 +227,49 @@ class Tracer:
         if isinstance(source, Table):
             known = Bounds(min(source.values), max(source.values))
         else:
-            known = source.assumed or self._knowledge.bounds.get(source.name, Bounds())
+            known = source.assumed or self._fixpoint.bounds.get(source.name, Bounds())
             accesses = self._use(source)
             node.needs = [access for access in accesses if access.op == AddOp.STORE]
             accesses.append(node)
         return self._emit(node, Bank.ADD, known | -known if sign else known)[0]
 
     def store(self, cell: Cell, word: Word, index: Index = Index.NONE) -> None:
-        self._knowledge.widen(cell.name, word.bounds)
+        self._fixpoint.widen(cell.name, word.bounds)
         accesses = self._use(cell, reading=False)
         node = AddNode(AddOp.STORE, cell, self._y(word), index=index, follows=list(accesses))
         accesses.append(node)
         self._emit(node)
 
-    def digit(self, scalar: list[Cell], positions: list[int], moving: bool = False) -> Word:
-        """Gathers the scalar's bits, the sign first; `moving` adds the loop's position to each."""
+    def digit(self, scalar: list[Cell], positions: list[int], indexed: bool = False) -> Word:
+        """Gathers the scalar's bits, the sign first; `indexed` adds the loop's position to each."""
         stores = [a for cell in scalar for a in self._use(cell) if a.op == AddOp.STORE]
-        node = DigitNode(scalar, positions, Index.LOW if moving else Index.NONE, needs=[*stores])
+        node = DigitNode(scalar, positions, Index.LOW if indexed else Index.NONE, needs=[*stores])
         return self._emit(node, Bank.DIGIT, bounds.of_width(len(positions) - 1))[0]
 
     # Words that a loop carries
 
-    def home(self) -> Home:
-        self._homes += 1
-        name = f"{self._procedure.name}.{self._homes}"
-        return Home(name, self._knowledge.banks.get(name, (0, Bank.ADD))[1])
+    def loop_register(self) -> LoopRegister:
+        self._loop_registers += 1
+        name = f"{self._procedure.name}.{self._loop_registers}"
+        return LoopRegister(name, self._fixpoint.banks.get(name, (0, Bank.ADD))[1])
 
-    def read(self, home: Home) -> Word:
-        """What the home held when this block began."""
-        if home in self._assigned:
-            raise ValueError(f"{home.name} is read after its assignment")
-        known = self._knowledge.bounds.get(home.name, Bounds())
-        return self._arrivals.setdefault(home, Word(known, home.bank, home=home))
+    def read(self, register: LoopRegister) -> Word:
+        """What the loop register held when this block began."""
+        if register in self._assigned:
+            raise ValueError(f"{register.name} is read after its assignment")
+        known = self._fixpoint.bounds.get(register.name, Bounds())
+        word = Word(known, register.bank, loop_register=register)
+        return self._live_in.setdefault(register, word)
 
-    def assign(self, home: Home, word: Word) -> None:
-        """The word is made in place if it can be, so a home takes the bank of its hottest loop."""
+    def assign(self, register: LoopRegister, word: Word) -> None:
+        """Saves a copy where it can: a register lies in the bank that its innermost loop writes."""
         depth = len(self._scopes)
-        if word.bank and depth > self._knowledge.banks.get(home.name, (0, None))[0]:
-            self._knowledge.banks[home.name] = depth, word.bank
-            self._knowledge.settled = False
-        self._knowledge.widen(home.name, word.bounds)
-        shared = word.home or word in self._loaded.values()
-        if shared or word.bank != home.bank or word.node not in self._block.nodes:
-            word = self._copy(word, home.bank)
-        word.home = home
-        self._assigned.add(home)
+        if word.bank and depth > self._fixpoint.banks.get(register.name, (0, None))[0]:
+            self._fixpoint.banks[register.name] = depth, word.bank
+            self._fixpoint.converged = False
+        self._fixpoint.widen(register.name, word.bounds)
+        shared = word.loop_register or word in self._loaded.values()
+        if shared or word.bank != register.bank or word.node not in self._block.nodes:
+            word = self._copy(word, register.bank)
+        word.loop_register = register
+        self._assigned.add(register)

@@ -1,9 +1,9 @@
-"""The code that ends every request. It wipes all that a request owns, used or not."""
+"""Countermeasure SECURE_WIPE: every request ends by clearing all that it owns, used or not."""
 
+from gateware import isa
 from gateware.compiler.encoder import Instructions
-from gateware.processor import isa
-from gateware.processor.isa import Add, AddOp, Finish, Multiply, Source
-from gateware.processor.reductions import HELD_SUMS, REDUCTIONS
+from gateware.isa import Add, AddOp, Multiply, MultiplyOp, Source
+from gateware.isa.reductions import HELD_SUMS, REDUCTIONS
 
 
 def in_bursts(instructions: Instructions) -> list[Instructions]:
@@ -16,19 +16,19 @@ def wipe(contexts: int, kept_words: set[int]) -> list[Instructions]:
     registers = range(contexts * isa.REGISTERS)
     memory = [word for word in range(contexts * isa.MEMORY_WORDS) if word not in kept_words]
 
-    def zero(finish: Finish, destination: int = 0) -> Multiply:
-        return Multiply(isa.ADD_BANK, isa.ADD_BANK, finish=finish, destination=destination)
+    def zero(op: MultiplyOp, destination: int = 0) -> Multiply:
+        return Multiply(isa.ADD_BANK, isa.ADD_BANK, op=op, destination=destination)
 
     flush = [
         zero(ending)
-        for finish, reduction in REDUCTIONS.items()
-        for ending in [Finish.HOLD] * (len(reduction.limbs) - 1) + [finish]
+        for op, reduction in REDUCTIONS.items()
+        for ending in [MultiplyOp.HOLD] * (len(reduction.limbs) - 1) + [op]
     ]
     return [
         *in_bursts([Add(AddOp.STORE, address=word, y=isa.ZERO) for word in memory]),
         *in_bursts([Add(AddOp.ADD, y=isa.ZERO, destination=r) for r in registers]),
         [Add(AddOp.SIGN_BIT, Source.MEMORY, y=isa.ZERO), Add(AddOp.LESS, y=isa.ZERO)],
-        # A fold's pipeline only moves when it is used, so it keeps its last number until then.
-        [zero(Finish.HOLD)] * HELD_SUMS + flush,
-        *in_bursts([zero(Finish.LOW, r) for r in registers]),
+        # A reduction's pipeline only moves when it is used, so it still holds its last sum.
+        [zero(MultiplyOp.HOLD)] * HELD_SUMS + flush,
+        *in_bursts([zero(MultiplyOp.LOW, r) for r in registers]),
     ]

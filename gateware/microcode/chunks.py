@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from gateware.compiler.graph import Cell, Product, Word
 from gateware.compiler.tracer import ZERO, Tracer, constant
 from gateware.contract import Status
-from gateware.processor import bounds
-from gateware.processor.isa import CHUNK_BITS, RADIX_BITS, Finish
+from gateware.isa import CHUNK_BITS, RADIX_BITS, MultiplyOp, bounds
 
 ONE = constant(1)
 Terms = list[tuple[Word, int]]  # the sum of each word times its factor
@@ -18,10 +17,10 @@ def chunks_of(value: int, count: int) -> list[int]:
 
 def borrow(t: Tracer, words: Sequence[Word]) -> Word:
     """1 if the number is negative, else 0. No word may be as large as the next one's weight."""
-    owed = ZERO
+    borrowed = ZERO
     for word in words:
-        owed = t.select(t.less(word, owed), ONE, ZERO)
-    return owed
+        borrowed = t.select(t.less(word, borrowed), ONE, ZERO)
+    return borrowed
 
 
 def carry(t: Tracer, places: Sequence[Terms]) -> list[Word]:
@@ -34,9 +33,9 @@ def carry(t: Tracer, places: Sequence[Terms]) -> list[Word]:
         if len(result) < len(places) - 1:
             scaled = [Product(word, constant(factor * scale)) for word, factor in terms]
             round_down = Product(ONE, constant(-(1 << RADIX_BITS - 1)))
-            (carried,) = t.multiply(Finish.HIGH, [*scaled, round_down])
+            (carried,) = t.multiply(MultiplyOp.HIGH, [*scaled, round_down])
             terms.append((carried, -(1 << CHUNK_BITS)))
-        result += t.multiply(Finish.LOW, [Product(word, constant(f)) for word, f in terms])
+        result += t.multiply(MultiplyOp.LOW, [Product(word, constant(f)) for word, f in terms])
     return result
 
 
@@ -76,13 +75,13 @@ class Integer:
             self._t.require_at_least(self.below(limit), ONE, failure)
 
     def require_equal(self, original: "Integer") -> None:
-        """Countermeasure: a copy passes through the adder, where nothing else would check it."""
+        """Countermeasure COPY_CHECK: a copy passes through the adder, which has no parity."""
         for word, expected in zip(self.load(), original.load(), strict=True):
             self._t.require_at_least(word, expected, Status.FAULT)
             self._t.require_at_least(expected, word, Status.FAULT)
 
     def require_canonical(self, modulus: int) -> None:
-        """Countermeasure: a fault can leave a result congruent, and yet out of its range."""
+        """Countermeasure RANGE_CHECK: a fault can leave a result congruent but out of range."""
         *lower, top = self.load()
         for word in (*lower, top):
             self._t.require_at_least(word, ZERO, Status.FAULT)

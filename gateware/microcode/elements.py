@@ -7,8 +7,8 @@ until they are needed, so that `a*b + c*d` is reduced once and `2*a*b` costs no 
 from collections.abc import Callable, Iterable, Sequence
 
 from gateware.compiler.graph import Cell, Table, Word
+from gateware.isa import CHUNK_BITS, Index
 from gateware.microcode.fields import Field, Limbs
-from gateware.processor.isa import CHUNK_BITS, Index
 
 Factors = tuple["Element", "Element", int]  # a * b << shift
 
@@ -51,14 +51,14 @@ class Element:
     @staticmethod
     def _within_bounds(operands: Iterable["Element"], compute: Callable[[], Limbs]) -> Limbs:
         """Reduces operands, the largest first, until the computation cannot overflow."""
-        loose = sorted(dict.fromkeys(operands), key=lambda e: e.limbs[0].bounds.magnitude)
+        unreduced = sorted(dict.fromkeys(operands), key=lambda e: e.limbs[0].bounds.magnitude)
         while True:
             try:
                 return compute()
             except OverflowError:
-                if not loose:
+                if not unreduced:
                     raise
-                largest = loose.pop()
+                largest = unreduced.pop()
                 largest._limbs = (largest * largest.constant(1))._multiply()
 
     def _limbwise(self, other: "Element", combine: Callable[[Word, Word], Word]) -> "Element":
@@ -112,16 +112,18 @@ class Carried:
 
     def __init__(self, initial: Sequence[Element]) -> None:
         self._field = field = initial[0].field
-        self._homes = [[field.t.home() for _ in range(field.limb_count)] for _ in initial]
+        self._registers = [
+            [field.t.loop_register() for _ in range(field.limb_count)] for _ in initial
+        ]
         self.set(initial)
 
     def get(self) -> list[Element]:
-        return [Element(self._field, tuple(map(self._field.t.read, h))) for h in self._homes]
+        return [Element(self._field, tuple(map(self._field.t.read, h))) for h in self._registers]
 
     def set(self, elements: Sequence[Element]) -> None:
-        for homes, limbs in zip(self._homes, [e.limbs for e in elements], strict=True):
-            for home, word in zip(homes, limbs, strict=True):
-                self._field.t.assign(home, word)
+        for registers, limbs in zip(self._registers, [e.limbs for e in elements], strict=True):
+            for register, word in zip(registers, limbs, strict=True):
+                self._field.t.assign(register, word)
 
 
 class Stored:
@@ -146,6 +148,6 @@ def look_up(field: Field, values: Sequence[int], digit: Word, sign: bool = False
 
 
 def look_up_in_halves(field: Field, values: Sequence[int], digit: Word) -> Element:
-    """Countermeasure: the sign is applied twice, so a fault in it gives no valid coordinate."""
+    """Countermeasure REDUNDANT_SIGN: each half is negated apart, so a fault leaves the curve."""
     halves = [value * pow(2, -1, field.modulus) for value in values]
     return look_up(field, halves, digit, sign=True) + look_up(field, halves, digit, sign=True)

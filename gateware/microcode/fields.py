@@ -1,4 +1,4 @@
-"""Arithmetic modulo a prime, in limbs of one word. A field is folded or else Montgomery's."""
+"""Arithmetic modulo a prime, in limbs of one word. It reduces by Solinas or by Montgomery."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from gateware.compiler.graph import Product, Word
 from gateware.compiler.tracer import ZERO, Tracer, constant
 from gateware.contract import Status
+from gateware.isa import CHUNK_BITS, RADIX_BITS, MultiplyOp, signed
+from gateware.isa.reductions import REDUCTIONS
 from gateware.microcode import chunks
 from gateware.microcode.chunks import ONE
-from gateware.processor.isa import CHUNK_BITS, RADIX_BITS, Finish, signed
-from gateware.processor.reductions import REDUCTIONS
 
 Limbs = tuple[Word, ...]
 Term = tuple[Limbs, Limbs, int]  # a * b << shift
@@ -57,7 +57,7 @@ class Field(ABC):
     def _reduce(self, columns: list[list[Product]]) -> Limbs:
         """Column i has the weight 2^(i * limb_bits)."""
 
-    def keep_constants(self) -> None:  # noqa: B027 (a fold has none)
+    def keep_constants(self) -> None:  # noqa: B027 (a Solinas reduction has none)
         """Holds what a multiplication needs in registers, ahead of a loop."""
 
     def _nearly_canonical(self, limbs: Limbs, factor: int = 1) -> tuple["MontgomeryField", Limbs]:
@@ -99,18 +99,18 @@ class Field(ABC):
         t.require_at_least(signs, ONE, failure)
 
 
-class FoldedField(Field):
+class SolinasField(Field):
     """A prime with a reduction of its own in the multiply lane."""
 
-    def __init__(self, t: Tracer, modulus: int, finish: Finish) -> None:
-        super().__init__(t, modulus, REDUCTIONS[finish].limb_bits, scale=1)
-        self._finish = finish
+    def __init__(self, t: Tracer, modulus: int, op: MultiplyOp) -> None:
+        super().__init__(t, modulus, REDUCTIONS[op].limb_bits, scale=1)
+        self._op = op
 
     def _reduce(self, columns: list[list[Product]]) -> Limbs:
-        if len(columns) > REDUCTIONS[self._finish].sums:  # the top column's weight is a power of 2
+        if len(columns) > REDUCTIONS[self._op].sums:  # the top column's weight is a power of 2
             wrap = pow(2, 2 * self.limb_bits, self.modulus).bit_length() - 1
             columns[0] += [Product(p.a, p.b, p.shift + wrap) for p in columns.pop()]
-        return tuple(self.t.multiply(self._finish, *columns))
+        return tuple(self.t.multiply(self._op, *columns))
 
 
 class MontgomeryField(Field):
@@ -126,20 +126,20 @@ class MontgomeryField(Field):
 
     def _clear(self, low: Word, column: list[Product]) -> tuple[Word, Word]:
         """The multiple of the modulus that clears a column's low word, and the carry out of it."""
-        (quotient,) = self.t.multiply(Finish.LOW, [Product(low, self._inverse)])
-        (carry,) = self.t.multiply(Finish.HIGH, [*column, Product(quotient, self._limbs[0])])
+        (quotient,) = self.t.multiply(MultiplyOp.LOW, [Product(low, self._inverse)])
+        (carry,) = self.t.multiply(MultiplyOp.HIGH, [*column, Product(quotient, self._limbs[0])])
         return quotient, carry
 
     def _reduce(self, columns: list[list[Product]]) -> Limbs:
         t = self.t
-        first, carry = self._clear(t.multiply(Finish.LOW, columns[0])[0], columns[0])
+        first, carry = self._clear(t.multiply(MultiplyOp.LOW, columns[0])[0], columns[0])
         if self.limb_count == 1:
             return (carry,)
-        low, high = t.multiply(Finish.SPLIT, [*columns[1], Product(first, self._limbs[1])])
+        low, high = t.multiply(MultiplyOp.SPLIT, [*columns[1], Product(first, self._limbs[1])])
         low = t.add(low, carry)
         second, carry = self._clear(low, [Product(low, ONE)])
         top = [*columns[2], Product(second, self._limbs[1]), Product(t.add(high, carry), ONE)]
-        return tuple(t.multiply(Finish.SPLIT, top))
+        return tuple(t.multiply(MultiplyOp.SPLIT, top))
 
 
 def limbs_for(modulus: int) -> int:
@@ -147,7 +147,7 @@ def limbs_for(modulus: int) -> int:
 
 
 def field_of(t: Tracer, modulus: int) -> Field:
-    for finish, reduction in REDUCTIONS.items():
+    for op, reduction in REDUCTIONS.items():
         if reduction.prime == modulus:
-            return FoldedField(t, modulus, finish)
+            return SolinasField(t, modulus, op)
     return MontgomeryField(t, modulus)

@@ -3,8 +3,8 @@
 from functools import cache
 from typing import NamedTuple
 
+from gateware.isa import INDEX_BITS, Counters, Index
 from gateware.microcode.elements import Carried, Stored
-from gateware.processor.isa import INDEX_BITS, Counters, Index
 
 SMALL_POWER_BITS = 5
 

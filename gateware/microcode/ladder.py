@@ -7,11 +7,11 @@ from gateware.compiler.memory import Operation
 from gateware.compiler.tracer import ZERO, Tracer, constant
 from gateware.contract import Op, Status
 from gateware.curves import Montgomery
+from gateware.isa import CHUNK_BITS, SCALAR_ADDRESS
 from gateware.microcode.chunks import Integer
 from gateware.microcode.elements import Carried, Element, Stored
 from gateware.microcode.request import Request
 from gateware.microcode.routines import FieldRoutines
-from gateware.processor.isa import CHUNK_BITS, SCALAR_ADDRESS
 
 
 class Sums(NamedTuple):
@@ -49,7 +49,7 @@ class Ladder(FieldRoutines):
         self._curve = curve
         self._scalar = Integer(t, "scalar", curve.bits, [SCALAR_ADDRESS])
         self._u = Stored(self.field, "u")
-        self._climb = self.procedure(self._multiply)
+        self._ladder = self.procedure(self._multiply)
 
     def _low_bits(self, number: Integer, bits: int) -> Word:
         t, (word,) = self.t, number.load()
@@ -57,8 +57,8 @@ class Ladder(FieldRoutines):
             word = t.select(t.less(word, weight), word, t.subtract(word, weight))
         return word
 
-    def _bits_differ(self, first: int, second: int, moving: bool = False) -> Word:
-        return self.t.is_one(self.t.digit(self._scalar.cells, [first, second], moving))
+    def _bits_differ(self, first: int, second: int, indexed: bool = False) -> Word:
+        return self.t.is_one(self.t.digit(self._scalar.cells, [first, second], indexed))
 
     def _multiply(self) -> None:
         """point = scalar * u. The scalar's lowest bits count as 0, which clears the cofactor."""
@@ -71,7 +71,7 @@ class Ladder(FieldRoutines):
         with t.count_down(curve.bits - 1 - cleared):
             x2, z2, x3, z3 = pair.get()
             doubled, added = Sums.of(x2, z2), Sums.of(x3, z3)
-            chosen = added.select(self._bits_differ(cleared + 1, cleared, moving=True), doubled)
+            chosen = added.select(self._bits_differ(cleared + 1, cleared, indexed=True), doubled)
             pair.set([*double(chosen, a24), *add(doubled, added, u)])
 
         # The lower of the two is the one that was added if the last bit was set.
@@ -105,4 +105,4 @@ class Ladder(FieldRoutines):
             if op == Op.KEYGEN:
                 request.result["y"].store([ZERO])
 
-        return request.runs(accept, self.take_blind, self._climb, self.invert_z, release)
+        return request.operation(accept, self.take_blind, self._ladder, self.invert_z, release)

@@ -13,19 +13,19 @@ from gateware.compiler.graph import Product, Word
 from gateware.compiler.tracer import ZERO, Tracer, constant
 from gateware.contract import Status
 from gateware.curves import P192, P256, P384, P521, Weierstrass
-from gateware.microcode import chunks, formulas, plain
-from gateware.microcode.chunks import Integer
-from gateware.microcode.elements import Carried, Element, Stored, look_up, look_up_in_halves
-from gateware.microcode.fields import field_of
-from gateware.microcode.formulas import Affine, Jacobian, Projective
-from gateware.processor.isa import (
+from gateware.isa import (
     CHUNK_BITS,
     RADIX_BITS,
     SCALAR_ADDRESS,
     WINDOW_BITS,
-    Finish,
     Index,
+    MultiplyOp,
 )
+from gateware.microcode import chunks, formulas, precomputation
+from gateware.microcode.chunks import Integer
+from gateware.microcode.elements import Carried, Element, Stored, look_up, look_up_in_halves
+from gateware.microcode.fields import field_of
+from gateware.microcode.formulas import Affine, Jacobian, Projective
 
 T = TypeVar("T")
 
@@ -53,24 +53,24 @@ class Scalar:
         self._memory.store(chunks.carry(t, places))
 
     def require_well_formed(self) -> None:
-        """Countermeasure: digits miss an even scalar's lowest bit, and a chunk's wrong carry.
+        """Countermeasure RECODING_CHECK: the digits show neither an even scalar nor a wrong carry.
 
-        It belongs in another procedure than `store`, or one spoilt constant would mislead both.
+        Call it in another procedure than `store`, or one corrupted constant would mislead both.
         """
         self._memory.require_canonical(2 << self.length)
         lowest = self._t.load(self._memory.cells[0])
         self._t.require_at_least(constant(-1), self._lowest_bit_as_sign(lowest), Status.FAULT)
 
     def _lowest_bit_as_sign(self, word: Word) -> Word:
-        return self._t.multiply(Finish.LOW, [Product(word, constant(1 << RADIX_BITS - 1))])[0]
+        return self._t.multiply(MultiplyOp.LOW, [Product(word, constant(1 << RADIX_BITS - 1))])[0]
 
     def load(self) -> list[Word]:
         """A number congruent to the scalar that the digits stand for."""
         *low, top = self._memory.load()
         return [*low, self._t.subtract(top, constant(1 << self.length % CHUNK_BITS))]
 
-    def digit(self, places: Sequence[int], moving: bool = False) -> Word:
-        return self._t.digit(self._memory.cells, [p + 1 for p in reversed(places)], moving)
+    def digit(self, places: Sequence[int], indexed: bool = False) -> Word:
+        return self._t.digit(self._memory.cells, [p + 1 for p in reversed(places)], indexed)
 
 
 class Comb(NamedTuple):
@@ -104,10 +104,10 @@ def signed_sums(teeth: Sequence[T], add: Callable[[T, int, T], T]) -> list[T]:
 
 
 @cache
-def comb_table(curve: Weierstrass, table: int) -> list[plain.Point]:
+def comb_table(curve: Weierstrass, table: int) -> list[precomputation.Point]:
     places = comb_of(curve).places(curve, table)
-    teeth = [plain.double(curve, (curve.gx, curve.gy), times=place) for place in places]
-    return signed_sums(teeth, lambda p, sign, q: plain.add(curve, p, (q[0], sign * q[1])))
+    teeth = [precomputation.double(curve, (curve.gx, curve.gy), times=place) for place in places]
+    return signed_sums(teeth, lambda p, sign, q: precomputation.add(curve, p, (q[0], sign * q[1])))
 
 
 def comb_multiples(curve: Weierstrass) -> list[int]:
@@ -119,29 +119,32 @@ def comb_multiples(curve: Weierstrass) -> list[int]:
 def multiply_generator(curve: Weierstrass, scalar: Scalar, blind: Element) -> Projective:
     """The sum can meet any table entry on its way, so every formula here is complete.
 
-    Countermeasure: a wrong digit or a lost round would still give a point of the curve. So the
-    same digits also add up the scalar again, modulo a prime whose products take one cycle.
+    Countermeasure SCALAR_RECOMPUTATION: a wrong digit or a lost round still gives a point of the
+    curve. So the same digits add up the scalar again, modulo a prime with one-cycle products.
     """
     field, comb = blind.field, comb_of(curve)
-    t, tally_field = field.t, field_of(field.t, P192.p)
+    t, check_field = field.t, field_of(field.t, P192.p)
     zero = blind.constant(0)
-    total, tally = Carried(Projective(zero, blind, zero)), Carried([Element.of(tally_field, 0)])
+    total, recomputed = (
+        Carried(Projective(zero, blind, zero)),
+        Carried([Element.of(check_field, 0)]),
+    )
     with t.count_down(comb.spacing(curve) - 1):
         point = formulas.double_complete(Projective(*total.get()), curve)
-        (counted,) = tally.get()
-        counted *= counted.constant(2)
+        (partial,) = recomputed.get()
+        partial *= partial.constant(2)
         for table in range(comb.tables):
             places = comb.places(curve, table)
-            digit = scalar.digit(places, moving=True)
+            digit = scalar.digit(places, indexed=True)
             xs, ys = zip(*comb_table(curve, table), strict=True)
             entry = Affine(look_up(field, xs, digit), look_up_in_halves(field, ys, digit))
-            multiple = look_up(tally_field, comb_multiples(curve), digit, sign=True)
-            counted += multiple * multiple.constant(1 << places[0])
+            multiple = look_up(check_field, comb_multiples(curve), digit, sign=True)
+            partial += multiple * multiple.constant(1 << places[0])
             point = formulas.add_complete_affine(point, entry, curve)
         total.set(point)
-        tally.set([counted])
-    difference = tally.get()[0] - Element.from_chunks(tally_field, scalar.load())
-    tally_field.require_zero(difference.limbs, Status.FAULT)
+        recomputed.set([partial])
+    difference = recomputed.get()[0] - Element.from_chunks(check_field, scalar.load())
+    check_field.require_zero(difference.limbs, Status.FAULT)
     return Projective(*total.get())
 
 
@@ -162,8 +165,8 @@ def multiply_point(
     t, entries = field.t, 1 << WINDOW_BITS - 1
     table = [Stored(field, f"multiples.{axis}", entries) for axis in "xyz"]
 
-    def entry_at(place: int, moving: bool = False) -> Jacobian:
-        digit = scalar.digit(range(place, place + WINDOW_BITS), moving)
+    def entry_at(place: int, indexed: bool = False) -> Jacobian:
+        digit = scalar.digit(range(place, place + WINDOW_BITS), indexed)
         x, y, z = table
         return formulas.jacobian(x.load(digit), y.load(digit, sign=True), z.load(digit))
 
@@ -183,7 +186,7 @@ def multiply_point(
     total = Carried(entry_at(scalar.length - WINDOW_BITS))
     with t.count_down(scalar.length - 3 * WINDOW_BITS, WINDOW_BITS):
         shift_up(total)
-        entry = entry_at(WINDOW_BITS, moving=True)
+        entry = entry_at(WINDOW_BITS, indexed=True)
         total.set(formulas.add_distinct(Jacobian(*total.get()), entry))
     shift_up(total)
     return formulas.to_projective(Jacobian(*total.get())), formulas.to_projective(entry_at(0))

@@ -35,7 +35,7 @@ def multiply_by_key(
         shared.k.store(request.operand["key"].load())
 
     def release() -> None:
-        """A spoilt scalar still gives a point of the curve, so it is compared with the key."""
+        """Countermeasure KEY_CHECK: a corrupted scalar still gives a point of the curve."""
         used = Element.from_chunks(shared.scalars, scalar.load())
         difference = used - shared.in_scalars(request.operand["key"])
         shared.scalars.require_zero(difference.limbs, Status.FAULT)
@@ -43,7 +43,7 @@ def multiply_by_key(
             result.store(coordinates[name].load())
             result.require_equal(coordinates[name])
 
-    return request.runs(accept, *multiplication, *shared.to_affine, release)
+    return request.operation(accept, *multiplication, *shared.to_affine, release)
 
 
 def keygen(shared: Routines) -> Operation:
@@ -80,9 +80,10 @@ def sign(shared: Routines) -> Operation:
         s.require_nonzero(Status.BAD_RANDOM)
 
     def check() -> None:
-        """One wrong signature can give the key away, so nothing here is shared with `solve`.
+        """Countermeasure SIGNATURE_CHECK: one wrong signature can give the key away.
 
-        The nonce is the one that the comb's digits added up to, and r is that point's x.
+        Nothing here is shared with `solve`. The nonce is the one that the comb's digits added
+        up to, and r is that point's x.
         """
         k = Element.from_chunks(shared.scalars, shared.comb_scalar.load())
         x = mod_n(shared.x)
@@ -92,7 +93,7 @@ def sign(shared: Routines) -> Operation:
         for result in (r, s):
             result.require_canonical(shared.curve.n)
 
-    return request.runs(
+    return request.operation(
         accept,
         shared.take_blind,
         shared.invert_scalar,
@@ -140,10 +141,11 @@ def verify(shared: Routines) -> Operation:
             r.require_below(curve.p, Status.BAD_SIGNATURE)
             second = first
         residue = (x - first * z) * (x - second * z)
-        for _ in range(2):  # or one flipped sign could pass a forgery
+        # Countermeasure REDUNDANT_COMPARISON: or one flipped sign could pass a forgery.
+        for _ in range(2):
             field.require_zero(residue.limbs, Status.BAD_SIGNATURE)
 
-    return request.runs(
+    return request.operation(
         accept,
         shared.check_peer,
         check_ranges,

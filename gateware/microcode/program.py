@@ -8,10 +8,10 @@ from gateware.compiler.memory import Operation
 from gateware.compiler.tracer import Tracer, trace
 from gateware.contract import Op, operations_on
 from gateware.curves import CURVES, Curve, Montgomery, Weierstrass
+from gateware.isa import Program
 from gateware.microcode.ladder import Ladder
 from gateware.microcode.operations import OPERATIONS
 from gateware.microcode.routines import FieldRoutines, Routines
-from gateware.processor.isa import Program
 
 
 def add_curve(linker: Linker, curve: Curve) -> None:

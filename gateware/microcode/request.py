@@ -8,10 +8,10 @@ from gateware.compiler.memory import Operation
 from gateware.compiler.tracer import ZERO
 from gateware.contract import BLIND, CHUNK_BYTES, Op, Status
 from gateware.curves import Montgomery
+from gateware.isa import CHUNK_BITS, RESULT_ADDRESS
+from gateware.isa.bounds import of_width
 from gateware.microcode.chunks import Integer
 from gateware.microcode.routines import FieldRoutines
-from gateware.processor.bounds import of_width
-from gateware.processor.isa import CHUNK_BITS, RESULT_ADDRESS
 
 
 class Request:
@@ -49,7 +49,7 @@ class Request:
         self.operand[name].require_below(self._shared.curve.n, failure)
         self.operand[name].require_nonzero(failure)
 
-    def runs(self, *stages: Procedure | Callable[[], None]) -> Operation:
+    def operation(self, *stages: Procedure | Callable[[], None]) -> Operation:
         procedures = [s if isinstance(s, Procedure) else self._shared.procedure(s) for s in stages]
         return Operation(cells_of(self.operand) + self._padding, procedures, cells_of(self.result))
 

@@ -7,13 +7,13 @@ from gateware.compiler.graph import Procedure
 from gateware.compiler.tracer import Tracer
 from gateware.contract import Status
 from gateware.curves import Curve, Weierstrass
-from gateware.microcode import formulas, multiples, plain
+from gateware.isa import CHUNK_BITS
+from gateware.microcode import formulas, multiples, precomputation
 from gateware.microcode.chunks import Integer
 from gateware.microcode.elements import Element, Stored
 from gateware.microcode.fields import Field, MontgomeryField, field_of
 from gateware.microcode.formulas import Affine, Projective
 from gateware.microcode.inversion import invert
-from gateware.processor.isa import CHUNK_BITS
 
 
 class StoredPoint:
@@ -50,7 +50,7 @@ class FieldRoutines:
         return Element.from_chunks(self.field, number.load(), factor)
 
     def _take_blind(self) -> None:
-        """blind = random, as the factor that randomises projective coordinates."""
+        """Countermeasure COORDINATE_BLINDING: projective coordinates start from a random z."""
         blind = self.in_field(self.random)
         self.field.require_nonzero(blind.limbs, Status.BAD_RANDOM)
         self.blind.store(blind)
@@ -61,7 +61,7 @@ class Routines(FieldRoutines):
 
     def __init__(self, t: Tracer, curve: Weierstrass) -> None:
         super().__init__(t, curve)
-        self.model, u = plain.cheapest_model(curve)
+        self.model, u = precomputation.isomorphic_model(curve)
         self.x_factor, self.y_factor = u**2, u**3
         self.scalars = MontgomeryField(t, curve.n)
 
@@ -99,7 +99,7 @@ class Routines(FieldRoutines):
         self.field.require_zero(residue.limbs, failure)
 
     def _check_peer(self) -> None:
-        """The peer must be a point. The order is prime, so it then generates the whole group."""
+        """Countermeasure POINT_VALIDATION: the order is prime, so every point is in the group."""
         self.peer_x.require_below(self.curve.p, Status.BAD_POINT)
         self.peer_y.require_below(self.curve.p, Status.BAD_POINT)
         self._require_on_curve(self.peer_x, self.peer_y, Status.BAD_POINT)
@@ -121,7 +121,7 @@ class Routines(FieldRoutines):
         """point + addend = k * point"""
         base = formulas.jacobian(*self.point.load())
         point, addend = multiples.multiply_point(self.model, base, self.window_scalar)
-        # Countermeasure: a total that a fault has cleared would leave the addend as the multiple.
+        # Countermeasure INFINITY_CHECK: a total cleared by a fault would leave just the addend.
         self.field.require_nonzero(point.z.limbs, Status.FAULT)
         self.point.store(point)
         self.addend.store(addend)
@@ -137,7 +137,7 @@ class Routines(FieldRoutines):
         self.y.store((y * inverse).to_chunks(pow(self.y_factor, -1, self.curve.p)))
 
     def _check_affine(self) -> None:
-        """Checks the very chunks that leave, with constants that the division has not used."""
+        """Countermeasure OUTPUT_VALIDATION: on the final chunks, with constants loaded afresh."""
         self._require_on_curve(self.x, self.y, Status.FAULT)
         for axis in (self.x, self.y):
             axis.require_canonical(self.curve.p)

@@ -1,1 +1,1 @@
-"""The GF(p) processor: its instruction set, a simulator of it, and its RTL."""
+"""The RTL of the GF(p) processor, which runs a program in the instruction set of gateware.isa."""

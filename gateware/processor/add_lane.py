@@ -5,20 +5,20 @@ Stages count from the cycle in which the sequencer issues the instruction's addr
 
 from migen import Array, Cat, Constant, If, Module, Mux, Record, Replicate, Signal
 
+from gateware import isa
 from gateware.contract import Status
-from gateware.processor import isa
+from gateware.isa import AddOp, Index, Source
+from gateware.isa.reductions import COLUMN_BITS
 from gateware.processor.columns import CARRY_CYCLES, CarryLookahead
-from gateware.processor.isa import AddOp, Index, Source
 from gateware.processor.parity import ParityChecks, with_parity
 from gateware.processor.pipeline import (
     Stages,
     Value,
     data_register,
+    enable_only_while,
     is_any_of,
     registered,
-    resting_unless,
 )
-from gateware.processor.reductions import COLUMN_BITS
 from gateware.processor.roms import fetched
 from gateware.processor.sequencer import DECODE, READ, TURNAROUND, Issuer
 from gateware.processor.storage import (
@@ -27,8 +27,8 @@ from gateware.processor.storage import (
     READ_CYCLES,
     ContextRam,
     RegisterFile,
-    Scrubber,
     WordRam,
+    Zeroizer,
     checked_output,
     within_context,
 )
@@ -52,21 +52,21 @@ class AddLane(Module):
         issuer: Issuer,
         roms: dict[str, Record],
         registers: RegisterFile,
-        scrubber: Scrubber,
+        zeroizer: Zeroizer,
         checks: ParityChecks,
     ) -> None:
         self.access = Record(ACCESS, name="access")
         self.inbound = Signal(isa.WORD_BITS)  # must hold until `taken`
         self.status = Signal(STATUS_BITS)  # of the context, WRITE + 1 - MERGE cycles after `given`
 
-        self._scrubber, self._checks = scrubber, checks
+        self._zeroizer, self._checks = zeroizer, checks
         slot_layout = [*ACCESS, ("from_rom", 1), ("position", isa.POSITION_BITS)]
         self.slots = slots = Stages(self, slot_layout, 0, WRITE, "add_slot")
         self.code = Stages(self, isa.Add.layout(), DECODE, WRITE, "add")
-        self.submodules.memory = WordRam(MEMORY_WORDS, scrubber, checks, "memory")
+        self.submodules.memory = WordRam(MEMORY_WORDS, zeroizer, checks, "memory")
         digit_layout = [("index", isa.DIGIT_BITS), ("positive", 1)]
-        self.submodules.digits = ContextRam(digit_layout, scrubber, checks, "digit")
-        self.submodules.flags = ContextRam([("set", 1)], scrubber, checks, "flag")
+        self.submodules.digits = ContextRam(digit_layout, zeroizer, checks, "digit")
+        self.submodules.flags = ContextRam([("set", 1)], zeroizer, checks, "flag")
 
         self._issue(issuer, roms["adds"])
         offset, place, positive = self._address(roms["constants"])
@@ -75,8 +75,8 @@ class AddLane(Module):
         self._take_scalar_bit(stored, place)
         self._require(result[-1])
 
-        # Countermeasure: an operand must come out of the adder as it went in. A result goes
-        # straight from the register where its parity is checked.
+        # Countermeasure OPERAND_COMPARISON: an operand must leave the adder as it went in.
+        # A result goes straight from the register where its parity is checked.
         self.taken = slots[WRITE].put
         checks.compare(result, self.inbound, self.taken)
         self.given, self.outbound = slots[MERGE].get, stored[: isa.CHUNK_BITS]
@@ -142,7 +142,7 @@ class AddLane(Module):
     ) -> tuple[Value, Value]:
         """Returns the word from memory at MERGE, and the sum at WRITE.
 
-        Countermeasure: a secret flag or sign only clears or inverts what is read anyway.
+        Countermeasure CONSTANT_TIME_SELECT: a secret only clears or inverts what is read anyway.
         """
         slot, code = self.slots[READ], self.code[READ]
         flag = self.flags.read(slot.context).set
@@ -181,7 +181,7 @@ class AddLane(Module):
         carry = registered(self, negate != 0, "carry_in")
         self.submodules.adder = CarryLookahead([(x[d], y[d]) for d in digits], "added", carry)
         passing = [self.slots[stage].valid for stage in range(ADD - 1, WRITE)]
-        resting_unless(self, self.adder, [self._scrubber.active, *passing])
+        enable_only_while(self, self.adder, [self._zeroizer.active, *passing])
         return stored, self.adder.value[: isa.WORD_BITS]
 
     def _write(self, registers: RegisterFile, offset: Value, result: Value) -> None:
@@ -218,7 +218,7 @@ class AddLane(Module):
 
     def _require(self, negative: Value) -> None:
         layout = [("code", STATUS_BITS)]
-        self.submodules.statuses = ContextRam(layout, self._scrubber, self._checks, "status")
+        self.submodules.statuses = ContextRam(layout, self._zeroizer, self._checks, "status")
         slot = self.slots[WRITE]
         status = self.statuses.read(slot.context).code
         fails = self._is(WRITE, AddOp.REQUIRE) & negative & (status == Status.OK)

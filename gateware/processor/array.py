@@ -3,14 +3,13 @@
 from litex.soc.interconnect import packet
 from migen import Cat, Module, Mux, Signal
 
+from gateware import isa
 from gateware.curves import CURVES
-from gateware.microcode.program import compile_program
-from gateware.processor import isa
 from gateware.processor.activity import Activity
 from gateware.processor.dispatcher import Dispatcher
 from gateware.processor.instance import CoreInstance
-from gateware.processor.job import Relay
-from gateware.processor.quarantine import Quarantine
+from gateware.processor.pipeline import RegisterSlice
+from gateware.processor.release_gate import ReleaseGate
 from gateware.processor.roms import CORES_PER_ROM, Roms
 from gateware.queues.geometry import RECORD_LAYOUT
 
@@ -20,22 +19,21 @@ class ProcessorArray(Module):
 
     contexts = isa.CONTEXTS
 
-    def __init__(self, cores: int, hops: int = 0) -> None:
+    def __init__(self, program: isa.Program, cores: int, hops: int = 0) -> None:
         self.busy = Signal()  # some request is between sink and source
         # How many cores do each thing in a busy cycle.
         self.activities = {activity: Signal(max=cores + 1) for activity in Activity}
         self.additions = Signal(max=cores + 1)
         self.faulted = Signal()
 
-        program = compile_program()
         units = [CoreInstance(hops) for _ in range(cores)]
         self.submodules += units
         for first in range(0, cores, CORES_PER_ROM):
             self.submodules += Roms(program, [u.roms for u in units[first : first + CORES_PER_ROM]])
 
-        self.submodules.requests = requests = Relay(RECORD_LAYOUT)
+        self.submodules.requests = requests = RegisterSlice(RECORD_LAYOUT)
         self.submodules.dispatcher = dispatcher = Dispatcher(units, program, CURVES)
-        self.submodules.completions = completions = Quarantine(self.faulted)
+        self.submodules.completions = completions = ReleaseGate(self.faulted)
         self.submodules += packet.Arbiter(
             [dispatcher.source, *(u.source for u in units)], completions.sink
         )

@@ -11,9 +11,9 @@ from itertools import combinations, pairwise
 
 from migen import Cat, Constant, If, Module, Replicate, Signal
 
-from gateware.processor.bounds import Bounds, of_width
+from gateware.isa.bounds import Bounds, of_width
+from gateware.isa.reductions import COLUMN_BITS
 from gateware.processor.pipeline import Value, data_register, extended, registered
-from gateware.processor.reductions import COLUMN_BITS
 
 OVERHANG_BITS = 4  # a field may stick out of its column this far rather than be cut in two
 CARRY_CYCLES = 3

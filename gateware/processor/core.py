@@ -5,14 +5,15 @@ from migen import If, Module, Mux, Signal
 
 from gateware.processor.activity import Activity
 from gateware.processor.add_lane import AddLane
-from gateware.processor.job import JOB_STREAM, Relay
+from gateware.processor.job import JOB_STREAM
 from gateware.processor.multiply_lane import MultiplyLane
 from gateware.processor.parity import ParityChecks
+from gateware.processor.pipeline import RegisterSlice
 from gateware.processor.port import Port
 from gateware.processor.roms import rom_ports
 from gateware.processor.sequencer import Sequencer
 from gateware.processor.shadows import Registers, Shadows
-from gateware.processor.storage import RegisterFile, Scrubber
+from gateware.processor.storage import RegisterFile, Zeroizer
 from gateware.queues.geometry import RECORD_LAYOUT
 
 MODULE_NAME = "eccp_core"
@@ -56,16 +57,16 @@ class Core(CoreInterface):
     def __init__(self) -> None:
         super().__init__()
         self.submodules.checks = checks = ParityChecks()
-        self.submodules.scrubber = scrubber = Scrubber()
-        self.submodules.registers = registers = RegisterFile(scrubber, checks)
-        self.submodules.sequencer = sequencer = Sequencer(self.roms["steps"], scrubber, checks)
+        self.submodules.zeroizer = zeroizer = Zeroizer()
+        self.submodules.registers = registers = RegisterFile(zeroizer, checks)
+        self.submodules.sequencer = sequencer = Sequencer(self.roms["steps"], zeroizer, checks)
         self.submodules.multiply_lane = multiply_lane = MultiplyLane(
-            sequencer.multiply, self.roms["multiplies"], registers, scrubber, checks
+            sequencer.multiply, self.roms["multiplies"], registers, zeroizer, checks
         )
-        self.submodules.add_lane = AddLane(sequencer.add, self.roms, registers, scrubber, checks)
-        self.submodules.port = port = Port(self.add_lane, sequencer, scrubber)
-        self.submodules.jobs = jobs = Relay(JOB_STREAM)
-        self.submodules.completions = completions = Relay(RECORD_LAYOUT)
+        self.submodules.add_lane = AddLane(sequencer.add, self.roms, registers, zeroizer, checks)
+        self.submodules.port = port = Port(self.add_lane, sequencer, zeroizer)
+        self.submodules.jobs = jobs = RegisterSlice(JOB_STREAM)
+        self.submodules.completions = completions = RegisterSlice(RECORD_LAYOUT)
 
         self.comb += [
             self.sink.connect(jobs.sink),
@@ -82,7 +83,7 @@ class Core(CoreInterface):
             .Elif(port.contexts.occupied, self.activity.eq(Activity.PORT))
             .Else(self.activity.eq(Activity.EMPTY)),
             self.adding.eq(sequencer.add.issuing),
-            self.room.eq(Mux(scrubber.active, 0, port.contexts.room)),
+            self.room.eq(Mux(zeroizer.active, 0, port.contexts.room)),
         ]
         self._guard()
 
@@ -93,5 +94,5 @@ class Core(CoreInterface):
         shadows.exempt |= self.checks.watched
         for part in (*self.multiply_lane.arithmetic, self.add_lane.adder, self.checks):
             Registers(shadows.exempt)(part)
-        bad_parity = self.checks.error & ~self.scrubber.active
+        bad_parity = self.checks.error & ~self.zeroizer.active
         self.sync += If(bad_parity | shadows.error, self.faulted.eq(1))

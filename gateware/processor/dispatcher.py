@@ -7,10 +7,9 @@ from operator import or_
 from litex.soc.interconnect import stream
 from migen import FSM, Array, Case, Cat, If, Module, Mux, NextState, NextValue, Record, Signal
 
-from gateware import contract
+from gateware import contract, isa
 from gateware.contract import RECORD_ALIGN, Op, Status
 from gateware.curves import Curve
-from gateware.processor import isa
 from gateware.processor.core import CoreInterface
 from gateware.processor.job import (
     CHUNK_DWORDS,
@@ -18,9 +17,8 @@ from gateware.processor.job import (
     HEADER,
     JOB_HEADER,
     JOB_STREAM,
-    Relay,
 )
-from gateware.processor.pipeline import Value, registered
+from gateware.processor.pipeline import RegisterSlice, Value, registered
 from gateware.queues.geometry import RECORD_LAYOUT
 
 LENGTH_BITS = contract.MAX_REQUEST_BYTES.bit_length()
@@ -105,7 +103,7 @@ class Dispatcher(Module):
             source.last.eq(count == UNIT_DWORDS - 1),
         ]
 
-        self.submodules.jobs = jobs = Relay(JOB_STREAM)
+        self.submodules.jobs = jobs = RegisterSlice(JOB_STREAM)
         turn = Signal(max=max(len(cores), 2))
         self.comb += Case(turn, {i: jobs.source.connect(c.sink) for i, c in enumerate(cores)})
         has_room = Array(Mux(job.wide, core.room[1], core.room[0]) for core in cores)[turn]

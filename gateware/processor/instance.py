@@ -3,8 +3,8 @@
 from migen import ClockSignal, Instance, ResetSignal
 
 from gateware.processor.core import MODULE_NAME, CoreInterface
-from gateware.processor.job import JOB_STREAM, Relay
-from gateware.processor.pipeline import delayed
+from gateware.processor.job import JOB_STREAM
+from gateware.processor.pipeline import RegisterSlice, delayed
 from gateware.queues.geometry import RECORD_LAYOUT
 
 
@@ -26,9 +26,9 @@ class CoreInstance(CoreInterface):
             (self.sink, core.sink, JOB_STREAM),
             (core.source, self.source, RECORD_LAYOUT),
         ):
-            relays = [Relay(layout) for _ in range(hops)]
-            self.submodules += relays
-            sources, sinks = [first, *(r.source for r in relays)], [*(r.sink for r in relays), last]
+            slices = [RegisterSlice(layout) for _ in range(hops)]
+            self.submodules += slices
+            sources, sinks = [first, *(r.source for r in slices)], [*(r.sink for r in slices), last]
             self.comb += [source.connect(sink) for source, sink in zip(sources, sinks, strict=True)]
         for name in ("room", "activity", "adding", "faulted"):
             self.comb += getattr(self, name).eq(delayed(self, getattr(core, name), hops, name))

@@ -1,10 +1,6 @@
 """What travels between the dispatcher and a core: a record whose header also says how to run it."""
 
-from litex.soc.interconnect import stream
-from migen import If, Module
-
-from gateware import contract
-from gateware.processor import isa
+from gateware import contract, isa
 from gateware.processor.pipeline import Layout
 from gateware.queues.geometry import RECORD_LAYOUT
 
@@ -25,17 +21,3 @@ ROUTING: Layout = [
     ("queue", QUEUE_BITS),
 ]
 JOB_HEADER = [*HEADER[:-1], *ROUTING]
-
-
-class Relay(Module):
-    """Cuts every path of a stream, at half rate. Unlike a skid buffer, it keeps no copy."""
-
-    def __init__(self, layout: Layout) -> None:
-        self.sink, self.source = sink, source = stream.Endpoint(layout), stream.Endpoint(layout)
-        self.comb += sink.ready.eq(~source.valid)
-        self.sync += If(
-            sink.valid & sink.ready,
-            source.valid.eq(1),
-            source.last.eq(sink.last),
-            source.payload.raw_bits().eq(sink.payload.raw_bits()),
-        ).Elif(source.ready, source.valid.eq(0), source.payload.raw_bits().eq(0))

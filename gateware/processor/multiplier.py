@@ -2,9 +2,9 @@
 
 from migen import Cat, Module, Signal
 
+from gateware.isa.reductions import COLUMN_BITS
 from gateware.processor.columns import AdderTrees, Term, cuts, depth_for, field_of, packed
 from gateware.processor.pipeline import Value, delayed, registered
-from gateware.processor.reductions import COLUMN_BITS
 
 # A DSP48 multiplies 25 by 18 signed bits, and adds its neighbour's sum shifted down by 17.
 A_TILE_BITS = 24

@@ -5,31 +5,31 @@ Stages count from the cycle in which the sequencer issues the instruction's addr
 
 from migen import Case, If, Module, Mux, Record, Signal
 
-from gateware.processor import isa
-from gateware.processor.bounds import Bounds, exactly
+from gateware import isa
+from gateware.isa import MultiplyOp
+from gateware.isa.bounds import Bounds, exactly
+from gateware.isa.reductions import COLUMN_BITS, REDUCTIONS
 from gateware.processor.columns import CARRY_CYCLES, Number, biases, resolve_carries, width_of
-from gateware.processor.isa import Finish
 from gateware.processor.multiplier import Multiplier
 from gateware.processor.parity import ParityChecks, with_parity
 from gateware.processor.pipeline import (
     Stages,
     Value,
     data_register,
+    enable_only_while,
     extended,
+    high_fanout,
     is_any_of,
     registered,
-    resting_unless,
-    widely_used,
 )
 from gateware.processor.reducer import Reducer
-from gateware.processor.reductions import COLUMN_BITS, REDUCTIONS
 from gateware.processor.roms import fetched
 from gateware.processor.sequencer import CHOOSE, DECODE, READ, TURNAROUND, Issuer
 from gateware.processor.storage import (
     CONTEXT_BITS,
     READ_CYCLES,
     RegisterFile,
-    Scrubber,
+    Zeroizer,
     within_context,
 )
 
@@ -39,7 +39,7 @@ MULTIPLY = SHIFT + 1
 
 class Accumulator(Module):
     def __init__(self, columns: list[Number]) -> None:
-        self.first = widely_used(Signal(reset=1))  # these columns start a sum
+        self.first = high_fanout(Signal(reset=1))  # these columns start a sum
         ranges = [column.bounds * Bounds(0, isa.MAX_PRODUCTS) for column in columns]
         sums = []
         for column, bounds, bias in zip(columns, ranges, biases(ranges), strict=True):
@@ -56,7 +56,7 @@ class MultiplyLane(Module):
         issuer: Issuer,
         rom: Record,
         registers: RegisterFile,
-        scrubber: Scrubber,
+        zeroizer: Zeroizer,
         checks: ParityChecks,
     ) -> None:
         a = data_register(isa.WORD_BITS, "multiplicand")
@@ -65,9 +65,9 @@ class MultiplyLane(Module):
         accumulate = MULTIPLY + self.multiplier.latency
         self.submodules.accumulator = Accumulator(self.multiplier.columns)
         self.submodules.reducer = Reducer(self.accumulator.total)
-        self.submodules.fold_enables = Module()
-        # A fault in these spoils one result, which the program's own checks catch.
-        self.arithmetic = self.multiplier, self.accumulator, self.reducer, self.fold_enables
+        self.submodules.reduction_enables = Module()
+        # A fault in these corrupts one result, which the program's own checks catch.
+        self.arithmetic = self.multiplier, self.accumulator, self.reducer, self.reduction_enables
         reduce = accumulate + 1 + CARRY_CYCLES
         write = reduce + self.reducer.latency
 
@@ -91,20 +91,21 @@ class MultiplyLane(Module):
             a.eq(registers.read(slot.context, code[READ].a, slot.valid)),
             Case(code[SHIFT].shift, {n: b.eq(wide << n) for n in range(isa.MAX_SHIFT + 1)}),
             self.accumulator.first.eq(
-                ~slots[accumulate].valid | (code[accumulate].finish != Finish.ACCUMULATE)
+                ~slots[accumulate].valid | (code[accumulate].op != MultiplyOp.ACCUMULATE)
             ),
         ]
 
-        def runs(finish: Finish, cycles_ago: int) -> Value:
-            is_next = code[reduce + cycles_ago - 1].finish == finish
-            name = f"runs_{finish.name.lower()}"
-            return widely_used(registered(self.fold_enables, is_next | scrubber.flushing, name))
+        def runs(op: MultiplyOp, cycles_ago: int) -> Value:
+            is_next = code[reduce + cycles_ago - 1].op == op
+            name = f"runs_{op.name.lower()}"
+            return high_fanout(
+                registered(self.reduction_enables, is_next | zeroizer.flushing, name)
+            )
 
         word = self.reducer.connect(runs)
-        two_words = [finish for finish, r in REDUCTIONS.items() if len(r.limbs) == 2]
+        two_words = [op for op, r in REDUCTIONS.items() if len(r.limbs) == 2]
         registers.multiply_bank.write(
-            is_any_of(code[write - 1].finish, REDUCTIONS)
-            | is_any_of(code[write - 2].finish, two_words),
+            is_any_of(code[write - 1].op, REDUCTIONS) | is_any_of(code[write - 2].op, two_words),
             within_context(slots[write - 1].context, code[write - 1].destination, isa.REGISTERS),
             with_parity(self, word),
         )
@@ -115,7 +116,7 @@ class MultiplyLane(Module):
             (self.reducer, reduce, write),
         ):
             passing = [slots[stage].valid for stage in range(start - 1, end)]
-            resting_unless(self, part, [scrubber.active, *passing])
+            enable_only_while(self, part, [zeroizer.active, *passing])
 
         # The context goes back early, so that its next burst reads just after this one's write.
         released = slots[write + 1 - READ - TURNAROUND + CHOOSE]

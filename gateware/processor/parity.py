@@ -1,9 +1,9 @@
-"""Countermeasure: whatever a core stores carries parity, and every read of it is checked."""
+"""Countermeasure STORAGE_PARITY: all that a core stores has parity, checked on every read."""
 
 from migen import Cat, If, Module, Signal
 from migen.fhdl.structure import _Operator
 
-from gateware.processor.isa import WORD_BITS
+from gateware.isa import WORD_BITS
 from gateware.processor.pipeline import Value
 
 GROUP_BITS = 30  # two levels of LUTs, which fit between a result and its block RAM

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from litex.soc.interconnect import stream
 from migen import Cat, CEInserter, If, Module, Record, Replicate, Signal
 
 Value = Any  # a Migen expression
@@ -11,7 +12,7 @@ MAX_FANOUT = 256
 
 
 def data_register(width: int, name: str) -> Signal:
-    """Data needs no reset: after one, zeros flow through it while the core scrubs itself."""
+    """Data needs no reset: after one, zeros flow through it while the core is zeroized."""
     return Signal(width, name_override=name, reset_less=True)
 
 
@@ -42,20 +43,20 @@ def is_any_of(value: Value, choices: Any) -> Value:
     return Cat(*(value == int(choice) for choice in choices)) != 0
 
 
-def widely_used(register: Signal) -> Signal:
+def high_fanout(register: Signal) -> Signal:
     """Has Vivado repeat a register that thousands of flip-flops read."""
     register.attr.add(("max_fanout", MAX_FANOUT))
     return register
 
 
-def resting_unless(module: Module, submodule: Module, reasons: list[Value]) -> None:
+def enable_only_while(module: Module, submodule: Module, reasons: list[Value]) -> None:
     """Stops a submodule's registers a cycle after the last reason to run has gone.
 
     Idle slots carry zeros, so a pipeline that stops once they have filled it holds nothing and
     loses nothing. A simulator can then skip it, which makes the card's tests much faster.
     """
     CEInserter()(submodule)
-    widely_used(submodule.ce)
+    high_fanout(submodule.ce)
     module.sync += submodule.ce.eq(Cat(*reasons) != 0)
 
 
@@ -90,3 +91,17 @@ class Stage:
 
     def raw_bits(self) -> Value:
         return Cat(*(getattr(self, field) for field, _ in self.layout))
+
+
+class RegisterSlice(Module):
+    """Cuts every path of a stream, at half rate. Unlike a skid buffer, it keeps no copy."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.sink, self.source = sink, source = stream.Endpoint(layout), stream.Endpoint(layout)
+        self.comb += sink.ready.eq(~source.valid)
+        self.sync += If(
+            sink.valid & sink.ready,
+            source.valid.eq(1),
+            source.last.eq(sink.last),
+            source.payload.raw_bits().eq(sink.payload.raw_bits()),
+        ).Elif(source.ready, source.valid.eq(0), source.payload.raw_bits().eq(0))

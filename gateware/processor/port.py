@@ -4,8 +4,8 @@ from litex.gen import reverse_bytes
 from litex.soc.interconnect import stream
 from migen import FSM, Cat, If, Module, Mux, NextState, NextValue, Record, Signal
 
+from gateware import isa
 from gateware.contract import RECORD_ALIGN, Status
-from gateware.processor import isa
 from gateware.processor.add_lane import ACCESS, MERGE, WRITE, AddLane
 from gateware.processor.job import (
     CHUNK_DWORDS,
@@ -16,7 +16,7 @@ from gateware.processor.job import (
 )
 from gateware.processor.pipeline import Value, registered
 from gateware.processor.sequencer import Sequencer
-from gateware.processor.storage import CONTEXT_BITS, ContextQueue, Scrubber
+from gateware.processor.storage import CONTEXT_BITS, ContextQueue, Zeroizer
 from gateware.queues.geometry import RECORD_LAYOUT
 
 
@@ -61,7 +61,7 @@ def header_of(module: Module, chunk: Signal, name: str) -> Record:
 
 class Loader(Module):
     def __init__(
-        self, contexts: Contexts, lane: AddLane, start: Record, scrubber: Scrubber
+        self, contexts: Contexts, lane: AddLane, start: Record, zeroizer: Zeroizer
     ) -> None:
         self.sink = sink = stream.Endpoint(JOB_STREAM)
         self.access, self.granted = Record(ACCESS, name="load"), Signal()
@@ -86,7 +86,7 @@ class Loader(Module):
         )
 
         self.submodules.fsm = fsm = FSM()
-        fsm.act("SCRUB", If(~scrubber.active, NextState("RECEIVE")))
+        fsm.act("ZEROIZE", If(~zeroizer.active, NextState("RECEIVE")))
         fsm.act(
             "RECEIVE",
             sink.ready.eq(1),
@@ -114,7 +114,7 @@ class Loader(Module):
 
 
 class Unloader(Module):
-    """Countermeasure: results leave only with the status OK, and are wiped either way."""
+    """Countermeasure RESULT_WITHHOLDING: results leave only with OK, and are wiped either way."""
 
     SETTLE_CYCLES = WRITE - MERGE  # until the status is in
 
@@ -200,9 +200,9 @@ class Unloader(Module):
 
 
 class Port(Module):
-    def __init__(self, lane: AddLane, sequencer: Sequencer, scrubber: Scrubber) -> None:
+    def __init__(self, lane: AddLane, sequencer: Sequencer, zeroizer: Zeroizer) -> None:
         self.submodules.contexts = contexts = Contexts()
-        self.submodules.loader = loader = Loader(contexts, lane, sequencer.start, scrubber)
+        self.submodules.loader = loader = Loader(contexts, lane, sequencer.start, zeroizer)
         self.submodules.unloader = unloader = Unloader(contexts, lane, sequencer.ended)
         self.comb += loader.granted.eq(~unloader.access.valid)
         self.sync += lane.access.raw_bits().eq(

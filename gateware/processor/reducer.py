@@ -6,7 +6,9 @@ from operator import or_
 
 from migen import Constant, If, Module
 
-from gateware.processor.bounds import Bounds, exactly
+from gateware.isa import SUM_BITS, WORD_BITS, MultiplyOp
+from gateware.isa.bounds import Bounds, exactly
+from gateware.isa.reductions import COLUMN_BITS, HELD_SUMS, REDUCTIONS, Limb, signed_digits
 from gateware.processor.columns import (
     CARRY_CYCLES,
     AdderTrees,
@@ -19,9 +21,7 @@ from gateware.processor.columns import (
     resolve_carries,
     width_of,
 )
-from gateware.processor.isa import SUM_BITS, WORD_BITS, Finish
 from gateware.processor.pipeline import Value, data_register, registered
-from gateware.processor.reductions import COLUMN_BITS, HELD_SUMS, REDUCTIONS, Limb, signed_digits
 
 COLUMNS = -(-WORD_BITS // COLUMN_BITS)
 
@@ -33,8 +33,8 @@ class Reducer(Module):
         self._sums = [total, *(data_register(SUM_BITS, "held") for _ in range(HELD_SUMS))]
         self._fields: dict[tuple[int, int, int, bool], Number] = {}
         self._terms = {
-            finish: [self._columns(limb) for limb in reduction.limbs]
-            for finish, reduction in REDUCTIONS.items()
+            op: [self._columns(limb) for limb in reduction.limbs]
+            for op, reduction in REDUCTIONS.items()
         }
         self._depth = max(
             depth_for(column) + lead
@@ -60,29 +60,29 @@ class Reducer(Module):
                 columns[column].append(Term(number, negative=digit < 0))
         return columns
 
-    def connect(self, runs: Callable[[Finish, int], Value]) -> Value:
-        """`runs(finish, n)`: the sum that was `total` n cycles ago ends with that finish."""
+    def connect(self, runs: Callable[[MultiplyOp, int], Value]) -> Value:
+        """`runs(op, n)`: the sum that was `total` n cycles ago ends with that op."""
         shifts = zip(self._sums[1:], self._sums, strict=False)
-        self.sync += If(runs(Finish.HOLD, 0), *(older.eq(newer) for older, newer in shifts))
+        self.sync += If(runs(MultiplyOp.HOLD, 0), *(older.eq(newer) for older, newer in shifts))
 
         candidates: list[list[Number]] = [[] for _ in range(COLUMNS)]
-        for finish, limbs in self._terms.items():
+        for op, limbs in self._terms.items():
             trees = AdderTrees(
                 [column for limb in limbs for column in limb],
                 [self._depth - lead for lead in range(len(limbs)) for _ in range(COLUMNS)],
-                [runs(finish, level) for level in range(self._depth)],
-                f"fold_{finish.name.lower()}",
+                [runs(op, level) for level in range(self._depth)],
+                f"reduction_{op.name.lower()}",
             )
             self.submodules += trees
             for i, number in enumerate(trees.sums):
                 candidates[i % COLUMNS].append(number)
 
         ranges = [reduce(or_, (n.bounds for n in column), Bounds()) for column in candidates]
-        lifted = []
+        biased = []
         for column, bounds, bias in zip(candidates, ranges, biases(ranges), strict=True):
             chosen = reduce(or_, (number.sized(width_of(bounds)) for number in column))
-            merged = Number(registered(self, chosen, "fold_chosen"), bounds)
-            lifted.append(data_register(width_of(bounds + exactly(bias)), "fold_lifted"))
-            self.sync += lifted[-1].eq(merged.sized(len(lifted[-1])) + bias)
-        self.submodules.carries = resolve_carries(lifted, "reduced")
+            merged = Number(registered(self, chosen, "reduction_chosen"), bounds)
+            biased.append(data_register(width_of(bounds + exactly(bias)), "reduction_biased"))
+            self.sync += biased[-1].eq(merged.sized(len(biased[-1])) + bias)
+        self.submodules.carries = resolve_carries(biased, "reduced")
         return self.carries.value[:WORD_BITS]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from migen import READ_FIRST, Cat, Memory, Module, Record
 
-from gateware.processor import isa
+from gateware import isa
 from gateware.processor.parity import ParityChecks, rom_word
 from gateware.processor.pipeline import Value, registered
 

@@ -1,16 +1,16 @@
 """Interleaves requests. A context is a token: it takes a step, waits in a lane, and comes back.
 
-Countermeasure: no data reaches this module, so neither a key nor a nonce can steer it.
+Countermeasure CONSTANT_TIME_CONTROL: no data reaches this module, so no secret can steer it.
 """
 
 from migen import Case, Cat, If, Module, Mux, Record, Signal
 
-from gateware.processor import isa
-from gateware.processor.isa import Action, Flow
+from gateware import isa
+from gateware.isa import Action, Flow
 from gateware.processor.parity import ParityChecks
 from gateware.processor.pipeline import Stages, Value, is_any_of, registered
 from gateware.processor.roms import fetched
-from gateware.processor.storage import CONTEXT_BITS, ContextQueue, ContextRam, Scrubber
+from gateware.processor.storage import CONTEXT_BITS, ContextQueue, ContextRam, Zeroizer
 
 # The stages that both lanes begin with.
 DECODE = 2
@@ -60,7 +60,7 @@ class Issuer(Module):
 
 
 class Sequencer(Module):
-    def __init__(self, rom: Record, scrubber: Scrubber, checks: ParityChecks) -> None:
+    def __init__(self, rom: Record, zeroizer: Zeroizer, checks: ParityChecks) -> None:
         self.submodules.multiply = Issuer(checks, "multiply")
         self.submodules.add = Issuer(checks, "add")
         self.submodules.ended = ContextQueue(CONTEXT, checks, "ended")
@@ -70,7 +70,7 @@ class Sequencer(Module):
             [("valid", 1), ("ready", 1), *CONTEXT, ("pc", isa.PC_BITS)], name="start"
         )
 
-        self.submodules.states = ContextRam(STATE, scrubber, checks, "state")
+        self.submodules.states = ContextRam(STATE, zeroizer, checks, "state")
         self.turns = turns = Stages(self, [("valid", 1), *CONTEXT], RECALL, STEP + 1, "turn")
         self.state = state = Stages(self, STATE, FETCH, STEP, "state")
         self._choose(checks)

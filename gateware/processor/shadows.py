@@ -1,4 +1,4 @@
-"""Countermeasure: every register that steers a core is checked against a shadow in each cycle.
+"""Countermeasure SHADOW_REGISTERS: every control register is compared with a copy in each cycle.
 
 Parity guards what is stored, and the program checks its own arithmetic. Neither would see a
 flipped address, opcode or state, which can skip a check or put a word in the wrong place.
@@ -16,7 +16,7 @@ from migen.fhdl.structure import _Assign, _Operator, _Slice
 from migen.fhdl.tools import list_targets
 from migen.fhdl.visit import NodeTransformer
 
-from gateware.processor.isa import WORD_BITS
+from gateware.isa import WORD_BITS
 from gateware.processor.parity import CHECK_BITS
 from gateware.processor.pipeline import Value
 

@@ -1,9 +1,9 @@
-"""A core's memories. Each is scrubbed after a reset and checked on every read."""
+"""A core's memories. Each is zeroized after a reset and checked on every read."""
 
 from migen import READ_FIRST, Cat, If, Memory, Module, Record, Signal
 from migen.genlib.fifo import SyncFIFO
 
-from gateware.processor import isa
+from gateware import isa
 from gateware.processor.parity import STORED_BITS, ParityChecks, with_parity
 from gateware.processor.pipeline import Layout, Value, registered
 
@@ -19,15 +19,15 @@ def within_context(context: Value, offset: Value, words: int) -> Value:
     return Cat(offset[:low], context[0] | offset[low], context[1:])
 
 
-class Scrubber(Module):
-    """Countermeasure: after a reset, sweeps zeros over whatever the requests in flight left."""
+class Zeroizer(Module):
+    """Countermeasure RESET_ZEROIZATION: overwrites whatever the requests in flight left."""
 
-    FLUSH_CYCLES = 32  # for every fold to run on zeros, and as long again for the lanes to drain
+    FLUSH_CYCLES = 32  # for each reduction to run on zeros, and again for the lanes to drain
 
     def __init__(self) -> None:
-        self.active = Signal(reset=1, name="scrubbing")
+        self.active = Signal(reset=1, name="zeroizing")
         self.flushing = Signal(reset=1)
-        self.address = Signal(max=2 * MEMORY_WORDS, name="scrub_address")
+        self.address = Signal(max=2 * MEMORY_WORDS, name="zeroize_address")
         self.sync += If(
             self.active,
             self.address.eq(self.address + 1),
@@ -39,8 +39,8 @@ class Scrubber(Module):
 class WordRam(Module):
     """Words in block RAM, one copy for each reader."""
 
-    def __init__(self, depth: int, scrubber: Scrubber, checks: ParityChecks, name: str) -> None:
-        self._depth, self._scrubber, self._checks, self._name = depth, scrubber, checks, name
+    def __init__(self, depth: int, zeroizer: Zeroizer, checks: ParityChecks, name: str) -> None:
+        self._depth, self._zeroizer, self._checks, self._name = depth, zeroizer, checks, name
         self._enable = Signal(name_override=f"{name}_write")
         self._address = Signal(max=depth, name_override=f"{name}_write_address")
         self._word = Signal(STORED_BITS, name_override=f"{name}_write_word")
@@ -49,8 +49,8 @@ class WordRam(Module):
         """The word, with its parity, comes one cycle after the enable and the address."""
         self.comb += self._word.eq(word)
         self.sync += [
-            self._enable.eq(enable | self._scrubber.active),
-            If(self._scrubber.active, self._address.eq(self._scrubber.address)).Else(
+            self._enable.eq(enable | self._zeroizer.active),
+            If(self._zeroizer.active, self._address.eq(self._zeroizer.address)).Else(
                 self._address.eq(address)
             ),
         ]
@@ -83,9 +83,9 @@ def checked_output(
 class RegisterFile(Module):
     """Each lane writes its own bank, so no table has to remember who wrote a register last."""
 
-    def __init__(self, scrubber: Scrubber, checks: ParityChecks) -> None:
-        self.submodules.multiply_bank = WordRam(REGISTER_WORDS, scrubber, checks, "multiply_bank")
-        self.submodules.add_bank = WordRam(REGISTER_WORDS, scrubber, checks, "add_bank")
+    def __init__(self, zeroizer: Zeroizer, checks: ParityChecks) -> None:
+        self.submodules.multiply_bank = WordRam(REGISTER_WORDS, zeroizer, checks, "multiply_bank")
+        self.submodules.add_bank = WordRam(REGISTER_WORDS, zeroizer, checks, "add_bank")
 
     def read(self, context: Value, register: Value, wanted: Value) -> Value:
         address = within_context(context, register, isa.REGISTERS)
@@ -98,8 +98,8 @@ class RegisterFile(Module):
 class ContextRam(Module):
     """A few bits for each context, in LUT RAM, which reads without a clock."""
 
-    def __init__(self, layout: Layout, scrubber: Scrubber, checks: ParityChecks, name: str) -> None:
-        self._layout, self._scrubber, self._checks, self._name = layout, scrubber, checks, name
+    def __init__(self, layout: Layout, zeroizer: Zeroizer, checks: ParityChecks, name: str) -> None:
+        self._layout, self._zeroizer, self._checks, self._name = layout, zeroizer, checks, name
         width = sum(bits for _, bits in layout) + 1
         self.specials.memory = Memory(width, isa.CONTEXTS, name=name)
 
@@ -107,8 +107,8 @@ class ContextRam(Module):
         port = self.memory.get_port(write_capable=True, async_read=True)
         self.specials += port
         self.comb += [
-            port.we.eq(enable | self._scrubber.active),
-            If(self._scrubber.active, port.adr.eq(self._scrubber.address)).Else(
+            port.we.eq(enable | self._zeroizer.active),
+            If(self._zeroizer.active, port.adr.eq(self._zeroizer.address)).Else(
                 port.adr.eq(context), port.dat_w.eq(with_parity(self, value))
             ),
         ]

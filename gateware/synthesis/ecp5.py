@@ -10,12 +10,12 @@ from typing import Any
 
 from migen import Cat, Module, Signal
 
-from gateware.processor import isa
+from gateware import isa
 from gateware.processor.columns import Number
 from gateware.processor.core import Core
 from gateware.processor.export import write_module
 from gateware.processor.multiply_lane import Accumulator
-from gateware.processor.pipeline import Value, data_register, resting_unless
+from gateware.processor.pipeline import Value, data_register, enable_only_while
 from gateware.processor.reducer import Reducer
 from gateware.profiles import ACORN
 from gateware.synthesis.passes import run_yosys
@@ -39,9 +39,9 @@ class Slice(Module):
         self.submodules.accumulator = accumulator = Accumulator(columns)
         self.submodules.reducer = reducer = Reducer(accumulator.total)
         self.sync += accumulator.first.eq(self._input())
-        result = reducer.connect(lambda _finish, _cycles_ago: self._input())
+        result = reducer.connect(lambda _op, _cycles_ago: self._input())
         for part in accumulator, reducer:
-            resting_unless(self, part, [self._input()])
+            enable_only_while(self, part, [self._input()])
 
         signature = data_register(isa.WORD_BITS, "signature")
         self.sync += signature.eq(Cat(0, signature) ^ result)

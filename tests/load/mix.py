@@ -1,8 +1,8 @@
 """What the load consists of: every operation on every curve, the costly ones more rarely."""
 
 from gateware.curves import CURVES
-from gateware.processor.isa import CHUNK_BITS
-from gateware.processor.reductions import REDUCTIONS
+from gateware.isa import CHUNK_BITS
+from gateware.isa.reductions import REDUCTIONS
 from tests.support import jobs
 
 WIDE_SHARE = 0.09

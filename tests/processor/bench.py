@@ -33,14 +33,14 @@ class Completion:
     words: list[int]
 
 
-def exchange(directory, program, lines, spoil=None):
-    """The bench's output, as lists of words. `spoil` is a ROM, an address and a bit to flip."""
+def exchange(directory, program, lines, flip=None):
+    """The bench's output, as lists of words. `flip` is a ROM, an address and a bit to flip."""
     for name, (address_bits, _) in SHAPES.items():
         words, start = getattr(program, name), 0
         full = replace(program, **{name: words + [0] * ((1 << address_bits) - len(words))})
         for i, (width, column) in enumerate(rom_columns(full, name)):
-            if spoil and spoil[0] == name and start <= spoil[2] < start + width:
-                column[spoil[1]] ^= 1 << spoil[2] - start
+            if flip and flip[0] == name and start <= flip[2] < start + width:
+                column[flip[1]] ^= 1 << flip[2] - start
             text = "".join(f"{word:x}\n" for word in column[: len(words)])
             (directory / f"bench_{name}_rom{i}.init").write_text(text)
             start += width

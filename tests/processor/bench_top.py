@@ -1,4 +1,4 @@
-"""Writes the Verilog of one core with its ROMs and its quarantine, and a list of its state."""
+"""Writes the Verilog of one core with its ROMs and its release gate, and a list of its state."""
 
 import json
 import sys
@@ -8,10 +8,10 @@ from migen import Cat, Memory, Module, Mux, Signal
 from migen.fhdl.decorators import ModuleTransformer
 from migen.fhdl.tools import list_targets
 
-from gateware.processor import isa
+from gateware import isa
 from gateware.processor.core import Core
 from gateware.processor.export import write_module
-from gateware.processor.quarantine import Quarantine
+from gateware.processor.release_gate import ReleaseGate
 from gateware.processor.roms import SHAPES, Roms
 from gateware.processor.shadows import Registers
 
@@ -23,19 +23,19 @@ class Top(Module):
         self.submodules += Roms(blank, [core.roms])
 
         # Two defects that a test can switch on, to show that it would notice them.
-        deaf, leaky = Signal(), Signal()
+        no_alarm, leaky = Signal(), Signal()
         faulted, issuing, issued = Signal(), Signal(), Signal(32)
-        self.sync += faulted.eq(core.faulted & ~deaf)
+        self.sync += faulted.eq(core.faulted & ~no_alarm)
         self.submodules.leak = Module()
         self.leak.comb += core.sequencer.add.stall.eq(
             core.add_lane.access.valid | leaky & core.add_lane.scalar_bit
         )
 
-        self.submodules.quarantine = quarantine = Quarantine(faulted)
+        self.submodules.gate = gate = ReleaseGate(faulted)
         lanes = core.sequencer.multiply, core.sequencer.add
         self.comb += [
-            core.source.connect(quarantine.sink),
-            quarantine.source.ready.eq(1),
+            core.source.connect(gate.sink),
+            gate.source.ready.eq(1),
             issuing.eq(Cat(*(lane.issuing for lane in lanes)) != 0),
             issued.eq(Cat(*(Mux(lane.issuing, lane.address, 0) for lane in lanes))),
         ]
@@ -44,15 +44,12 @@ class Top(Module):
                 f"job_{name}": getattr(core.sink, name)
                 for name in ("valid", "ready", "last", "data")
             },
-            **{
-                f"done_{name}": getattr(quarantine.source, name)
-                for name in ("valid", "last", "data")
-            },
+            **{f"done_{name}": getattr(gate.source, name) for name in ("valid", "last", "data")},
             "room": core.room,
             "faulted": faulted,
             "issuing": issuing,
             "issued": issued,
-            "deaf": deaf,
+            "no_alarm": no_alarm,
             "leaky": leaky,
         }
 
@@ -68,17 +65,17 @@ def write_bench(directory):
     contents(core)
     name_of = write_module(top, "bench", top.ports, directory).get_name
 
-    state = {"control": {}, "moving": {}, "stored": {}}
+    state = {"control": {}, "pipeline": {}, "storage": {}}
     for register in sorted(contents.registers - guards, key=hash):
         name = name_of(register)
         is_data = register in arithmetic or len(register) >= isa.CHUNK_BITS
         if not name.startswith("shadow") and "_seen" not in name:
-            state["moving" if is_data else "control"][name] = len(register)
+            state["pipeline" if is_data else "control"][name] = len(register)
     for memory in sorted(contents.memories, key=hash):
         name, is_data = name_of(memory), memory.width >= isa.CHUNK_BITS
-        state["stored" if is_data else "control"][name] = memory.width
+        state["storage" if is_data else "control"][name] = memory.width
         if is_data:
-            state["moving"][f"{name}_dat1"] = memory.width  # the block RAM's own output latch
+            state["pipeline"][f"{name}_dat1"] = memory.width  # the block RAM's own output latch
     (directory / "state.json").write_text(json.dumps(state))
     names = (name for kind in state.values() for name in kind)
     rules = "".join(f'public_flat_rw -module "bench" -var "{name}"\n' for name in names)

@@ -3,7 +3,7 @@
 //   DWORD...                      a job, in hexadecimal
 //   (empty)                       waits until the core is idle
 //   reset N                       resets the core N cycles later
-//   deaf, leaky                   switches that defect of bench_top.py on
+//   no_alarm, leaky               switches that defect of bench_top.py on
 //   flip CYCLE PICK NAME BIT...   at that cycle, a copy of the run goes on with one bit flipped
 //
 // It prints "done CYCLES TRACE DWORD..." for a completion, with the cycles since the core was last
@@ -80,8 +80,8 @@ public:
         words >> command;
         if (command.empty()) {
             drain();
-        } else if (command == "deaf") {
-            core.deaf = 1;
+        } else if (command == "no_alarm") {
+            core.no_alarm = 1;
         } else if (command == "leaky") {
             core.leaky = 1;
         } else if (command == "reset" && words >> cycle) {

@@ -4,14 +4,14 @@ import json
 import random
 from collections import Counter
 
+from gateware import isa
 from gateware.contract import Op, Status, operand_chunks
 from gateware.microcode.program import compile_program
-from gateware.processor import isa
 from tests.processor import bench
 from tests.processor.reference import signature
 from tests.processor.requests import request
 
-KINDS = ("moving", "stored", "control")
+KINDS = ("pipeline", "storage", "control")
 CANDIDATES = 40  # for a flip of data, which must hit a word that is not zero
 ENDINGS = ("finished", "halted", "hung")
 
@@ -39,7 +39,7 @@ class Campaign:
     def run_at(self, moments, kind, among="", defects=()):
         """The flips hit only names that contain `among`."""
         widths = {name: bits for name, bits in self._state[kind].items() if among in name}
-        flips = [f"flip {moment} {self._victim(kind, widths)}" for moment in moments]
+        flips = [f"flip {moment} {self._target(kind, widths)}" for moment in moments]
         output = bench.exchange(self._directory, compile_program(), [*defects, *flips, *self._jobs])
         outcomes, before, copy = Counter(), [], None
         for event, *words in output[:-1]:
@@ -59,7 +59,7 @@ class Campaign:
         share = self._rng.random() if self._rng.random() < 0.5 else self._rng.uniform(-0.05, 0.05)
         return 100 + int(share % 1 * (self.last_cycle - 200))
 
-    def _victim(self, kind, widths):
+    def _target(self, kind, widths):
         """Data is drawn bit by bit. Control is drawn by register, so that short ones get hit."""
         if kind == "control":
             names = [self._rng.choice(list(widths))]

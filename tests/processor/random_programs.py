@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from gateware import isa
 from gateware.compiler.wipe import wipe
-from gateware.processor import isa
-from gateware.processor.isa import Action, Add, AddOp, Finish, Flow, Index, Multiply, Source, Step
-from gateware.processor.reductions import REDUCTIONS
+from gateware.isa import Action, Add, AddOp, Flow, Index, Multiply, MultiplyOp, Source, Step
+from gateware.isa.reductions import REDUCTIONS
 
 INPUT_WORDS = 15
 CHECKSUMS = 3  # and as many results for their top bits, which a chunk has no room for
@@ -13,7 +13,7 @@ CONSTANTS = 256
 SHIFT_DOWN = CONSTANTS  # the address of a constant that HIGH turns into a shift
 
 
-def awkward_number(rng, bits):
+def edge_case_number(rng, bits):
     """Long runs of ones and zeros, which make carries travel, or else plain noise."""
     if rng.random() < 0.4:
         return rng.getrandbits(bits)
@@ -26,11 +26,11 @@ def awkward_number(rng, bits):
 class Generator:
     def __init__(self, rng):
         self.rng = rng
-        constants = [isa.signed(awkward_number(rng, isa.WORD_BITS)) for _ in range(CONSTANTS)]
+        constants = [isa.signed(edge_case_number(rng, isa.WORD_BITS)) for _ in range(CONSTANTS)]
         self.program = isa.Program(constants=[*constants, 1 << 200])
 
     def inputs(self):
-        return [awkward_number(self.rng, isa.CHUNK_BITS) for _ in range(INPUT_WORDS)]
+        return [edge_case_number(self.rng, isa.CHUNK_BITS) for _ in range(INPUT_WORDS)]
 
     def add_program(self, wide):
         rng, steps = self.rng, self.program.steps
@@ -91,7 +91,10 @@ class Generator:
         ]
         self.burst([*loads, Add(AddOp.ADD, Source.CONSTANT, 0, SHIFT_DOWN, isa.ZERO, 0, CHECKSUMS)])
         self.burst(
-            [Multiply(isa.ADD_BANK + i, isa.ADD_BANK + CHECKSUMS, 0, Finish.HIGH, i) for i in sums]
+            [
+                Multiply(isa.ADD_BANK + i, isa.ADD_BANK + CHECKSUMS, 0, MultiplyOp.HIGH, i)
+                for i in sums
+            ]
         )
         self.burst(
             [Add(AddOp.STORE, address=isa.RESULT_ADDRESS + CHECKSUMS + i, y=i) for i in sums]
@@ -125,13 +128,13 @@ class Generator:
     def multiplies(self, free):
         rng, code, free = self.rng, [], list(free)
         while len(free) >= 2 or (free and not code):
-            finish = rng.choice(list(REDUCTIONS))
-            reduction = REDUCTIONS[finish]
-            for end in [Finish.HOLD] * (reduction.sums - 1) + [finish]:
+            op = rng.choice(list(REDUCTIONS))
+            reduction = REDUCTIONS[op]
+            for end in [MultiplyOp.HOLD] * (reduction.sums - 1) + [op]:
                 count = rng.randint(len(reduction.limbs), isa.MAX_PRODUCTS if not code else 3)
                 for i in range(count):
-                    ending = end if i == count - 1 else Finish.ACCUMULATE
-                    code.append(Multiply(self.operand(), self.operand(), rng.randrange(4), ending))
+                    last = end if i == count - 1 else MultiplyOp.ACCUMULATE
+                    code.append(Multiply(self.operand(), self.operand(), rng.randrange(4), last))
             for back in range(-len(reduction.limbs), 0):
                 code[back] = replace(code[back], destination=free.pop(0))
         return code

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-from gateware import contract
+from gateware import contract, isa
 from gateware.contract import Op
 from gateware.curves import X25519, Curve
+from gateware.isa.simulator import Simulator
 from gateware.microcode.program import compile_program
-from gateware.processor import isa
-from gateware.processor.simulator import Simulator
 from tests.processor import bench
 from tests.processor.reference import multiple, signature
 

@@ -6,8 +6,8 @@ import pytest
 
 from gateware.contract import Op
 from gateware.curves import P256, X25519
+from gateware.isa import Action, Burst, Flow
 from gateware.microcode.program import compile_program
-from gateware.processor.isa import Action, Burst, Flow
 from gateware.profiles import PROFILES
 from tests.processor.requests import any_request, simulator
 from tests.support.card import BUILD

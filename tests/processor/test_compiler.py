@@ -5,32 +5,37 @@ from dataclasses import replace
 
 import pytest
 
+from gateware import isa
 from gateware.compiler.graph import Cell
 from gateware.compiler.tracer import trace
 from gateware.curves import CURVES, P192
+from gateware.isa import Action, Add, AddOp, Flow, Step, bounds
+from gateware.isa.reductions import REDUCTIONS
+from gateware.isa.simulator import HazardError, Simulator
 from gateware.microcode.inversion import addition_chain
 from gateware.microcode.program import compile_program
-from gateware.processor import bounds, isa
-from gateware.processor.isa import Action, Add, AddOp, Flow, Step
-from gateware.processor.reductions import REDUCTIONS
-from gateware.processor.simulator import HazardError, Simulator
-from tests.processor.random_programs import awkward_number
+from tests.processor.random_programs import edge_case_number
 
-FOLDS = [finish for finish, reduction in REDUCTIONS.items() if reduction.prime]
+SOLINAS_OPS = [op for op, reduction in REDUCTIONS.items() if reduction.prime]
 
 
-@pytest.mark.parametrize("finish", FOLDS, ids=lambda finish: finish.name)
-def test_a_fold_keeps_the_residue_and_its_bounds(finish):
-    fold, rng = REDUCTIONS[finish], random.Random(finish)
-    any_sums = [bounds.of_width(fold.sum_bits, signed=True)] * fold.sums
-    limits = [bounds.of_limb(limb, any_sums).fitting() for limb in fold.limbs]
+@pytest.mark.parametrize("op", SOLINAS_OPS, ids=lambda op: op.name)
+def test_a_solinas_reduction_keeps_the_residue_and_its_bounds(op):
+    reduction, rng = REDUCTIONS[op], random.Random(op)
+    any_sums = [bounds.of_width(reduction.sum_bits, signed=True)] * reduction.sums
+    limits = [bounds.of_limb(limb, any_sums).fitting() for limb in reduction.limbs]
 
     def residue(parts):
-        return sum(part << i * fold.limb_bits for i, part in enumerate(parts)) % fold.prime
+        return (
+            sum(part << i * reduction.limb_bits for i, part in enumerate(parts)) % reduction.prime
+        )
 
     for _ in range(500):
-        sums = [isa.signed(awkward_number(rng, fold.sum_bits), fold.sum_bits) for _ in any_sums]
-        limbs = [limb.of(sums) for limb in fold.limbs]
+        sums = [
+            isa.signed(edge_case_number(rng, reduction.sum_bits), reduction.sum_bits)
+            for _ in any_sums
+        ]
+        limbs = [limb.of(sums) for limb in reduction.limbs]
         assert residue(limbs) == residue(sums)
         assert all(b.low <= limb <= b.high for limb, b in zip(limbs, limits, strict=True))
 
@@ -49,10 +54,10 @@ def test_an_addition_chain_reaches_its_exponent_from_powers_it_has(modulus):
 def test_a_sum_that_grows_around_a_loop_is_refused():
     def describe(t):
         with t.procedure("grows"):
-            home = t.home()
-            t.assign(home, t.load(Cell("input", assumed=bounds.of_width(256))))
+            register = t.loop_register()
+            t.assign(register, t.load(Cell("input", assumed=bounds.of_width(256))))
             with t.repeat(1000):
-                t.assign(home, t.add(t.read(home), t.read(home)))
+                t.assign(register, t.add(t.read(register), t.read(register)))
 
     with pytest.raises(OverflowError):
         trace(describe)

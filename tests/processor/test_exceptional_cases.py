@@ -7,9 +7,9 @@ import pytest
 
 from gateware.contract import Op, Status
 from gateware.curves import Weierstrass
+from gateware.isa import WINDOW_BITS
 from gateware.microcode.multiples import comb_of, window_length
 from gateware.microcode.program import compile_program
-from gateware.processor.isa import WINDOW_BITS
 from tests.processor.reference import SIGNING_CURVES, multiple
 from tests.processor.requests import outcomes, request
 

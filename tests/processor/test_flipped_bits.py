@@ -4,11 +4,11 @@ from collections import Counter
 
 import pytest
 
+from gateware import isa
 from gateware.contract import Op
 from gateware.curves import BRAINPOOL256, P192, P256, P384
+from gateware.isa import Action
 from gateware.microcode.program import compile_program
-from gateware.processor import isa
-from gateware.processor.isa import Action
 from tests.processor import bench
 from tests.processor.flips import KINDS, Campaign
 from tests.processor.requests import DIGEST, KEY, NONCE, any_request, request, simulator
@@ -31,16 +31,16 @@ def test_a_flipped_bit_is_harmless_or_caught(kind, soak, tmp_path, report):
 
 
 @pytest.mark.parametrize("port", ["inbound", "outbound"])
-def test_a_word_that_is_spoilt_in_a_port_would_get_out_but_for_the_alarm(port, tmp_path):
+def test_a_word_that_is_corrupted_in_a_port_would_get_out_but_for_the_alarm(port, tmp_path):
     """No check of the program sees these. So this also shows that the campaign can fail."""
     campaign = Campaign(tmp_path, P192, seed=1)
     start = 20 if port == "inbound" else campaign.last_cycle - 150
     moments = range(start, start + 90, 9)
-    guarded, deaf = (campaign.run_at(moments, "moving", port, d) for d in ((), ["deaf"]))
-    assert guarded["wrong"] == 0 < deaf["wrong"]
+    guarded, no_alarm = (campaign.run_at(moments, "pipeline", port, d) for d in ((), ["no_alarm"]))
+    assert guarded["wrong"] == 0 < no_alarm["wrong"]
 
 
-def test_a_spoilt_rom_halts_the_core_before_anything_leaves(tmp_path):
+def test_a_corrupted_rom_halts_the_core_before_anything_leaves(tmp_path):
     program = compile_program()
     signing = request(P192, Op.SIGN, key=KEY, nonce=NONCE, digest=DIGEST)
     steps = [(pc, program.steps[pc]) for pc in simulator(signing).run().trace]
@@ -50,10 +50,10 @@ def test_a_spoilt_rom_halts_the_core_before_anything_leaves(tmp_path):
     }
     jobs = [signing.job(0, program), any_request(P256, Op.KEYGEN, KEY).job(1, program)]
     # Only the parity bit is wrong, so the signature itself would have been right.
-    for spoil in (
+    for flip in (
         ("steps", steps[0][0], isa.Step.width()),
         ("multiplies", first[Action.MULTIPLY], isa.Multiply.width()),
         ("adds", first[Action.ADD], isa.Add.width()),
         ("constants", program.constants.index(P192.n), isa.WORD_BITS),
     ):
-        assert bench.exchange(tmp_path, program, jobs, spoil) == [["halted"]]
+        assert bench.exchange(tmp_path, program, jobs, flip) == [["halted"]]

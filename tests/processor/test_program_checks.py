@@ -5,11 +5,11 @@ from collections import Counter
 
 import pytest
 
+from gateware import isa
 from gateware.contract import Op, Status
 from gateware.curves import P192, P384
-from gateware.processor import isa
-from gateware.processor.isa import AddOp, Flow
-from gateware.processor.simulator import DIGIT, FLAG, POSITIVE, Simulator
+from gateware.isa import AddOp, Flow
+from gateware.isa.simulator import DIGIT, FLAG, POSITIVE, Simulator
 from tests.processor.reference import multiple, signature
 from tests.processor.requests import DIGEST, KEY, NONCE, example, request, simulator
 
@@ -18,15 +18,15 @@ each_secret_op = pytest.mark.parametrize(
 )
 
 
-def fault_outcomes(faulty, victims, curve=P192, op=Op.SIGN):
+def fault_outcomes(faulty, targets, curve=P192, op=Op.SIGN):
     """The statuses of runs with one fault each. Whatever is released must be right."""
     seen, (each, expected) = Counter(), example(curve, op)
-    for victim in victims:
+    for target in targets:
         model = simulator(each, faulty)
-        model.victim = victim
+        model.target = target
         seen[model.run().status] += 1
         if model.status == Status.OK:
-            assert each.results_in(model) == expected, victim
+            assert each.results_in(model) == expected, target
     return seen
 
 
@@ -40,11 +40,11 @@ def test_no_wrong_comparison_releases_a_wrong_result(curve, op):
     """One that picks the residue leaves a result congruent, so only a range check can see it."""
 
     class Flipping(Simulator):
-        count, victim = 0, None
+        count, target = 0, None
 
         def _write(self, location, value):
             self.count += location == FLAG
-            super()._write(location, value ^ (location == FLAG and self.count == self.victim))
+            super()._write(location, value ^ (location == FLAG and self.count == self.target))
 
     every = range(1, count_of(Flipping, curve, op) + 1)
     assert fault_outcomes(Flipping, every, curve, op)[Status.FAULT] > 0
@@ -56,22 +56,22 @@ def test_a_flipped_bit_in_the_datapath_releases_no_wrong_result(op, soak):
     rng = random.Random(1)
 
     class Flipping(Simulator):
-        count, victim = 0, None
+        count, target = 0, None
 
         def _write(self, location, value):
             self.count += 1
-            if self.count == self.victim and location[0] in ("register", "memory"):
+            if self.count == self.target and location[0] in ("register", "memory"):
                 value ^= 1 << rng.randrange(isa.WORD_BITS)
             super()._write(location, value)
 
     writes = count_of(Flipping, P192, op)
     # The start and the end hold most of the different code, so they get every write.
-    victims = [*range(1, 80), *rng.sample(range(writes), 30), *range(writes - 230, writes - 60)]
+    targets = [*range(1, 80), *rng.sample(range(writes), 30), *range(writes - 230, writes - 60)]
     if soak:
-        victims *= 5
+        targets *= 5
     elif op != Op.SIGN:
-        victims = rng.sample(victims, 80)
-    assert fault_outcomes(Flipping, victims, op=op)[Status.FAULT] > len(victims) / 5
+        targets = rng.sample(targets, 80)
+    assert fault_outcomes(Flipping, targets, op=op)[Status.FAULT] > len(targets) / 5
 
 
 @pytest.mark.parametrize("location", [DIGIT, POSITIVE], ids=lambda location: location[0])
@@ -82,7 +82,7 @@ def test_a_wrong_digit_or_sign_is_caught_though_it_picks_a_valid_point(location,
 
         def _flip(self, kind, where):
             self.count += (kind, where) == (access, location)
-            return (kind, where, self.count) == (access, location, self.victim)
+            return (kind, where, self.count) == (access, location, self.target)
 
         def _read(self, where):
             return super()._read(where) ^ self._flip("_read", where)
@@ -97,24 +97,24 @@ def test_a_round_of_the_comb_that_is_lost_or_repeated_is_caught():
     class Miscounting(Simulator):
         def _follow(self, step):
             super()._follow(step)
-            if step.flow == Flow.LOOP and self._position == self.victim:
-                self._position, self.victim = self._position ^ 1, None
+            if step.flow == Flow.LOOP and self._position == self.target:
+                self._position, self.target = self._position ^ 1, None
 
     assert fault_outcomes(Miscounting, range(4, 8)) == {Status.FAULT: 4}
 
 
 def test_no_lost_check_passes_a_forgery():
     class Forgetful(Simulator):
-        count, victim = 0, None
+        count, target = 0, None
 
         def _add(self, instruction):
             self.count += instruction.op == AddOp.REQUIRE
-            if instruction.op != AddOp.REQUIRE or self.count != self.victim:
+            if instruction.op != AddOp.REQUIRE or self.count != self.target:
                 super()._add(instruction)
 
     (x, y), (r, s) = multiple(P192, KEY), signature(P192, KEY, NONCE, DIGEST)
     forgery = request(P192, Op.VERIFY, x=x, y=y, r=r, s=s, digest=DIGEST + 1)
-    for victim in range(1, simulator(forgery, Forgetful).run().count + 1):
+    for target in range(1, simulator(forgery, Forgetful).run().count + 1):
         model = simulator(forgery, Forgetful)
-        model.victim = victim
-        assert model.run().status == Status.BAD_SIGNATURE, victim
+        model.target = target
+        assert model.run().status == Status.BAD_SIGNATURE, target

@@ -4,9 +4,9 @@ import random
 
 import pytest
 
+from gateware import isa
 from gateware.contract import Status
-from gateware.processor import isa
-from gateware.processor.simulator import Simulator
+from gateware.isa.simulator import Simulator
 from tests.processor import bench
 from tests.processor.random_programs import CHECKSUMS, Generator
 

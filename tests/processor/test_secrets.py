@@ -5,11 +5,11 @@ from itertools import cycle
 
 import pytest
 
+from gateware import isa
 from gateware.contract import RESULTS, Op, Status, operand_chunks, operations_on
 from gateware.curves import CURVES, P192, P256, X25519
+from gateware.isa.simulator import Simulator
 from gateware.microcode.program import compile_program
-from gateware.processor import isa
-from gateware.processor.simulator import Simulator
 from tests.processor import bench
 from tests.processor.requests import KEY, NONCE, any_request, simulator
 
@@ -82,5 +82,5 @@ def test_the_blinding_value_changes_the_coordinates_on_the_way(op):
         products = []
         simulator(any_request(P256, op, KEY, blind), Watched).run()
         runs.append(products)
-    # What stays the same is the comb's tally and the checks, which are not coordinates.
+    # What stays the same is the comb's recomputed scalar and the checks, which are not coordinates.
     assert sum(a == b for a, b in zip(*runs, strict=True)) < len(products) / 8

@@ -21,7 +21,7 @@ def double(curve: Weierstrass, point: Point, times: int) -> Point:
     return point
 
 
-def cheapest_model(curve: Weierstrass) -> tuple[Weierstrass, int]:
+def isomorphic_model(curve: Weierstrass) -> tuple[Weierstrass, int]:
     """A curve with a = -3, which doubles faster, and the u that maps (x, y) to (x*u^2, y*u^3).
 
     Every Brainpool curve has one. Where none is found, the curve stays as it is and u is 1.

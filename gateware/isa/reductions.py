@@ -1,17 +1,16 @@
-"""What each Finish makes of a sum of products: every result word is a sum of shifted bit fields.
+"""What each MultiplyOp makes of a sum of products: words that are sums of shifted bit fields.
 
 The simulator adds these pieces up, the compiler bounds them, and the RTL builds adder trees from
-them. A fold is congruent to its input modulo its prime, and a few bits longer than the prime.
+them. A Solinas reduction is congruent to its input, and a few bits longer than its prime.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from gateware.curves import P192, P224, P256, P384, P521, X25519
-from gateware.processor.isa import RADIX_BITS, SUM_BITS, WORD_BITS, Finish, signed
+from gateware.isa import RADIX_BITS, SUM_BITS, WORD_BITS, MultiplyOp, signed
 
 COLUMN_BITS = 32  # the NIST primes up to P-384 are sparse polynomials in 2^32
-LAZY_BITS = 24  # how far a sum may outgrow the product of two reduced words
+HEADROOM_BITS = 24  # how far a sum may outgrow the product of two reduced words
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,7 @@ def solinas(prime: int, limb_count: int) -> Reduction:
     for age in range(2 * limb_count - 1):
         for column in range(2 * limb_columns + 1):
             top = column == 2 * limb_columns
-            width = LAZY_BITS if top else COLUMN_BITS
+            width = HEADROOM_BITS if top else COLUMN_BITS
             for place, weight in enumerate(column_weights(age * limb_columns + column, prime)):
                 limb, place = divmod(place, limb_columns)
                 limbs[limb] += [
@@ -92,7 +91,7 @@ def solinas(prime: int, limb_count: int) -> Reduction:
                     )
                     for bit in set_bits(abs(weight))
                 ]
-    sum_bits = 2 * limb_bits + LAZY_BITS
+    sum_bits = 2 * limb_bits + HEADROOM_BITS
     return Reduction(tuple(Limb(tuple(pieces)) for pieces in limbs), sum_bits, limb_bits, prime)
 
 
@@ -119,25 +118,25 @@ def pseudo_mersenne(prime: int) -> Reduction:
     """For 2^k - c with a small c, in one limb."""
     bits = prime.bit_length()
     pieces = [
-        Piece(0, part * bits, LAZY_BITS if part == 2 else bits, bit, signed=part == 2)
+        Piece(0, part * bits, HEADROOM_BITS if part == 2 else bits, bit, signed=part == 2)
         for part in range(3)
         for bit in set_bits(((1 << bits) - prime) ** part)
     ]
-    return Reduction((Limb(tuple(pieces)),), 2 * bits + LAZY_BITS, bits, prime)
+    return Reduction((Limb(tuple(pieces)),), 2 * bits + HEADROOM_BITS, bits, prime)
 
 
 LOW = Limb((Piece(0, 0, RADIX_BITS, 0, signed=True),))
 HIGH = Limb((Piece(0, RADIX_BITS, WORD_BITS, 0, signed=True), Piece(0, RADIX_BITS - 1, 1, 0)))
 
 REDUCTIONS = {
-    Finish.LOW: Reduction((LOW,), SUM_BITS, RADIX_BITS),
-    Finish.HIGH: Reduction((HIGH,), RADIX_BITS + WORD_BITS, RADIX_BITS),
-    Finish.SPLIT: Reduction((LOW, HIGH), RADIX_BITS + WORD_BITS, RADIX_BITS),
-    Finish.P192: solinas(P192.p, 1),
-    Finish.P224: solinas(P224.p, 1),
-    Finish.P256: solinas(P256.p, 1),
-    Finish.P384: solinas(P384.p, 2),
-    Finish.P521: mersenne(P521.p),
-    Finish.P25519: pseudo_mersenne(X25519.p),
+    MultiplyOp.LOW: Reduction((LOW,), SUM_BITS, RADIX_BITS),
+    MultiplyOp.HIGH: Reduction((HIGH,), RADIX_BITS + WORD_BITS, RADIX_BITS),
+    MultiplyOp.SPLIT: Reduction((LOW, HIGH), RADIX_BITS + WORD_BITS, RADIX_BITS),
+    MultiplyOp.P192: solinas(2**192 - 2**64 - 1, 1),
+    MultiplyOp.P224: solinas(2**224 - 2**96 + 1, 1),
+    MultiplyOp.P256: solinas(2**256 - 2**224 + 2**192 + 2**96 - 1, 1),
+    MultiplyOp.P384: solinas(2**384 - 2**128 - 2**96 + 2**32 - 1, 2),
+    MultiplyOp.P521: mersenne(2**521 - 1),
+    MultiplyOp.P25519: pseudo_mersenne(2**255 - 19),
 }
 HELD_SUMS = max(reduction.sums for reduction in REDUCTIONS.values()) - 1

@@ -3,10 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from gateware.contract import Status
-from gateware.processor import isa
-from gateware.processor.isa import Action, AddOp, Finish, Flow, Index, Source, signed
-from gateware.processor.reductions import HELD_SUMS, REDUCTIONS
+from gateware import isa
+from gateware.isa import Action, AddOp, Flow, Index, MultiplyOp, Source, signed
+from gateware.isa.reductions import HELD_SUMS, REDUCTIONS
 
 Location = tuple[str, int]
 FLAG = ("flag", 0)
@@ -23,7 +22,7 @@ class Simulator:
         self.program = program
         self.contexts = 2 if entry.wide else 1
         self.state: dict[Location, int] = {("memory", i): word for i, word in enumerate(words)}
-        self.status = int(Status.OK)
+        self.status = isa.NO_FAILURE
         self.slots: Counter[Action] = Counter()  # cycles taken in each lane
         self.trace: list[int] = []  # the steps taken
         self._pc = entry.pc
@@ -108,15 +107,15 @@ class Simulator:
             total += (
                 self._register(instruction.a) * self._register(instruction.b) << instruction.shift
             )
-            if instruction.finish == Finish.ACCUMULATE:
+            if instruction.op == MultiplyOp.ACCUMULATE:
                 continue
             sums, total = [total, *held], 0
-            if instruction.finish == Finish.HOLD:
+            if instruction.op == MultiplyOp.HOLD:
                 held = sums[:HELD_SUMS]
                 continue
-            for age, limb in enumerate(REDUCTIONS[instruction.finish].limbs):
+            for age, limb in enumerate(REDUCTIONS[instruction.op].limbs):
                 self._write(("register", burst[i - age].destination), limb.of(sums))
-        if burst[-1].finish not in REDUCTIONS:
+        if burst[-1].op not in REDUCTIONS:
             raise HazardError("a burst ends in the middle of a sum")
 
     def _address(self, instruction: isa.Add) -> int:
@@ -169,5 +168,5 @@ class Simulator:
             self._write(("memory", self._address(instruction)), y + x)
         elif op == AddOp.LESS:
             self._write(FLAG, signed(y - x) < 0)
-        elif op == AddOp.REQUIRE and signed(y - x) < 0 and self.status == Status.OK:
+        elif op == AddOp.REQUIRE and signed(y - x) < 0 and self.status == isa.NO_FAILURE:
             self.status = instruction.destination

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gateware.processor.isa import RADIX_BITS, WORD_BITS
-from gateware.processor.reductions import HIGH, Limb, Piece
+from gateware.isa import RADIX_BITS, WORD_BITS
+from gateware.isa.reductions import HIGH, Limb, Piece
 
 SIGNIFICANT_BITS = 8
 

@@ -8,32 +8,32 @@ from collections import Counter
 
 import pytest
 
+from gateware import isa
 from gateware.contract import Op, Status
 from gateware.curves import CURVES, P192, SECP256K1, Weierstrass
-from gateware.processor import isa
-from gateware.processor.isa import Index, Source
-from gateware.processor.simulator import Simulator
+from gateware.isa import Index, Source
+from gateware.isa.simulator import Simulator
 from tests.processor.requests import example, simulator
 
 LOWEST_BIT_TO_SIGN = 1 << isa.RADIX_BITS - 1
 SECRET_OPS = Op.SIGN, Op.KEYGEN, Op.ECDH
 
 
-class Spoiling(Simulator):
-    """Flips `victim`, an address and a bit, as it is next loaded."""
+class Corrupting(Simulator):
+    """Flips `target`, an address and a bit, as it is next loaded."""
 
-    victim = None
+    target = None
 
     def _x(self, instruction):
         value = super()._x(instruction)
-        if self.victim and is_constant(instruction) and instruction.address == self.victim[0]:
-            value, self.victim = value ^ 1 << self.victim[1], None
+        if self.target and is_constant(instruction) and instruction.address == self.target[0]:
+            value, self.target = value ^ 1 << self.target[1], None
         return value
 
 
 def copy_of(model):
     """It goes on from between two bursts, and leaves the original there."""
-    copy = object.__new__(Spoiling)
+    copy = object.__new__(Corrupting)
     vars(copy).update(vars(model), state=dict(model.state), _returns=list(model._returns))
     vars(copy).update(trace=[], slots=Counter(), _in_flight=set())
     return copy
@@ -69,7 +69,7 @@ def assert_nothing_wrong_is_released(curve, op, bits_of):
     for paused, address, value in before_loads(each):
         for bit in bits_of(value):
             model = copy_of(paused)
-            model.victim = address, bit
+            model.target = address, bit
             seen[model.run().status] += 1
             if model.status == Status.OK:
                 assert each.results_in(model) == expected, (hex(value), bit)

@@ -1,0 +1,35 @@
+"""CRC-32C (Castagnoli, as in iSCSI) of a stream of little-endian dwords, one in each cycle."""
+
+from functools import reduce
+from operator import xor
+
+from migen import Cat, If, Module, Signal
+
+BITS = 32
+POLYNOMIAL = 0x82F63B78  # reflected
+
+
+def shifted_out(remainder: int) -> int:
+    """The remainder after a dword of zeros."""
+    for _ in range(BITS):
+        remainder = remainder >> 1 ^ POLYNOMIAL * (remainder & 1)
+    return remainder
+
+
+class Crc32c(Module):
+    """`value` is the CRC of the dwords that were enabled since `clear`, a cycle after the last."""
+
+    def __init__(self) -> None:
+        self.clear, self.enable = Signal(name="crc_clear"), Signal(name="crc_enable")
+        self.data = Signal(BITS, name="crc_data")
+        self.value = Signal(BITS, name="crc")
+
+        # The register holds the remainder inverted, as the standard starts and ends with it.
+        mixed = Signal(BITS, name="crc_mixed")
+        self.comb += mixed.eq(~self.value ^ self.data)
+        columns = [shifted_out(1 << bit) for bit in range(BITS)]
+        following = Cat(
+            reduce(xor, (mixed[i] for i, column in enumerate(columns) if column >> bit & 1))
+            for bit in range(BITS)
+        )
+        self.sync += If(self.clear, self.value.eq(0)).Elif(self.enable, self.value.eq(~following))
