@@ -114,7 +114,7 @@ static void eccp_channel_make_room(struct eccp_channel *channel)
 /* Judges a request that the driver answers itself, as the card would. */
 static u16 eccp_check_query(const union eccp_record *record)
 {
-	const size_t reserved = offsetof(struct eccp_header, reserved);
+	const size_t reserved = offsetof(struct eccp_header, flags);
 
 	if (record->header.op == ECCP_CHANNEL_OP_ATTACH)
 		return ECCP_RECORD_STATUS_BAD_RECORD;

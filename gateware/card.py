@@ -9,7 +9,7 @@ from migen import ClockDomainsRenamer, ResetInserter, ResetSignal, Signal
 from migen.genlib.cdc import MultiReg
 
 from gateware.contract import CONTRACT_VERSION, Op
-from gateware.curves import CURVES
+from gateware.contract.curves import CURVES
 from gateware.microcode.program import compile_program
 from gateware.phy.endpoint import Endpoint
 from gateware.processor.array import ProcessorArray

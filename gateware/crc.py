@@ -5,8 +5,9 @@ from operator import xor
 
 from migen import Cat, If, Module, Signal
 
+from gateware.contract.checksum import POLYNOMIAL
+
 BITS = 32
-POLYNOMIAL = 0x82F63B78  # reflected
 
 
 def shifted_out(remainder: int) -> int:

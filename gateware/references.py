@@ -8,8 +8,8 @@ from typing import Any
 from litex.soc.interconnect.csr import CSRStorage
 
 from gateware import contract
-from gateware.contract import BLIND, OPERANDS, RESULTS, Op, Status
-from gateware.curves import CURVES, Curve
+from gateware.contract import ALGORITHMS, USER_OPS, Algorithm, Flag, Op, Size, Status
+from gateware.contract.operations import COMMON_STATUSES, Operand
 from gateware.isa.reference import instructions_page
 from gateware.queues import geometry
 from gateware.shell import registers
@@ -34,78 +34,122 @@ def provenance(*sources: str) -> str:
     return f"`make references` writes this page from {names(sources)}."
 
 
-def record_lengths(curve: Curve, op: Op) -> str:
-    if op not in contract.operations_on(curve):
+def record_lengths(algorithm: Algorithm, op: Op) -> str:
+    if op not in contract.operations_on(algorithm):
         return "none"
-    return " / ".join(str(contract.record_bytes(curve, part[op])) for part in (OPERANDS, RESULTS))
+    layout = contract.record_format(op, algorithm)
+    return f"{layout.request_bytes()} / {layout.completion_bytes()}"
 
 
-def records_page() -> Iterator[str]:
-    yield "# Record reference"
-    yield (
-        f"The records of version {contract.CONTRACT_VERSION} of the [contract](contract.md).\n"
-        + provenance("gateware/contract.py", "gateware/curves.py")
-    )
+def operand_list(operands: Iterable[Operand]) -> str:
+    return ", ".join(f"`{each.name}`{' (secret)' * each.secret}" for each in operands)
+
+
+def header_section() -> Iterator[str]:
     yield "## Header"
     yield (
         f"A record is a little-endian header of {contract.HEADER_BYTES} bytes, then its operands,\n"
-        f"then zeros up to a multiple of {contract.RECORD_ALIGN} bytes."
+        f"then zeros up to a multiple of {contract.RECORD_ALIGN} bytes. A request is at most "
+        f"{contract.MAX_REQUEST_BYTES:,} bytes,\n"
+        f"and a completion at most {contract.MAX_COMPLETION_BYTES:,}."
     )
     yield table(
         ("Offset", "Bytes", "Field", "Meaning"),
         (
-            (
-                contract.header_bits(field.name).start // 8,
-                field.size,
-                f"`{field.name}`",
-                field.meaning,
-            )
-            for field in contract.HEADER
+            (contract.header_bits(each.name).start // 8, each.size, f"`{each.name}`", each.meaning)
+            for each in contract.HEADER
         ),
     )
-    yield "## Operations"
-    yield "Operands and results follow the header in this order."
     yield table(
-        ("`op`", "Name", "Meaning", "Operands", "Results"),
+        ("`flags`", "Name", "Meaning"),
+        ((f"{flag:#x}", f"`{flag.name}`", sentence(flag.meaning)) for flag in Flag),
+    )
+
+
+def operations_section() -> Iterator[str]:
+    yield "## Operations"
+    yield table(
+        ("`op`", "Name", "In commands and metrics", "Meaning"),
         (
-            (
-                op.value,
-                f"`{op.name}`",
-                sentence(op.meaning),
-                names(OPERANDS.get(op, ())),
-                names(RESULTS.get(op, ())),
-            )
+            (op.value, f"`{op.name}`", op.definition.user_name or "", sentence(op.meaning))
             for op in Op
         ),
     )
+    reserved = contract.ADMINISTRATIVE_OPS
+    yield (
+        f"The numbers from {reserved[0]} to {reserved[-1]} are for "
+        "[administrative operations](contract.md#administrative-operations)."
+    )
+    yield (
+        "Operands and results follow the header in the order below. Besides its own statuses,\n"
+        f"every operation can end with {names(status.name for status in COMMON_STATUSES)}."
+    )
+    yield table(
+        ("Operation", "Family", "Operands", "Results", "Own statuses"),
+        (
+            (
+                f"`{op.name}`",
+                f"`{family.name}`",
+                operand_list(prototype.operands),
+                operand_list(prototype.results),
+                names(status.name for status in prototype.statuses),
+            )
+            for op in Op
+            for family, prototype in op.definition.prototypes.items()
+        ),
+    )
+    yield (
+        "A number is big-endian, and padded on the left to a multiple of "
+        f"{contract.CHUNK_BYTES} bytes."
+    )
+    prototypes = [each for op in Op for each in op.definition.prototypes.values()]
+    operands = [operand for each in prototypes for operand in (*each.operands, *each.results)]
+    yield table(
+        ("Operands", "Size"),
+        (
+            (names(dict.fromkeys(o.name for o in operands if o.size == s)), sentence(s.meaning))
+            for s in Size
+        ),
+    )
+
+
+def statuses_section() -> Iterator[str]:
     yield "## Statuses"
     yield "A completion holds results only if its status is `OK`."
     yield table(
         ("`status`", "Name", "Meaning"),
         ((status.value, f"`{status.name}`", sentence(status.meaning)) for status in Status),
     )
-    yield "## Curves and lengths"
+
+
+def algorithms_section() -> Iterator[str]:
+    yield "## Algorithms and lengths"
     yield (
-        "An operand is a big-endian number, padded on the left to the curve's operand size.\n"
-        f"`{BLIND}` alone is always {contract.CHUNK_BYTES} bytes.\n"
-        "Under each operation stands the `length` of its request and of its successful completion."
+        "Each operation's column gives the `length` of its request and of its successful "
+        "completion.\nThe family `NONE` has the `curve` 0."
     )
     yield table(
-        ("`curve`", "Name", "Operand", *(f"`{op.name}`" for op in OPERANDS)),
+        ("`curve`", "Name", "Family", *(f"`{op.name}`" for op in USER_OPS)),
         (
             (
-                curve.id,
-                curve.name,
-                contract.CHUNK_BYTES * contract.operand_chunks(curve),
-                *(record_lengths(curve, op) for op in OPERANDS),
+                algorithm.id,
+                algorithm.name,
+                f"`{algorithm.family.name}`",
+                *(record_lengths(algorithm, op) for op in USER_OPS),
             )
-            for curve in CURVES
+            for algorithm in ALGORITHMS
         ),
     )
+
+
+def records_page() -> Iterator[str]:
+    yield "# Record reference"
     yield (
-        f"No request is longer than {contract.MAX_REQUEST_BYTES} bytes, "
-        f"and no completion than {contract.MAX_COMPLETION_BYTES}."
+        f"The records of version {contract.CONTRACT_VERSION} of the [contract](contract.md).\n"
+        + provenance("gateware/contract/")
     )
+    for section in (header_section, operations_section, statuses_section, algorithms_section):
+        yield from section()
 
 
 def bit_range(field: Any) -> str:

@@ -13,8 +13,7 @@ $(DRIVER_TOOLS): mk/driver.mk | $(CHECK_TOOLS)
 
 DRIVER_SOURCE := $(BUILD)/driver
 
-$(DRIVER_SOURCE)/Kbuild: driver/Kbuild $(DRIVER_FILES) $(BUILD)/generated/eccp_records.h \
-		$(BUILD)/generated/eccp_registers.h
+$(DRIVER_SOURCE)/Kbuild: driver/Kbuild $(DRIVER_FILES) $(RECORDS_H) $(REGISTERS_H)
 	@mkdir -p $(@D)
 	cp -pR driver/. $(@D)
 	cp -p $(filter $(BUILD)/%,$^) $(@D)/uapi

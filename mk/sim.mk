@@ -14,15 +14,6 @@ test-programs: sim-small-u250
 lint: lint-verilog lint-sim
 $(SIM_TARGETS): sim-%: $(SIM) $(SIM_MODELS)/%/model.so
 
-# The header that comes from the gateware.
-
-REGISTERS_H := $(GENERATED)/eccp_registers.h
-
-$(REGISTERS_H): gateware/registers_header.py gateware/shell/registers.py \
-		gateware/queues/geometry.py gateware/contract.py | $(BUILD_TOOLS)
-	@mkdir -p $(@D)
-	$(PYTHON) -m gateware.registers_header > $@
-
 # The program.
 
 CXXFLAGS ?= -D_FORTIFY_SOURCE=2 -fstack-protector-strong

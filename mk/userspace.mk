@@ -10,10 +10,10 @@ ECCP_H := $(BUILD)/include/eccp.h
 LIBECCP := $(BUILD)/lib/libeccp.so
 LIBECCP_SONAME := libeccp.so.1
 LIBECCP_SOURCES := $(wildcard userspace/libeccp/*.c)
-LIBECCP_HEADERS := $(wildcard userspace/libeccp/*.h) driver/uapi/eccp_channel.h \
+LIBECCP_HEADERS := $(wildcard userspace/libeccp/*.h) $(wildcard driver/uapi/*.h) \
 	$(ECCP_H) $(RECORDS_H) $(GENERATED)/eccp_messages.inc
 LIBECCP_CFLAGS := $(HOST_CFLAGS) $(CONTRACT_CFLAGS) -DECCP_VERSION='"$(VERSION)"'
-LIBECCP_GENERATOR := userspace/libeccp/headers.py gateware/contract.py gateware/curves.py
+LIBECCP_GENERATOR := userspace/libeccp/headers.py $(CONTRACT_SOURCE)
 
 lint-python: PYTHON_SOURCE += userspace/libeccp/headers.py
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from gateware.curves import Weierstrass
+from gateware.contract.curves import Weierstrass
 from gateware.microcode.elements import Element
 
 

@@ -6,7 +6,7 @@ from gateware.compiler.graph import Word
 from gateware.compiler.memory import Operation
 from gateware.compiler.tracer import ZERO, Tracer, constant
 from gateware.contract import Op, Status
-from gateware.curves import Montgomery
+from gateware.contract.curves import Montgomery
 from gateware.isa import CHUNK_BITS, SCALAR_ADDRESS
 from gateware.microcode.chunks import Integer
 from gateware.microcode.elements import Carried, Element, Stored

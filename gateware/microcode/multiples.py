@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 from gateware.compiler.graph import Product, Word
 from gateware.compiler.tracer import ZERO, Tracer, constant
 from gateware.contract import Status
-from gateware.curves import P192, P256, P384, P521, Weierstrass
+from gateware.contract.curves import P192, P256, P384, P521, Weierstrass
 from gateware.isa import (
     CHUNK_BITS,
     RADIX_BITS,

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from gateware.curves import Weierstrass
+from gateware.contract.curves import Weierstrass
 
 Point = tuple[int, int]
 

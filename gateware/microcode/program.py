@@ -7,7 +7,7 @@ from gateware.compiler.linker import Linker
 from gateware.compiler.memory import Operation
 from gateware.compiler.tracer import Tracer, trace
 from gateware.contract import Op, operations_on
-from gateware.curves import CURVES, Curve, Montgomery, Weierstrass
+from gateware.contract.curves import CURVES, Curve, Montgomery, Weierstrass
 from gateware.isa import Program
 from gateware.microcode.ladder import Ladder
 from gateware.microcode.operations import OPERATIONS

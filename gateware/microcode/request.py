@@ -7,7 +7,7 @@ from gateware.compiler.graph import Cell, Procedure
 from gateware.compiler.memory import Operation
 from gateware.compiler.tracer import ZERO
 from gateware.contract import BLIND, CHUNK_BYTES, Op, Status
-from gateware.curves import Montgomery
+from gateware.contract.curves import Montgomery
 from gateware.isa import CHUNK_BITS, RESULT_ADDRESS
 from gateware.isa.bounds import of_width
 from gateware.microcode.chunks import Integer

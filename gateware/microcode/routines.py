@@ -6,7 +6,7 @@ from functools import partial
 from gateware.compiler.graph import Procedure
 from gateware.compiler.tracer import Tracer
 from gateware.contract import Status
-from gateware.curves import Curve, Weierstrass
+from gateware.contract.curves import Curve, Weierstrass
 from gateware.isa import CHUNK_BITS
 from gateware.microcode import formulas, multiples, precomputation
 from gateware.microcode.chunks import Integer

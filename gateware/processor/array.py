@@ -4,14 +4,14 @@ from litex.soc.interconnect import packet
 from migen import Cat, Module, Mux, Signal
 
 from gateware import isa
-from gateware.curves import CURVES
+from gateware.contract.curves import CURVES
 from gateware.processor.activity import Activity
 from gateware.processor.dispatcher import Dispatcher
 from gateware.processor.instance import CoreInstance
 from gateware.processor.pipeline import RegisterSlice
 from gateware.processor.release_gate import ReleaseGate
 from gateware.processor.roms import CORES_PER_ROM, Roms
-from gateware.queues.geometry import RECORD_LAYOUT
+from gateware.streams.records import RECORD_LAYOUT
 
 
 class ProcessorArray(Module):

@@ -14,7 +14,7 @@ from gateware.processor.roms import rom_ports
 from gateware.processor.sequencer import Sequencer
 from gateware.processor.shadows import Registers, Shadows
 from gateware.processor.storage import RegisterFile, Zeroizer
-from gateware.queues.geometry import RECORD_LAYOUT
+from gateware.streams.records import RECORD_LAYOUT
 
 MODULE_NAME = "eccp_core"
 

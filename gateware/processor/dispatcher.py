@@ -9,7 +9,7 @@ from migen import FSM, Array, Case, Cat, If, Module, Mux, NextState, NextValue, 
 
 from gateware import contract, isa
 from gateware.contract import RECORD_ALIGN, Op, Status
-from gateware.curves import Curve
+from gateware.contract.curves import Curve
 from gateware.processor.core import CoreInterface
 from gateware.processor.job import (
     CHUNK_DWORDS,
@@ -19,7 +19,7 @@ from gateware.processor.job import (
     JOB_STREAM,
 )
 from gateware.processor.pipeline import RegisterSlice, Value, registered
-from gateware.queues.geometry import RECORD_LAYOUT
+from gateware.streams.records import RECORD_LAYOUT
 
 LENGTH_BITS = contract.MAX_REQUEST_BYTES.bit_length()
 UNIT_DWORDS = 8 * RECORD_ALIGN // DWORD_BITS

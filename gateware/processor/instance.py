@@ -5,7 +5,7 @@ from migen import ClockSignal, Instance, ResetSignal
 from gateware.processor.core import MODULE_NAME, CoreInterface
 from gateware.processor.job import JOB_STREAM
 from gateware.processor.pipeline import RegisterSlice, delayed
-from gateware.queues.geometry import RECORD_LAYOUT
+from gateware.streams.records import RECORD_LAYOUT
 
 
 class CoreInstance(CoreInterface):

@@ -2,7 +2,7 @@
 
 from gateware import contract, isa
 from gateware.processor.pipeline import Layout
-from gateware.queues.geometry import RECORD_LAYOUT
+from gateware.streams.records import RECORD_LAYOUT
 
 DWORD_BITS = dict(RECORD_LAYOUT)["data"]
 QUEUE_BITS = dict(RECORD_LAYOUT)["queue"]
@@ -11,7 +11,8 @@ MAX_RESULTS = isa.MEMORY_WORDS - isa.RESULT_ADDRESS
 
 JOB_STREAM = [("data", DWORD_BITS)]
 
-HEADER: Layout = [(field.name, 8 * field.size) for field in contract.HEADER]
+HEADER: Layout = [(field.name, 8 * field.size) for field in contract.HEADER[:6]]
+HEADER.append(("reserved", 128))
 
 # These take the place of the header's reserved field, until the completion leaves the core.
 ROUTING: Layout = [

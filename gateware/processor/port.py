@@ -17,7 +17,7 @@ from gateware.processor.job import (
 from gateware.processor.pipeline import Value, registered
 from gateware.processor.sequencer import Sequencer
 from gateware.processor.storage import CONTEXT_BITS, ContextQueue, Zeroizer
-from gateware.queues.geometry import RECORD_LAYOUT
+from gateware.streams.records import RECORD_LAYOUT
 
 
 class Contexts(Module):

@@ -6,7 +6,7 @@ from migen import If, Module, Signal
 from gateware.processor.parity import ParityChecks
 from gateware.processor.pipeline import RegisterSlice, Value
 from gateware.processor.shadows import Shadows
-from gateware.queues.geometry import RECORD_LAYOUT
+from gateware.streams.records import RECORD_LAYOUT
 
 # An alarm passes the core's own register and the array's on its way here.
 HOLD_CYCLES = max(ParityChecks.LATENCY, Shadows.LATENCY) + 2

@@ -26,12 +26,12 @@ from gateware.queues.geometry import (
     DWORDS_PER_BEAT,
     DWORDS_PER_UNIT,
     POSITION_BITS,
-    RECORD_LAYOUT,
     UNIT_BYTES,
     WINDOW_POSITION_BITS,
 )
 from gateware.queues.reads import WINDOW_BEAT_BITS, fill_layout
 from gateware.shell.registers import QueueRegisters
+from gateware.streams.records import RECORD_LAYOUT
 
 LANE_BITS = log2_int(DWORDS_PER_BEAT)
 

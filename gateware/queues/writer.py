@@ -14,9 +14,9 @@ from gateware.queues.geometry import (
     COMPLETION_SLOTS,
     DWORD_BYTES,
     DWORDS_PER_BEAT,
-    RECORD_LAYOUT,
 )
 from gateware.shell.registers import QueueRegisters
+from gateware.streams.records import RECORD_LAYOUT
 
 PACKET_BYTES = 128  # the smallest Max Payload Size, so every host accepts it
 PACKET_BEATS = PACKET_BYTES // BEAT_BYTES

@@ -7,7 +7,7 @@ from litex.soc.interconnect import stream
 from migen import ClockDomainsRenamer, If, Signal
 from migen.genlib.cdc import MultiReg
 
-from gateware.queues.geometry import RECORD_LAYOUT
+from gateware.streams.records import RECORD_LAYOUT
 
 FIFO_DEPTH = 16
 IDLE_CYCLES = 48  # before filler starts, so that it takes no bandwidth from a stream of records

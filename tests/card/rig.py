@@ -13,7 +13,7 @@ from pathlib import Path
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from gateware.contract import CONTRACT_VERSION, HEADER_BYTES, RECORD_ALIGN, Op
-from gateware.curves import P256
+from gateware.contract.curves import P256
 from tests.support.card import Counts
 from tests.support.waiting import wait_until
 

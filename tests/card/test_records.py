@@ -6,7 +6,7 @@ import struct
 import pytest
 
 from gateware.contract import CONTRACT_VERSION, MAX_REQUEST_BYTES, RECORD_ALIGN, Op, Status
-from gateware.curves import CURVES, P256
+from gateware.contract.curves import CURVES, P256
 from gateware.profiles import PROCESSOR_HZ, PROFILES
 from gateware.queues.geometry import POSITION_BITS
 from tests.card.rig import (

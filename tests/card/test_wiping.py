@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from gateware.contract import OPERANDS, Op, Status, operations_on
-from gateware.curves import CURVES, P256, P384, X25519, Montgomery
+from gateware.contract.curves import CURVES, P256, P384, X25519, Montgomery
 from tests.card.rig import ABORTED, nops
 from tests.support.jobs import KeyPair, width
 from tests.support.memory import read_memory, read_unused_stack, search, search_dwords

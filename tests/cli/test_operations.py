@@ -9,7 +9,7 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from gateware.curves import CURVES, Weierstrass
+from gateware.contract.curves import CURVES, Weierstrass
 from tests.cli.user import ECCP
 from tests.support.card import Counts
 from tests.vectors import rfc6979

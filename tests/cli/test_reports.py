@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from gateware.curves import CURVES, Weierstrass
+from gateware.contract.curves import CURVES, Weierstrass
 from gateware.profiles import PROCESSOR_HZ, PROFILES
 from tests.cli.user import ECCP
 from tests.support.card import Counts

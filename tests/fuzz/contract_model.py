@@ -4,7 +4,7 @@ import struct
 
 from cryptography.hazmat.primitives.asymmetric import ec, x25519
 
-from gateware.curves import CURVES, Montgomery
+from gateware.contract.curves import CURVES, Montgomery
 from tests.processor.reference import multiple, signature
 from tests.support.jobs import group_of
 

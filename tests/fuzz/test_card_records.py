@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from gateware.curves import Montgomery
+from gateware.contract.curves import Montgomery
 from tests.fuzz import contract_model as model
 from tests.load.mix import draw_curve
 from tests.processor.reference import multiple, signature

@@ -11,7 +11,7 @@ import threading
 from collections import Counter
 
 from gateware.contract import HEADER_BYTES, Op, Status
-from gateware.curves import P192, P384, X25519
+from gateware.contract.curves import P192, P384, X25519
 from tests.card.rig import ABORTED
 from tests.support import jobs
 from tests.support.client import Client

@@ -6,7 +6,7 @@ import pytest
 
 from gateware import contract
 from gateware.contract import Op
-from gateware.curves import P192
+from gateware.contract.curves import P192
 from tests.support import jobs
 from tests.support.card import Counts
 from tests.support.client import Client

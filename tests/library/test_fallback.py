@@ -8,7 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 import pytest
 
 from gateware.contract import Op, Status
-from gateware.curves import P192
+from gateware.contract.curves import P192
 from tests.support.card import BUILD, environment
 from tests.support.libeccp import Call, Library
 from tests.support.records import set_field

@@ -8,7 +8,7 @@ import pytest
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, utils
 
-from gateware.curves import P192
+from gateware.contract.curves import P192
 from tests.support.card import BUILD, PATIENCE_SECONDS, Counts, environment
 
 WIDTH = 24

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from gateware.contract import Op
-from gateware.curves import P192, P521
+from gateware.contract.curves import P192, P521
 from tests.card.rig import DESCRIBE
 from tests.support import jobs
 from tests.support.card import BUILD, PATIENCE_SECONDS, Counts, SimulatedCard, environment

@@ -7,7 +7,7 @@ import pytest
 
 from gateware import contract
 from gateware.contract import Op
-from gateware.curves import CURVES, P256, P384, X25519
+from gateware.contract.curves import CURVES, P256, P384, X25519
 from tests.support import jobs
 from tests.support.client import Client
 from tests.support.memory import read_memory, search

@@ -8,7 +8,7 @@ from collections import Counter
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from gateware.curves import CURVES
+from gateware.contract.curves import CURVES
 from tests.support import jobs
 from tests.support.card import PATIENCE_SECONDS, SimulatedCard
 from tests.support.client import Client

@@ -1,6 +1,6 @@
 """What the load consists of: every operation on every curve, the costly ones more rarely."""
 
-from gateware.curves import CURVES
+from gateware.contract.curves import CURVES
 from gateware.isa import CHUNK_BITS
 from gateware.isa.reductions import REDUCTIONS
 from tests.support import jobs

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from gateware.contract import Op, operations_on
-from gateware.curves import CURVES
+from gateware.contract.curves import CURVES
 
 LEAST_CARD_SHARE = 0.6  # the outages and resets take about a fifth
 WARM_REQUESTS = 10_000

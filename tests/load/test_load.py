@@ -6,7 +6,7 @@ from itertools import count
 
 import pytest
 
-from gateware.curves import P192
+from gateware.contract.curves import P192
 from tests.load import report
 from tests.load.ledger import Ledger
 from tests.load.run import Plan, fingerprint, open_results, run

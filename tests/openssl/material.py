@@ -7,7 +7,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from gateware.curves import CURVES, Weierstrass
+from gateware.contract.curves import CURVES, Weierstrass
 
 CURVE_NAMES = [curve.name for curve in CURVES if curve.name.startswith("P-")]
 GENERIC_CURVE_NAMES = [

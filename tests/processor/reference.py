@@ -3,7 +3,7 @@
 from ctypes import CDLL, c_size_t, c_void_p, create_string_buffer
 from functools import cache
 
-from gateware.curves import CURVES, Weierstrass
+from gateware.contract.curves import CURVES, Weierstrass
 
 SIGNING_CURVES = [curve for curve in CURVES if isinstance(curve, Weierstrass)]
 UNCOMPRESSED = 4

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from gateware import contract, isa
 from gateware.contract import Op
-from gateware.curves import X25519, Curve
+from gateware.contract.curves import X25519, Curve
 from gateware.isa.simulator import Simulator
 from gateware.microcode.program import compile_program
 from tests.processor import bench

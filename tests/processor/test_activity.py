@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from gateware.contract import Op
-from gateware.curves import P256, X25519
+from gateware.contract.curves import P256, X25519
 from gateware.isa import Action, Burst, Flow
 from gateware.microcode.program import compile_program
 from gateware.profiles import PROFILES

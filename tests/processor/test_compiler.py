@@ -8,7 +8,7 @@ import pytest
 from gateware import isa
 from gateware.compiler.graph import Cell
 from gateware.compiler.tracer import trace
-from gateware.curves import CURVES, P192
+from gateware.contract.curves import CURVES, P192
 from gateware.isa import Action, Add, AddOp, Flow, Step, bounds
 from gateware.isa.reductions import REDUCTIONS
 from gateware.isa.simulator import HazardError, Simulator

@@ -10,7 +10,7 @@ import pytest
 
 from gateware import isa
 from gateware.contract import Op, Status
-from gateware.curves import CURVES, P192, SECP256K1, Weierstrass
+from gateware.contract.curves import CURVES, P192, SECP256K1, Weierstrass
 from gateware.isa import Index, Source
 from gateware.isa.simulator import Simulator
 from tests.processor.requests import example, simulator

@@ -6,7 +6,7 @@ from collections import defaultdict
 import pytest
 
 from gateware.contract import Op, Status
-from gateware.curves import Weierstrass
+from gateware.contract.curves import Weierstrass
 from gateware.isa import WINDOW_BITS
 from gateware.microcode.multiples import comb_of, window_length
 from gateware.microcode.program import compile_program

@@ -6,7 +6,7 @@ import pytest
 
 from gateware import isa
 from gateware.contract import Op
-from gateware.curves import BRAINPOOL256, P192, P256, P384
+from gateware.contract.curves import BRAINPOOL256, P192, P256, P384
 from gateware.isa import Action
 from gateware.microcode.program import compile_program
 from tests.processor import bench

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from gateware.contract import Op
-from gateware.curves import Weierstrass
+from gateware.contract.curves import Weierstrass
 from gateware.microcode.program import compile_program
 from tests.processor.requests import outcomes, request
 

@@ -5,7 +5,7 @@ import random
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
 
 from gateware.contract import Op, Status
-from gateware.curves import X25519
+from gateware.contract.curves import X25519
 from gateware.microcode.program import compile_program
 from tests.processor.requests import outcomes, request
 

@@ -7,7 +7,7 @@ import pytest
 
 from gateware import isa
 from gateware.contract import Op, Status
-from gateware.curves import P192, P384
+from gateware.contract.curves import P192, P384
 from gateware.isa import AddOp, Flow
 from gateware.isa.simulator import DIGIT, FLAG, POSITIVE, Simulator
 from tests.processor.reference import multiple, signature

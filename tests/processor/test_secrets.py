@@ -7,7 +7,7 @@ import pytest
 
 from gateware import isa
 from gateware.contract import RESULTS, Op, Status, operand_chunks, operations_on
-from gateware.curves import CURVES, P192, P256, X25519
+from gateware.contract.curves import CURVES, P192, P256, X25519
 from gateware.isa.simulator import Simulator
 from gateware.microcode.program import compile_program
 from tests.processor import bench

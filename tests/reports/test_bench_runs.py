@@ -3,7 +3,7 @@
 import pytest
 
 from gateware.contract import Op
-from gateware.curves import BRAINPOOL256, P256, X25519
+from gateware.contract.curves import BRAINPOOL256, P256, X25519
 from gateware.profiles import PROFILES
 from userspace.reports import link, peers, queues, runs, targets
 from userspace.reports.tasks import Task, work_of

@@ -7,7 +7,7 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec, utils, x25519
 
-from gateware.curves import Curve, Montgomery
+from gateware.contract.curves import Curve, Montgomery
 
 PREHASHED = utils.Prehashed(hashes.SHA256())
 ECDSA = ec.ECDSA(PREHASHED)

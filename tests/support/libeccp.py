@@ -8,7 +8,7 @@ from ctypes import byref, c_int, c_size_t, c_void_p
 from dataclasses import dataclass
 from unittest import mock
 
-from gateware.curves import Curve
+from gateware.contract.curves import Curve
 from tests.support.card import BUILD, PATIENCE_SECONDS, environment
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from gateware import contract
 from gateware.contract import Op, Status
-from gateware.curves import CURVES, Curve
+from gateware.contract.curves import CURVES, Curve
 from tests.support.card import PATIENCE_SECONDS
 from tests.support.libeccp import Outcome
 

@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass
 
 from gateware.contract import Op
-from gateware.curves import CURVES, X25519, Curve
+from gateware.contract.curves import CURVES, X25519, Curve
 from tests.support.libeccp import Call
 from tests.support.records import Record, operand_bytes
 

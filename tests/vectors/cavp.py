@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from cryptography_vectors import open_vector_file
 
 from gateware.contract import Op
-from gateware.curves import Curve
+from gateware.contract.curves import Curve
 from tests.support.libeccp import Call
 from tests.support.records import Record
 from tests.vectors import cases

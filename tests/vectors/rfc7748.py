@@ -5,7 +5,7 @@ import re
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
 from cryptography_vectors import open_vector_file
 
-from gateware.curves import X25519
+from gateware.contract.curves import X25519
 from tests.support.libeccp import Call
 from tests.vectors.cases import Case, Expect
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from gateware.contract import HEADER_BYTES, Op
-from gateware.curves import P192
+from gateware.contract.curves import P192
 from tests.card.rig import CHANNEL_DEPTH, MAX_BATCH_BYTES, Completion, record
 
 NEW_CHANNEL = 0xEC40

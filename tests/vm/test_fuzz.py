@@ -4,7 +4,7 @@ import random
 from collections import Counter
 
 from gateware.contract import HEADER_BYTES, MAX_REQUEST_BYTES, RECORD_ALIGN, Op, Status
-from gateware.curves import P192
+from gateware.contract.curves import P192
 from tests.card.rig import ATTACH, COUNTERS, DESCRIBE, HEADER, MAX_BATCH_BYTES, record
 from tests.vm import guest as guests
 from tests.vm import scenarios

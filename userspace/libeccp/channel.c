@@ -12,7 +12,7 @@
 #include "queue.h"
 #include "record.h"
 
-#define MAX_WRITE_RECORDS (ECCP_MAX_BATCH_BYTES / ECCP_MAX_REQUEST_BYTES)
+#define MAX_WRITE_RECORDS (ECCP_MAX_BATCH_BYTES / ECCP_MAX_FIXED_BYTES)
 #define PROBE_SLOT CHANNEL_SLOTS
 #define SUSPECT_MS 2000
 
@@ -235,7 +235,7 @@ static bool match(struct channel *channel, const uint8_t *bytes, size_t size,
 		const struct eccp_request *request = channel->slots[slot];
 
 		if (!length || length % ECCP_RECORD_ALIGN || length > size ||
-		    length > ECCP_MAX_COMPLETION_BYTES)
+		    length > ECCP_MAX_FIXED_BYTES)
 			return false;
 		if (request && header.tag == request->record.header.tag)
 			take_completion(channel, slot, bytes, length, returned);

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from string import Template
 
-from gateware.contract import OPERANDS, DocumentedEnum, Status
-from gateware.curves import CURVES
+from gateware.contract import USER_OPS, DocumentedEnum, Status
+from gateware.contract.curves import CURVES
 
 
 class HostStatus(DocumentedEnum):
@@ -42,10 +42,9 @@ def public() -> str:
     return Template(Path(__file__).with_name("eccp.h.in").read_text()).substitute(
         statuses=enumerators(STATUSES),
         curves=enumerators(
-            (f"ECCP_CURVE_{curve.name.replace('-', '').upper()}", curve.id, curve.openssl_name)
-            for curve in CURVES
+            (f"ECCP_CURVE_{curve.symbol}", curve.id, curve.openssl_name) for curve in CURVES
         ),
-        operations=enumerators((f"ECCP_OP_{op.name}", op.value, op.meaning) for op in OPERANDS),
+        operations=enumerators((f"ECCP_OP_{op.name}", op.value, op.meaning) for op in USER_OPS),
         max_value_size=1 + 2 * max(-(-curve.bits // 8) for curve in CURVES),
     )
 

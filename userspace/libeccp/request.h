@@ -40,7 +40,7 @@ union record {
 	struct eccp_header header;
 	struct eccp_description_record description;
 	struct eccp_counters_record counters;
-	uint8_t bytes[ECCP_MAX_REQUEST_BYTES];
+	uint8_t bytes[ECCP_MAX_FIXED_BYTES];
 };
 
 struct eccp_request {

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from gateware.contract import Op
-from gateware.curves import CURVES, P256
+from gateware.contract.curves import CURVES, P256
 from userspace.reports import peers, plot, queues, runs, tables, targets
 from userspace.reports.results import Results, Row
 from userspace.reports.runs import Run, at_depth, kept_full

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from gateware.contract import operand_chunks
-from gateware.curves import P192, P224, P256, P384, P521, Curve
+from gateware.contract.curves import P192, P224, P256, P384, P521, Curve
 from gateware.isa import CONTEXTS
 from gateware.profiles import PROFILES
 from userspace.reports import card

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from gateware.contract import Op
-from gateware.curves import P256
+from gateware.contract.curves import P256
 from gateware.profiles import U250
 from userspace.reports import link
 from userspace.reports.card import ECCP, counters

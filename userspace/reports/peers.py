@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from gateware.curves import Curve
+from gateware.contract.curves import Curve
 from userspace.reports.card import BUILD, output_of
 
 

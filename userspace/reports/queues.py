@@ -4,7 +4,7 @@ from functools import cache
 
 from gateware import contract
 from gateware.contract import CHUNK_BYTES, Op
-from gateware.curves import P521, Weierstrass
+from gateware.contract.curves import P521, Weierstrass
 from gateware.isa import MAX_BURST
 from gateware.profiles import PROFILES
 from userspace.reports.card import BUILD, output_of

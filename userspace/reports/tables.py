@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from gateware.contract import Op, operations_on
-from gateware.curves import Curve
+from gateware.contract.curves import Curve
 from userspace.reports import targets
 from userspace.reports.markdown import ABSENT, paragraph, percent, rounded, table, whole
 from userspace.reports.results import Results, Row, rows_of

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from gateware.contract import Op
-from gateware.curves import BRAINPOOL256, P256, P384, P521, X25519
+from gateware.contract.curves import BRAINPOOL256, P256, P384, P521, X25519
 from userspace.reports.results import Results, rows_of
 from userspace.reports.tasks import Task
 

@@ -5,7 +5,7 @@ from functools import cache
 
 from gateware import contract
 from gateware.contract import Op
-from gateware.curves import CURVES, P256, P384, X25519, Curve
+from gateware.contract.curves import CURVES, P256, P384, X25519, Curve
 from gateware.isa import CONTEXTS, Action
 from gateware.isa.simulator import Simulator
 from gateware.microcode.program import compile_program

@@ -30,7 +30,7 @@ uint16_t check_channel_request(std::span<const uint8_t> record) {
     if (header.version != ECCP_CONTRACT_VERSION) return ECCP_RECORD_STATUS_UNSUPPORTED;
     if (record.size() != ECCP_RECORD_ALIGN || header.curve || header.status)
         return ECCP_RECORD_STATUS_BAD_RECORD;
-    const auto reserved = record.subspan(offsetof(eccp_header, reserved));
+    const auto reserved = record.subspan(offsetof(eccp_header, flags));
     const bool zero = std::all_of(reserved.begin(), reserved.end(), [](uint8_t b) { return !b; });
     return zero ? ECCP_RECORD_STATUS_OK : ECCP_RECORD_STATUS_BAD_RECORD;
 }
@@ -124,7 +124,7 @@ void Channel::answer(const eccp_header& request, uint16_t status, Record record)
                      .length = htole16(sizeof(record)),
                      .status = htole16(status),
                      .tag = request.tag,
-                     .reserved = {}};
+                     .flags = 0, .data_length = 0, .reserved = {}, .sequence = 0, .checksum = 0};
     const auto* bytes = reinterpret_cast<const uint8_t*>(&record);
     if (!abandoned_) unsent_.emplace_back(bytes, bytes + sizeof(record));
 }

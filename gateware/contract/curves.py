@@ -2,23 +2,21 @@
 
 from dataclasses import dataclass
 
-MAX_ID = 63  # the card describes its curves in a 64-bit mask
+from gateware.contract.algorithms import Algorithm, Family, Size
+from gateware.contract.records import round_up
+
 MAX_BITS = 521  # what two of the processor's words hold, with room for lazy sums
 
 
 @dataclass(frozen=True)
-class Curve:
+class Curve(Algorithm):
     """A curve over GF(p), whose generator has the prime order n."""
 
-    name: str
-    openssl_name: str
-    id: int  # its number in the TLS registry of supported groups
     p: int
     n: int
 
     def __post_init__(self) -> None:
-        if not 0 < self.id <= MAX_ID:
-            raise ValueError(f"{self.name}: the id is not between 1 and {MAX_ID}")
+        super().__post_init__()
         if self.bits > MAX_BITS:
             raise ValueError(f"{self.name}: p has more than {MAX_BITS} bits")
 
@@ -35,6 +33,8 @@ class Curve:
 class Weierstrass(Curve):
     """y^2 = x^3 + a*x + b, with n points in all and the generator (gx, gy)."""
 
+    family = Family.WEIERSTRASS
+
     a: int
     b: int
     gx: int
@@ -49,14 +49,25 @@ class Weierstrass(Curve):
         if (self.bits + 7) // 8 != (self.order_bits + 7) // 8:
             raise ValueError(f"{self.name}: p and n differ in their number of bytes")
 
+    def operand_bits(self, size: Size) -> int:
+        own = {Size.COORDINATE: self.bits, Size.SCALAR: self.order_bits}
+        return own.get(size) or super().operand_bits(size)
+
 
 @dataclass(frozen=True)
 class Montgomery(Curve):
     """v^2 = u^3 + a*u^2 + u, for key agreement on u alone as in RFC 7748."""
 
+    family = Family.MONTGOMERY
+
     a: int
     cofactor: int
     gu: int
+
+    def operand_bits(self, size: Size) -> int:
+        if size in (Size.COORDINATE, Size.SCALAR):  # every string of bytes is a key, and a point
+            return round_up(self.bits, 8)
+        return super().operand_bits(size)
 
 
 P192 = Weierstrass(

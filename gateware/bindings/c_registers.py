@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from gateware.bindings.c import c_header, x_macro
 from gateware.queues import geometry
-from gateware.records_header import c_list
 from gateware.shell import registers
 from gateware.shell.registers import BLOCKS, ERRORS, PAGE_BYTES, Block, QueueRegisters
 
@@ -32,19 +32,15 @@ def block_defines(block: Block) -> Iterator[str]:
                 yield f"#define ECCP_{name}_{field.name.upper()} {mask:#x}"
 
 
-def header() -> str:
-    errors = [f'ECCP_CONTROL_ERRORS_{name.upper()}, "{text}"' for name, text in ERRORS.items()]
-    parts = [
-        "/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */\n"
-        "/* Generated from gateware/shell/registers.py. */\n"
-        "#ifndef ECCP_REGISTERS_H\n#define ECCP_REGISTERS_H",
-        "\n".join(f"#define ECCP_{name} {value:#x}" for name, value in CONSTANTS.items()),
-        *("\n".join(block_defines(block())) for block in BLOCKS),
-        "/* X(bit, meaning) */\n" + c_list("ECCP_FOR_EACH_ERROR", errors),
-        "#endif",
-    ]
-    return "\n\n".join(parts)
+def parts() -> Iterator[str]:
+    yield "\n".join(f"#define ECCP_{name} {value:#x}" for name, value in CONSTANTS.items())
+    yield from ("\n".join(block_defines(block())) for block in BLOCKS)
+    yield x_macro(
+        "ECCP_FOR_EACH_ERROR",
+        "bit, meaning",
+        (f'ECCP_CONTROL_ERRORS_{name.upper()}, "{text}"' for name, text in ERRORS.items()),
+    )
 
 
 if __name__ == "__main__":
-    print(header())
+    print(c_header("eccp_registers.h", "gateware/shell/registers.py", parts()))

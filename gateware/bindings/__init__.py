@@ -1,0 +1,1 @@
+"""Generators of the contract and the registers for other languages."""

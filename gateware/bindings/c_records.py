@@ -1,0 +1,98 @@
+"""Prints eccp_records.h: the header of a record, and the contract's numbers and names."""
+
+from collections.abc import Iterator
+
+from gateware import contract
+from gateware.bindings.c import c_enum, c_header, x_macro
+from gateware.contract import ADMINISTRATIVE_OPS, ALGORITHMS, USER_OPS, Family, Flag, Op, Status
+from gateware.contract.checksum import POLYNOMIAL
+from gateware.contract.curves import CURVES, Curve
+from gateware.contract.records import HeaderField
+
+C_TYPES = {1: "__u8", 2: "__le16", 4: "__le32", 8: "__le64"}
+LIMITS = (
+    "CONTRACT_VERSION",
+    "CHUNK_BYTES",
+    "HEADER_BYTES",
+    "RECORD_ALIGN",
+    "MAX_REQUEST_BYTES",
+    "MAX_COMPLETION_BYTES",
+)
+
+
+def c_member(field: HeaderField) -> str:
+    if field.is_number:
+        return f"\t{C_TYPES[field.size]} {field.name}; /* {field.meaning} */"
+    return f"\t__u8 {field.name}[{field.size}]; /* {field.meaning} */"
+
+
+def curve_row(curve: Curve) -> str:
+    order = "".join(f"\\x{byte:02x}" for byte in curve.n.to_bytes(-(-curve.order_bits // 8)))
+    return (
+        f'{curve.symbol}, {curve.id}, "{curve.name}", "{curve.openssl_name}", '
+        f'{curve.bits}, {curve.order_bits}, "{order}"'
+    )
+
+
+def operand_enums() -> Iterator[str]:
+    """An operation's first family gives the plain names. One that differs adds its own name."""
+    for op in Op:
+        for direction, part in (("IN", "operands"), ("OUT", "results")):
+            prefixes: dict[tuple[str, ...], str] = {}
+            for family, prototype in op.definition.prototypes.items():
+                names = tuple(operand.name.upper() for operand in getattr(prototype, part))
+                owner = f"{family.name}_{op.name}" if prefixes else op.name
+                prefixes.setdefault(names, f"ECCP_{owner}_{direction}")
+            for names, prefix in prefixes.items():
+                yield f"enum {{ {', '.join(f'{prefix}_{name}' for name in (*names, 'COUNT'))} }};"
+
+
+def parts() -> Iterator[str]:
+    yield "#include <linux/types.h>"
+    yield "\n".join(f"#define ECCP_{name} {getattr(contract, name)}" for name in LIMITS)
+    yield (
+        "/* The longest request or completion whose data_length is zero. */\n"
+        f"#define ECCP_MAX_FIXED_BYTES {contract.MAX_FIXED_BYTES}"
+    )
+    yield (
+        f"#define ECCP_FIRST_ADMINISTRATIVE_OP {ADMINISTRATIVE_OPS[0]}\n"
+        f"#define ECCP_LAST_ADMINISTRATIVE_OP {ADMINISTRATIVE_OPS[-1]}"
+    )
+    yield f"#define ECCP_CRC_POLYNOMIAL {POLYNOMIAL:#x}U"
+    yield c_enum("eccp_record_op", Op)
+    yield c_enum("eccp_record_status", Status)
+    yield c_enum("eccp_flag", Flag)
+    yield c_enum("eccp_family", Family)
+    yield "\n".join(["struct eccp_header {", *map(c_member, contract.HEADER), "};"])
+    yield "\n".join(["/* The order of operands and results. */", *operand_enums()])
+    yield x_macro(
+        "ECCP_FOR_EACH_OPERATION",
+        "symbol, its users' name as a bare word, description",
+        (f'{op.name}, {op.definition.user_name}, "{op.meaning}"' for op in USER_OPS),
+    )
+    yield x_macro(
+        "ECCP_FOR_EACH_ALGORITHM",
+        "symbol, id, name, OpenSSL's name, family's symbol, mask of its operations",
+        (
+            f'{each.symbol}, {each.id}, "{each.name}", "{each.openssl_name}", {each.family.name}, '
+            f"{sum(1 << op for op in contract.operations_on(each)):#x}U"
+            for each in ALGORITHMS
+        ),
+    )
+    yield x_macro(
+        "ECCP_FOR_EACH_CURVE",
+        "symbol, id, name, OpenSSL's name, bits of p, bits of n, n in big-endian bytes",
+        map(curve_row, CURVES),
+    )
+    montgomery = sum(1 << curve.id for curve in CURVES if curve.family == Family.MONTGOMERY)
+    yield (
+        "/* Bit i: the curve whose id is i is a Montgomery curve. */\n"
+        f"#define ECCP_MONTGOMERY_CURVES {montgomery:#x}ULL"
+    )
+    yield x_macro(
+        "ECCP_FOR_EACH_STATUS", "symbol, meaning", (f'{s.name}, "{s.meaning}"' for s in Status)
+    )
+
+
+if __name__ == "__main__":
+    print(c_header("eccp_records.h", "gateware/contract/", parts()))

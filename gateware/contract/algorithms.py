@@ -1,0 +1,52 @@
+"""What the contract knows of any algorithm: its number, its family and its operands' sizes."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from gateware.contract.records import CHUNK_BYTES, DocumentedEnum
+
+# The card describes its algorithms in a 64-bit mask. A curve has its number in the TLS registry
+# of supported groups, which leaves 42 and up to the other algorithms.
+MAX_ALGORITHM_ID = 63
+
+
+class Family(DocumentedEnum):
+    """The algorithms of a family have the same operations, with the same operands."""
+
+    NONE = 0, "no algorithm"
+    WEIERSTRASS = 1, "short Weierstrass curves"
+    MONTGOMERY = 2, "Montgomery curves, with u as x and 0 as y"
+
+
+class Size(DocumentedEnum):
+    """The rule that gives an operand's size."""
+
+    COORDINATE = 0, "an element of the curve's field"
+    SCALAR = 1, "a number as wide as the group order"
+    CHUNK = 2, f"{CHUNK_BYTES} bytes"
+    VARIABLE = 3, "data_length bytes"
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    family: ClassVar[Family] = Family.NONE
+
+    name: str
+    openssl_name: str
+    id: int  # in a record's `curve` field
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.id <= MAX_ALGORITHM_ID or (self.id == 0) != (self.family == Family.NONE):
+            raise ValueError(f"{self.name}: the id is not between 1 and {MAX_ALGORITHM_ID}")
+
+    @property
+    def symbol(self) -> str:
+        """Its name in C and in Java."""
+        return self.name.replace("-", "").upper()
+
+    def operand_bits(self, size: Size) -> int:
+        """A family extends this with the rules that depend on the algorithm."""
+        return {Size.CHUNK: 8 * CHUNK_BYTES, Size.VARIABLE: 0}[size]
+
+
+NO_ALGORITHM = Algorithm(name="none", openssl_name="", id=0)
