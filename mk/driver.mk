@@ -3,7 +3,7 @@
 DRIVER_PACKAGES := busybox-static cpio gcc-multilib keyutils kmod libelf1 qemu-system-x86 sparse \
 	udev xz-utils
 DRIVER_TOOLS := $(BUILD)/stamps/driver-tools
-DRIVER_FILES := $(wildcard driver/*.[ch] driver/*/*.h)
+DRIVER_FILES := $(wildcard driver/*/*.[ch])
 
 $(DRIVER_TOOLS): mk/driver.mk | $(CHECK_TOOLS)
 	scripts/install-packages $(DRIVER_PACKAGES)

@@ -18,7 +18,7 @@ $(SIM_TARGETS): sim-%: $(SIM) $(SIM_MODELS)/%/model.so
 
 CXXFLAGS ?= -D_FORTIFY_SOURCE=2 -fstack-protector-strong
 SIM_PLUGIN_SOURCE := userspace/sim/model_plugin.cpp
-SIM_C_SOURCES := $(patsubst %,driver/eccp_%.c,card curve ring trials watch)
+SIM_C_SOURCES := $(wildcard driver/core/*.c)
 SIM_CXX_SOURCES := $(filter-out $(SIM_PLUGIN_SOURCE),$(wildcard userspace/sim/*.cpp))
 SIM_OBJECTS := $(patsubst %,$(SIM_WORK)/%.o,$(SIM_C_SOURCES) $(SIM_CXX_SOURCES))
 SIM_CPPFLAGS := -Iuserspace/sim -Idriver -Idriver/uapi -I$(GENERATED) \
@@ -75,7 +75,7 @@ $(SIM_BUS_BENCH): $(SIM_WORK)/tests/card/bus_bench.cpp.o \
 
 -include $(SIM_WORK)/tests/card/bus_bench.cpp.d
 
-$(SIM_RING_TESTS): $(BUILD)/tests/%: tests/card/%.c driver/eccp_ring.c $(wildcard driver/*.h) \
+$(SIM_RING_TESTS): $(BUILD)/tests/%: tests/card/%.c driver/core/ring.c $(wildcard driver/core/*.h) \
 		$(RECORDS_H) $(REGISTERS_H)
 	@mkdir -p $(@D)
 	$(CC) -std=gnu11 -g $(ASAN_FLAGS) $(SIM_CPPFLAGS) $(filter %.c,$^) -o $@

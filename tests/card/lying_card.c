@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "eccp_ring.h"
+#include "core/ring.h"
 
 struct eccp_bus {
 	u32 completion_tail;

@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "eccp_record.h"
-#include "eccp_ring.h"
+#include "core/record.h"
+#include "core/ring.h"
 
 /* Every word of a request's operands, and so of its results, is this plus its number. */
 #define SECRET 0x5ec2e70000000000ULL

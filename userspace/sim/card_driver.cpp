@@ -137,7 +137,7 @@ const char* CardDriver::check_progress() {
     for (size_t i = 0; i < queues(); i++) oldest.at(i) = eccp_ring_oldest(&rings_[i]);
     const u64 cycles_per_us = le32toh(description_.clock_hz) / USEC_PER_SEC;
     wind_watchdog();
-    return eccp_watch_look(&watch_, &bus_, oldest.data(), queues(),
+    return eccp_hang_check(&watch_, &bus_, oldest.data(), queues(),
                            ECCP_REQUEST_TIMEOUT_US * cycles_per_us);
 }
 
@@ -194,7 +194,7 @@ void CardDriver::begin_test() {
     state_ = State::testing;
     for (unsigned i = 0; i < trials_.size(); i++) {
         eccp_record request;
-        eccp_trial_prepare(i, &request);
+        eccp_kat_prepare(i, &request);
         eccp_ring_submit(&rings_[i % queues()], &request, eccp_record_length(&request),
                          &trials_.at(i));
     }
@@ -203,11 +203,11 @@ void CardDriver::begin_test() {
 // A fault may pass, but a card that gave a wrong answer is not trusted again.
 void CardDriver::judge_test() {
     for (unsigned i = 0; i < trials_.size(); i++) {
-        const int error = eccp_trial_judge(i, &trials_.at(i).record);
+        const int error = eccp_kat_judge(i, &trials_.at(i).record);
         if (error == -EIO) return recover("the card caught a fault in its own work");
         if (error)
-            return fail(std::string("wrong answer for ") + eccp_trial_name(i) + " on " +
-                            eccp_trial_curve(i),
+            return fail(std::string("wrong answer for ") + eccp_kat_name(i) + " on " +
+                            eccp_kat_curve(i),
                         Clock::time_point::max());
     }
     state_ = State::running;

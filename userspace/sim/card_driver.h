@@ -80,10 +80,10 @@ private:
     uint64_t last_completion_ = 0;
 
     State state_ = State::running;
-    eccp_watch watch_{};
+    eccp_hang_detector watch_{};
     uint64_t next_look_ = 0;
     uint32_t resets_ = 0;
     int attempts_left_ = 0;
-    std::array<Trial, ECCP_TRIAL_COUNT> trials_;
+    std::array<Trial, ECCP_KAT_COUNT> trials_;
     std::optional<Clock::time_point> retry_at_;  // from a failure until the card is back
 };

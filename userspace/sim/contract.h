@@ -2,7 +2,7 @@
 #pragma once
 
 extern "C" {
-#include "eccp_ring.h"
-#include "eccp_trials.h"
-#include "eccp_watch.h"
+#include "core/ring.h"
+#include "core/known_answers.h"
+#include "core/hang.h"
 }

@@ -108,7 +108,7 @@ void QemuDevice::run() {
 // own latch, which does no harm.
 uint64_t QemuDevice::activity() {
     root_complex_.write32(ECCP_REG_COUNTER_LATCH, 1);
-    const uint32_t busy_cycles = root_complex_.read32_unspoiled(ECCP_REG_COUNTER_BUSY_CYCLES);
+    const uint32_t busy_cycles = root_complex_.read32_intact(ECCP_REG_COUNTER_BUSY_CYCLES);
     return busy_cycles + root_complex_.traffic().reads + root_complex_.traffic().writes;
 }
 

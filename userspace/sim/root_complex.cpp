@@ -43,13 +43,13 @@ bool RootComplex::commit_armed(Commit commit) {
 }
 
 uint32_t RootComplex::read32(uint32_t offset) {
-    const uint32_t value = read32_unspoiled(offset);
+    const uint32_t value = read32_intact(offset);
     if (!all_ones_left_) return value;
     all_ones_left_--;
     return UINT32_MAX;
 }
 
-uint32_t RootComplex::read32_unspoiled(uint32_t offset) {
+uint32_t RootComplex::read32_intact(uint32_t offset) {
     if (!card_present()) return UINT32_MAX;
     register_tag_ = (register_tag_ + 1) % tags;
     register_value_.reset();
@@ -122,7 +122,7 @@ void RootComplex::serve_read(const Tlp& request) {
     }
 
     for (const Fault fault : schedule_.due_at_read(++traffic_.reads)) inject(fault);
-    commit_armed([&](Fault fault) { return spoil_answer(answer, fault); });
+    commit_armed([&](Fault fault) { return corrupt_answer(answer, fault); });
     last_read_at_ = link_.now();
     if (answer.late) {
         late_.insert(late_.end(), answer.parts.begin(), answer.parts.end());

@@ -12,7 +12,7 @@
 #include "host_memory.h"
 #include "host_traits.h"
 #include "link.h"
-#include "spoiling.h"
+#include "corruption.h"
 
 // Time passes only in run() and read32(). Both throw if the card breaks a rule of PCIe.
 class RootComplex {
@@ -30,7 +30,7 @@ public:
 
     // Registers, by their offset in BAR0. A write is posted.
     uint32_t read32(uint32_t offset);
-    uint32_t read32_unspoiled(uint32_t offset);
+    uint32_t read32_intact(uint32_t offset);
     void write32(uint32_t offset, uint32_t value, bool poisoned = false);
 
     // Serves the card's DMA for `cycles`, or until it interrupts.
@@ -76,7 +76,7 @@ private:
     bool card_reset_ = false;
 
     FaultSchedule schedule_;
-    std::vector<Fault> armed_;  // each waits for a packet, a read or a request to spoil
+    std::vector<Fault> armed_;  // each waits for a packet, a read or a request to corrupt
     std::vector<Tlp> late_;
     uint64_t last_read_at_ = 0;
     Garbler garbler_;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
-#include "eccp_curve.h"
+#include "core/curve.h"
 
 #define ECCP_CURVE_ROW(symbol, id, name, openssl_name, bits, order_bits, order, ...) \
 	[ECCP_##symbol] = { name, openssl_name, id, DIV_ROUND_UP(bits, 8), order_bits, \

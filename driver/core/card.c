@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
-#include "eccp_card.h"
+#include "core/card.h"
 
 /* A series of register reads, which is void if the card missed any of them. */
 struct eccp_reading {

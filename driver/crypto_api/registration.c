@@ -4,7 +4,7 @@
  * test. It stays until the module goes, because transforms may outlive any card.
  */
 
-#include "eccp_crypto.h"
+#include "crypto_api/crypto_api.h"
 
 static const struct eccp_family *const eccp_families[] = { &eccp_ecdsa_family, &eccp_ecdh_family };
 

@@ -7,8 +7,8 @@
 #include <linux/spinlock.h>
 #include <linux/wait.h>
 
-#include "eccp_record.h"
-#include "eccp_ring.h"
+#include "core/record.h"
+#include "core/ring.h"
 
 struct eccp_request {
 	struct list_head node;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
-#include "eccp_curve.h"
-#include "eccp_trials.h"
+#include "core/curve.h"
+#include "core/known_answers.h"
 
 enum eccp_number { NONE, KEY, NONCE, X, Y, R, S, DIGEST, BASE_X, BASE_Y, NUMBER_COUNT };
 
@@ -100,17 +100,17 @@ static const struct eccp_check {
 	  .status = ECCP_RECORD_STATUS_BAD_POINT },
 };
 
-static_assert(ARRAY_SIZE(eccp_vectors) * ARRAY_SIZE(eccp_checks) == ECCP_TRIAL_COUNT,
-	      "a trial is one check with one vector");
+static_assert(ARRAY_SIZE(eccp_vectors) * ARRAY_SIZE(eccp_checks) == ECCP_KAT_COUNT,
+	      "a test is one check with one vector");
 
-static const struct eccp_vector *eccp_vector_of(unsigned int trial)
+static const struct eccp_vector *eccp_vector_of(unsigned int test)
 {
-	return &eccp_vectors[trial / ARRAY_SIZE(eccp_checks)];
+	return &eccp_vectors[test / ARRAY_SIZE(eccp_checks)];
 }
 
-static const struct eccp_check *eccp_check_of(unsigned int trial)
+static const struct eccp_check *eccp_check_of(unsigned int test)
 {
-	return &eccp_checks[trial % ARRAY_SIZE(eccp_checks)];
+	return &eccp_checks[test % ARRAY_SIZE(eccp_checks)];
 }
 
 static void eccp_fill(union eccp_record *record, const struct eccp_vector *vector,
@@ -123,19 +123,19 @@ static void eccp_fill(union eccp_record *record, const struct eccp_vector *vecto
 		       vector->curve->bytes);
 }
 
-void eccp_trial_prepare(unsigned int trial, union eccp_record *request)
+void eccp_kat_prepare(unsigned int test, union eccp_record *request)
 {
-	const struct eccp_vector *vector = eccp_vector_of(trial);
-	const struct eccp_check *check = eccp_check_of(trial);
+	const struct eccp_vector *vector = eccp_vector_of(test);
+	const struct eccp_check *check = eccp_check_of(test);
 
 	eccp_record_init(request, vector->curve, check->op);
 	eccp_fill(request, vector, check->operands, ARRAY_SIZE(check->operands));
 	eccp_record_blind(request, vector->curve);
 }
 
-int eccp_trial_judge(unsigned int trial, const union eccp_record *completion)
+int eccp_kat_judge(unsigned int test, const union eccp_record *completion)
 {
-	const struct eccp_check *check = eccp_check_of(trial);
+	const struct eccp_check *check = eccp_check_of(test);
 	union eccp_record expected;
 
 	if (eccp_record_status(completion) == ECCP_RECORD_STATUS_FAULT)
@@ -143,16 +143,16 @@ int eccp_trial_judge(unsigned int trial, const union eccp_record *completion)
 	memset(&expected, 0, sizeof(expected));
 	expected.header = completion->header;
 	expected.header.status = cpu_to_le16(check->status);
-	eccp_fill(&expected, eccp_vector_of(trial), check->results, ARRAY_SIZE(check->results));
+	eccp_fill(&expected, eccp_vector_of(test), check->results, ARRAY_SIZE(check->results));
 	return memcmp(completion->bytes, expected.bytes, sizeof(expected)) ? -EBADMSG : 0;
 }
 
-const char *eccp_trial_name(unsigned int trial)
+const char *eccp_kat_name(unsigned int test)
 {
-	return eccp_check_of(trial)->name;
+	return eccp_check_of(test)->name;
 }
 
-const char *eccp_trial_curve(unsigned int trial)
+const char *eccp_kat_curve(unsigned int test)
 {
-	return eccp_vector_of(trial)->curve->name;
+	return eccp_vector_of(test)->curve->name;
 }

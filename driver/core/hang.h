@@ -3,16 +3,16 @@
  * Tells a stuck card from a slow one. It goes by the card's own cycles, which a
  * simulation stretches, and never by the host's clock.
  */
-#ifndef ECCP_WATCH_H
-#define ECCP_WATCH_H
+#ifndef ECCP_HANG_H
+#define ECCP_HANG_H
 
-#include "eccp_card.h"
+#include "core/card.h"
 
 /* Ten times as long as the slowest request takes in a full core. */
 #define ECCP_REQUEST_TIMEOUT_US 100000
 
 /* All zeros after a reset. Its times are readings of the counter busy_cycles. */
-struct eccp_watch {
+struct eccp_hang_detector {
 	struct eccp_progress last;
 	u64 last_product;
 	unsigned int standstills;
@@ -27,7 +27,7 @@ struct eccp_watch {
  * @oldest has eccp_ring_oldest() of each queue. Returns why the card needs a
  * reset, or NULL. It takes turns with eccp_card_read_counters().
  */
-const char *eccp_watch_look(struct eccp_watch *watch, struct eccp_bus *bus, const u64 *oldest,
+const char *eccp_hang_check(struct eccp_hang_detector *watch, struct eccp_bus *bus, const u64 *oldest,
 			    u32 queues, u64 timeout_cycles);
 
 #endif

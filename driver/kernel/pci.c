@@ -4,7 +4,7 @@
 #include <linux/dma-mapping.h>
 #include <linux/module.h>
 
-#include "eccp_crypto.h"
+#include "crypto_api/crypto_api.h"
 
 struct workqueue_struct *eccp_workqueue;
 

@@ -3,11 +3,11 @@
 
 #include <linux/slab.h>
 
-#include "eccp_device.h"
-#include "eccp_trials.h"
+#include "kernel/device.h"
+#include "core/known_answers.h"
 
 /* The trials are judged together, once the queues are empty. */
-static void eccp_trial_done(struct eccp_request *request)
+static void eccp_kat_done(struct eccp_request *request)
 {
 }
 
@@ -16,12 +16,12 @@ static int eccp_judge(struct eccp_device *edev, const struct eccp_request *reque
 	int err;
 	u32 i;
 
-	for (i = 0; i < ECCP_TRIAL_COUNT; i++) {
-		err = eccp_trial_judge(i, &requests[i].record);
+	for (i = 0; i < ECCP_KAT_COUNT; i++) {
+		err = eccp_kat_judge(i, &requests[i].record);
 		if (!err)
 			continue;
 		pci_err(edev->pdev, "self-test: wrong answer for %s on %s, with status %u\n",
-			eccp_trial_name(i), eccp_trial_curve(i),
+			eccp_kat_name(i), eccp_kat_curve(i),
 			eccp_record_status(&requests[i].record));
 		return err;
 	}
@@ -39,12 +39,12 @@ int eccp_selftest(struct eccp_device *edev)
 	int err;
 	u32 i;
 
-	requests = kvcalloc(ECCP_TRIAL_COUNT, sizeof(*requests), GFP_KERNEL);
+	requests = kvcalloc(ECCP_KAT_COUNT, sizeof(*requests), GFP_KERNEL);
 	if (!requests)
 		return -ENOMEM;
-	for (i = 0; i < ECCP_TRIAL_COUNT; i++) {
-		eccp_trial_prepare(i, &requests[i].record);
-		requests[i].done = eccp_trial_done;
+	for (i = 0; i < ECCP_KAT_COUNT; i++) {
+		eccp_kat_prepare(i, &requests[i].record);
+		requests[i].done = eccp_kat_done;
 		eccp_queue_inject(&edev->queues[i % edev->queue_count], &requests[i]);
 	}
 

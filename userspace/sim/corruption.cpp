@@ -1,4 +1,4 @@
-#include "spoiling.h"
+#include "corruption.h"
 
 #include "contract.h"
 
@@ -36,7 +36,7 @@ void add_unsolicited(std::vector<Tlp>& parts) {
 
 }  // namespace
 
-bool spoil_answer(Answer& answer, Fault fault) {
+bool corrupt_answer(Answer& answer, Fault fault) {
     auto& parts = answer.parts;
     if (parts.empty() || parts.front().payload.empty()) return false;
     switch (fault) {

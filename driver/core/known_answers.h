@@ -3,22 +3,22 @@
  * The requests of the known-answer test: every operation on P-256 and on P-384,
  * which take the processor's one-limb and two-limb paths.
  */
-#ifndef ECCP_TRIALS_H
-#define ECCP_TRIALS_H
+#ifndef ECCP_KNOWN_ANSWERS_H
+#define ECCP_KNOWN_ANSWERS_H
 
-#include "eccp_record.h"
+#include "core/record.h"
 
-#define ECCP_TRIAL_COUNT 12
+#define ECCP_KAT_COUNT 12
 
-void eccp_trial_prepare(unsigned int trial, union eccp_record *request);
+void eccp_kat_prepare(unsigned int test, union eccp_record *request);
 
 /*
  * Returns 0, -EBADMSG for a wrong answer, or -EIO if the card owned up to a
  * fault. The completion must be followed by zeros.
  */
-int eccp_trial_judge(unsigned int trial, const union eccp_record *completion);
+int eccp_kat_judge(unsigned int test, const union eccp_record *completion);
 
-const char *eccp_trial_name(unsigned int trial);
-const char *eccp_trial_curve(unsigned int trial);
+const char *eccp_kat_name(unsigned int test);
+const char *eccp_kat_curve(unsigned int test);
 
 #endif

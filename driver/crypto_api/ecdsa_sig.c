@@ -7,7 +7,7 @@
 #include <crypto/internal/sig.h>
 #include <crypto/sha2.h>
 
-#include "eccp_crypto.h"
+#include "crypto_api/crypto_api.h"
 
 struct eccp_ecdsa_alg {
 	const struct eccp_curve *curve;

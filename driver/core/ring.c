@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
-#include "eccp_ring.h"
+#include "core/ring.h"
 
 /* Odd, so cookies stay unique. It sets those of neighbours many bits apart. */
 #define ECCP_COOKIE_SPREAD 0x9e3779b97f4a7c15ULL

@@ -6,7 +6,7 @@
 #include <linux/asn1.h>
 #include <linux/scatterlist.h>
 
-#include "eccp_crypto.h"
+#include "crypto_api/crypto_api.h"
 
 #define ECCP_DER_SEQUENCE (ASN1_CONS_BIT | ASN1_SEQ)
 #define ECCP_DER_LONG_LENGTH 0x81

@@ -6,7 +6,7 @@
 #include <linux/random.h>
 #include <linux/scatterlist.h>
 
-#include "eccp_crypto.h"
+#include "crypto_api/crypto_api.h"
 
 /* Room for what crypto_ecdh_encode_key() puts before the key. */
 #define ECCP_SECRET_HEADER_BYTES (sizeof(struct kpp_secret) + sizeof(unsigned short))

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
-#include "eccp_watch.h"
+#include "core/hang.h"
 
 /* Looks in a row at a card that has requests, and works on none. */
 #define ECCP_MAX_STANDSTILLS 10
@@ -21,7 +21,7 @@ static bool eccp_has_requests(const u64 *oldest, u32 queues)
  * A queue's oldest request is in a core or next in line for one, whatever the
  * load. So it is timed, and one stuck core shows while the others work on.
  */
-static bool eccp_is_overdue(struct eccp_watch *watch, u32 queue, u64 oldest, u64 timeout_cycles)
+static bool eccp_is_overdue(struct eccp_hang_detector *watch, u32 queue, u64 oldest, u64 timeout_cycles)
 {
 	u64 now = watch->last.busy_cycles;
 	u64 waited;
@@ -36,7 +36,7 @@ static bool eccp_is_overdue(struct eccp_watch *watch, u32 queue, u64 oldest, u64
 	return waited > timeout_cycles;
 }
 
-const char *eccp_watch_look(struct eccp_watch *watch, struct eccp_bus *bus, const u64 *oldest,
+const char *eccp_hang_check(struct eccp_hang_detector *watch, struct eccp_bus *bus, const u64 *oldest,
 			    u32 queues, u64 timeout_cycles)
 {
 	struct eccp_progress now;

@@ -6,7 +6,7 @@
 #ifndef ECCP_RING_H
 #define ECCP_RING_H
 
-#include "eccp_card.h"
+#include "core/card.h"
 
 /* ECCP_RING_BYTES of coherent memory, whose bus address is aligned to that size. */
 struct eccp_ring_memory {

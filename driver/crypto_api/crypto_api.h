@@ -7,8 +7,8 @@
 #include <linux/crypto.h>
 #include <linux/module.h>
 
-#include "eccp_curve.h"
-#include "eccp_device.h"
+#include "core/curve.h"
+#include "kernel/device.h"
 
 /* The generic code has 100. */
 #define ECCP_PRIORITY 300
@@ -42,7 +42,7 @@ struct eccp_job {
 	void *caller;
 	union eccp_record prepared; /* kept for another attempt */
 
-	/* The rest belongs to eccp_job.c. */
+	/* The rest belongs to job.c. */
 	struct eccp_request request;
 	struct list_head node;
 	struct completion *admitted;
@@ -50,7 +50,7 @@ struct eccp_job {
 	unsigned int attempts;
 };
 
-/* eccp_job.c */
+/* job.c */
 void eccp_job_init(struct eccp_job *job, const struct eccp_job_ops *ops, void *caller,
 		   const struct eccp_curve *curve, enum eccp_record_op op);
 int eccp_job_submit(struct eccp_job *job, u32 flags);
@@ -68,7 +68,7 @@ static inline int eccp_software_error(const void *tfm)
 	return PTR_ERR(tfm) == -ENOENT ? -ENODEV : PTR_ERR(tfm);
 }
 
-/* eccp_crypto.c */
+/* registration.c */
 void eccp_crypto_register(const struct eccp_device *edev);
 void eccp_crypto_unregister(void);
 
@@ -82,7 +82,7 @@ struct eccp_family {
 
 extern const struct eccp_family eccp_ecdh_family, eccp_ecdsa_family;
 
-/* eccp_ecdsa.c */
+/* ecdsa.c */
 struct eccp_public_key {
 	const struct eccp_curve *curve;
 	unsigned int size; /* zero until it is set */

@@ -4,7 +4,7 @@
 #include <linux/delay.h>
 #include <linux/moduleparam.h>
 
-#include "eccp_device.h"
+#include "kernel/device.h"
 
 #define ECCP_INTERRUPT_BATCH 32
 #define ECCP_INTERRUPT_DELAY_US 4
@@ -89,7 +89,7 @@ static const char *eccp_check_progress(struct eccp_device *edev)
 	for (i = 0; i < edev->queue_count; i++)
 		oldest[i] = eccp_queue_oldest(&edev->queues[i]);
 	mutex_lock(&edev->info_lock);
-	trouble = eccp_watch_look(&edev->watch, &edev->bus, oldest, edev->queue_count, timeout);
+	trouble = eccp_hang_check(&edev->watch, &edev->bus, oldest, edev->queue_count, timeout);
 	mutex_unlock(&edev->info_lock);
 	return trouble;
 }

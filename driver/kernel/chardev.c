@@ -8,7 +8,7 @@
 #include <linux/slab.h>
 #include <linux/uio.h>
 
-#include "eccp_device.h"
+#include "kernel/device.h"
 
 struct eccp_channel {
 	struct kref kref; /* the file, and each request that the queue has */

@@ -3,8 +3,8 @@
 
 #include <linux/sysfs.h>
 
-#include "eccp_curve.h"
-#include "eccp_device.h"
+#include "core/curve.h"
+#include "kernel/device.h"
 
 /* One little-endian number of a description or of the counters. */
 struct eccp_attribute {

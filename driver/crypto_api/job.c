@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Admits the kernel's requests, picks a card for each, and falls back to software. */
 
-#include "eccp_crypto.h"
+#include "crypto_api/crypto_api.h"
 
 #define ECCP_JOB_DEPTH 256
 #define ECCP_JOB_ATTEMPTS 3

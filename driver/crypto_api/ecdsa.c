@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* What ECDSA verification shares between the akcipher and sig_alg interfaces. */
 
-#include "eccp_crypto.h"
+#include "crypto_api/crypto_api.h"
 
 #define ECCP_POINT_UNCOMPRESSED 0x04
 

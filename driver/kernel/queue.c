@@ -3,7 +3,7 @@
 #include <linux/bottom_half.h>
 #include <linux/sched.h>
 
-#include "eccp_queue.h"
+#include "kernel/queue.h"
 
 void eccp_record_refuse(union eccp_record *record, u16 status)
 {

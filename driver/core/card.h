@@ -2,8 +2,8 @@
 /*
  * The card's registers, apart from those of its queues.
  *
- * This is portable, as are eccp_curve, eccp_ring, eccp_trials and eccp_watch.
- * Their user supplies eccp_os.h, with the kernel's basic types and helpers,
+ * This is portable, as is all of this folder.
+ * Its user supplies eccp_os.h, with the kernel's basic types and helpers,
  * struct eccp_bus, eccp_read32() and eccp_write32(). Those two order memory
  * accesses as readl() and writel() do.
  */

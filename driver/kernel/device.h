@@ -3,7 +3,7 @@
  * One card. The structure lasts while the card is bound or any file is open on
  * it, so a card that comes back to its slot serves the same files again.
  *
- * Locks nest in this order: lock, info_lock, the lock of eccp_job.c, a queue's.
+ * Locks nest in this order: lock, info_lock, the lock of job.c, a queue's.
  */
 #ifndef ECCP_DEVICE_H
 #define ECCP_DEVICE_H
@@ -15,8 +15,8 @@
 #include <linux/pci.h>
 #include <linux/workqueue.h>
 
-#include "eccp_queue.h"
-#include "eccp_watch.h"
+#include "kernel/queue.h"
+#include "core/hang.h"
 
 /* The card serves its queues in turn, so no load from user space delays this one for long. */
 #define ECCP_KERNEL_QUEUE 0
@@ -48,7 +48,7 @@ struct eccp_device {
 	unsigned int resets;
 	struct delayed_work watchdog;
 	wait_queue_head_t reaped;
-	struct eccp_watch watch;
+	struct eccp_hang_detector watch;
 	const char *alarm; /* trouble that the interrupt's thread saw */
 	int failure; /* why the card is out of service, or 0 */
 	unsigned long retry_delay;
@@ -67,14 +67,14 @@ struct eccp_device {
 
 extern struct workqueue_struct *eccp_workqueue;
 
-/* eccp_device.c */
+/* device.c */
 struct eccp_device *eccp_device_claim(struct pci_dev *pdev, u32 queue_count);
 void eccp_device_put(struct eccp_device *edev);
 void eccp_device_describe(struct eccp_device *edev, struct eccp_description_record *description);
 u32 eccp_device_pending(struct eccp_device *edev);
 int eccp_device_read_counters(struct eccp_device *edev, struct eccp_counters_record *counters);
 
-/* eccp_health.c */
+/* recovery.c */
 void eccp_health_init(struct eccp_device *edev);
 irqreturn_t eccp_interrupt(int irq, void *data);
 int eccp_start(struct eccp_device *edev);
@@ -84,16 +84,16 @@ void eccp_freeze(struct eccp_device *edev);
 void eccp_stop(struct eccp_device *edev);
 const char *eccp_drain(struct eccp_device *edev);
 
-/* eccp_selftest.c */
+/* selftest.c */
 int eccp_selftest(struct eccp_device *edev);
 
-/* eccp_chardev.c */
+/* chardev.c */
 int eccp_chardev_init(void);
 void eccp_chardev_exit(void);
 int eccp_chardev_add(struct eccp_device *edev);
 void eccp_chardev_remove(struct eccp_device *edev);
 
-/* eccp_sysfs.c */
+/* sysfs.c */
 extern const struct attribute_group *eccp_sysfs_groups[];
 
 #endif

@@ -4,7 +4,7 @@
 #include <linux/idr.h>
 #include <linux/slab.h>
 
-#include "eccp_device.h"
+#include "kernel/device.h"
 
 static DEFINE_MUTEX(eccp_devices_lock);
 static LIST_HEAD(eccp_devices);

@@ -18,7 +18,7 @@ struct Answer {
 };
 
 // Returns false, and changes nothing, if this is not a fault of answers.
-bool spoil_answer(Answer& answer, Fault fault);
+bool corrupt_answer(Answer& answer, Fault fault);
 
 // Puts nonsense in a DMA write if it holds the header of a completion, and returns whether it did.
 class Garbler {

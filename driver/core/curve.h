@@ -3,7 +3,7 @@
 #ifndef ECCP_CURVE_H
 #define ECCP_CURVE_H
 
-#include "eccp_record.h"
+#include "core/record.h"
 
 #define ECCP_CURVE_INDEX(symbol, ...) ECCP_##symbol,
 enum { ECCP_FOR_EACH_CURVE(ECCP_CURVE_INDEX) ECCP_CURVE_COUNT };
