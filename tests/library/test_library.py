@@ -7,7 +7,7 @@ import pytest
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, utils
 
-from gateware.curves import P192
+from gateware.contract.curves import P192
 from tests.library.scenarios import KEY, WIDTH, numbers, run
 from tests.support.card import Counts
 

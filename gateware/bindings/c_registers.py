@@ -1,0 +1,46 @@
+"""Prints eccp_registers.h, the C form of the card's registers and rings."""
+
+from collections.abc import Iterator
+
+from gateware.bindings.c import c_header, x_macro
+from gateware.queues import geometry
+from gateware.shell import registers
+from gateware.shell.registers import BLOCKS, ERRORS, PAGE_BYTES, Block, QueueRegisters
+
+CONSTANTS = {
+    "PCI_VENDOR_ID": registers.PCI_VENDOR_ID,
+    "PCI_DEVICE_ID": registers.PCI_DEVICE_ID,
+    "MAGIC": registers.MAGIC,
+    "BAR_BYTES": registers.BAR_BYTES,
+    "RING_BYTES": geometry.RING_BYTES,
+    "COMPLETION_SLOTS": geometry.COMPLETION_SLOTS,
+    "MAX_QUEUES": geometry.MAX_QUEUES,
+}
+
+
+def block_defines(block: Block) -> Iterator[str]:
+    for address, csr in block.addresses():
+        name = f"{block.name}_{csr.name}".upper()
+        yield f"/* {csr.description} */"
+        if isinstance(block, QueueRegisters):
+            yield f"#define ECCP_REG_{name}(i) ({address:#06x} + {PAGE_BYTES:#x} * (i))"
+        else:
+            yield f"#define ECCP_REG_{name} {address:#06x}"
+        for field in csr.fields.fields:
+            if field.name != "value":
+                mask = ((1 << field.size) - 1) << field.offset
+                yield f"#define ECCP_{name}_{field.name.upper()} {mask:#x}"
+
+
+def parts() -> Iterator[str]:
+    yield "\n".join(f"#define ECCP_{name} {value:#x}" for name, value in CONSTANTS.items())
+    yield from ("\n".join(block_defines(block())) for block in BLOCKS)
+    yield x_macro(
+        "ECCP_FOR_EACH_ERROR",
+        "bit, meaning",
+        (f'ECCP_CONTROL_ERRORS_{name.upper()}, "{text}"' for name, text in ERRORS.items()),
+    )
+
+
+if __name__ == "__main__":
+    print(c_header("eccp_registers.h", "gateware/shell/registers.py", parts()))
