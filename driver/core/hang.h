@@ -15,7 +15,7 @@
 struct eccp_hang_detector {
 	struct eccp_progress last;
 	u64 last_product;
-	unsigned int standstills;
+	unsigned int idle_checks;
 	struct {
 		u64 request;
 		u64 since;
@@ -23,11 +23,11 @@ struct eccp_hang_detector {
 };
 
 /*
- * Takes the next of a series of looks, each just after the rings were reaped.
+ * Takes the next of a series of checks, each just after the rings were reaped.
  * @oldest has eccp_ring_oldest() of each queue. Returns why the card needs a
  * reset, or NULL. It takes turns with eccp_card_read_counters().
  */
-const char *eccp_hang_check(struct eccp_hang_detector *watch, struct eccp_bus *bus, const u64 *oldest,
-			    u32 queues, u64 timeout_cycles);
+const char *eccp_hang_check(struct eccp_hang_detector *hang, struct eccp_bus *bus,
+			    const u64 *oldest, u32 queues, u64 timeout_cycles);
 
 #endif

@@ -8,7 +8,7 @@
 #include <linux/module.h>
 
 #include "core/curve.h"
-#include "kernel/device.h"
+#include "kernel/adapter.h"
 
 /* The generic code has 100. */
 #define ECCP_PRIORITY 300
@@ -54,8 +54,8 @@ struct eccp_job {
 void eccp_job_init(struct eccp_job *job, const struct eccp_job_ops *ops, void *caller,
 		   const struct eccp_curve *curve, enum eccp_record_op op);
 int eccp_job_submit(struct eccp_job *job, u32 flags);
-void eccp_job_add_card(struct eccp_device *edev);
-void eccp_job_remove_card(struct eccp_device *edev);
+void eccp_job_add_card(struct eccp_adapter *adapter);
+void eccp_job_remove_card(struct eccp_adapter *adapter);
 
 static inline u8 *eccp_job_operand(struct eccp_job *job, unsigned int index)
 {
@@ -69,18 +69,18 @@ static inline int eccp_software_error(const void *tfm)
 }
 
 /* registration.c */
-void eccp_crypto_register(const struct eccp_device *edev);
+void eccp_crypto_register(const struct eccp_adapter *adapter);
 void eccp_crypto_unregister(void);
 
 /* The algorithms of one kind. */
-struct eccp_family {
+struct eccp_alg_set {
 	size_t count;
 	const struct eccp_curve *(*curve)(size_t index);
 	int (*add)(size_t index);
 	void (*remove)(size_t index);
 };
 
-extern const struct eccp_family eccp_ecdh_family, eccp_ecdsa_family;
+extern const struct eccp_alg_set eccp_ecdh_set, eccp_ecdsa_set;
 
 /* ecdsa.c */
 struct eccp_public_key {

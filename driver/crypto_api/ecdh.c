@@ -223,7 +223,7 @@ static void eccp_ecdh_remove(size_t index)
 	crypto_unregister_kpp(&eccp_ecdh_algs[index].alg);
 }
 
-const struct eccp_family eccp_ecdh_family = {
+const struct eccp_alg_set eccp_ecdh_set = {
 	.count = ARRAY_SIZE(eccp_ecdh_algs),
 	.curve = eccp_ecdh_curve,
 	.add = eccp_ecdh_add,

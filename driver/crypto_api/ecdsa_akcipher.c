@@ -179,7 +179,7 @@ static void eccp_ecdsa_remove(size_t index)
 	crypto_unregister_akcipher(&eccp_ecdsa_algs[index].alg);
 }
 
-const struct eccp_family eccp_ecdsa_family = {
+const struct eccp_alg_set eccp_ecdsa_set = {
 	.count = ARRAY_SIZE(eccp_ecdsa_algs),
 	.curve = eccp_ecdsa_curve,
 	.add = eccp_ecdsa_add,

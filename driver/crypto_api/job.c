@@ -83,18 +83,18 @@ static void eccp_job_done(struct eccp_request *request)
 /* Cards take turns. Returns true if one whose queue is in @state took the job. */
 static bool eccp_job_offer(struct eccp_job *job, enum eccp_queue_state state)
 {
-	struct eccp_device *edev;
+	struct eccp_adapter *adapter;
 	bool taken = false;
 	LIST_HEAD(batch);
 
 	list_add(&job->request.node, &batch);
 	spin_lock_bh(&eccp_job_lock);
-	list_for_each_entry(edev, &eccp_cards, kernel_node) {
-		taken = eccp_has_curve(&edev->description, job->curve) &&
-			eccp_queue_state(edev->kernel_client.queue) == state &&
-			!eccp_client_submit(&edev->kernel_client, &batch);
+	list_for_each_entry(adapter, &eccp_cards, kernel_node) {
+		taken = eccp_has_curve(&adapter->dev.description, job->curve) &&
+			eccp_queue_state(adapter->kernel_client.queue) == state &&
+			!eccp_client_submit(&adapter->kernel_client, &batch);
 		if (taken) {
-			list_move_tail(&edev->kernel_node, &eccp_cards);
+			list_move_tail(&adapter->kernel_node, &eccp_cards);
 			break;
 		}
 	}
@@ -160,18 +160,18 @@ int eccp_job_submit(struct eccp_job *job, u32 flags)
 	return -EINPROGRESS;
 }
 
-void eccp_job_add_card(struct eccp_device *edev)
+void eccp_job_add_card(struct eccp_adapter *adapter)
 {
-	eccp_client_attach(&edev->kernel_client, &edev->queues[ECCP_KERNEL_QUEUE]);
+	eccp_client_init(&adapter->kernel_client, &adapter->queues[ECCP_KERNEL_QUEUE]);
 	spin_lock_bh(&eccp_job_lock);
-	list_add(&edev->kernel_node, &eccp_cards);
+	list_add(&adapter->kernel_node, &eccp_cards);
 	spin_unlock_bh(&eccp_job_lock);
 }
 
-void eccp_job_remove_card(struct eccp_device *edev)
+void eccp_job_remove_card(struct eccp_adapter *adapter)
 {
 	spin_lock_bh(&eccp_job_lock);
-	list_del(&edev->kernel_node);
+	list_del(&adapter->kernel_node);
 	spin_unlock_bh(&eccp_job_lock);
-	eccp_client_detach(&edev->kernel_client);
+	eccp_client_cancel(&adapter->kernel_client);
 }

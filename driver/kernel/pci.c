@@ -40,65 +40,65 @@ static struct eccp_ring_memory eccp_alloc_ring(struct pci_dev *pdev)
 	return (struct eccp_ring_memory){ cpu, dma };
 }
 
-static int eccp_set_up_rings(struct eccp_device *edev)
+static int eccp_set_up_rings(struct eccp_adapter *adapter)
 {
-	struct pci_dev *pdev = edev->pdev;
+	struct pci_dev *pdev = adapter->bus.pdev;
 	int err;
 	u32 i;
 
 	err = dma_set_mask_and_coherent(&pdev->dev, DMA_BIT_MASK(64));
 	if (err)
 		return err;
-	for (i = 0; i < edev->queue_count; i++) {
+	for (i = 0; i < adapter->dev.queue_count; i++) {
 		struct eccp_ring_memory requests = eccp_alloc_ring(pdev);
 		struct eccp_ring_memory completions = eccp_alloc_ring(pdev);
 
 		if (!requests.cpu || !completions.cpu)
 			return -ENOMEM;
-		eccp_ring_init(&edev->queues[i].ring, &edev->bus, i, requests, completions);
+		eccp_ring_init(&adapter->queues[i].ring, &adapter->bus, i, requests, completions);
 		pci_dbg(pdev, "queue %u: rings at %#llx and %#llx\n", i, requests.dma,
 			completions.dma);
 	}
 	return 0;
 }
 
-static int eccp_request_interrupt(struct eccp_device *edev)
+static int eccp_request_interrupt(struct eccp_adapter *adapter)
 {
-	struct pci_dev *pdev = edev->pdev;
+	struct pci_dev *pdev = adapter->bus.pdev;
 	int err;
 
 	err = pci_alloc_irq_vectors(pdev, 1, 1, PCI_IRQ_MSI);
 	if (err < 0)
 		return dev_err_probe(&pdev->dev, err, "cannot enable MSI\n");
-	err = request_threaded_irq(pci_irq_vector(pdev, 0), NULL, eccp_interrupt, IRQF_ONESHOT,
-				   edev->name, edev);
+	err = request_threaded_irq(pci_irq_vector(pdev, 0), NULL, eccp_service_interrupt,
+				   IRQF_ONESHOT, adapter->name, adapter);
 	if (err)
 		pci_free_irq_vectors(pdev);
 	return err;
 }
 
-static int eccp_save_config(struct eccp_device *edev)
+static int eccp_save_config(struct eccp_adapter *adapter)
 {
-	int err = pci_save_state(edev->pdev);
+	int err = pci_save_state(adapter->bus.pdev);
 
-	edev->config = pci_store_saved_state(edev->pdev);
-	return err ?: edev->config ? 0 : -ENOMEM;
+	adapter->bus.config = pci_store_saved_state(adapter->bus.pdev);
+	return err ?: adapter->bus.config ? 0 : -ENOMEM;
 }
 
-static void eccp_release_card(struct eccp_device *edev)
+static void eccp_release_card(struct eccp_adapter *adapter)
 {
-	eccp_stop(edev);
-	free_irq(pci_irq_vector(edev->pdev, 0), edev);
-	cancel_delayed_work_sync(&edev->watchdog);
-	pci_free_irq_vectors(edev->pdev);
-	kfree(edev->config);
+	eccp_service_stop(adapter);
+	free_irq(pci_irq_vector(adapter->bus.pdev, 0), adapter);
+	cancel_delayed_work_sync(&adapter->watchdog);
+	pci_free_irq_vectors(adapter->bus.pdev);
+	kfree(adapter->bus.config);
 }
 
 static int eccp_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 {
 	struct eccp_description_record description;
-	struct eccp_device *edev;
-	struct eccp_bus bus;
+	struct eccp_adapter *adapter;
+	struct eccp_bus bus = { .pdev = pdev };
 	int err;
 
 	err = pci_enable_device_mem(pdev);
@@ -108,44 +108,43 @@ static int eccp_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	if (err)
 		goto err_disable;
 
-	edev = eccp_device_claim(pdev, le32_to_cpu(description.queues));
-	if (!edev) {
+	adapter = eccp_adapter_claim(pdev, le32_to_cpu(description.queues));
+	if (!adapter) {
 		err = -ENOMEM;
 		goto err_disable;
 	}
-	pci_set_drvdata(pdev, edev);
-	edev->pdev = pdev;
-	edev->bus = bus;
-	mutex_lock(&edev->info_lock);
-	edev->description = description;
-	mutex_unlock(&edev->info_lock);
+	pci_set_drvdata(pdev, adapter);
+	adapter->bus = bus;
+	mutex_lock(&adapter->dev.info_lock);
+	adapter->dev.description = description;
+	mutex_unlock(&adapter->dev.info_lock);
 
-	err = eccp_set_up_rings(edev);
+	err = eccp_set_up_rings(adapter);
 	if (err)
 		goto err_put;
-	err = eccp_request_interrupt(edev);
+	err = eccp_request_interrupt(adapter);
 	if (err)
 		goto err_put;
-	err = eccp_save_config(edev);
+	err = eccp_save_config(adapter);
 	if (err)
 		goto err_release;
-	err = eccp_start(edev);
+	err = eccp_service_start(adapter);
 	if (err)
 		goto err_release;
-	err = eccp_chardev_add(edev);
+	err = eccp_chardev_add(adapter);
 	if (err)
 		goto err_release;
 
-	pci_info(pdev, "%s: %u cores, %u queues, self-test passed\n", edev->name,
-		 le32_to_cpu(description.cores), edev->queue_count);
-	eccp_job_add_card(edev);
-	eccp_crypto_register(edev);
+	pci_info(pdev, "%s: %u cores, %u queues, self-test passed\n", adapter->name,
+		 le32_to_cpu(description.cores), adapter->dev.queue_count);
+	eccp_job_add_card(adapter);
+	eccp_crypto_register(adapter);
 	return 0;
 
 err_release:
-	eccp_release_card(edev);
+	eccp_release_card(adapter);
 err_put:
-	eccp_device_put(edev);
+	eccp_adapter_put(adapter);
 err_disable:
 	pci_disable_device(pdev);
 	return err;
@@ -153,46 +152,46 @@ err_disable:
 
 static void eccp_remove(struct pci_dev *pdev)
 {
-	struct eccp_device *edev = pci_get_drvdata(pdev);
+	struct eccp_adapter *adapter = pci_get_drvdata(pdev);
 
-	eccp_job_remove_card(edev);
-	eccp_chardev_remove(edev);
-	eccp_release_card(edev);
-	eccp_device_put(edev);
+	eccp_job_remove_card(adapter);
+	eccp_chardev_remove(adapter);
+	eccp_release_card(adapter);
+	eccp_adapter_put(adapter);
 	pci_disable_device(pdev);
 }
 
 static void eccp_shutdown(struct pci_dev *pdev)
 {
-	eccp_stop(pci_get_drvdata(pdev));
+	eccp_service_stop(pci_get_drvdata(pdev));
 }
 
 static int eccp_pm_suspend(struct device *dev)
 {
-	eccp_suspend(dev_get_drvdata(dev));
+	eccp_service_suspend(dev_get_drvdata(dev));
 	return 0;
 }
 
 static int eccp_pm_resume(struct device *dev)
 {
-	return eccp_start(dev_get_drvdata(dev));
+	return eccp_service_start(dev_get_drvdata(dev));
 }
 
 static DEFINE_SIMPLE_DEV_PM_OPS(eccp_pm_ops, eccp_pm_suspend, eccp_pm_resume);
 
 static void eccp_reset_prepare(struct pci_dev *pdev)
 {
-	eccp_suspend(pci_get_drvdata(pdev));
+	eccp_service_suspend(pci_get_drvdata(pdev));
 }
 
 static void eccp_reset_done(struct pci_dev *pdev)
 {
-	eccp_start(pci_get_drvdata(pdev));
+	eccp_service_start(pci_get_drvdata(pdev));
 }
 
 static pci_ers_result_t eccp_error_detected(struct pci_dev *pdev, pci_channel_state_t state)
 {
-	eccp_freeze(pci_get_drvdata(pdev));
+	eccp_service_freeze(pci_get_drvdata(pdev));
 	if (state == pci_channel_io_perm_failure) {
 		pci_err(pdev, "out of service: the link is lost\n");
 		return PCI_ERS_RESULT_DISCONNECT;
@@ -203,9 +202,9 @@ static pci_ers_result_t eccp_error_detected(struct pci_dev *pdev, pci_channel_st
 
 static pci_ers_result_t eccp_slot_reset(struct pci_dev *pdev)
 {
-	struct eccp_device *edev = pci_get_drvdata(pdev);
+	struct eccp_adapter *adapter = pci_get_drvdata(pdev);
 
-	return eccp_start(edev) ? PCI_ERS_RESULT_DISCONNECT : PCI_ERS_RESULT_RECOVERED;
+	return eccp_service_start(adapter) ? PCI_ERS_RESULT_DISCONNECT : PCI_ERS_RESULT_RECOVERED;
 }
 
 static const struct pci_error_handlers eccp_error_handlers = {

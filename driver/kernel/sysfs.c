@@ -4,7 +4,7 @@
 #include <linux/sysfs.h>
 
 #include "core/curve.h"
-#include "kernel/device.h"
+#include "kernel/adapter.h"
 
 /* One little-endian number of a description or of the counters. */
 struct eccp_attribute {
@@ -21,11 +21,16 @@ struct eccp_attribute {
 	ECCP_ATTRIBUTE(file, property_show, eccp_description_record, member)
 #define ECCP_COUNTER(file, member) ECCP_ATTRIBUTE(file, counter_show, eccp_counters_record, member)
 
-static struct eccp_device *eccp_device_of(struct device *dev)
+static struct eccp_adapter *eccp_adapter_of(struct device *dev)
 {
 	struct miscdevice *misc = dev_get_drvdata(dev);
 
-	return container_of(misc, struct eccp_device, misc);
+	return container_of(misc, struct eccp_adapter, misc);
+}
+
+static struct eccp_device *eccp_device_of(struct device *dev)
+{
+	return &eccp_adapter_of(dev)->dev;
 }
 
 static const void *eccp_member(const void *record, struct device_attribute *attr)
@@ -59,12 +64,12 @@ static DEVICE_ATTR_RO(pending);
 
 static ssize_t curves_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	const struct eccp_device *edev = eccp_device_of(dev);
+	const struct eccp_adapter *adapter = eccp_adapter_of(dev);
 	int length = 0;
 	size_t i;
 
 	for (i = 0; i < ECCP_CURVE_COUNT; i++)
-		if (eccp_has_curve(&edev->description, &eccp_curves[i]))
+		if (eccp_has_curve(&adapter->dev.description, &eccp_curves[i]))
 			length += sysfs_emit_at(buf, length, "%s%s", length ? " " : "",
 						eccp_curves[i].name);
 	return length + sysfs_emit_at(buf, length, "\n");
@@ -96,7 +101,7 @@ static ssize_t reset_store(struct device *dev, struct device_attribute *attr, co
 {
 	if (!sysfs_streq(buf, "1"))
 		return -EINVAL;
-	return eccp_reset(eccp_device_of(dev)) ?: count;
+	return eccp_service_reset(eccp_adapter_of(dev)) ?: count;
 }
 static DEVICE_ATTR_WO(reset);
 

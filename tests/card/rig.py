@@ -27,7 +27,7 @@ ABORTED = 0x80
 MAX_BATCH_BYTES = 32768
 CHANNEL_DEPTH = 512
 
-# What the test of driver/core/known_answers.c adds to the card's counters.
+# What the test of driver/core/selftest.c adds to the card's counters.
 SELF_TEST = Counts(sign=2, verify=4, keygen=2, ecdh=2, refused=2)
 
 HEADER = struct.Struct("<BBHHHQ16s")

@@ -40,7 +40,7 @@ def test_each_of_many_clients_gets_its_own_results_from_every_queue(simulator):
     by_queue = simulator.stop()["requests_by_queue"]
     assert len(by_queue) == PROFILES["small"].queues
     assert sum(by_queue) == 64 * 40
-    assert min(by_queue) > 0
+    assert by_queue[0] == 0 < min(by_queue[1:])  # the first is the kernel's
 
 
 def test_a_flood_does_not_starve_a_newcomer(simulator):

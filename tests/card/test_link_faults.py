@@ -34,7 +34,7 @@ def test_the_card_halts_names_the_cause_and_recovers(start_simulator, host, faul
     served = [c for c in completions if c.status != ABORTED]
     assert len(served) < 40
     assert all(c.body[:64] == public_key(c.tag + 1) for c in served)
-    assert simulator.complaints() == [f"resetting the card: {ERRORS[error]}"]
+    assert simulator.complaints() == [f"resetting: {ERRORS[error]}"]
 
     assert channel.ask(keygen(0, 77)).body[:64] == public_key(77)
     counters = channel.counters()

@@ -126,7 +126,7 @@ def test_operands_and_results_cross_the_link_on_every_queue(each_phy, start_simu
         completions = {c.tag: c for c in channel.receive(len(keys) + len(filler))}
         assert {c.status for c in completions.values()} == {Status.OK}
         assert [completions[key].body[:64] for key in keys] == [public_key(key) for key in keys]
-    assert all(simulator.stop()["requests_by_queue"])
+    assert all(simulator.stop()["requests_by_queue"][1:])  # the first is the kernel's
 
 
 # The UltraScale+ block does not show the card that a write is poisoned.

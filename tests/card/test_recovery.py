@@ -82,7 +82,7 @@ def test_the_card_is_reset_tested_and_used_again(start_simulator, fault, cause):
     assert set(ended) <= {Status.OK, Status.FAULT, ABORTED}
 
     assert work(channel) == {Status.OK: BATCH}
-    assert simulator.complaints() == [f"resetting the card: {cause}"]
+    assert simulator.complaints() == [f"resetting: {cause}"]
     assert channel.counters()[Op.VERIFY] == SELF_TEST.verify
     assert simulator.stop()["resets"] == 1
 
@@ -92,7 +92,7 @@ def test_reads_of_all_ones_pass(start_simulator):
     channel = simulator.connect()
     assert ABORTED in work(channel)
     assert work(channel) == {Status.OK: BATCH}
-    assert simulator.complaints()[0] == f"resetting the card: {NO_ANSWER}"
+    assert simulator.complaints()[0] == f"resetting: {NO_ANSWER}"
 
 
 def test_reads_of_all_ones_never_pass_as_counters(simulator, channel):
@@ -116,8 +116,8 @@ def test_a_channel_outlasts_the_cards_removal(simulator, channel):
     simulator.faults.inject("returned")
     assert work(attached) == {Status.OK: BATCH}
     assert simulator.complaints() == [
-        f"resetting the card: {NO_ANSWER}",
-        f"out of service: {NO_ANSWER}",
+        f"resetting: {NO_ANSWER}",
+        f"out of service: -ENODEV ({NO_ANSWER})",
         "back in service",
     ]
 
@@ -128,7 +128,10 @@ def test_a_card_that_fails_its_test_stays_out_of_service(start_simulator):
     channel = simulator.connect()
     assert channel.ask(record(Op.NOP)).status == ABORTED
     assert work(channel) == {ABORTED: BATCH}
-    assert simulator.complaints()[1:] == ["out of service: wrong answer for signing on P-256"]
+    assert simulator.complaints()[1:] == [
+        "self-test: wrong answer for signing on P-256, with status 0",
+        "out of service: -EBADMSG (the card gave a wrong answer)",
+    ]
 
 
 def test_a_card_that_keeps_breaking_down_is_tried_again(start_simulator):
@@ -143,7 +146,7 @@ def test_a_card_that_keeps_breaking_down_is_tried_again(start_simulator):
     assert channel.receive(1)[0].status == ABORTED
     wait_until(lambda: channel.ask(record(Op.NOP)).status == Status.OK)
     assert simulator.complaints()[-2:] == [
-        "out of service: it breaks down in every self-test",
+        "out of service: -EIO (the card breaks down in every self-test)",
         "back in service",
     ]
 

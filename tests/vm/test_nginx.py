@@ -93,5 +93,5 @@ def test_no_handshake_fails_while_the_card_comes_and_goes(tmp_path, report):
         warnings = [text.partition(": ")[2] for text in guest.take_warnings()]
         assert warnings == ROUNDS * [
             "resetting: the card does not answer",
-            "out of service: -ENODEV",
+            "out of service: -ENODEV (the card does not answer)",
         ]

@@ -24,6 +24,7 @@ ROUND = 16  # requests of each user
 TIMEOUT = "/sys/module/eccp/parameters/request_timeout_us"
 
 NO_ANSWER = "the card does not answer"
+GONE = f"out of service: -ENODEV ({NO_ANSWER})"
 NONSENSE = "the card wrote a completion that makes no sense"
 STUCK = "a request is stuck in the card"
 CAUSES = {
@@ -113,24 +114,24 @@ def test_nonsense_in_a_ring_gives_no_user_anothers_result(guest, caller):
 def test_a_card_that_falls_silent_comes_back(guest, caller, fault):
     first, *later = survive(guest, caller, lambda: guest.inject(fault))
     assert first == f"resetting: {NO_ANSWER}"
-    assert later in ([], ["out of service: -ENODEV"])
+    assert later in ([], [GONE])
 
 
 def test_a_card_that_was_pulled_out_is_found_again(guest, caller):
     def pull_and_return():
         guest.inject("removed")
-        guest.await_console("out of service: -ENODEV", times=failures + 1)
+        guest.await_console(GONE, times=failures + 1)
         guest.inject("returned")
 
-    failures = guest.times_on_console("out of service: -ENODEV")
+    failures = guest.times_on_console(GONE)
     assert survive(guest, caller, pull_and_return) == [
         f"resetting: {NO_ANSWER}",
-        "out of service: -ENODEV",
+        GONE,
     ]
 
 
 def test_a_card_that_breaks_down_in_every_test_is_tried_again(guest, caller):
-    out_of_service = "out of service: -EIO"
+    out_of_service = "out of service: -EIO (the card breaks down in every self-test)"
 
     def break_until_it_fails():
         guest.inject("nonsense")
@@ -173,7 +174,7 @@ def test_a_chrooted_worker_sees_no_error_and_returns_to_the_card(guest):
     guest.await_announcement()
     guest.inject("returned")
     assert guest.finish() == 0, guest.console.read_text()[-1000:]
-    assert complaints(guest) == [f"resetting: {NO_ANSWER}", "out of service: -ENODEV"]
+    assert complaints(guest) == [f"resetting: {NO_ANSWER}", GONE]
 
 
 def test_the_rings_keep_no_key_or_nonce(guest):

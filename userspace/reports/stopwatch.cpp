@@ -4,12 +4,13 @@
 // Usage: stopwatch PROFILE
 // Each line in, "START COUNT HEX", is the load of one queue: from cycle START on, the queue is kept
 // full until it has had COUNT copies of the request HEX. It prints the last load's cycles.
+#include <algorithm>
 #include <iostream>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
-#include "card_driver.h"
+#include "driver_host.h"
 #include "model_loader.h"
 
 namespace {
@@ -17,22 +18,38 @@ namespace {
 constexpr const HostTraits& host = hosts[0];
 static_assert(host.read_latency_ns == 1000, "the figures are stated for this latency");
 
-struct Load final : Requester {
+struct Load {
     uint64_t start = 0;
     uint64_t count = 0;
     std::vector<uint8_t> request;
+    eccp_client client{};
     uint64_t submitted = 0;
     uint64_t completed = 0;
-
-    void complete(std::span<const uint8_t> completion) override {
-        eccp_header header{};
-        std::memcpy(&header, completion.data(), sizeof(header));
-        const uint16_t status = le16toh(header.status);
-        if (status != ECCP_RECORD_STATUS_OK && status != ECCP_RECORD_STATUS_BAD_SIGNATURE)
-            throw std::runtime_error("a request ended with status " + std::to_string(status));
-        completed++;
-    }
+    uint16_t failure = ECCP_RECORD_STATUS_OK;
 };
+
+void complete(eccp_request* request) {
+    Load& load = *static_cast<Load*>(request->context);
+    const uint16_t status = eccp_record_status(&request->record);
+    if (status != ECCP_RECORD_STATUS_OK && status != ECCP_RECORD_STATUS_BAD_SIGNATURE)
+        load.failure = status;
+    load.completed++;
+    eccp_os_free_request(request);
+}
+
+// Keeps as many requests pending as a channel may, which is more than its ring holds.
+void top_up(Load& load) {
+    LIST_HEAD(batch);
+    const uint64_t wanted = std::min(load.count, load.completed + ECCP_CHANNEL_DEPTH);
+    for (; load.submitted < wanted; load.submitted++) {
+        eccp_request* request = eccp_os_alloc_request();
+        std::ranges::copy(load.request, request->record.bytes);
+        request->done = complete;
+        request->context = &load;
+        list_add_tail(&request->node, &batch);
+    }
+    if (eccp_client_submit(&load.client, &batch) != 0) eccp_requests_abort(&batch);
+}
 
 std::vector<Load> read_loads(std::istream& in) {
     std::vector<Load> loads;
@@ -48,9 +65,11 @@ std::vector<Load> read_loads(std::istream& in) {
 uint64_t time_last(const std::string& profile, std::vector<Load> loads) {
     const auto model = load_model(profile);
     RootComplex root_complex(*model, host, {});
-    CardDriver driver(root_complex);
-    if (loads.empty() || loads.size() > driver.queues())
+    DriverHost driver(root_complex);
+    const eccp_device& device = driver.device();
+    if (loads.empty() || loads.size() > device.queue_count)
         throw std::runtime_error("give one load or more, and at most one for each queue");
+    for (size_t i = 0; i < loads.size(); i++) eccp_client_init(&loads[i].client, &device.queues[i]);
 
     const uint64_t origin = model->processor_cycles();
     const auto now = [&] { return model->processor_cycles() - origin; };
@@ -58,14 +77,13 @@ uint64_t time_last(const std::string& profile, std::vector<Load> loads) {
     uint64_t began = 0;
     while (timed.completed < timed.count) {
         if (timed.submitted == 0) began = now();
-        for (size_t queue = 0; queue < loads.size(); queue++) {
-            Load& load = loads[queue];
-            while (now() >= load.start && load.submitted < load.count &&
-                   driver.submit(queue, load.request, load))
-                load.submitted++;
-        }
+        for (Load& load : loads)
+            if (now() >= load.start) top_up(load);
         driver.run();
     }
+    for (const Load& load : loads)
+        if (load.failure != ECCP_RECORD_STATUS_OK)
+            throw std::runtime_error("a request ended with status " + std::to_string(load.failure));
     return now() - began;
 }
 

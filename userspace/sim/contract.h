@@ -1,8 +1,8 @@
-// The host-card contract and the driver's portable files, for C++.
+// The host-card contract and the driver's portable core, for C++.
 #pragma once
 
 extern "C" {
-#include "core/ring.h"
-#include "core/known_answers.h"
-#include "core/hang.h"
+#include "core/channel.h"
+#include "core/query.h"
+#include "core/recovery.h"
 }

@@ -1,4 +1,4 @@
-// What the driver's portable files need from the kernel, provided in user space.
+// What the driver's portable core needs from the kernel, provided in user space.
 #ifndef ECCP_OS_H
 #define ECCP_OS_H
 
@@ -8,7 +8,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/types.h>
+
+#include "kernel_list.h"
 
 typedef uint8_t u8;
 typedef uint16_t u16;
@@ -21,18 +25,62 @@ typedef uint64_t u64;
 #define DIV_ROUND_UP(n, d) (((n) + (d) - 1) / (d))
 #define round_up(n, d) (DIV_ROUND_UP((size_t)(n), d) * (d))
 #define USEC_PER_SEC 1000000U
+#define WARN_ON_ONCE(condition) ((condition) ? __builtin_trap() : (void)0)
 
 #define cpu_to_le16 htole16
 #define cpu_to_le32 htole32
 #define cpu_to_le64 htole64
 #define le16_to_cpu le16toh
+#define le32_to_cpu le32toh
 #define le64_to_cpu le64toh
 #define memzero_explicit explicit_bzero
 
+// The simulator has one thread, so locks and atomics have nothing to do.
+
+typedef char spinlock_t;
+typedef int atomic_t;
+struct mutex {
+    char unused;
+};
+
+#define spin_lock_init(lock) ((void)(lock))
+#define spin_lock_bh(lock) ((void)(lock))
+#define spin_unlock_bh(lock) ((void)(lock))
+#define mutex_init(lock) ((void)(lock))
+#define mutex_lock(lock) ((void)(lock))
+#define mutex_unlock(lock) ((void)(lock))
+#define local_bh_disable() ((void)0)
+#define local_bh_enable() ((void)0)
+#define __releases(lock)  // NOLINT(bugprone-reserved-identifier): the kernel's name
+#define READ_ONCE(variable) (variable)
+#define WRITE_ONCE(variable, value) ((variable) = (value))
+#define atomic_set(atomic, value) (*(atomic) = (value))
+#define atomic_read_acquire(atomic) (*(atomic))
+#define atomic_inc_return(atomic) (++*(atomic))
+#define atomic_dec_return_release(atomic) (--*(atomic))
+
+// What is left of a buffer.
+struct iov_iter {
+    u8* next;
+    size_t count;
+};
+
+#define iov_iter_count(iter) ((iter)->count)
+
+bool copy_from_iter_full(void* to, size_t size, struct iov_iter* from);
+size_t copy_to_iter(const void* from, size_t size, struct iov_iter* to);
+const void* memchr_inv(const void* bytes, int value, size_t size);
 void get_random_bytes(void* bytes, size_t size);
+
+void* eccp_os_alloc(size_t size);
+void eccp_os_free(void* memory);
 
 struct eccp_bus;
 u32 eccp_read32(struct eccp_bus* bus, u32 reg);
 void eccp_write32(struct eccp_bus* bus, u32 reg, u32 value);
+
+#define eccp_err(bus, ...) ((void)(bus), fprintf(stderr, "eccp-sim: " __VA_ARGS__))
+#define eccp_warn eccp_err
+#define eccp_info eccp_err
 
 #endif

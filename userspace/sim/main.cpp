@@ -1,6 +1,6 @@
 // eccp-sim: the card's gateware under Verilator, served over a socket.
 //
-//   clients <-> ChannelServer <-> CardDriver <-> RootComplex <-> Link <-> Model
+//   clients <-> SocketServer <-> the driver's core <-> RootComplex <-> Link <-> Model
 //   or a guest's driver <-> QEMU <-> QemuDevice <-> RootComplex <-> Link <-> Model
 #include <sys/resource.h>
 
@@ -8,13 +8,13 @@
 #include <fstream>
 #include <iostream>
 
-#include "channel_server.h"
 #include "listener.h"
 #include "model_loader.h"
 #include "options.h"
 #include "process.h"
 #include "qemu_device.h"
 #include "report.h"
+#include "socket_server.h"
 
 namespace {
 
@@ -30,25 +30,25 @@ void set_own_limits() {
     setrlimit(RLIMIT_NOFILE, &descriptors);
 }
 
-int serve_socket(CardDriver& driver, const Signals& signals, const std::string& path) {
+int serve_socket(DriverHost& driver, const Signals& signals, const std::string& path) {
     const Listener listener(path);
     set_own_limits();
-    ChannelServer server(driver, listener.get());
-    do server.serve_until(signals.get());
+    SocketServer server(driver, listener.get(), signals.get());
+    do server.serve();
     while (signals.take().ssi_signo == SIGCHLD);
     return EXIT_SUCCESS;
 }
 
-int serve_command(CardDriver& driver, const Signals& signals,
+int serve_command(DriverHost& driver, const Signals& signals,
                   const std::vector<std::string>& arguments) {
     const PrivateDirectory directory;
     const Listener listener(directory.socket_path());
     checked(setenv("ECCP_DEVICE", directory.socket_path().c_str(), 1), "cannot set ECCP_DEVICE");
     Command command(arguments, signals);
     set_own_limits();
-    ChannelServer server(driver, listener.get());
+    SocketServer server(driver, listener.get(), signals.get());
     for (;;) {
-        server.serve_until(signals.get());
+        server.serve();
         if (const auto status = command.handle(signals.take())) return *status;
     }
 }
@@ -72,7 +72,7 @@ int simulate(const Options& options) {
     if (!options.report.empty()) require_writable(options.report);
     const auto model = load_model(options.profile);
     RootComplex root_complex(*model, *options.host, options.faults);
-    CardDriver driver(root_complex);
+    DriverHost driver(root_complex);
 
     const Signals signals;
     const int status = options.command.empty() ? serve_socket(driver, signals, options.socket)

@@ -2,10 +2,10 @@
 
 #include <ostream>
 
-#include "card_driver.h"
+#include "driver_host.h"
 #include "model.h"
 #include "root_complex.h"
 
 // Writes what has happened since power-on, as one JSON object.
 void write_report(std::ostream& out, const Model& model, const RootComplex& root_complex,
-                  CardDriver& driver);
+                  DriverHost& driver);

@@ -3,21 +3,8 @@
 #ifndef ECCP_QUEUE_H
 #define ECCP_QUEUE_H
 
-#include <linux/list.h>
-#include <linux/spinlock.h>
-#include <linux/wait.h>
-
-#include "core/record.h"
+#include "core/request.h"
 #include "core/ring.h"
-
-struct eccp_request {
-	struct list_head node;
-	/* Called once, with softirqs off and no lock held. */
-	void (*done)(struct eccp_request *request);
-	void *context;
-	struct eccp_queue *queue;
-	union eccp_record record; /* the request, and later its completion */
-};
 
 enum eccp_queue_state {
 	ECCP_QUEUE_CLOSED, /* refuses requests */
@@ -26,22 +13,21 @@ enum eccp_queue_state {
 };
 
 struct eccp_queue {
-	spinlock_t lock; /* guards the queue, its ring, and its clients' lists */
+	spinlock_t lock; /* guards the queue, its ring, and its clients' backlogs */
 	enum eccp_queue_state state;
 	int broken; /* what reaping failed with; the ring then waits for a reset */
-	u32 waiting; /* requests in the clients' lists */
-	struct list_head clients;
-	struct list_head turns; /* the clients that have requests waiting */
-	struct eccp_ring ring;
+	u32 pending; /* requests that wait or are in flight */
+	u64 served; /* clients' requests that have entered the ring */
+	struct list_head turns; /* the clients that have a backlog */
 	struct list_head finished; /* empty whenever the lock is free */
+	struct eccp_ring ring;
 };
 
+/* A queue knows a client only while it has a backlog, so idle clients cost nothing. */
 struct eccp_client {
-	struct eccp_queue *queue;
-	struct list_head node;
+	struct eccp_queue *queue; /* may change while the client has nothing pending */
 	struct list_head turn;
-	struct list_head waiting;
-	wait_queue_head_t wait; /* woken when the queue closes */
+	struct list_head backlog; /* requests that wait for room in the ring */
 };
 
 static inline enum eccp_queue_state eccp_queue_state(const struct eccp_queue *queue)
@@ -49,21 +35,27 @@ static inline enum eccp_queue_state eccp_queue_state(const struct eccp_queue *qu
 	return READ_ONCE(queue->state);
 }
 
-/* Turns a request into a completion that has only a status. */
-void eccp_record_refuse(union eccp_record *record, u16 status);
-/* Ends a list of requests as ABORTED. */
-void eccp_requests_abort(struct list_head *requests);
+static inline u32 eccp_queue_pending(const struct eccp_queue *queue)
+{
+	return READ_ONCE(queue->pending);
+}
 
-void eccp_client_attach(struct eccp_client *client, struct eccp_queue *queue);
-/* Aborts the requests that still wait. Those in flight end in their own time. */
-void eccp_client_detach(struct eccp_client *client);
+static inline u32 eccp_queue_in_flight(const struct eccp_queue *queue)
+{
+	return READ_ONCE(queue->ring.in_flight);
+}
+
+void eccp_client_init(struct eccp_client *client, struct eccp_queue *queue);
 /* Takes all of a list of well-framed requests, or none of them and returns -ENODEV. */
 int eccp_client_submit(struct eccp_client *client, struct list_head *requests);
+/* Aborts the backlog. Requests in flight end in their own time. */
+void eccp_client_cancel(struct eccp_client *client);
 
+/* Sets up a closed queue in zeroed memory, all but its ring. */
 void eccp_queue_init(struct eccp_queue *queue);
 /* Closing a queue aborts the requests that wait. */
 void eccp_queue_set_state(struct eccp_queue *queue, enum eccp_queue_state state);
-/* Sends a request through a paused queue whose ring has room. */
+/* Sends a request past the clients, whatever the queue's state. The ring must have room. */
 void eccp_queue_inject(struct eccp_queue *queue, struct eccp_request *request);
 /* Ends what the card has finished, and refills the ring. Returns queue->broken. */
 int eccp_queue_reap(struct eccp_queue *queue);
@@ -71,7 +63,5 @@ int eccp_queue_reap(struct eccp_queue *queue);
 void eccp_queue_abort(struct eccp_queue *queue);
 /* As eccp_ring_oldest(). */
 u64 eccp_queue_oldest(struct eccp_queue *queue);
-/* How many requests wait or are in flight. */
-u32 eccp_queue_pending(struct eccp_queue *queue);
 
 #endif

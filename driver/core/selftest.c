@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
 #include "core/curve.h"
-#include "core/known_answers.h"
+#include "core/selftest.h"
 
 enum eccp_number { NONE, KEY, NONCE, X, Y, R, S, DIGEST, BASE_X, BASE_Y, NUMBER_COUNT };
 
@@ -100,17 +100,17 @@ static const struct eccp_check {
 	  .status = ECCP_RECORD_STATUS_BAD_POINT },
 };
 
-static_assert(ARRAY_SIZE(eccp_vectors) * ARRAY_SIZE(eccp_checks) == ECCP_KAT_COUNT,
+static_assert(ARRAY_SIZE(eccp_vectors) * ARRAY_SIZE(eccp_checks) == ECCP_SELFTEST_REQUESTS,
 	      "a test is one check with one vector");
 
-static const struct eccp_vector *eccp_vector_of(unsigned int test)
+static const struct eccp_vector *eccp_vector_of(unsigned int index)
 {
-	return &eccp_vectors[test / ARRAY_SIZE(eccp_checks)];
+	return &eccp_vectors[index / ARRAY_SIZE(eccp_checks)];
 }
 
-static const struct eccp_check *eccp_check_of(unsigned int test)
+static const struct eccp_check *eccp_check_of(unsigned int index)
 {
-	return &eccp_checks[test % ARRAY_SIZE(eccp_checks)];
+	return &eccp_checks[index % ARRAY_SIZE(eccp_checks)];
 }
 
 static void eccp_fill(union eccp_record *record, const struct eccp_vector *vector,
@@ -123,36 +123,66 @@ static void eccp_fill(union eccp_record *record, const struct eccp_vector *vecto
 		       vector->curve->bytes);
 }
 
-void eccp_kat_prepare(unsigned int test, union eccp_record *request)
+static void eccp_selftest_done(struct eccp_request *request)
 {
-	const struct eccp_vector *vector = eccp_vector_of(test);
-	const struct eccp_check *check = eccp_check_of(test);
+	struct eccp_selftest *test = request->context;
 
-	eccp_record_init(request, vector->curve, check->op);
-	eccp_fill(request, vector, check->operands, ARRAY_SIZE(check->operands));
-	eccp_record_blind(request, vector->curve);
+	atomic_dec_return_release(&test->unfinished);
 }
 
-int eccp_kat_judge(unsigned int test, const union eccp_record *completion)
+void eccp_selftest_submit(struct eccp_selftest *test, struct eccp_queue *queues, u32 queue_count)
 {
-	const struct eccp_check *check = eccp_check_of(test);
+	unsigned int i;
+
+	atomic_set(&test->unfinished, ECCP_SELFTEST_REQUESTS);
+	for (i = 0; i < ECCP_SELFTEST_REQUESTS; i++) {
+		const struct eccp_vector *vector = eccp_vector_of(i);
+		const struct eccp_check *check = eccp_check_of(i);
+		struct eccp_request *request = &test->requests[i];
+
+		*request = (struct eccp_request){ .done = eccp_selftest_done, .context = test };
+		eccp_record_init(&request->record, vector->curve, check->op);
+		eccp_fill(&request->record, vector, check->operands, ARRAY_SIZE(check->operands));
+		eccp_record_blind(&request->record, vector->curve);
+		eccp_queue_inject(&queues[i % queue_count], request);
+	}
+}
+
+bool eccp_selftest_is_over(const struct eccp_selftest *test)
+{
+	return !atomic_read_acquire(&test->unfinished);
+}
+
+/* The completion must be followed by zeros. */
+static bool eccp_is_known_answer(unsigned int index, const union eccp_record *completion)
+{
+	const struct eccp_check *check = eccp_check_of(index);
 	union eccp_record expected;
 
-	if (eccp_record_status(completion) == ECCP_RECORD_STATUS_FAULT)
-		return -EIO;
 	memset(&expected, 0, sizeof(expected));
 	expected.header = completion->header;
 	expected.header.status = cpu_to_le16(check->status);
-	eccp_fill(&expected, eccp_vector_of(test), check->results, ARRAY_SIZE(check->results));
-	return memcmp(completion->bytes, expected.bytes, sizeof(expected)) ? -EBADMSG : 0;
+	eccp_fill(&expected, eccp_vector_of(index), check->results, ARRAY_SIZE(check->results));
+	return !memcmp(completion->bytes, expected.bytes, sizeof(expected));
 }
 
-const char *eccp_kat_name(unsigned int test)
+int eccp_selftest_judge(const struct eccp_selftest *test, struct eccp_bus *bus)
 {
-	return eccp_check_of(test)->name;
-}
+	unsigned int i;
 
-const char *eccp_kat_curve(unsigned int test)
-{
-	return eccp_vector_of(test)->curve->name;
+	for (i = 0; i < ECCP_SELFTEST_REQUESTS; i++) {
+		const union eccp_record *completion = &test->requests[i].record;
+		u16 status = eccp_record_status(completion);
+
+		if (status == ECCP_RECORD_STATUS_FAULT) {
+			eccp_warn(bus, "self-test: a fault was detected in a request\n");
+			return -EIO;
+		}
+		if (!eccp_is_known_answer(i, completion)) {
+			eccp_err(bus, "self-test: wrong answer for %s on %s, with status %u\n",
+				 eccp_check_of(i)->name, eccp_vector_of(i)->curve->name, status);
+			return -EBADMSG;
+		}
+	}
+	return 0;
 }

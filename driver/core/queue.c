@@ -1,47 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
-#include <linux/bottom_half.h>
-#include <linux/sched.h>
+#include "core/queue.h"
 
-#include "kernel/queue.h"
-
-void eccp_record_refuse(union eccp_record *record, u16 status)
+static void eccp_queue_add_pending(struct eccp_queue *queue, int count)
 {
-	const struct eccp_header header = {
-		.version = ECCP_CONTRACT_VERSION,
-		.op = record->header.op,
-		.curve = record->header.curve,
-		.length = cpu_to_le16(ECCP_RECORD_ALIGN),
-		.status = cpu_to_le16(status),
-		.tag = record->header.tag,
-	};
-
-	memzero_explicit(record, sizeof(*record));
-	record->header = header;
+	WRITE_ONCE(queue->pending, queue->pending + count);
 }
 
-static void eccp_requests_end(struct list_head *requests)
-{
-	struct eccp_request *request, *next;
-
-	list_for_each_entry_safe(request, next, requests, node) {
-		list_del(&request->node);
-		local_bh_disable();
-		request->done(request);
-		local_bh_enable();
-	}
-}
-
-void eccp_requests_abort(struct list_head *requests)
-{
-	struct eccp_request *request;
-
-	list_for_each_entry(request, requests, node)
-		eccp_record_refuse(&request->record, ECCP_CHANNEL_STATUS_ABORTED);
-	eccp_requests_end(requests);
-}
-
-/* Moves a request to the ring, which then has the only copy of its secrets. */
+/* Moves a request from its list to the ring, which then has the only copy of its secrets. */
 static int eccp_queue_place(struct eccp_queue *queue, struct eccp_request *request)
 {
 	size_t length = eccp_record_length(&request->record);
@@ -56,6 +22,11 @@ static int eccp_queue_place(struct eccp_queue *queue, struct eccp_request *reque
 	return 0;
 }
 
+static int eccp_queue_place_first(struct eccp_queue *queue, struct list_head *requests)
+{
+	return eccp_queue_place(queue, list_first_entry(requests, struct eccp_request, node));
+}
+
 /* Takes one request from each client in turn, until the ring is full. */
 static void eccp_queue_feed(struct eccp_queue *queue)
 {
@@ -64,11 +35,10 @@ static void eccp_queue_feed(struct eccp_queue *queue)
 	if (queue->state != ECCP_QUEUE_OPEN || queue->broken)
 		return;
 	while ((client = list_first_entry_or_null(&queue->turns, struct eccp_client, turn))) {
-		if (eccp_queue_place(queue, list_first_entry(&client->waiting,
-							     struct eccp_request, node)))
+		if (eccp_queue_place_first(queue, &client->backlog))
 			break;
-		queue->waiting--;
-		if (list_empty(&client->waiting))
+		queue->served++;
+		if (list_empty(&client->backlog))
 			list_del_init(&client->turn);
 		else
 			list_move_tail(&client->turn, &queue->turns);
@@ -79,9 +49,11 @@ static void eccp_queue_feed(struct eccp_queue *queue)
 static void eccp_queue_complete(void *owner, const struct eccp_header *completion)
 {
 	struct eccp_request *request = owner;
+	struct eccp_queue *queue = request->queue;
 
 	memcpy(request->record.bytes, completion, le16_to_cpu(completion->length));
-	list_add_tail(&request->node, &request->queue->finished);
+	list_add_tail(&request->node, &queue->finished);
+	eccp_queue_add_pending(queue, -1);
 }
 
 /* A callback may submit again, so it runs after the lock is dropped. */
@@ -89,63 +61,47 @@ static void eccp_queue_unlock_and_end(struct eccp_queue *queue) __releases(&queu
 {
 	LIST_HEAD(finished);
 
-	list_splice_init(&queue->finished, &finished);
+	list_splice_tail_init(&queue->finished, &finished);
 	spin_unlock_bh(&queue->lock);
 	eccp_requests_end(&finished);
 }
 
-static u32 eccp_requests_count(const struct list_head *requests)
+static int eccp_requests_count(struct list_head *requests)
 {
-	const struct list_head *node;
-	u32 count = 0;
+	struct eccp_request *request;
+	int count = 0;
 
-	list_for_each(node, requests)
+	list_for_each_entry(request, requests, node)
 		count++;
 	return count;
 }
 
-static void eccp_client_withdraw(struct eccp_client *client, struct list_head *requests)
+static void eccp_client_withdraw(struct eccp_client *client, struct list_head *withdrawn)
 {
-	client->queue->waiting -= eccp_requests_count(&client->waiting);
-	list_splice_tail_init(&client->waiting, requests);
+	eccp_queue_add_pending(client->queue, -eccp_requests_count(&client->backlog));
+	list_splice_tail_init(&client->backlog, withdrawn);
 	list_del_init(&client->turn);
 }
 
-void eccp_client_attach(struct eccp_client *client, struct eccp_queue *queue)
+void eccp_client_init(struct eccp_client *client, struct eccp_queue *queue)
 {
 	client->queue = queue;
 	INIT_LIST_HEAD(&client->turn);
-	INIT_LIST_HEAD(&client->waiting);
-	init_waitqueue_head(&client->wait);
-
-	spin_lock_bh(&queue->lock);
-	list_add(&client->node, &queue->clients);
-	spin_unlock_bh(&queue->lock);
-}
-
-void eccp_client_detach(struct eccp_client *client)
-{
-	struct eccp_queue *queue = client->queue;
-	LIST_HEAD(waiting);
-
-	spin_lock_bh(&queue->lock);
-	eccp_client_withdraw(client, &waiting);
-	list_del(&client->node);
-	spin_unlock_bh(&queue->lock);
-	eccp_requests_abort(&waiting);
+	INIT_LIST_HEAD(&client->backlog);
 }
 
 int eccp_client_submit(struct eccp_client *client, struct list_head *requests)
 {
 	struct eccp_queue *queue = client->queue;
+	int count = eccp_requests_count(requests);
 	int err = 0;
 
 	spin_lock_bh(&queue->lock);
 	if (queue->state == ECCP_QUEUE_CLOSED) {
 		err = -ENODEV;
-	} else if (!list_empty(requests)) {
-		queue->waiting += eccp_requests_count(requests);
-		list_splice_tail_init(requests, &client->waiting);
+	} else if (count) {
+		eccp_queue_add_pending(queue, count);
+		list_splice_tail_init(requests, &client->backlog);
 		if (list_empty(&client->turn))
 			list_add_tail(&client->turn, &queue->turns);
 		eccp_queue_feed(queue);
@@ -154,37 +110,51 @@ int eccp_client_submit(struct eccp_client *client, struct list_head *requests)
 	return err;
 }
 
+void eccp_client_cancel(struct eccp_client *client)
+{
+	struct eccp_queue *queue = client->queue;
+	LIST_HEAD(withdrawn);
+
+	spin_lock_bh(&queue->lock);
+	eccp_client_withdraw(client, &withdrawn);
+	spin_unlock_bh(&queue->lock);
+	eccp_requests_abort(&withdrawn);
+}
+
 void eccp_queue_init(struct eccp_queue *queue)
 {
 	spin_lock_init(&queue->lock);
 	queue->state = ECCP_QUEUE_CLOSED;
-	INIT_LIST_HEAD(&queue->clients);
 	INIT_LIST_HEAD(&queue->turns);
 	INIT_LIST_HEAD(&queue->finished);
 }
 
-void eccp_queue_set_state(struct eccp_queue *queue, enum eccp_queue_state state)
+static void eccp_queue_withdraw_all(struct eccp_queue *queue, struct list_head *withdrawn)
 {
 	struct eccp_client *client;
-	LIST_HEAD(waiting);
+
+	while ((client = list_first_entry_or_null(&queue->turns, struct eccp_client, turn)))
+		eccp_client_withdraw(client, withdrawn);
+}
+
+void eccp_queue_set_state(struct eccp_queue *queue, enum eccp_queue_state state)
+{
+	LIST_HEAD(withdrawn);
 
 	spin_lock_bh(&queue->lock);
 	WRITE_ONCE(queue->state, state);
-	if (state == ECCP_QUEUE_CLOSED) {
-		list_for_each_entry(client, &queue->clients, node) {
-			eccp_client_withdraw(client, &waiting);
-			wake_up_interruptible_all(&client->wait);
-		}
-	}
+	if (state == ECCP_QUEUE_CLOSED)
+		eccp_queue_withdraw_all(queue, &withdrawn);
 	eccp_queue_feed(queue);
 	spin_unlock_bh(&queue->lock);
-	eccp_requests_abort(&waiting);
+	eccp_requests_abort(&withdrawn);
 }
 
 void eccp_queue_inject(struct eccp_queue *queue, struct eccp_request *request)
 {
 	INIT_LIST_HEAD(&request->node);
 	spin_lock_bh(&queue->lock);
+	eccp_queue_add_pending(queue, 1);
 	WARN_ON_ONCE(eccp_queue_place(queue, request));
 	eccp_ring_kick(&queue->ring);
 	spin_unlock_bh(&queue->lock);
@@ -196,7 +166,7 @@ int eccp_queue_reap(struct eccp_queue *queue)
 
 	spin_lock_bh(&queue->lock);
 	reaped = queue->broken ?: eccp_ring_reap(&queue->ring, eccp_queue_complete);
-	err = min(reaped, 0);
+	err = reaped < 0 ? reaped : 0;
 	queue->broken = err;
 	eccp_queue_feed(queue);
 	eccp_queue_unlock_and_end(queue);
@@ -219,14 +189,4 @@ u64 eccp_queue_oldest(struct eccp_queue *queue)
 	oldest = eccp_ring_oldest(&queue->ring);
 	spin_unlock_bh(&queue->lock);
 	return oldest;
-}
-
-u32 eccp_queue_pending(struct eccp_queue *queue)
-{
-	u32 pending;
-
-	spin_lock_bh(&queue->lock);
-	pending = queue->waiting + queue->ring.in_flight;
-	spin_unlock_bh(&queue->lock);
-	return pending;
 }

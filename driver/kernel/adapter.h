@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * One card, as Linux sees it. The structure lasts while the card is bound or any file is open on
+ * it, so a card that comes back to its slot serves the same files again.
+ */
+#ifndef ECCP_ADAPTER_H
+#define ECCP_ADAPTER_H
+
+#include <linux/interrupt.h>
+#include <linux/kref.h>
+#include <linux/miscdevice.h>
+#include <linux/workqueue.h>
+
+#include "core/device.h"
+
+struct eccp_adapter {
+	struct kref kref;
+	struct list_head node;
+	const char *slot; /* the PCI address */
+	int number;
+	char name[16];
+
+	struct eccp_bus bus;
+	struct miscdevice misc;
+
+	struct mutex lock; /* held through every change of state, and by the watchdog */
+	struct delayed_work watchdog;
+	wait_queue_head_t interrupted;
+
+	struct mutex files_lock; /* guards the next one */
+	struct list_head files;
+
+	struct eccp_client kernel_client;
+	struct list_head kernel_node;
+
+	struct eccp_device dev;
+	struct eccp_queue queues[];
+};
+
+extern struct workqueue_struct *eccp_workqueue;
+
+/* adapter.c */
+struct eccp_adapter *eccp_adapter_claim(struct pci_dev *pdev, u32 queue_count);
+void eccp_adapter_put(struct eccp_adapter *adapter);
+
+/* service.c */
+void eccp_service_init(struct eccp_adapter *adapter);
+irqreturn_t eccp_service_interrupt(int irq, void *data);
+int eccp_service_start(struct eccp_adapter *adapter);
+int eccp_service_reset(struct eccp_adapter *adapter);
+void eccp_service_suspend(struct eccp_adapter *adapter);
+void eccp_service_freeze(struct eccp_adapter *adapter);
+void eccp_service_stop(struct eccp_adapter *adapter);
+
+/* chardev.c */
+int eccp_chardev_init(void);
+void eccp_chardev_exit(void);
+int eccp_chardev_add(struct eccp_adapter *adapter);
+void eccp_chardev_remove(struct eccp_adapter *adapter);
+void eccp_chardev_wake_all(struct eccp_adapter *adapter);
+
+/* sysfs.c */
+extern const struct attribute_group *eccp_sysfs_groups[];
+
+#endif
