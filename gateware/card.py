@@ -1,5 +1,6 @@
 """The card: everything behind the PCIe PHY, the same on a board and in the simulator."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from litepcie.frontend.wishbone import LitePCIeWishboneMaster
@@ -8,15 +9,15 @@ from litex.soc.interconnect import csr_bus, wishbone
 from migen import ClockDomainsRenamer, ResetInserter, ResetSignal, Signal
 from migen.genlib.cdc import MultiReg
 
-from gateware.contract import CONTRACT_VERSION, Op
-from gateware.contract.curves import CURVES
+from gateware.contract import CONTRACT_VERSION, Engine, formats_of
 from gateware.microcode.program import compile_program
 from gateware.phy.endpoint import Endpoint
 from gateware.processor.array import ProcessorArray
 from gateware.processor.pipeline import high_fanout
 from gateware.profiles import PCIE_HZ, Profile
-from gateware.queues.engine import QueueEngine
-from gateware.shell.counters import CompletionSnooper, Counters
+from gateware.queues.pairs import QueuePairs
+from gateware.router.router import EnginePort, Router
+from gateware.shell.counters import Counters
 from gateware.shell.crossing import RecordCrossing
 from gateware.shell.interrupts import InterruptCoalescer
 from gateware.shell.registers import (
@@ -31,12 +32,13 @@ from gateware.shell.registers import (
     QueueRegisters,
 )
 from gateware.shell.supervisor import Supervisor
+from gateware.streams.records import HeaderTap
 
 
 class Card(LiteXModule):
     """Needs the clock and reset of "sys", and the clock of "proc", whose reset it drives.
 
-    PHY <-> endpoint <-> queue engine <-> clock crossings <-> processor
+    PHY <-> endpoint <-> queue pairs <-> router <-> clock crossings <-> processor
     """
 
     def __init__(self, phy: Any, bus_master: Any, profile: Profile) -> None:
@@ -46,28 +48,23 @@ class Card(LiteXModule):
         self._clear = Signal()
 
         self.endpoint = Endpoint(phy)
-        self.engine = engine = self._resettable(
-            QueueEngine(self.endpoint, queues, control.read_timeout)
+        self.queue_pairs = pairs = self._resettable(
+            QueuePairs(self.endpoint, queues, control.read_timeout)
         )
-        self.requests = self._resettable(RecordCrossing("sys", "proc"))
-        self.processor = processor = ClockDomainsRenamer("proc")(
-            ProcessorArray(compile_program(), profile.cores, profile.hops)
+        builders = {Engine.PROCESSOR: self._add_processor}
+        self.router = router = self._resettable(
+            Router([builders[engine](profile) for engine in profile.engines])
         )
-        self.completions = self._resettable(RecordCrossing("proc", "sys"))
-        self.comb += [
-            engine.source.connect(self.requests.sink),
-            self.requests.source.connect(processor.sink),
-            processor.source.connect(self.completions.sink),
-            self.completions.source.connect(engine.sink),
-        ]
+        self.comb += pairs.source.connect(router.sink), router.source.connect(pairs.sink)
 
         self._supervise(control, bus_master)
+        written = pairs.writer.written
         self.interrupts = self._resettable(
-            InterruptCoalescer(interrupt, phy.msi, engine.writer.written, engine.halted)
+            InterruptCoalescer(interrupt, phy.msi, written, pairs.halted)
         )
-        self.snooper = self._resettable(CompletionSnooper(engine.sink, engine.writer.written))
+        self.completion = self._resettable(HeaderTap(pairs.sink, ["op", "status"]))
         self.counters = Counters(
-            counts, activity, processor, self.snooper, engine.reads.unsolicited
+            counts, activity, self.processor, self.completion, written, pairs.reads.unsolicited
         )
         self._describe(identity, profile)
         self._serve_registers(
@@ -78,6 +75,19 @@ class Card(LiteXModule):
             ]
         )
 
+    def _add_processor(self, profile: Profile) -> EnginePort:
+        algorithms = profile.engines[Engine.PROCESSOR]
+        self.requests = requests = self._resettable(RecordCrossing("sys", "proc"))
+        self.processor = processor = ClockDomainsRenamer("proc")(
+            ProcessorArray(compile_program(algorithms), profile.cores, profile.hops)
+        )
+        self.completions = completions = self._resettable(RecordCrossing("proc", "sys"))
+        self.comb += [
+            requests.source.connect(processor.sink),
+            processor.source.connect(completions.sink),
+        ]
+        return EnginePort(requests.sink, completions.source, formats_of(algorithms))
+
     def _resettable(self, module: Any) -> Any:
         """Lets the host's reset reach a module's "sys" side. It reaches all of "proc" anyway."""
         module = ResetInserter(["sys"])(module)
@@ -85,19 +95,19 @@ class Card(LiteXModule):
         return module
 
     def _supervise(self, control: ControlRegisters, bus_master: Any) -> None:
-        engine, faulted = self.engine, Signal()
+        pairs, faulted = self.queue_pairs, Signal()
         errors = {
-            "read_failed": engine.reads.failed,
-            "read_poisoned": engine.reads.poisoned,
-            "read_malformed": engine.reads.malformed,
-            "read_timeout": engine.reads.timed_out,
+            "read_failed": pairs.reads.failed,
+            "read_poisoned": pairs.reads.poisoned,
+            "read_malformed": pairs.reads.malformed,
+            "read_timeout": pairs.reads.timed_out,
             "processor_fault": faulted,
         }
-        self.supervisor = Supervisor(control, errors, engine.quiet, engine.framer.scrubbing)
+        self.supervisor = Supervisor(control, errors, pairs.quiet, pairs.framer.scrubbing)
         self.comb += [
             self._clear.eq(self.supervisor.clear),
-            engine.halted.eq(self.supervisor.halted),
-            engine.may_dma.eq(self.supervisor.running & bus_master),
+            pairs.halted.eq(self.supervisor.halted),
+            pairs.may_dma.eq(self.supervisor.running & bus_master),
         ]
         # Vivado never repeats a synchroniser, so another register takes the reset across the FPGA.
         clear_seen, reset = Signal(), high_fanout(Signal(reset=1, reset_less=True))
@@ -109,6 +119,7 @@ class Card(LiteXModule):
         self.comb += ResetSignal("proc").eq(reset)
 
     def _describe(self, identity: IdentityRegisters, profile: Profile) -> None:
+        formats = self.router.formats
         self.comb += [
             identity.magic.eq(MAGIC),
             identity.contract_version.eq(CONTRACT_VERSION),
@@ -117,8 +128,9 @@ class Card(LiteXModule):
             identity.queues.eq(profile.queues),
             identity.clock_hz.eq(profile.clock_hz),
             identity.link_hz.eq(PCIE_HZ),
-            identity.operations.eq(sum(1 << op for op in Op)),
-            identity.curves.eq(sum(1 << curve.id for curve in CURVES)),
+            identity.operations.eq(mask_of(each.op for each in formats)),
+            identity.algorithms.eq(mask_of(e.algorithm.id for e in formats if e.algorithm.id)),
+            identity.engines.eq(mask_of(profile.engines)),
         ]
 
     def _serve_registers(self, banks: list[Any]) -> None:
@@ -128,6 +140,10 @@ class Card(LiteXModule):
         self.bridge = wishbone.Wishbone2CSR(self.mmio.wishbone, csr_bus.Interface(data_width=32))
         self.interconnect = csr_bus.Interconnect(self.bridge.csr, [bank.bus for bank in banks])
         self.submodules += banks
+
+
+def mask_of(numbers: Iterable[int]) -> int:
+    return sum({1 << number for number in numbers})
 
 
 def register_bank(block: Block, index: int = 0) -> Any:

@@ -2,6 +2,7 @@
 
 from functools import reduce
 from operator import xor
+from typing import Any
 
 from migen import Cat, If, Module, Signal
 
@@ -10,11 +11,19 @@ from gateware.contract.checksum import POLYNOMIAL
 BITS = 32
 
 
-def shifted_out(remainder: int) -> int:
-    """The remainder after a dword of zeros."""
-    for _ in range(BITS):
+def shifted_out(remainder: int, dwords: int) -> int:
+    for _ in range(dwords * BITS):
         remainder = remainder >> 1 ^ POLYNOMIAL * (remainder & 1)
     return remainder
+
+
+def after_zeros(remainder: Any, dwords: int) -> Any:
+    """The remainder after so many dwords of zeros: a network of XORs."""
+    columns = [shifted_out(1 << bit, dwords) for bit in range(BITS)]
+    return Cat(
+        reduce(xor, (remainder[i] for i, column in enumerate(columns) if column >> bit & 1))
+        for bit in range(BITS)
+    )
 
 
 class Crc32c(Module):
@@ -28,9 +37,5 @@ class Crc32c(Module):
         # The register holds the remainder inverted, as the standard starts and ends with it.
         mixed = Signal(BITS, name="crc_mixed")
         self.comb += mixed.eq(~self.value ^ self.data)
-        columns = [shifted_out(1 << bit) for bit in range(BITS)]
-        following = Cat(
-            reduce(xor, (mixed[i] for i, column in enumerate(columns) if column >> bit & 1))
-            for bit in range(BITS)
-        )
+        following = after_zeros(mixed, 1)
         self.sync += If(self.clear, self.value.eq(0)).Elif(self.enable, self.value.eq(~following))

@@ -1,7 +1,11 @@
-"""The sizes in which the card is built."""
+"""The configurations in which the card is built."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from enum import Enum
+
+from gateware.contract import Algorithm, Engine
+from gateware.contract.curves import CURVES
 
 PROCESSOR_HZ = 225_000_000  # the Acorn's; `make synth` fails unless the logic delay allows it
 PCIE_HZ = 125_000_000
@@ -22,6 +26,9 @@ class Profile:
     clock_hz: int  # the processor's
     family: Family
     hops: int = 0  # registers between the dispatcher and each core, to cross from die to die
+    engines: Mapping[Engine, tuple[Algorithm, ...]] = field(
+        default_factory=lambda: {Engine.PROCESSOR: CURVES}, hash=False
+    )
 
 
 ACORN = Profile("acorn", cores=4, queues=4, clock_hz=PROCESSOR_HZ, family=Family.SERIES_7)

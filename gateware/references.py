@@ -8,10 +8,9 @@ from typing import Any
 from litex.soc.interconnect.csr import CSRStorage
 
 from gateware import contract
-from gateware.contract import ALGORITHMS, USER_OPS, Algorithm, Flag, Op, Size, Status
+from gateware.contract import ALGORITHMS, USER_OPS, Algorithm, Engine, Flag, Op, Size, Status, rings
 from gateware.contract.operations import COMMON_STATUSES, Operand
 from gateware.isa.reference import instructions_page
-from gateware.queues import geometry
 from gateware.shell import registers
 from gateware.shell.registers import BLOCKS, PAGE_BYTES, Block, QueueRegisters
 
@@ -188,12 +187,15 @@ def registers_page() -> Iterator[str]:
         "Every access is one aligned 32-bit word, and a wider register has its low half first.\n"
         "A register that the host sets starts as zero, unless its line says otherwise."
     )
+    yield table(
+        ("Bit of `engines`", "Engine"), ((each.value, sentence(each.meaning)) for each in Engine)
+    )
     for kind in BLOCKS:
         yield f"## {kind.name.capitalize()}"
         if kind is QueueRegisters:
             yield (
                 f"These are queue 0's. Queue i lies {PAGE_BYTES:#x} * i further on, for at most "
-                f"{geometry.MAX_QUEUES} queues.\nA ring has {geometry.RING_BYTES // 1024} KiB."
+                f"{rings.MAX_QUEUES} queues.\nA ring has {rings.RING_BYTES // 1024} KiB."
             )
         yield table(("Offset", "Register", "Bits", "Access", "Meaning"), register_rows(kind()))
 

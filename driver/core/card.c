@@ -51,8 +51,9 @@ int eccp_card_describe(struct eccp_bus *bus, struct eccp_description_record *des
 		.queues = cpu_to_le32(queues),
 		.clock_hz = cpu_to_le32(eccp_get32(&card, ECCP_REG_IDENTITY_CLOCK_HZ)),
 		.operations = cpu_to_le32(eccp_get32(&card, ECCP_REG_IDENTITY_OPERATIONS)),
-		.curves = cpu_to_le64(eccp_get64(&card, ECCP_REG_IDENTITY_CURVES)),
+		.curves = cpu_to_le64(eccp_get64(&card, ECCP_REG_IDENTITY_ALGORITHMS)),
 		.contexts = cpu_to_le32(eccp_get32(&card, ECCP_REG_IDENTITY_CONTEXTS)),
+		.engines = cpu_to_le32(eccp_get32(&card, ECCP_REG_IDENTITY_ENGINES)),
 	};
 	return card.err;
 }
@@ -74,6 +75,7 @@ int eccp_card_read_counters(struct eccp_bus *bus, struct eccp_counters_record *c
 		.stall_port = cpu_to_le64(eccp_get64(&card, ECCP_REG_ACTIVITY_STALL_PORT)),
 		.stall_adder = cpu_to_le64(eccp_get64(&card, ECCP_REG_ACTIVITY_STALL_ADDER)),
 		.stall_latency = cpu_to_le64(eccp_get64(&card, ECCP_REG_ACTIVITY_STALL_LATENCY)),
+		.corrupted = cpu_to_le64(eccp_get64(&card, ECCP_REG_COUNTER_CORRUPTED)),
 	};
 	for (op = 0; op < ARRAY_SIZE(counters->completed); op++) {
 		u32 reg = ECCP_REG_COUNTER_COMPLETED_NOP + op * sizeof(u64);

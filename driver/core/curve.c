@@ -8,7 +8,7 @@
 
 const struct eccp_curve eccp_curves[] = { ECCP_FOR_EACH_CURVE(ECCP_CURVE_ROW) };
 
-static const struct eccp_layout {
+static const struct eccp_operand_counts {
 	u8 numbers; /* operands of the curve's size */
 	bool blinded;
 } eccp_layouts[] = {
@@ -26,7 +26,7 @@ static size_t eccp_operand_offset(const struct eccp_curve *curve, unsigned int i
 void eccp_record_init(union eccp_record *record, const struct eccp_curve *curve,
 		      enum eccp_record_op op)
 {
-	const struct eccp_layout *layout = &eccp_layouts[op];
+	const struct eccp_operand_counts *layout = &eccp_layouts[op];
 	size_t used = eccp_operand_offset(curve, layout->numbers);
 
 	if (layout->blinded)
@@ -45,7 +45,7 @@ u8 *eccp_operand(union eccp_record *record, const struct eccp_curve *curve, unsi
 
 void eccp_record_blind(union eccp_record *record, const struct eccp_curve *curve)
 {
-	const struct eccp_layout *layout = &eccp_layouts[record->header.op];
+	const struct eccp_operand_counts *layout = &eccp_layouts[record->header.op];
 
 	if (layout->blinded)
 		get_random_bytes(record->bytes + eccp_operand_offset(curve, layout->numbers),

@@ -52,16 +52,18 @@ const char *eccp_hang_check(struct eccp_hang_detector *hang, struct eccp_bus *bu
 	if (eccp_card_read_progress(bus, &now))
 		return ECCP_NO_ANSWER;
 
-	if (now.busy_cycles == hang->last.busy_cycles)
-		hang->idle_checks++;
-	else
-		hang->idle_checks = 0;
+	/* NOP and ECHO never reach the processor, so a queue can move while that is idle. */
+	for (i = 0; i < queues; i++) {
+		if (!oldest[i] || oldest[i] != hang->oldest[i].request ||
+		    now.busy_cycles != hang->last.busy_cycles)
+			hang->oldest[i].idle_checks = 0;
+		else if (++hang->oldest[i].idle_checks >= ECCP_MAX_IDLE_CHECKS)
+			return "the card takes no requests";
+	}
 	if (now.products != hang->last.products)
 		hang->last_product = now.busy_cycles;
 	hang->last = now;
 
-	if (hang->idle_checks >= ECCP_MAX_IDLE_CHECKS)
-		return "the card takes no requests";
 	for (i = 0; i < queues; i++)
 		if (eccp_is_overdue(hang, i, oldest[i], timeout_cycles))
 			return "a request is stuck in the card";

@@ -15,10 +15,10 @@
 struct eccp_hang_detector {
 	struct eccp_progress last;
 	u64 last_product;
-	unsigned int idle_checks;
 	struct {
 		u64 request;
 		u64 since;
+		unsigned int idle_checks;
 	} oldest[ECCP_MAX_QUEUES];
 };
 

@@ -66,11 +66,11 @@ bool eccp_answer_query(struct eccp_device *dev, struct eccp_request *request,
 
 bool eccp_is_attach(const void *bytes, size_t size)
 {
-	union eccp_record record;
+	struct eccp_header record[ECCP_RECORD_ALIGN / ECCP_HEADER_BYTES];
 
 	if (size != ECCP_RECORD_ALIGN ||
 	    ((const u8 *)bytes)[offsetof(struct eccp_header, op)] != ECCP_CHANNEL_OP_ATTACH)
 		return false;
-	memcpy(&record, bytes, size);
-	return eccp_check_query(&record) == ECCP_RECORD_STATUS_OK;
+	memcpy(record, bytes, size);
+	return eccp_check_query((union eccp_record *)record) == ECCP_RECORD_STATUS_OK;
 }

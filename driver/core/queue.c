@@ -13,7 +13,7 @@ static int eccp_queue_place(struct eccp_queue *queue, struct eccp_request *reque
 	size_t length = eccp_record_length(&request->record);
 	int err;
 
-	err = eccp_ring_submit(&queue->ring, &request->record, length, request);
+	err = eccp_ring_submit(&queue->ring, &request->record, length, request, false);
 	if (err)
 		return err;
 	memzero_explicit(&request->record, length);

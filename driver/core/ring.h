@@ -7,6 +7,7 @@
 #define ECCP_RING_H
 
 #include "core/card.h"
+#include "eccp_checksum.h"
 
 /* ECCP_RING_BYTES of coherent memory, whose bus address is aligned to that size. */
 struct eccp_ring_memory {
@@ -20,6 +21,8 @@ struct eccp_ring_request {
 	struct eccp_header header; /* as the caller wrote it */
 	u64 cookie; /* zero if this entry is free */
 	u64 end; /* the position just past it in the request ring */
+	u16 completion_length; /* if its status is OK */
+	bool has_token;
 };
 
 struct eccp_ring {
@@ -32,17 +35,28 @@ struct eccp_ring {
 	u64 request_head;
 	u64 request_kicked;
 	u64 request_tail;
-	u16 completion_head;
+	u16 completion_head; /* in slots */
+	u32 reserved_slots; /* for the completions of the requests in flight */
 
 	u64 serial; /* makes every cookie unique, across resets too */
+	u32 admin_token;
 	u32 in_flight;
-	u16 free[ECCP_COMPLETION_SLOTS]; /* free entries, from index in_flight up */
-	struct eccp_ring_request entries[ECCP_COMPLETION_SLOTS];
+	u16 free[ECCP_QUEUE_DEPTH]; /* free entries, from index in_flight up */
+	struct eccp_ring_request entries[ECCP_QUEUE_DEPTH];
+
+	/* A copy of the completion being checked, which the card cannot change. */
+	union {
+		struct eccp_header header;
+		u8 bytes[ECCP_MAX_COMPLETION_BYTES];
+	} completion;
 };
 
 /*
  * Receives a whole completion record, with the caller's own tag. The record is
  * wiped when this returns. It must not call back into the ring.
+ *
+ * A checksummed request gets an intact completion. One that was not is
+ * replaced by the status CORRUPTED, since its bytes may be another user's.
  */
 typedef void eccp_complete_fn(void *owner, const struct eccp_header *completion);
 
@@ -58,8 +72,10 @@ size_t eccp_request_length(const void *bytes, size_t available);
 /*
  * Copies in one request, which must not change meanwhile. Returns 0, -EINVAL
  * if @length is not its length, or -ENOSPC until more has been reaped.
+ * The card runs an administrative operation only if it is @privileged.
  */
-int eccp_ring_submit(struct eccp_ring *ring, const void *request, size_t length, void *owner);
+int eccp_ring_submit(struct eccp_ring *ring, const void *request, size_t length, void *owner,
+		     bool privileged);
 
 /* Tells the card of everything submitted since the last kick. */
 void eccp_ring_kick(struct eccp_ring *ring);

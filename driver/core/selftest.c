@@ -157,12 +157,16 @@ bool eccp_selftest_is_over(const struct eccp_selftest *test)
 static bool eccp_is_known_answer(unsigned int index, const union eccp_record *completion)
 {
 	const struct eccp_check *check = eccp_check_of(index);
-	union eccp_record expected;
+	union {
+		struct eccp_header header;
+		u8 bytes[ECCP_MAX_FIXED_BYTES];
+	} expected;
 
 	memset(&expected, 0, sizeof(expected));
 	expected.header = completion->header;
 	expected.header.status = cpu_to_le16(check->status);
-	eccp_fill(&expected, eccp_vector_of(index), check->results, ARRAY_SIZE(check->results));
+	eccp_fill((union eccp_record *)&expected, eccp_vector_of(index), check->results,
+		  ARRAY_SIZE(check->results));
 	return !memcmp(completion->bytes, expected.bytes, sizeof(expected));
 }
 

@@ -51,15 +51,16 @@ struct eccp_description_record {
 	__le32 queues;
 	__le32 clock_hz; /* of the processor */
 	__le32 operations; /* bit i: operation i */
-	__le64 curves; /* bit i: the curve whose id is i */
+	__le64 curves; /* bit i: the curve, or other algorithm, whose id is i */
 	__le32 contexts; /* requests of up to 256 bits that one core works on at once */
-	__u8 reserved[60];
+	__le32 engines; /* bit i: enum eccp_engine i */
+	__u8 reserved[56];
 };
 
 /* Read from the card's own counters, which run from power-on. */
 struct eccp_counters_record {
 	struct eccp_header header;
-	__le64 busy_cycles; /* processor cycles with any request in flight */
+	__le64 busy_cycles; /* processor cycles with any request in the processor */
 	__le64 products; /* products that the multipliers started */
 	__le64 refused; /* completions whose status is neither OK nor BAD_SIGNATURE */
 	__le64 faults; /* those of them whose status is FAULT */
@@ -73,7 +74,8 @@ struct eccp_counters_record {
 	/* These two are the host's. */
 	__le32 pending; /* requests that it has accepted, and not yet finished */
 	__le32 resets; /* after a fault or on request */
-	__u8 reserved[16];
+	__le64 corrupted; /* the card's completions whose status is CORRUPTED */
+	__u8 reserved[8];
 };
 
 #endif

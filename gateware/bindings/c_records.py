@@ -4,7 +4,16 @@ from collections.abc import Iterator
 
 from gateware import contract
 from gateware.bindings.c import c_enum, c_header, x_macro
-from gateware.contract import ADMINISTRATIVE_OPS, ALGORITHMS, USER_OPS, Family, Flag, Op, Status
+from gateware.contract import (
+    ADMINISTRATIVE_OPS,
+    ALGORITHMS,
+    USER_OPS,
+    Engine,
+    Family,
+    Flag,
+    Op,
+    Status,
+)
 from gateware.contract.checksum import POLYNOMIAL
 from gateware.contract.curves import CURVES, Curve
 from gateware.contract.records import HeaderField
@@ -63,6 +72,7 @@ def parts() -> Iterator[str]:
     yield c_enum("eccp_record_status", Status)
     yield c_enum("eccp_flag", Flag)
     yield c_enum("eccp_family", Family)
+    yield c_enum("eccp_engine", Engine)
     yield "\n".join(["struct eccp_header {", *map(c_member, contract.HEADER), "};"])
     yield "\n".join(["/* The order of operands and results. */", *operand_enums()])
     yield x_macro(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from gateware.bindings.c import c_header, x_macro
-from gateware.queues import geometry
+from gateware.contract import rings
 from gateware.shell import registers
 from gateware.shell.registers import BLOCKS, ERRORS, PAGE_BYTES, Block, QueueRegisters
 
@@ -12,9 +12,12 @@ CONSTANTS = {
     "PCI_DEVICE_ID": registers.PCI_DEVICE_ID,
     "MAGIC": registers.MAGIC,
     "BAR_BYTES": registers.BAR_BYTES,
-    "RING_BYTES": geometry.RING_BYTES,
-    "COMPLETION_SLOTS": geometry.COMPLETION_SLOTS,
-    "MAX_QUEUES": geometry.MAX_QUEUES,
+    "RING_BYTES": rings.RING_BYTES,
+    "COMPLETION_SLOTS": rings.COMPLETION_SLOTS,
+    "COMPLETION_SLOT_BYTES": rings.COMPLETION_SLOT_BYTES,
+    "QUEUE_DEPTH": rings.QUEUE_DEPTH,
+    "ADMIN_TOKEN_BITS": rings.ADMIN_TOKEN_BITS,
+    "MAX_QUEUES": rings.MAX_QUEUES,
 }
 
 

@@ -1,6 +1,6 @@
 """The records that a host and the card exchange. It imports nothing else of the gateware."""
 
-from gateware.contract.algorithms import NO_ALGORITHM, Algorithm, Family, Size
+from gateware.contract.algorithms import NO_ALGORITHM, Algorithm, Engine, Family, Size
 from gateware.contract.curves import Curve
 from gateware.contract.formats import (
     ALGORITHMS,
@@ -46,6 +46,7 @@ __all__ = [
     "USER_OPS",
     "Algorithm",
     "DocumentedEnum",
+    "Engine",
     "Family",
     "Field",
     "Flag",

@@ -18,6 +18,12 @@ class Family(DocumentedEnum):
     MONTGOMERY = 2, "Montgomery curves, with u as x and 0 as y"
 
 
+class Engine(DocumentedEnum):
+    """A part of the card that runs operations. The card describes those that it has in a mask."""
+
+    PROCESSOR = 0, "the elliptic-curve processor"
+
+
 class Size(DocumentedEnum):
     """The rule that gives an operand's size."""
 

@@ -119,3 +119,6 @@ class Op(IntEnum):
 
 
 USER_OPS = tuple(op for op in Op if op.definition.user_name)
+
+if any(number != op for number, op in enumerate(sorted(Op)) if op in ORDINARY_OPS):
+    raise ValueError("the ordinary operations' numbers have a gap, but their counters are an array")

@@ -1,1 +1,1 @@
-"""The DMA queue pairs: records travel from host memory to the processor, and back."""
+"""The DMA queue pairs: records travel from host memory to the router, and back."""

@@ -7,13 +7,8 @@ from litex.gen import LiteXModule
 from litex.soc.interconnect import stream
 from migen import FSM, Array, Cat, If, Mux, NextState, NextValue, Signal, log2_int
 
-from gateware.queues.geometry import (
-    POSITION_BITS,
-    RING_BYTES,
-    UNIT_BYTES,
-    WINDOW_POSITION_BITS,
-    WINDOW_UNITS,
-)
+from gateware.contract.rings import POSITION_BITS, RING_BYTES
+from gateware.queues.geometry import UNIT_BYTES, WINDOW_POSITION_BITS, WINDOW_UNITS
 from gateware.queues.reads import read_layout
 from gateware.shell.registers import QueueRegisters
 

@@ -1,4 +1,4 @@
-"""Holds what was fetched, and cuts it into records for the processor."""
+"""Holds what was fetched, and cuts it into records for the router."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -20,34 +20,36 @@ from migen import (
 )
 
 from gateware.contract import MAX_REQUEST_BYTES, header_bits
+from gateware.contract.rings import ADMIN_TOKEN_BITS, POSITION_BITS
 from gateware.queues.geometry import (
     BEAT_BYTES,
-    COMPLETION_SLOTS,
     DWORDS_PER_BEAT,
-    DWORDS_PER_UNIT,
-    POSITION_BITS,
     UNIT_BYTES,
     WINDOW_POSITION_BITS,
+    WINDOW_UNITS,
 )
 from gateware.queues.reads import WINDOW_BEAT_BITS, fill_layout
 from gateware.shell.registers import QueueRegisters
-from gateware.streams.records import RECORD_LAYOUT
+from gateware.streams.records import DWORD_BITS, DWORDS_PER_UNIT, REQUEST_LAYOUT
 
 LANE_BITS = log2_int(DWORDS_PER_BEAT)
+# A longer record starts to leave when this much of it is here, which hides the reads of the rest.
+LEAD_UNITS = WINDOW_UNITS // 2
 
 
 class Framer(LiteXModule):
     """Visits the queues in turn, and admits one record from each.
 
-    A record is admitted only when all of it is on the card and its completion has a slot, so no
-    queue can make the processor wait for the host. Each beat is wiped as it leaves.
-    `consumed[i]` is the position up to which the window of queue i is free again.
+    A record is admitted only when the doorbell covers all of it, so no queue can make an engine
+    wait for the host's software. It may be longer than the window, which it then streams through.
+    Each beat is wiped as it leaves. `consumed[i]` is the position up to which the window of
+    queue i is free again.
     """
 
     def __init__(self, queues: Sequence[QueueRegisters], arrived: Any) -> None:
         self.fill = fill = stream.Endpoint(fill_layout(len(queues)))
-        self.source = source = stream.Endpoint(RECORD_LAYOUT)
-        self.consumed = Array(Signal(WINDOW_POSITION_BITS) for _ in queues)
+        self.source = source = stream.Endpoint(REQUEST_LAYOUT)
+        self.consumed = Array(Signal(POSITION_BITS) for _ in queues)
         self.enable = Signal()
         self.scrubbing = Signal()
 
@@ -63,7 +65,9 @@ class Framer(LiteXModule):
         reader = self.windows.get_port(mode=READ_FIRST)
         self.specials += writer, reader
         wipe = Signal()
-        lanes = Array(reader.dat_r[i : i + 32] for i in range(0, len(reader.dat_r), 32))
+        lanes = Array(
+            reader.dat_r[i : i + DWORD_BITS] for i in range(0, 8 * BEAT_BYTES, DWORD_BITS)
+        )
         self.comb += [
             reader.adr.eq(Cat(next_dword[LANE_BITS:], queue)),
             fill.ready.eq(~wipe),
@@ -74,19 +78,18 @@ class Framer(LiteXModule):
             source.queue.eq(queue),
         ]
 
-        consumed = self.consumed[queue]
-        admitted = Array(Signal(POSITION_BITS) for _ in queues)[queue]
-        slots_taken = Signal(POSITION_BITS)
-        present = Signal(WINDOW_POSITION_BITS)
-        units = Signal(max=MAX_REQUEST_BYTES // UNIT_BYTES + 1)
-        last_dword = Signal.like(dword)
+        registers, consumed = Array(queues)[queue], self.consumed[queue]
+        announced, present = Signal(POSITION_BITS), Signal(WINDOW_POSITION_BITS)
+        units = Signal(max=MAX_REQUEST_BYTES // UNIT_BYTES + 1)  # of the record, still to leave
+        ends_unit = dword[: log2_int(DWORDS_PER_UNIT)] == DWORDS_PER_UNIT - 1
         length = reader.dat_r[header_bits("length")]
+        token = reader.dat_r[header_bits("tag")][-ADMIN_TOKEN_BITS:]
         aligned = length[: log2_int(UNIT_BYTES)] == 0
         framed = aligned & (length != 0) & (length <= MAX_REQUEST_BYTES)
         self.comb += [
-            slots_taken.eq(admitted - Array(queues)[queue].completion_head),
+            announced.eq(registers.request_tail - consumed),
             present.eq(arrived[queue] - consumed),
-            source.last.eq(dword == last_dword),
+            source.last.eq(ends_unit & (units == 1)),
         ]
 
         is_last_queue = queue == len(queues) - 1
@@ -104,7 +107,7 @@ class Framer(LiteXModule):
         fsm.act(
             "SELECT",
             If(
-                self.enable & (present != 0) & (slots_taken < COMPLETION_SLOTS),
+                self.enable & (present != 0),
                 next_dword.eq(consumed * DWORDS_PER_UNIT),
                 NextState("MEASURE"),
             ).Else(advance),
@@ -112,25 +115,25 @@ class Framer(LiteXModule):
         fsm.act(
             "MEASURE",
             NextValue(units, Mux(framed, length[log2_int(UNIT_BYTES) :], 1)),
+            NextValue(source.privileged, (token == registers.admin_token) & (token != 0)),
             NextState("ADMIT"),
         )
         fsm.act(
             "ADMIT",
-            NextValue(last_dword, dword + units * DWORDS_PER_UNIT - 1),
-            If(present >= units, NextState("STREAM")).Else(advance, NextState("SELECT")),
+            If(
+                (announced >= units) & ((present >= units) | (present >= LEAD_UNITS)),
+                NextState("STREAM"),
+            ).Else(advance, NextState("SELECT")),
         )
         fsm.act(
             "STREAM",
-            source.valid.eq(1),
+            source.valid.eq(present != 0),
             If(
-                source.ready,
+                source.valid & source.ready,
                 next_dword.eq(dword + 1),
                 wipe.eq(lane == DWORDS_PER_BEAT - 1),
+                If(ends_unit, NextValue(units, units - 1)),
                 If(source.last, advance, NextState("SELECT")),
             ),
         )
-        self.sync += If(
-            source.valid & source.ready & source.last,
-            consumed.eq(consumed + units),
-            admitted.eq(admitted + 1),
-        )
+        self.sync += If(source.valid & source.ready & ends_unit, consumed.eq(consumed + 1))

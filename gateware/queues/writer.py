@@ -1,4 +1,4 @@
-"""Writes the processor's completions to the completion rings."""
+"""Writes the engines' completions to the completion rings."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,23 +9,19 @@ from litex.soc.interconnect import stream
 from migen import FSM, Array, Cat, If, Memory, NextState, NextValue, Signal, log2_int
 
 from gateware.contract import MAX_COMPLETION_BYTES
-from gateware.queues.geometry import (
-    BEAT_BYTES,
-    COMPLETION_SLOTS,
-    DWORD_BYTES,
-    DWORDS_PER_BEAT,
-)
+from gateware.contract.rings import COMPLETION_SLOT_BYTES, COMPLETION_SLOTS
+from gateware.queues.geometry import BEAT_BYTES, DWORDS_PER_BEAT
 from gateware.shell.registers import QueueRegisters
-from gateware.streams.records import RECORD_LAYOUT
+from gateware.streams.records import DWORD_BYTES, RECORD_LAYOUT
 
-PACKET_BYTES = 128  # the smallest Max Payload Size, so every host accepts it
+PACKET_BYTES = COMPLETION_SLOT_BYTES
 PACKET_BEATS = PACKET_BYTES // BEAT_BYTES
 
 
 class CompletionWriter(LiteXModule):
     """Gathers a packet, so that it leaves without gaps, and wipes each beat as it is sent.
 
-    A completion goes to the next slot of its ring, which the framer has reserved for it.
+    Each packet goes to the next slot of its ring. The host reserved them with the request.
     """
 
     def __init__(self, queues: Sequence[QueueRegisters], own_id: Any) -> None:
@@ -35,7 +31,7 @@ class CompletionWriter(LiteXModule):
         self.written = Signal()  # pulses for each completion
 
         queue = Signal(max=max(len(queues), 2))
-        packet = Signal(max=MAX_COMPLETION_BYTES // PACKET_BYTES)  # within the slot
+        packet = Signal(max=MAX_COMPLETION_BYTES // PACKET_BYTES)  # within the record
         beat, last_beat = Signal(max=PACKET_BEATS), Signal(max=PACKET_BEATS)
         lane = Signal(max=DWORDS_PER_BEAT)
         ends_record, store, wipe = Signal(), Signal(), Signal()
@@ -55,17 +51,18 @@ class CompletionWriter(LiteXModule):
         registers = Array(queues)[queue]
         slot = Signal(max=COMPLETION_SLOTS)
         self.comb += [
-            slot.eq(registers.completion_tail),
+            slot.eq(registers.completion_tail + packet),
             requests.we.eq(1),
             requests.req_id.eq(own_id),
-            requests.adr[log2_int(PACKET_BYTES) :].eq(Cat(packet, slot, registers.completion_ring)),
+            requests.adr[log2_int(PACKET_BYTES) :].eq(Cat(slot, registers.completion_ring)),
             requests.len.eq((last_beat + 1) * DWORDS_PER_BEAT),
             requests.dat.eq(Cat(port.dat_r for port in ports)),
             requests.first.eq(beat == 0),
             requests.last.eq(beat == last_beat),
         ]
         # The tail moves once the data is ahead of any register read that could reveal it.
-        self.sync += If(self.written, registers.completion_tail.eq(registers.completion_tail + 1))
+        tail = registers.completion_tail
+        self.sync += If(self.written, tail.eq(tail + packet + 1))
 
         place = Cat(lane, beat)
         self.fsm = fsm = FSM()

@@ -1,1 +1,1 @@
-"""What surrounds the queues and the processor: registers, reset, interrupts and counters."""
+"""What surrounds the queues and the engines: registers, reset, clocks, interrupts and counters."""

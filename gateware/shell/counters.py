@@ -5,49 +5,26 @@ from typing import Any
 from litex.gen import LiteXModule
 from migen import If, Signal
 
-from gateware.contract import Status, header_bits
+from gateware.contract import Status
 from gateware.processor.activity import Activity
 from gateware.shell.crossing import CountCrossing
 from gateware.shell.registers import ActivityRegisters, CounterRegisters
-
-
-class CompletionSnooper(LiteXModule):
-    """Watches completions enter the writer, and shows `op` and `status` of each once it is `seen`.
-
-    One is seen only when it has been written, so what a reset drops is not counted.
-    """
-
-    def __init__(self, completions: Any, written: Any) -> None:
-        self.seen = written
-
-        width = len(completions.data)
-        head = [Signal(width) for _ in range(header_bits("status").stop // width)]
-        index = Signal(max=len(head) + 1)
-        moves = completions.valid & completions.ready
-        self.sync += [
-            If(moves, *(If(index == i, word.eq(completions.data)) for i, word in enumerate(head))),
-            If(moves & completions.last, index.eq(0)).Elif(
-                moves & (index != len(head)), index.eq(index + 1)
-            ),
-        ]
-
-        def field(name: str) -> Any:
-            bits = header_bits(name)
-            word, start = divmod(bits.start, width)
-            return head[word][start : start + bits.stop - bits.start]
-
-        self.op, self.status = field("op"), field("status")
+from gateware.streams.records import HeaderTap
 
 
 class Counters(LiteXModule):
-    """The host reads copies taken all at once, so no value tears and their ratios are true."""
+    """The host reads copies taken all at once, so no value tears and their ratios are true.
+
+    A `completion` counts once it is `written`, so what a reset drops is not counted.
+    """
 
     def __init__(
         self,
         registers: CounterRegisters,
         activity: ActivityRegisters,
         processor: Any,
-        snooper: CompletionSnooper,
+        completion: HeaderTap,
+        written: Any,
         unsolicited: Any,
     ) -> None:
         of_processor = [
@@ -56,15 +33,16 @@ class Counters(LiteXModule):
             (activity.additions, processor.additions),
             *((copy, processor.activities[cause]) for cause, copy in activity.stalls.items()),
         ]
-        seen, status = snooper.seen, snooper.status
+        status = completion.status
         served = (status == int(Status.OK)) | (status == int(Status.BAD_SIGNATURE))
         increments = [
             *((copy, self._crossed(increment)) for copy, increment in of_processor),
-            (registers.refused, seen & ~served),
-            (registers.faults, seen & (status == int(Status.FAULT))),
+            (registers.refused, written & ~served),
+            (registers.faults, written & (status == int(Status.FAULT))),
+            (registers.corrupted, written & (status == int(Status.CORRUPTED))),
             (registers.unsolicited, unsolicited),
             *(
-                (copy, seen & served & (snooper.op == int(op)))
+                (copy, written & served & (completion.op == int(op)))
                 for op, copy in registers.completed.items()
             ),
         ]

@@ -7,8 +7,9 @@ from litex.soc.interconnect.csr import CSRField, CSRStatus, CSRStorage
 from migen import log2_int
 
 from gateware.contract import Op
+from gateware.contract.rings import ADMIN_TOKEN_BITS, POSITION_BITS, RING_BYTES
 from gateware.processor.activity import STALLS
-from gateware.queues.geometry import DWORD_BYTES, POSITION_BITS, RING_BYTES
+from gateware.streams.records import DWORD_BYTES
 
 BAR_BYTES = 1 << 16
 PAGE_BYTES = 0x100
@@ -68,7 +69,8 @@ class IdentityRegisters(Block):
         self.clock_hz = self.readable("clock_hz", 32, "The processor's clock.")
         self.link_hz = self.readable("link_hz", 32, "The clock that times reads and interrupts.")
         self.operations = self.readable("operations", 32, "Bit i: the card has operation i.")
-        self.curves = self.readable("curves", 64, "Bit i: the card has the curve whose id is i.")
+        self.algorithms = self.readable("algorithms", 64, "Bit i: the card has algorithm i.")
+        self.engines = self.readable("engines", 32, "Bit i: the card has engine i.")
 
 
 class ControlRegisters(Block):
@@ -112,13 +114,14 @@ class CounterRegisters(Block):
             "latch", 1, "Write 1 to copy every counter into this block and the next.", pulse=True
         )
         self.busy_cycles = self.readable(
-            "busy_cycles", 64, "Processor cycles with any request in flight."
+            "busy_cycles", 64, "Processor cycles with any request in the processor."
         )
         self.products = self.readable("products", 64, "Products that the multipliers started.")
         self.refused = self.readable(
             "refused", 64, "Completions whose status is neither OK nor BAD_SIGNATURE."
         )
         self.faults = self.readable("faults", 64, "Completions whose status is FAULT.")
+        self.corrupted = self.readable("corrupted", 64, "Completions whose status is CORRUPTED.")
         self.unsolicited = self.readable(
             "unsolicited", 64, "PCIe completions that answered no read, and were dropped."
         )
@@ -126,7 +129,8 @@ class CounterRegisters(Block):
             op: self.readable(
                 f"completed_{op.name.lower()}", 64, f"{op.name} requests that were not refused."
             )
-            for op in Op
+            for op in sorted(Op)
+            if not op.definition.administrative
         }
 
 
@@ -159,11 +163,13 @@ class QueueRegisters(Block):
         self.request_tail = self.writable(
             "request_tail", POSITION_BITS, "Doorbell: 64-byte units that the host has written."
         )
-        self.completion_head = self.writable(
-            "completion_head", POSITION_BITS, "Doorbell: completions that the host has read."
-        )
         self.completion_tail = self.readable(
-            "completion_tail", POSITION_BITS, "Completions that the card has written."
+            "completion_tail", POSITION_BITS, "Slots that the card has filled with completions."
+        )
+        self.admin_token = self.writable(
+            "admin_token",
+            ADMIN_TOKEN_BITS,
+            "A request whose tag has this upper half is an administrator's. 0 matches none.",
         )
 
     def _ring_address(self, ring: str) -> Any:

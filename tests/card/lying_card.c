@@ -1,6 +1,7 @@
 /*
  * Plays a card that lies to the ring logic. Two requests are in flight, and the first is answered
- * truly. The arguments spoil the second answer: OFFSET XOR, or "tail" VALUE, or "replay" 0.
+ * truly. The arguments corrupt the second answer: OFFSET XOR, or "tail" VALUE, or "replay" 0.
+ * A third argument gives the requests checksums ("sealed"), or an administrator ("admin").
  * Prints each completion's owner, tag and status, and what reaping returned.
  */
 #include <stdio.h>
@@ -22,18 +23,29 @@ void eccp_write32(struct eccp_bus *bus, u32 reg, u32 value)
 	(void)bus, (void)reg, (void)value;
 }
 
+void get_random_bytes(void *bytes, size_t size)
+{
+	memset(bytes, 0x5a, size);
+}
+
 static void print(void *owner, const struct eccp_header *completion)
 {
+	assert(!completion[1].version); /* the body's first byte, which a test corrupts */
 	printf("%s %d %d\n", (const char *)owner, (int)le64toh(completion->tag),
 	       le16toh(completion->status));
 }
 
-static void submit(struct eccp_ring *ring, u64 tag, char *owner)
+static void submit(struct eccp_ring *ring, u64 tag, char *owner, const char *kind)
 {
 	struct eccp_header request[2] = { { .length = htole16(sizeof(request)),
 					    .tag = htole64(tag) } };
+	bool admin = !strcmp(kind, "admin");
 
-	if (eccp_ring_submit(ring, request, sizeof(request), owner))
+	if (admin)
+		request->op = ECCP_FIRST_ADMINISTRATIVE_OP;
+	if (!strcmp(kind, "sealed"))
+		eccp_seal_request(request, (u32)tag);
+	if (eccp_ring_submit(ring, request, sizeof(request), owner, admin))
 		abort();
 }
 
@@ -41,19 +53,21 @@ int main(int argc, char **argv)
 {
 	static _Alignas(8) u8 requests[ECCP_RING_BYTES], completions[ECCP_RING_BYTES];
 	static struct eccp_ring ring;
-	u8 *second = completions + ECCP_MAX_COMPLETION_BYTES;
+	u8 *second = completions + ECCP_COMPLETION_SLOT_BYTES;
 	struct eccp_bus bus = { .completion_tail = 2 };
+	const char *kind = argc > 3 ? argv[3] : "";
 	u32 value;
 
-	if (argc != 3)
+	if (argc < 3)
 		return 2;
 	eccp_ring_init(&ring, &bus, 0, (struct eccp_ring_memory){ requests, 0 },
 		       (struct eccp_ring_memory){ completions, 0 });
-	submit(&ring, 11, "alice");
-	submit(&ring, 22, "bob");
+	eccp_ring_start(&ring);
+	submit(&ring, 11, "alice", kind);
+	submit(&ring, 22, "bob", kind);
 	eccp_ring_kick(&ring);
-	memcpy(completions, requests, ECCP_RECORD_ALIGN);
-	memcpy(second, requests + ECCP_RECORD_ALIGN, ECCP_RECORD_ALIGN);
+	eccp_answer((void *)completions, (void *)requests, 0, ECCP_RECORD_ALIGN);
+	eccp_answer((void *)second, (void *)(requests + ECCP_RECORD_ALIGN), 0, ECCP_RECORD_ALIGN);
 
 	value = strtoul(argv[2], NULL, 0);
 	if (!strcmp(argv[1], "tail"))

@@ -44,6 +44,10 @@ def nops(tags):
     return [record(Op.NOP, tag) for tag in tags]
 
 
+def echo(tag, data):
+    return record(Op.ECHO, tag, data, reserved=struct.pack("<2xH", len(data)))
+
+
 def keygen(tag, key):
     return record(Op.KEYGEN, tag, key.to_bytes(32) + bytes(range(1, 33)), curve=P256.id)
 
@@ -111,8 +115,8 @@ class Channel:
         return Channel(ours)
 
     def counters(self):
-        values = struct.unpack_from("<20Q", self.ask(record(COUNTERS)).body)
-        names = ("busy_cycles", "products", "refused", "faults", *range(16))
+        values = struct.unpack_from("<20Q48xQ", self.ask(record(COUNTERS)).body)
+        names = ("busy_cycles", "products", "refused", "faults", *range(16), "corrupted")
         return dict(zip(names, values, strict=True))
 
 

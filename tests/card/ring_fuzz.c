@@ -6,26 +6,34 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/record.h"
 #include "core/ring.h"
 
 /* Every word of a request's operands, and so of its results, is this plus its number. */
 #define SECRET 0x5ec2e70000000000ULL
 #define SECRET_MASK 0xffffff0000000000ULL
-#define SLOT_BYTES ECCP_MAX_COMPLETION_BYTES
+#define SLOT_BYTES ECCP_COMPLETION_SLOT_BYTES
 
 struct eccp_bus {
 	u16 request_tail, request_head;
 	u32 completion_tail;
 };
 
+union record {
+	struct eccp_header header;
+	u8 bytes[ECCP_MAX_REQUEST_BYTES];
+};
+
 struct owner {
+	struct eccp_header request;
 	u64 number;
 };
 
 static struct eccp_ring ring;
 static struct eccp_bus card;
-static union eccp_record admitted[ECCP_COMPLETION_SLOTS], last_completion;
+static union record admitted[ECCP_QUEUE_DEPTH];
+static u8 last_slot[SLOT_BYTES];
+static u16 last_position; /* of the newest completion */
+static bool has_lied; /* since the last reset */
 static size_t admitted_count;
 static u64 submitted, answered, aborted, resets;
 
@@ -40,12 +48,18 @@ void eccp_write32(struct eccp_bus *bus, u32 reg, u32 value)
 		bus->request_tail = (u16)value;
 }
 
+void get_random_bytes(void *bytes, size_t size)
+{
+	for (u8 *byte = bytes; size--; byte++)
+		*byte = (u8)random();
+}
+
 static size_t below(size_t limit)
 {
 	return (size_t)random() % limit;
 }
 
-static u64 *words_of(union eccp_record *record)
+static u64 *words_of(union record *record)
 {
 	return (u64 *)(&record->header + 1);
 }
@@ -58,7 +72,9 @@ static void complete(void *context, const struct eccp_header *completion)
 	struct owner *owner = context;
 
 	assert(le64toh(completion->tag) == owner->number);
-	assert(length >= ECCP_RECORD_ALIGN && length <= SLOT_BYTES);
+	assert(length >= ECCP_RECORD_ALIGN && length <= le16toh(owner->request.length));
+	assert(eccp_completion_is_intact(completion, &owner->request));
+	assert(has_lied || le16toh(completion->status) != ECCP_RECORD_STATUS_CORRUPTED);
 	for (size_t i = 0; i < (length - ECCP_HEADER_BYTES) / sizeof(u64); i++)
 		assert((words[i] & SECRET_MASK) != SECRET || words[i] == SECRET + owner->number);
 	if (le16toh(completion->status) == ECCP_CHANNEL_STATUS_ABORTED)
@@ -68,17 +84,25 @@ static void complete(void *context, const struct eccp_header *completion)
 	free(owner);
 }
 
+/* Most requests are short, or the rings would never hold many. */
 static void submit(void)
 {
-	size_t length = ECCP_RECORD_ALIGN * (1 + below(ECCP_MAX_REQUEST_BYTES / ECCP_RECORD_ALIGN));
-	union eccp_record request = { .header = { .length = htole16(length) } };
+	size_t limit = below(50) ? ECCP_MAX_FIXED_BYTES : ECCP_MAX_REQUEST_BYTES;
+	size_t length = ECCP_RECORD_ALIGN * (1 + below(limit / ECCP_RECORD_ALIGN));
 	struct owner *owner = malloc(sizeof(*owner));
+	static union record request;
 
-	owner->number = submitted;
-	request.header.tag = htole64(submitted);
+	request.header = (struct eccp_header){
+		.op = ECCP_RECORD_OP_ECHO,
+		.length = htole16(length),
+		.tag = htole64(submitted),
+		.data_length = htole16(length - ECCP_HEADER_BYTES),
+	};
 	for (size_t i = 0; i < (length - ECCP_HEADER_BYTES) / sizeof(u64); i++)
 		words_of(&request)[i] = SECRET + submitted;
-	if (eccp_ring_submit(&ring, &request, length, owner) == 0)
+	eccp_seal_request(&request.header, (u32)submitted);
+	*owner = (struct owner){ request.header, submitted };
+	if (eccp_ring_submit(&ring, &request, length, owner, false) == 0)
 		submitted++;
 	else
 		free(owner);
@@ -86,7 +110,7 @@ static void submit(void)
 
 static void admit(void)
 {
-	union eccp_record *request = &admitted[admitted_count];
+	union record *request = &admitted[admitted_count];
 	size_t done = 0;
 
 	if (card.request_head == card.request_tail)
@@ -96,7 +120,7 @@ static void admit(void)
 
 		memcpy(request->bytes + done, ring.requests.cpu + at, ECCP_RECORD_ALIGN);
 		done += ECCP_RECORD_ALIGN;
-	} while (done < eccp_record_length(request));
+	} while (done < le16toh(request->header.length));
 	admitted_count++;
 }
 
@@ -105,27 +129,32 @@ static u8 *slot_at(size_t position)
 	return ring.completions.cpu + position % ECCP_COMPLETION_SLOTS * SLOT_BYTES;
 }
 
-/* Answers any one request, with as much of itself as a slot holds. */
+/* Echoes any one request. */
 static void answer(void)
 {
 	if (!admitted_count)
 		return;
-	size_t chosen = below(admitted_count);
+	union record *chosen = &admitted[below(admitted_count)];
+	union record *newest = &admitted[--admitted_count];
+	size_t length = le16toh(chosen->header.length);
 
-	last_completion = admitted[chosen];
-	admitted[chosen] = admitted[--admitted_count];
-	if (eccp_record_length(&last_completion) > SLOT_BYTES)
-		last_completion.header.length = htole16(SLOT_BYTES);
-	memcpy(slot_at(card.completion_tail), &last_completion,
-	       eccp_record_length(&last_completion));
-	card.completion_tail = (u16)(card.completion_tail + 1);
+	eccp_seal_completion(&chosen->header);
+	memcpy(last_slot, chosen, SLOT_BYTES);
+	last_position = (u16)card.completion_tail;
+	for (size_t at = 0; at < length; at += SLOT_BYTES) {
+		memcpy(slot_at(card.completion_tail), chosen->bytes + at,
+		       length - at < SLOT_BYTES ? length - at : SLOT_BYTES);
+		card.completion_tail = (u16)(card.completion_tail + 1);
+	}
+	memmove(chosen, newest, le16toh(newest->header.length));
 }
 
 static void lie(void)
 {
-	u8 *newest = slot_at(card.completion_tail - 1);
+	u8 *newest = slot_at(last_position);
 	u8 *any = slot_at(below(ECCP_COMPLETION_SLOTS));
 
+	has_lied = true;
 	switch (below(7)) {
 	case 0:
 		for (size_t flips = 1 + below(3); flips; flips--)
@@ -140,7 +169,7 @@ static void lie(void)
 			any[i] = (u8)random();
 		break;
 	case 3:
-		memcpy(slot_at(card.completion_tail), &last_completion, SLOT_BYTES);
+		memcpy(slot_at(card.completion_tail), last_slot, SLOT_BYTES);
 		card.completion_tail = (u16)(card.completion_tail + 1);
 		break;
 	case 4:
@@ -164,6 +193,7 @@ static void reset(void)
 	card = (struct eccp_bus){ 0 };
 	admitted_count = 0;
 	eccp_ring_abort(&ring, complete);
+	has_lied = false;
 	assert(answered + aborted == submitted && !eccp_ring_oldest(&ring));
 	assert(is_wiped(ring.requests.cpu, ECCP_RING_BYTES));
 	assert(is_wiped(ring.completions.cpu, ECCP_RING_BYTES));
@@ -174,10 +204,11 @@ static void reap(void)
 {
 	int reaped = eccp_ring_reap(&ring, complete);
 
+	assert(reaped >= 0 || has_lied);
 	if (reaped < 0)
 		reset();
-	for (; reaped > 0; reaped--)
-		assert(is_wiped(slot_at(card.completion_tail - reaped), SLOT_BYTES));
+	assert(has_lied || is_wiped(ring.completions.cpu, ECCP_RING_BYTES));
+	assert(is_wiped(ring.completion.bytes, sizeof(ring.completion)));
 	assert(ring.in_flight || is_wiped(ring.requests.cpu, ECCP_RING_BYTES));
 }
 

@@ -1,14 +1,14 @@
-"""The queue engine on each PHY, mostly under a driver that does what ours never would."""
+"""The queues and the router on each PHY, mostly under a driver that does what ours never would."""
 
 import subprocess
 
 import pytest
 
-from gateware.contract import MAX_COMPLETION_BYTES, RECORD_ALIGN, Op, Status
+from gateware.contract import ADMINISTRATIVE_OPS, MAX_REQUEST_BYTES, RECORD_ALIGN, Op, Status
+from gateware.contract.rings import COMPLETION_SLOT_BYTES, RING_BYTES
 from gateware.profiles import PROFILES
-from gateware.queues.geometry import COMPLETION_SLOTS, RING_BYTES
 from gateware.shell.registers import BLOCKS, PAGE_BYTES
-from tests.card.rig import ROOT, Completion, keygen, nops, public_key, record
+from tests.card.rig import ROOT, Completion, echo, keygen, nops, public_key, record
 
 ADDRESSES = {
     f"{block.name}_{csr.name}": address for block in BLOCKS for address, csr in block().addresses()
@@ -55,7 +55,7 @@ class Bus:
         return self.read("queue_completion_tail", queue)
 
     def outcome(self, queue, slot):
-        start = (2 * queue + 1) * RING_BYTES + slot * MAX_COMPLETION_BYTES
+        start = (2 * queue + 1) * RING_BYTES + slot * COMPLETION_SLOT_BYTES
         found = Completion.parse(bytes(self.do("load", start + i) for i in range(RECORD_ALIGN)))
         return found.tag, found.status
 
@@ -70,7 +70,7 @@ def bus(each_phy):
         yield bus
 
 
-@pytest.mark.parametrize("length", [0, 65, 576, 0xFFC0])
+@pytest.mark.parametrize("length", [0, 65, MAX_REQUEST_BYTES + RECORD_ALIGN, 0xFFC0])
 def test_an_impossible_length_costs_one_unit(bus, length):
     bus.post(0, [record(Op.NOP, 1, length=length), record(Op.NOP, 2)])
     bus.run()
@@ -89,18 +89,38 @@ def test_half_a_record_holds_up_only_its_own_queue(bus):
     assert bus.outcome(0, 0) == (1, Status.BAD_RECORD)
 
 
-def test_a_full_completion_ring_holds_up_only_its_own_queue(bus):
-    bus.post(0, nops(range(COMPLETION_SLOTS + 50)))
-    bus.run(20_000)
-    bus.post(1, nops([7]))
+def test_a_long_record_waits_for_its_whole_doorbell(bus):
+    """More than a window of it is there, so only the doorbell tells that it is not whole."""
+    whole = echo(1, bytes(4000))
+    bus.post(0, [whole[:-RECORD_ALIGN]])
     bus.run()
-    assert (bus.completed(0), bus.completed(1)) == (COMPLETION_SLOTS, 1)
-    assert bus.outcome(0, 0) == (0, Status.OK)
+    bus.post(1, nops([2]))
+    bus.run()
+    assert (bus.completed(0), bus.completed(1)) == (0, 1)
+    bus.post(0, [whole[-RECORD_ALIGN:]])
+    bus.run()
+    assert bus.completed(0) == len(whole) // COMPLETION_SLOT_BYTES + 1
 
-    bus.write("queue_completion_head", 1)
-    bus.run()
-    assert bus.completed(0) == COMPLETION_SLOTS + 1
-    assert bus.outcome(0, 0) == (COMPLETION_SLOTS, Status.OK)
+
+@pytest.mark.parametrize("each_phy", ["small"])
+def test_an_administrative_operation_needs_its_own_queues_token(bus):
+    """No such operation exists yet, so one that passes the check is unsupported."""
+    token, first, last = 0x12345679, ADMINISTRATIVE_OPS[0], ADMINISTRATIVE_OPS[-1]
+    bus.write("queue_admin_token", token)
+    cases = [
+        (0, first, token, Status.UNSUPPORTED),
+        (0, last, token, Status.UNSUPPORTED),
+        (0, first, 0, Status.FORBIDDEN),
+        (0, last, token ^ 1 << 31, Status.FORBIDDEN),
+        (0, first - 1, 0, Status.UNSUPPORTED),
+        (0, last + 1, 0, Status.UNSUPPORTED),
+        (1, first, token, Status.FORBIDDEN),
+        (1, first, 0, Status.FORBIDDEN),
+    ]
+    for queue, op, shown, status in cases:
+        bus.post(queue, [record(op, shown << 32)])
+        bus.run()
+        assert bus.outcome(queue, bus.completed(queue) - 1) == (shown << 32, status)
 
 
 def test_the_tail_never_reaches_the_host_before_the_completion(bus):

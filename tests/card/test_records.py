@@ -5,10 +5,18 @@ import struct
 
 import pytest
 
-from gateware.contract import CONTRACT_VERSION, MAX_REQUEST_BYTES, RECORD_ALIGN, Op, Status
+from gateware.contract import (
+    CONTRACT_VERSION,
+    MAX_FIXED_BYTES,
+    MAX_REQUEST_BYTES,
+    RECORD_ALIGN,
+    Engine,
+    Op,
+    Status,
+)
 from gateware.contract.curves import CURVES, P256
+from gateware.contract.rings import POSITION_BITS
 from gateware.profiles import PROCESSOR_HZ, PROFILES
-from gateware.queues.geometry import POSITION_BITS
 from tests.card.rig import (
     ATTACH,
     COUNTERS,
@@ -30,7 +38,7 @@ def test_the_card_describes_itself(start_simulator, name):
     answer = channel.ask(record(DESCRIBE, tag=7))
     assert (answer.op, answer.status, answer.tag) == (DESCRIBE, Status.OK, 7)
     simulated, contexts = 1, 32
-    assert struct.unpack_from("<6IQI", answer.body) == (
+    assert struct.unpack_from("<6IQII", answer.body) == (
         CONTRACT_VERSION,
         simulated,
         profile.cores,
@@ -39,6 +47,7 @@ def test_the_card_describes_itself(start_simulator, name):
         sum(1 << op for op in Op),
         sum(1 << curve.id for curve in CURVES),
         contexts,
+        1 << Engine.PROCESSOR,
     )
 
 
@@ -70,11 +79,11 @@ def test_completions_overtake_each_other(channel):
         (record(UNKNOWN_OP, 1), Status.UNSUPPORTED),
         (record(Op.KEYGEN, 1, bytes(64), curve=0xFFFF), Status.UNSUPPORTED),
         (record(Op.NOP, 1, status=1), Status.BAD_RECORD),
-        (record(Op.NOP, 1, reserved=b"\1"), Status.BAD_RECORD),
+        (record(Op.NOP, 1, reserved=b"\2"), Status.BAD_RECORD),
         (record(Op.SIGN, 1, curve=P256.id), Status.BAD_RECORD),
         (record(Op.KEYGEN, 1, bytes(480), curve=P256.id), Status.BAD_RECORD),
         (record(DESCRIBE, 1, version=2), Status.UNSUPPORTED),
-        (record(DESCRIBE, 1, reserved=b"\1"), Status.BAD_RECORD),
+        (record(DESCRIBE, 1, reserved=b"\2"), Status.BAD_RECORD),
         (record(COUNTERS, 1, bytes(64)), Status.BAD_RECORD),
         (record(ATTACH, 1), Status.BAD_RECORD),
     ],
@@ -119,7 +128,7 @@ def test_real_work_survives_among_random_records(start_simulator, host):
     keys = {tag: draw.randrange(1, P256.n) for tag in range(0, 1500, 50)}
 
     def noise(tag):
-        body = draw.randbytes(draw.randrange(32, MAX_REQUEST_BYTES - 31))
+        body = draw.randbytes(draw.randrange(32, MAX_FIXED_BYTES - 31))
         return record(draw.randrange(8), tag, body, curve=draw.choice((0, P256.id)), status=1)
 
     requests = [keygen(tag, keys[tag]) if tag in keys else noise(tag) for tag in range(1500)]

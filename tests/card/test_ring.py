@@ -5,12 +5,13 @@ import subprocess
 
 import pytest
 
-from gateware.contract import header_bits
+from gateware.contract import HEADER_BYTES, Status, header_bits
 from tests.card.rig import ABORTED, ROOT
 
 REFUSED = f"reaped {-errno.EIO}"
-OP, CURVE, LENGTH, STATUS, TAG = (
-    header_bits(name).start // 8 for name in ("op", "curve", "length", "status", "tag")
+OP, CURVE, LENGTH, STATUS, TAG, FLAGS, SEQUENCE, CHECKSUM = (
+    header_bits(name).start // 8
+    for name in ("op", "curve", "length", "status", "tag", "flags", "sequence", "checksum")
 )
 
 
@@ -19,8 +20,9 @@ def events(*lie):
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
 
 
-def test_true_completions_reach_their_owners():
-    assert events("tail", 2) == ["alice 11 0", "bob 22 0", "reaped 2"]
+@pytest.mark.parametrize("kind", ["plain", "sealed", "admin"])
+def test_true_completions_reach_their_owners(kind):
+    assert events("tail", 2, kind) == ["alice 11 0", "bob 22 0", "reaped 2"]
 
 
 @pytest.mark.parametrize(
@@ -41,6 +43,16 @@ def test_true_completions_reach_their_owners():
 )
 def test_a_senseless_completion_reaches_nobody(lie):
     assert events(*lie) == ["alice 11 0", REFUSED, f"bob 22 {ABORTED}"]
+
+
+@pytest.mark.parametrize("place", [OP, CURVE, STATUS, FLAGS, SEQUENCE, CHECKSUM, HEADER_BYTES])
+def test_a_corrupted_completion_is_withheld_and_needs_no_reset(place):
+    assert events(place, 1, "sealed") == ["alice 11 0", f"bob 22 {Status.CORRUPTED}", "reaped 2"]
+
+
+def test_an_administrator_is_never_told_forbidden():
+    assert events(STATUS, int(Status.FORBIDDEN), "admin")[1] == REFUSED
+    assert events(STATUS, int(Status.FORBIDDEN), "plain")[1] == f"bob 22 {Status.FORBIDDEN}"
 
 
 @pytest.mark.parametrize("tail", [3, 0xFFFF, 0x10002, 0xFFFFFFFE])

@@ -1,24 +1,28 @@
-"""docs/contract.md once more, written from that page and without gateware/contract.py."""
+"""docs/contract.md once more, written from that page and without the contract's table."""
 
 import struct
 
 from cryptography.hazmat.primitives.asymmetric import ec, x25519
 
+from gateware.contract.checksum import crc32c
 from gateware.contract.curves import CURVES, Montgomery
 from tests.processor.reference import multiple, signature
 from tests.support.jobs import group_of
 
-HEADER = struct.Struct("<BBHHHQ16s")
-NOP, SIGN, VERIFY, KEYGEN, ECDH = range(5)
+HEADER = struct.Struct("<BBHHHQHHIII")
+NOP, SIGN, VERIFY, KEYGEN, ECDH, ECHO = range(6)
 OK, BAD_SIGNATURE, BAD_RECORD, UNSUPPORTED, BAD_KEY, BAD_POINT, BAD_RANDOM = range(7)
+CORRUPTED, FORBIDDEN = 8, 9
+ADMINISTRATIVE = range(16, 32)
 OPERANDS = {
     NOP: (),
+    ECHO: (),
     SIGN: ("key", "nonce", "digest", "blind"),
     VERIFY: ("x", "y", "r", "s", "digest"),
     KEYGEN: ("key", "blind"),
     ECDH: ("key", "x", "y", "blind"),
 }
-SUPPORTED = {(NOP, 0): None} | {
+SUPPORTED = {(NOP, 0): None, (ECHO, 0): None} | {
     (op, curve.id): curve
     for curve in CURVES
     for op in ((KEYGEN, ECDH) if isinstance(curve, Montgomery) else (SIGN, VERIFY, KEYGEN, ECDH))
@@ -31,7 +35,7 @@ def operand_size(curve, name=""):
 
 def pack(op, curve_id, tag, body, status=0):
     length = -(-(HEADER.size + len(body)) // 64) * 64
-    return (HEADER.pack(1, op, curve_id, length, status, tag, b"") + body).ljust(length, b"\0")
+    return (HEADER.pack(1, op, curve_id, length, status, tag, *[0] * 5) + body).ljust(length, b"\0")
 
 
 def is_on(curve, x, y):
@@ -86,9 +90,32 @@ def compute(op, curve, operands, private_keys):
     return OK, (int.from_bytes(shared),)
 
 
+def crc_of(record):
+    return crc32c(record[:8] + bytes(8) + record[16:28] + bytes(4) + record[32:])
+
+
+def seal(record, sequence, complement=0):
+    record = record[:16] + b"\1" + record[17:24] + sequence.to_bytes(4, "little") + record[28:]
+    return record[:28] + (crc_of(record) ^ complement).to_bytes(4, "little") + record[32:]
+
+
 def allowed_completions(request, private_keys):
     """Byte for byte. A request with several defects may be refused for any of them."""
-    version, op, curve_id, _, status, tag, reserved = HEADER.unpack_from(request)
+    _, op, curve_id, _, _, tag, flags, _, _, sequence, checksum = HEADER.unpack_from(request)
+    if not flags & 1:
+        return plain_completions(request, private_keys)
+    allowed = {pack(op, curve_id, tag, b"", CORRUPTED)}
+    if checksum == crc_of(request):
+        plain = request[:16] + bytes([request[16] - 1]) + request[17:24] + bytes(8) + request[32:]
+        allowed = plain_completions(plain, private_keys)
+    return {seal(completion, sequence, complement=0xFFFFFFFF) for completion in allowed}
+
+
+def plain_completions(request, private_keys):
+    version, op, curve_id, _, status, tag, flags, data_length, *zeros = HEADER.unpack_from(request)
+    if op in ADMINISTRATIVE and version == 1:
+        # The test may run as an administrator, or as an ordinary user.
+        return {pack(op, curve_id, tag, b"", refusal) for refusal in (FORBIDDEN, UNSUPPORTED)}
     if version != 1 or (op, curve_id) not in SUPPORTED:
         return {pack(op, curve_id, tag, b"", UNSUPPORTED)}
     curve, operands, start = SUPPORTED[op, curve_id], {}, HEADER.size
@@ -96,8 +123,11 @@ def allowed_completions(request, private_keys):
         operands[name] = int.from_bytes(
             request[start : (start := start + operand_size(curve, name))]
         )
-    if status or any(reserved) or len(request) != -(-start // 64) * 64:
+    stray = status or flags or any(zeros) or (data_length and op != ECHO)
+    if stray or len(request) != -(-(start + data_length) // 64) * 64:
         return {pack(op, curve_id, tag, b"", BAD_RECORD)}
+    if op == ECHO:
+        return {request}
 
     defects = set(operand_defects(curve, operands) if curve else ())
     if any(request[start:]):

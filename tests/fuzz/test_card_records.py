@@ -38,11 +38,11 @@ class Fuzzer:
         candidates += [value ^ 1 << self._draw.randrange(bits) for _ in range(6)]
         return self._draw.choice(candidates) % (1 << bits)
 
-    def good(self, spoiled_operands=0):
+    def good(self, odd_operands=0):
         draw, curve = self._draw, draw_curve(self._draw)
         op = draw.choice([op for op, curve_id in model.SUPPORTED if curve_id == curve.id])
         operands, names = self._operands(curve), model.OPERANDS[op]
-        for name in draw.sample(names, spoiled_operands):
+        for name in draw.sample(names, odd_operands):
             operands[name] = self._edge(curve, operands[name], 8 * model.operand_size(curve, name))
         body = b"".join(operands[name].to_bytes(model.operand_size(curve, name)) for name in names)
         return bytearray(model.pack(op, curve.id, 0, body))
@@ -77,10 +77,16 @@ class Fuzzer:
         record[start:] = self._draw.randbytes(len(record) - start)
         return record
 
+    def echo(self):
+        size = self._draw.randrange(1000)
+        record = bytearray(model.pack(model.ECHO, 0, 0, self._draw.randbytes(size)))
+        record[18:20] = (size + self._draw.choice((0, 0, 1, 40))).to_bytes(2, "little")
+        return record
+
     def requests(self, count):
         makers = self.good, self.odd_operands, self.odd_ending
-        makers += self.odd_header, self.odd_length, self.noise
-        records = (make() for make in self._draw.choices(makers, (2, 4, 1, 5, 2, 2), k=count))
+        makers += self.odd_header, self.odd_length, self.noise, self.echo
+        records = (make() for make in self._draw.choices(makers, (2, 4, 1, 5, 2, 2, 1), k=count))
         for tag, record in enumerate(r for r in records if r[1] not in CHANNEL_OPS):
             record[TAG] = tag.to_bytes(8, "little")
             yield bytes(record)
@@ -100,4 +106,4 @@ def test_each_record_gets_the_completion_that_the_contract_gives_it(socket_paths
     ]
     assert unexpected == []
     statuses = Counter(model.HEADER.unpack_from(completion)[4] for completion in completions)
-    assert statuses.keys() == set(range(model.BAD_RANDOM + 1))
+    assert statuses.keys() >= set(range(model.BAD_RANDOM + 1))

@@ -5,7 +5,7 @@ import select
 import pytest
 
 from gateware.contract import MAX_REQUEST_BYTES, RECORD_ALIGN, Op, Status
-from gateware.queues.geometry import COMPLETION_SLOTS, RING_BYTES
+from gateware.contract.rings import QUEUE_DEPTH, RING_BYTES
 from tests.card.rig import (
     ATTACH,
     CHANNEL_DEPTH,
@@ -104,7 +104,7 @@ def test_channels_past_the_descriptor_limit_are_refused(guest):
 
 def test_pending_counts_what_waits_and_what_is_in_flight(guest):
     full, afterwards = guest.call(scenarios.count_pending)
-    assert COMPLETION_SLOTS < full <= CHANNEL_DEPTH
+    assert QUEUE_DEPTH < full <= CHANNEL_DEPTH
     assert afterwards == 0
 
 

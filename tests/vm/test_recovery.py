@@ -8,7 +8,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from gateware.contract import Op, Status
 from gateware.contract.curves import P192, P256
-from gateware.queues.geometry import RING_BYTES
+from gateware.contract.rings import RING_BYTES
 from gateware.shell.registers import ERRORS
 from tests.card.rig import ABORTED, SELF_TEST, nops, public_key, record
 from tests.support.libeccp import Call, Outcome

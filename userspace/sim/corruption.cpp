@@ -57,7 +57,7 @@ bool corrupt_answer(Answer& answer, Fault fault) {
 // Each of these in turn: a tag with one bit wrong, a length past the slot, a status that is not
 // the card's to give, and noise throughout.
 bool Garbler::garble(Tlp& write) {
-    if (write.address % ECCP_MAX_COMPLETION_BYTES != 0) return false;
+    if (write.address % ECCP_COMPLETION_SLOT_BYTES != 0) return false;
     auto& bytes = write.payload;
     switch (turn_++ % 4) {
         case 0: bytes.at(offsetof(eccp_header, tag) + random_() % sizeof(uint64_t)) ^= 1; break;

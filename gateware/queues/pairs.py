@@ -1,4 +1,4 @@
-"""The queue engine: joins the parts of this package, and puts them on the PCIe endpoint."""
+"""Joins the parts of this package, and puts them on the PCIe endpoint."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -14,7 +14,7 @@ from gateware.queues.writer import CompletionWriter
 from gateware.shell.registers import QueueRegisters
 
 
-class QueueEngine(LiteXModule):
+class QueuePairs(LiteXModule):
     """Requests leave by `source`, and their completions come back by `sink`.
 
     fetcher -> reads <-> host -> framer -> source        sink -> writer -> host

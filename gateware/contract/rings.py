@@ -1,0 +1,20 @@
+"""The rings in host memory. Each queue has one for requests and one for completions."""
+
+from gateware.contract.records import MAX_COMPLETION_BYTES, MAX_REQUEST_BYTES
+
+# A ring is aligned to its size, so an address is a base and an offset side by side.
+RING_BYTES = 1 << 16
+POSITION_BITS = 16  # positions run freely and wrap, so a full ring differs from an empty one
+
+# A slot is one PCIe packet of the smallest Max Payload Size, so every host accepts it.
+COMPLETION_SLOT_BYTES = 128
+COMPLETION_SLOTS = RING_BYTES // COMPLETION_SLOT_BYTES
+
+MAX_QUEUES = 16
+QUEUE_DEPTH = 256  # requests that the host keeps in flight on one queue
+
+# An administrator's request has its queue's token in the upper bits of its tag.
+ADMIN_TOKEN_BITS = 32
+
+if max(MAX_REQUEST_BYTES, MAX_COMPLETION_BYTES) > RING_BYTES:
+    raise ValueError("a record does not fit a ring")

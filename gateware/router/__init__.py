@@ -1,0 +1,1 @@
+"""Sends each request to the engine that serves it, and merges the engines' completions."""

@@ -1,0 +1,78 @@
+"""Checks a request's header against the contract's table."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from litex.gen import LiteXModule
+from migen import Cat, If, Signal
+
+from gateware.contract import (
+    ADMINISTRATIVE_OPS,
+    CONTRACT_VERSION,
+    RECORD_ALIGN,
+    Flag,
+    Format,
+    Op,
+    Status,
+    record_format,
+)
+from gateware.contract.formats import fixed_bytes, is_variable
+
+# The statuses that a header alone can decide, in the order of a verdict's bits. NOP has OK.
+VERDICTS = (Status.OK, Status.BAD_RECORD, Status.UNSUPPORTED, Status.FORBIDDEN)
+NOP = record_format(Op.NOP)
+
+
+def verdict_of(status: Status) -> int:
+    return 1 << VERDICTS.index(status)
+
+
+def any_of(conditions: Iterable[Any]) -> Any:
+    return Cat(*conditions) != 0
+
+
+class HeaderDecoder(LiteXModule):
+    """Sets exactly one bit of `engine` and `verdict`. Engine i serves the formats `served[i]`."""
+
+    def __init__(self, header: Any, privileged: Any, served: Sequence[Sequence[Format]]) -> None:
+        self.engine = Signal(len(served))
+        self.verdict = Signal(len(VERDICTS))
+
+        formats = [NOP, *(each for group in served for each in group)]
+        matches = {each: Signal(name="is_format") for each in formats}
+        if len(matches) != len(formats):
+            raise ValueError("two engines serve the same operation on the same algorithm")
+        for each, match in matches.items():
+            self.comb += match.eq((header.op == int(each.op)) & (header.curve == each.algorithm.id))
+
+        current = header.version == CONTRACT_VERSION
+        administrative = (header.op >= ADMINISTRATIVE_OPS[0]) & (
+            header.op <= ADMINISTRATIVE_OPS[-1]
+        )
+        fits = any_of(match & lengths_fit(header, each) for each, match in matches.items())
+        self.comb += (
+            If(current & administrative & ~privileged, self._answer(Status.FORBIDDEN))
+            .Elif(~current | ~any_of(matches.values()), self._answer(Status.UNSUPPORTED))
+            .Elif(~fits | has_stray_bits(header), self._answer(Status.BAD_RECORD))
+            .Elif(matches[NOP], self._answer(Status.OK))
+            .Else(self.engine.eq(Cat(any_of(map(matches.get, group)) for group in served)))
+        )
+
+    def _answer(self, status: Status) -> Any:
+        return self.verdict.eq(verdict_of(status))
+
+
+def lengths_fit(header: Any, layout: Format) -> Any:
+    length_fits = header.length == layout.request_bytes()
+    if is_variable(layout.operands):
+        padded = header.data_length + (fixed_bytes(layout.operands) + RECORD_ALIGN - 1)
+        length_fits = header.length == padded & (1 << len(padded)) - RECORD_ALIGN
+    return length_fits & (header.data_length <= layout.max_data_length)
+
+
+def has_stray_bits(header: Any) -> Any:
+    unknown_flags = header.flags & (1 << len(header.flags)) - 1 - sum(Flag)
+    unchecked = (header.flags & int(Flag.CHECKSUM)) == 0
+    return any_of((header.status, header.reserved, unknown_flags)) | (
+        unchecked & any_of((header.sequence, header.checksum))
+    )

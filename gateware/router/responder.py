@@ -1,0 +1,115 @@
+"""Answers the requests that need no engine: NOP, and those whose header is refused."""
+
+from typing import Any
+
+from litex.gen import LiteXModule
+from litex.soc.interconnect import stream
+from migen import FSM, Case, If, Mux, NextState, NextValue, Record, Signal
+
+from gateware.contract import CONTRACT_VERSION, RECORD_ALIGN, Flag, Status
+from gateware.contract.checksum import CHECKSUM_DWORD, UNCHECKED_DWORDS
+from gateware.crc import Crc32c, after_zeros
+from gateware.router.decoder import VERDICTS, any_of, verdict_of
+from gateware.streams.records import (
+    DWORD_BITS,
+    DWORDS_PER_UNIT,
+    HEADER_DWORDS,
+    HEADER_LAYOUT,
+    RECORD_LAYOUT,
+    HeaderTap,
+)
+
+
+def checked(dword: Any, index: Any) -> Any:
+    """What the checksum takes in place of a record's dword."""
+    return Mux(any_of(index == i for i in UNCHECKED_DWORDS), 0, dword)
+
+
+class Responder(LiteXModule):
+    """Verifies the checksum first, so that a corrupted request is never taken for a wrong one.
+
+    The verdict stays one-hot until its status is sent, and anything else means CORRUPTED.
+    """
+
+    def __init__(self) -> None:
+        self.sink = sink = stream.Endpoint([*RECORD_LAYOUT, ("verdict", len(VERDICTS))])
+        self.source = source = stream.Endpoint(RECORD_LAYOUT)
+
+        fields = ["op", "curve", "tag", "flags", "sequence", "checksum"]
+        self.request = request = HeaderTap(sink, fields)
+        self.crc = crc = Crc32c()
+        verdict, has_operands, checksummed = Signal.like(sink.verdict), Signal(), Signal()
+        self.comb += checksummed.eq((request.flags & int(Flag.CHECKSUM)) != 0)
+
+        count = Signal(max=DWORDS_PER_UNIT)
+        answer = self._answer(verdict, checksummed).raw_bits()
+        dwords = [answer[i : i + DWORD_BITS] for i in range(0, len(answer), DWORD_BITS)]
+        self.comb += [
+            Case(count, {i: source.data.eq(dword) for i, dword in enumerate(dwords)}),
+            source.last.eq(count == DWORDS_PER_UNIT - 1),
+        ]
+
+        self.fsm = fsm = FSM()
+        fsm.act(
+            "RECEIVE",
+            sink.ready.eq(1),
+            crc.enable.eq(sink.valid),
+            crc.data.eq(checked(sink.data, request.index)),
+            If(
+                sink.valid,
+                NextValue(verdict, sink.verdict),
+                NextValue(source.queue, sink.queue),
+                If((request.index == HEADER_DWORDS) & (sink.data != 0), NextValue(has_operands, 1)),
+                If(sink.last, NextState("VERIFY")),
+            ),
+        )
+        fsm.act(
+            "VERIFY",
+            crc.clear.eq(1),
+            If(checksummed & (crc.value != request.checksum), NextValue(verdict, 0)).Elif(
+                has_operands & (verdict == verdict_of(Status.OK)),
+                NextValue(verdict, verdict_of(Status.BAD_RECORD)),
+            ),
+            NextState("SEND"),
+        )
+        fsm.act(
+            "SEND",
+            source.valid.eq(1),
+            crc.enable.eq(source.ready),
+            crc.data.eq(checked(source.data, count)),
+            If(
+                source.ready,
+                NextValue(count, count + 1),
+                If(
+                    source.last,
+                    crc.clear.eq(1),
+                    request.clear.eq(1),
+                    NextValue(verdict, 0),
+                    NextValue(has_operands, 0),
+                    NextState("RECEIVE"),
+                ),
+            ),
+        )
+
+    def _answer(self, verdict: Any, checksummed: Any) -> Any:
+        answer, request = Record(HEADER_LAYOUT, name="answer"), self.request
+        remainder = Signal.like(self.crc.value)
+        statuses: dict[int | str, Any] = {"default": answer.status.eq(int(Status.CORRUPTED))}
+        statuses.update({verdict_of(each): answer.status.eq(int(each)) for each in VERDICTS})
+        self.comb += [
+            remainder.eq(~self.crc.value),
+            answer.version.eq(CONTRACT_VERSION),
+            answer.op.eq(request.op),
+            answer.curve.eq(request.curve),
+            answer.length.eq(RECORD_ALIGN),
+            Case(verdict, statuses),
+            answer.tag.eq(request.tag),
+            If(
+                checksummed,
+                answer.flags.eq(int(Flag.CHECKSUM)),
+                answer.sequence.eq(request.sequence),
+                # Only zeros remain when the checksum's turn comes.
+                answer.checksum.eq(after_zeros(remainder, DWORDS_PER_UNIT - CHECKSUM_DWORD)),
+            ),
+        ]
+        return answer
