@@ -9,10 +9,14 @@ from gateware.contract import FORMATS, Field, Format, Size
 from gateware.contract.formats import fixed_bytes, is_variable
 
 
+def operand_id(field: Field) -> str:
+    return f"ECCP_OPERAND_{field.name.upper()}"
+
+
 def field_row(field: Field) -> str:
     return (
         f'{{ "{field.name}", {field.offset}, {field.size}, {-(-field.bits // 8)}, '
-        f"ECCP_SIZE_{field.rule.name}, {field.secret:d} }}"
+        f"{operand_id(field)}, ECCP_SIZE_{field.rule.name}, {field.secret:d} }}"
     )
 
 
@@ -38,6 +42,7 @@ def parts() -> Iterator[str]:
 
     yield Template(Path(__file__).with_name("eccp_formats.h.in").read_text()).substitute(
         sizes=c_enum("eccp_size", Size),
+        operands="\n".join(f"\t{name}," for name in dict.fromkeys(map(operand_id, fields))),
         fields="\n".join(f"\t\t{field_row(field)}," for field in fields),
         formats="\n".join(f"\t\t{format_row(each)}," for each in FORMATS),
         cases="\n".join(
