@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include <openssl/pem.h>
+#include <openssl/pkcs12.h>
 
 #include "cards.h"
 #include "failure.h"
@@ -10,6 +11,26 @@
 #include "names.h"
 #include "output.h"
 #include "passphrase.h"
+
+/* OWASP's cost for PBKDF2-HMAC-SHA256. Its cost for scrypt takes more memory than OpenSSL allows. */
+#define PBKDF2_ITERATIONS 600000
+#define SALT_BYTES 16 /* NIST SP 800-132 */
+
+static void put_encrypted(BIO *pem, const EVP_PKEY *pair, const char *passphrase)
+{
+	PKCS8_PRIV_KEY_INFO *plain = EVP_PKEY2PKCS8(pair);
+	/* OpenSSL draws the salt and the IV. */
+	X509_ALGOR *scheme = PKCS5_pbe2_set_iv(EVP_aes_256_cbc(), PBKDF2_ITERATIONS, NULL,
+					       SALT_BYTES, NULL, NID_hmacWithSHA256);
+
+	must(plain && scheme);
+
+	X509_SIG *encrypted = PKCS8_set0_pbe(passphrase, (int)strlen(passphrase), plain, scheme);
+
+	PKCS8_PRIV_KEY_INFO_free(plain);
+	must(encrypted && PEM_write_bio_PKCS8(pem, encrypted));
+	X509_SIG_free(encrypted);
+}
 
 /* Empties the memory BIO into the output. */
 static void write_pem(struct output *output, BIO *pem)
@@ -27,9 +48,10 @@ static void write_key(const struct key *key, const char *passphrase, struct outp
 	EVP_PKEY *pair = key_to_openssl(key);
 	BIO *pem = must_have(BIO_new(BIO_s_secmem()));
 
-	must(PEM_write_bio_PKCS8PrivateKey(pem, pair, passphrase ? EVP_aes_256_cbc() : NULL,
-					   passphrase, passphrase ? (int)strlen(passphrase) : 0,
-					   NULL, NULL));
+	if (passphrase)
+		put_encrypted(pem, pair, passphrase);
+	else
+		must(PEM_write_bio_PKCS8PrivateKey(pem, pair, NULL, NULL, 0, NULL, NULL));
 	write_pem(private_file, pem);
 	if (public_file) {
 		must(PEM_write_bio_PUBKEY(pem, pair));
