@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import subprocess
 import termios
 import time
@@ -11,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.cli.user import ECCP
+from tests.java import jdk
 from tests.support.card import PATIENCE_SECONDS
 
 PASSPHRASE = "grüne Äpfel"
@@ -39,10 +41,22 @@ PRIVATE_FORMS = {
     "text above": converted("ec -in key.pem -text"),
     "parameters first": after("ecparam -name prime256v1"),
     "certificate first": after(CERTIFICATE),
+    "200 certificates first": lambda user: (
+        200 * user.openssl(CERTIFICATE) + Path("key.pem").read_bytes()
+    ),
+    "DER certificate first": lambda user: (
+        user.openssl(f"{CERTIFICATE} -outform DER") + user.openssl("ec -in key.pem -outform DER")
+    ),
     "saved on Windows": edited(lambda pem: b"\xef\xbb\xbf" + pem.replace(b"\n", b"\r\n").rstrip()),
     "encrypted PKCS#8 PEM": converted(f"pkcs8 -topk8 -in key.pem {LOCKED}"),
     "encrypted PKCS#8 DER": converted(f"pkcs8 -topk8 -in key.pem -outform DER {LOCKED}"),
     "encrypted SEC 1": converted(f"ec -in key.pem -aes128 {LOCKED}"),
+    "scrypt": converted(f"pkcs8 -topk8 -scrypt -in key.pem {LOCKED}"),
+    "PKCS#12 with no passphrase": converted("pkcs12 -export -nocerts -inkey key.pem -passout pass:"),
+    "PKCS#12 with no MAC": converted(f"pkcs12 -export -nocerts -nomac -inkey key.pem {LOCKED}"),
+    "PKCS#12 in the clear": converted(
+        f"pkcs12 -export -nocerts -keypbe NONE -inkey key.pem {LOCKED}"
+    ),
     "PKCS#12": converted(f"pkcs12 -export -nocerts -inkey key.pem {LOCKED}"),
 }
 
@@ -70,6 +84,28 @@ def test_a_public_key_verifies(user, form):
     assert user.eccp("verify --key form --signature sig message") == b"Verified OK\n"
 
 
+@pytest.mark.parametrize("contents", ["-nokeys", "-inkey key.pem", "-inkey key.pem -legacy"])
+def test_a_pkcs12_file_verifies(user, contents):
+    user.openssl(f"{CERTIFICATE} -out certificate")
+    user.openssl(f"pkcs12 -export -in certificate {contents} -out form {LOCKED}")
+    user.openssl("dgst -sign key.pem -out sig message")
+    user.env["WORDS"] = PASSPHRASE
+    user.eccp("verify --key form --passphrase-env WORDS --signature sig message")
+
+
+def test_a_new_key_is_encrypted_at_owasps_cost_and_java_reads_it(user):
+    user.env["WORDS"] = "correct horse"  # Java 17 takes only ASCII
+    user.eccp("keygen --out locked --passphrase-env WORDS")
+    fields = re.findall(r"prim: .*:(.*)", user.openssl("asn1parse -in locked").decode())
+    scheme, function, salt, iterations, mac, *_ = fields
+    assert (scheme, function, mac) == ("PBES2", "PBKDF2", "hmacWithSHA256")
+    assert (len(bytes.fromhex(salt)), int(iterations, 16)) == (16, 600_000)
+
+    plain = user.openssl("pkcs8 -topk8 -nocrypt -in locked -passin env:WORDS -outform DER")
+    read = jdk.java("eccp.tests.ReadEncryptedKey", "locked", user.env["WORDS"], env=user.env)
+    assert bytes.fromhex(read) == plain
+
+
 def test_a_new_key_can_be_encrypted(user):
     user.env["WORDS"] = PASSPHRASE
     user.eccp("keygen --out locked --pubout public.pem --passphrase-env WORDS")
@@ -95,9 +131,16 @@ def test_files_in_utf16_are_neither_cut_short_nor_overwritten(user, encoding):
     user.fails("sign --key key.pem --out form message", "holds a private key")
 
 
+@pytest.mark.parametrize("form", ["DER", "PVK -pvk-none", "MSBLOB"])
+def test_a_private_key_of_another_type_is_not_overwritten(user, form):
+    user.openssl("genrsa -out rsa.pem 1024")
+    user.openssl(f"rsa -in rsa.pem -traditional -outform {form} -out form")
+    user.fails("sign --key key.pem --out form message", "holds a private key")
+
+
 def test_a_legacy_cipher_is_named_as_a_cause(user):
-    user.openssl(f"{CERTIFICATE} -out certificate")
-    user.openssl(f"pkcs12 -export -legacy -in certificate -inkey key.pem -out form {LOCKED}")
+    rc2 = "-legacy -keypbe PBE-SHA1-RC2-40"
+    user.openssl(f"pkcs12 -export {rc2} -nocerts -inkey key.pem -out form {LOCKED}")
     user.env["WORDS"] = PASSPHRASE
     user.fails("sign --key form --passphrase-env WORDS --out sig message", "legacy")
 

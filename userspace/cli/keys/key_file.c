@@ -4,14 +4,12 @@
 #include <string.h>
 
 #include <openssl/core_names.h>
-#include <openssl/store.h>
-#include <openssl/ui.h>
-#include <openssl/x509.h>
 
 #include "failure.h"
 #include "input.h"
+#include "kdf_cost.h"
+#include "key_search.h"
 #include "names.h"
-#include "passphrase.h"
 
 #define MAX_KEY_FILE_BYTES ((size_t)1 << 20)
 
@@ -19,11 +17,6 @@ struct key_file {
 	const char *name;
 	uint8_t *bytes;
 	size_t size; /* above MAX_KEY_FILE_BYTES if it is too large */
-	const char *passphrase;
-	bool may_prompt;
-	/* What decoding met on its way. */
-	bool encrypted;
-	bool has_public_key;
 };
 
 static struct key_file read_file(const char *path)
@@ -36,79 +29,31 @@ static struct key_file read_file(const char *path)
 	return file;
 }
 
-static int supply_passphrase(char *buffer, int capacity, int writing, void *argument)
+_Noreturn static void explain_missing_key(const struct key_file *file,
+					  const struct key_search *search)
 {
-	struct key_file *file = argument;
-
-	(void)writing;
-	file->encrypted = true;
-	if (!file->passphrase && file->may_prompt)
-		file->passphrase = passphrase_from_terminal();
-	if (!file->passphrase)
-		return -1;
-	return (int)OPENSSL_strlcpy(buffer, file->passphrase, (size_t)capacity);
-}
-
-static EVP_PKEY *key_in(const OSSL_STORE_INFO *object, struct key_file *file, bool private)
-{
-	switch (OSSL_STORE_INFO_get_type(object)) {
-	case OSSL_STORE_INFO_PKEY:
-		return OSSL_STORE_INFO_get1_PKEY(object);
-	case OSSL_STORE_INFO_PUBKEY:
-		file->has_public_key = true;
-		return private ? NULL : OSSL_STORE_INFO_get1_PUBKEY(object);
-	case OSSL_STORE_INFO_CERT:
-		file->has_public_key = true;
-		return private ? NULL : X509_get_pubkey(OSSL_STORE_INFO_get0_CERT(object));
-	default:
-		return NULL;
-	}
-}
-
-/* The first key that will do, or NULL. */
-static EVP_PKEY *decode(struct key_file *file, bool private)
-{
-	BIO *source = must_have(BIO_new_mem_buf(file->bytes, (int)file->size));
-	UI_METHOD *prompt = must_have(UI_UTIL_wrap_read_pem_callback(supply_passphrase, 0));
-	OSSL_STORE_CTX *store =
-		OSSL_STORE_attach(source, "file", NULL, NULL, prompt, file, NULL, NULL, NULL);
-	EVP_PKEY *key = NULL;
-
-	must(store);
-	while (!key && !OSSL_STORE_eof(store)) {
-		long position = BIO_tell(source);
-		OSSL_STORE_INFO *object = OSSL_STORE_load(store);
-
-		/* An object that cannot be read is passed over, unless the store is stuck on it. */
-		if (!object && BIO_tell(source) == position)
-			break;
-		if (object)
-			key = key_in(object, file, private);
-		OSSL_STORE_INFO_free(object);
-	}
-	OSSL_STORE_close(store);
-	UI_destroy_method(prompt);
-	BIO_free(source);
-	return key;
-}
-
-_Noreturn static void explain_missing_key(const struct key_file *file, bool private)
-{
-	if (file->encrypted && file->passphrase)
+	if (search->too_costly)
+		fail("%s: asks for more work to decrypt than the limit: %d iterations in all, "
+		     "and 32 MiB for scrypt",
+		     file->name, MAX_KDF_ITERATIONS);
+	if (search->encrypted && search->passphrase)
 		fail("%s: cannot be decrypted; the passphrase is wrong, "
 		     "or the cipher is a legacy one such as RC2",
 		     file->name);
-	if (file->encrypted)
+	if (search->encrypted)
 		fail("%s: is encrypted, and there is no terminal to ask on; "
 		     "use --passphrase-file or --passphrase-env",
 		     file->name);
-	if (private && file->has_public_key)
+	if (search->objects > MAX_KEY_OBJECTS)
+		fail("%s: has no usable key among its first %d objects", file->name,
+		     MAX_KEY_OBJECTS);
+	if (search->private && search->has_public_key && !search->has_private_key)
 		fail("%s: holds a public key or a certificate, but a private key is needed",
 		     file->name);
 	if (!file->size)
 		fail("%s: is empty, but a key is needed", file->name);
 	fail("%s: holds no valid %s in PEM or DER", file->name,
-	     private ? "private key" : "key or certificate");
+	     search->private ? "private key" : "key or certificate");
 }
 
 static enum eccp_curve curve_of(const EVP_PKEY *key, const char *file_name)
@@ -149,13 +94,12 @@ static const struct key *read_key(const char *path, const char *passphrase, bool
 	if (file.size > MAX_KEY_FILE_BYTES)
 		fail("%s: is larger than %zu bytes, too large for a key", file.name,
 		     MAX_KEY_FILE_BYTES);
-	file.passphrase = passphrase;
-	file.may_prompt = true;
 
-	EVP_PKEY *decoded = decode(&file, private);
+	struct key_search search = { .private = private, .passphrase = passphrase, .may_ask = true };
+	EVP_PKEY *decoded = key_search_run(&search, file.bytes, file.size);
 
 	if (!decoded)
-		explain_missing_key(&file, private);
+		explain_missing_key(&file, &search);
 	key->curve = curve_of(decoded, file.name);
 	key->explicit_parameters = has_explicit_parameters(decoded);
 
@@ -183,15 +127,17 @@ bool key_file_is_private(const char *path)
 	/* This also spares the keys that OpenSSL cannot read, such as OpenSSH's. */
 	static const char label[] = "PRIVATE KEY";
 	static const char utf16_label[] = "P\0R\0I\0V\0A\0T\0E\0 \0K\0E\0Y";
+	/* Microsoft's PVK and PRIVATEKEYBLOB. */
+	static const char pvk_magic[] = "\x1e\xf1\xb5\xb0";
+	static const char blob_magic[] = "\x07\x02\x00\x00";
 	struct key_file file = read_file(path);
+	struct key_search search = { .private = true };
 
 	if (memmem(file.bytes, file.size, label, strlen(label)) ||
-	    memmem(file.bytes, file.size, utf16_label, sizeof(utf16_label)))
+	    memmem(file.bytes, file.size, utf16_label, sizeof(utf16_label)) ||
+	    memcmp(file.bytes, pvk_magic, sizeof(pvk_magic) - 1) == 0 ||
+	    memcmp(file.bytes, blob_magic, sizeof(blob_magic) - 1) == 0)
 		return true;
-
-	EVP_PKEY *key = decode(&file, true);
-	bool found = key || file.encrypted;
-
-	EVP_PKEY_free(key);
-	return found;
+	EVP_PKEY_free(key_search_run(&search, file.bytes, file.size));
+	return search.has_private_key || search.encrypted;
 }

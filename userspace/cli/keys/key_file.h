@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Key files and certificates, in whatever form OpenSSL can read. */
+/* Key files and certificates, in PEM or DER. */
 #ifndef KEY_FILE_H
 #define KEY_FILE_H
 
