@@ -138,16 +138,17 @@ def test_fallback_is_visible(user):
 
 
 def test_usage_names_a_process_as_the_metrics_do(user):
-    program = os.fsdecode(b"./tls\x1b\xc3")  # the kernel may cut a name in mid-letter
+    program = os.fsdecode(b"./tls\x1b\xc2\x9b\xc3")  # the kernel may cut a name in mid-letter
     Path(program).symlink_to("/usr/bin/openssl")
     with tls_server(user.env | PROVIDER, program) as server:
         server.handshake()
-        report, text = json.loads(user.eccp("usage --json").decode()), user.eccp("usage")
+        report, text = user.eccp("usage --json").decode(), user.eccp("usage")
         samples = metrics(user.eccp("stats --prometheus"))
-    (entry,) = [each for each in report if each["command"] == "tls\x1b\\xc3"]
-    labels = f'command="tls\x1b\\\\xc3",pid="{entry["pid"]}",place="card",op="sign"'
+    (entry,) = [each for each in json.loads(report) if each["command"] == "tls\x1b\x9b\\xc3"]
+    assert report.isascii()
+    labels = rf'command="tls\\x1b\\xc2\\x9b\\xc3",pid="{entry["pid"]}",place="card",op="sign"'
     assert samples[f"eccp_process_operations_total{{{labels}}}"] == entry["on_card"]["sign"] == 1
-    assert rb"tls?\xc3" in text
+    assert rb"tls??\xc3" in text
 
 
 def test_the_metrics_file_is_replaced_in_one_step(user):

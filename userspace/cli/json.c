@@ -43,5 +43,5 @@ void json_print(json_object *value)
 	int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
 		    JSON_C_TO_STRING_NOSLASHESCAPE;
 
-	puts(json_object_to_json_string_ext(value, style));
+	puts(as_printable_json(json_object_to_json_string_ext(value, style)));
 }

@@ -4,6 +4,7 @@
 
 #include "commands.h"
 #include "failure.h"
+#include "text.h"
 #include "trial.h"
 
 static const struct check {
@@ -60,8 +61,8 @@ static bool test_card(const struct card *card)
 				 eccp_strerror(trial->status));
 	}
 	free(trials);
-	printf("card %zu (%s): %zu of %zu checks passed\n", card->number, card->path, passed,
-	       count);
+	printf("card %zu (%s): %zu of %zu checks passed\n", card->number,
+	       make_printable(lasting_text("%s", card->path)), passed, count);
 	return count > 0 && passed == count;
 }
 

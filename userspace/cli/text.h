@@ -6,13 +6,24 @@
 /* Formats into memory that lasts until the program ends. */
 __attribute__((format(printf, 1, 2), returns_nonnull)) char *lasting_text(const char *format, ...);
 
-/* A file's name may hold line breaks, or commands to the terminal. This replaces them in place. */
+/*
+ * A name from outside may hold line breaks, commands to the terminal, marks that reverse what
+ * follows, or bytes that are not UTF-8. This puts a question mark in the place of each.
+ */
 char *make_printable(char *text);
 
-/* One stray byte would spoil a whole file of JSON or metrics, so this spells each as \xNN. */
+/* The results of the following last too. */
+
+/* One stray byte would make a whole file of JSON invalid, so this spells each as \xNN. */
 const char *as_utf8(const char *text);
 
-/* As one word of a shell command. Both results last too. */
+/* Spells as \xNN all that make_printable() would replace, except line feeds. */
+const char *as_printable_lines(const char *text);
+
+/* The same value, with \uNNNN for the controls that JSON allows in a string. */
+const char *as_printable_json(const char *json);
+
+/* As one word of a shell command. */
 const char *quoted(const char *word);
 
 #endif

@@ -58,7 +58,7 @@ static void declare(FILE *out, const char *family, const char *metric, const cha
 static void put_label(FILE *out, const char *name, const char *value)
 {
 	fprintf(out, "%s=\"", name);
-	for (const char *byte = as_utf8(value); *byte; byte++) {
+	for (const char *byte = as_printable_lines(value); *byte; byte++) {
 		if (strchr("\n\"\\", *byte))
 			fputc('\\', out);
 		fputc(*byte == '\n' ? 'n' : *byte, out);
