@@ -1,7 +1,7 @@
 # The JCE provider and the document signer, with their demo, tests and benchmark.
 
-JAVA_BUILD_PACKAGES := maven openjdk-17-jdk-headless
-JAVA_CHECK_PACKAGES := poppler-utils softhsm2 xmlsec1
+JAVA_BUILD_PACKAGES := acl maven openjdk-17-jdk-headless
+JAVA_CHECK_PACKAGES := poppler-utils qpdf softhsm2 xmlsec1
 
 JAVA_WORK := $(BUILD)/java
 JAVA_BUILD_TOOLS := $(BUILD)/stamps/java-build-tools
@@ -54,6 +54,7 @@ java: $(JARS) $(DOCUMENT_SIGNER) $(SECURITY_PROPERTIES)
 
 $(JARS) &: $(shell find jce_provider/provider jce_provider/signer -type f) jce_provider/pom.xml \
 		$(JNI_BRIDGE) Makefile
+	rm -rf $(BUILD)/share/java/eccp-sign-documents
 	$(MAVEN) --file jce_provider package
 
 $(DOCUMENT_SIGNER): $(DOCUMENT_SIGNER_SCRIPT) $(JARS)

@@ -15,6 +15,17 @@
     <dss.version>6.4</dss.version>
   </properties>
 
+  <dependencyManagement>
+    <dependencies>
+      <!-- DSS's own 3.0.6 leaves a cross-reference stream out of the objects that it lists. -->
+      <dependency>
+        <groupId>org.apache.pdfbox</groupId>
+        <artifactId>pdfbox</artifactId>
+        <version>3.0.8</version>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>eccp</groupId>

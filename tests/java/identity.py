@@ -1,6 +1,7 @@
 """Keys with self-signed certificates, in the files that users have."""
 
 import datetime
+import inspect
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,13 +21,18 @@ class Identity:
     passphrase_file: Path
 
 
-def make_identity(folder, key=None, passphrase=PASSPHRASE, days_left=30):
+def make_identity(folder, key=None, passphrase=PASSPHRASE, days_left=30, usage=None):
+    """`usage` is the one purpose that the certificate allows. Without it, it allows any."""
     key = key or ec.generate_private_key(ec.SECP256R1())
     name = x509.Name.from_rfc4514_string("CN=Town clerk")
     end = datetime.datetime.now(datetime.UTC) + datetime.timedelta(days_left)
-    certificate = x509.CertificateBuilder(
+    builder = x509.CertificateBuilder(
         name, name, key.public_key(), x509.random_serial_number(), end - datetime.timedelta(60), end
-    ).sign(key, hashes.SHA256())
+    )
+    if usage:
+        purposes = {each: each == usage for each in inspect.signature(x509.KeyUsage).parameters}
+        builder = builder.add_extension(x509.KeyUsage(**purposes), critical=True)
+    certificate = builder.sign(key, hashes.SHA256())
 
     folder.mkdir(exist_ok=True)
     made = Identity(folder / "key.p12", folder / "certificate.pem", folder / "passphrase")

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -58,6 +59,15 @@ final class Documents {
         }
         found.sort(Comparator.comparing(Document::name));
         return found;
+    }
+
+    /** Whether the path survives being turned into a string, as libraries and commands take it. */
+    static boolean hasTextName(Path path) {
+        try {
+            return path.equals(Path.of(path.toString()));
+        } catch (InvalidPathException e) {
+            return false;
+        }
     }
 
     private static boolean isSameFolder(Path existing, Path other) throws IOException {

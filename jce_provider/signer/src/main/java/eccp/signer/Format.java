@@ -6,6 +6,9 @@ import eu.europa.esig.dss.cades.signature.CAdESService;
 import eu.europa.esig.dss.enumerations.SignatureLevel;
 import eu.europa.esig.dss.enumerations.SignaturePackaging;
 import eu.europa.esig.dss.model.DSSDocument;
+import eu.europa.esig.dss.model.DigestDocument;
+import eu.europa.esig.dss.model.FileDocument;
+import eu.europa.esig.dss.model.InMemoryDocument;
 import eu.europa.esig.dss.pades.PAdESSignatureParameters;
 import eu.europa.esig.dss.pades.signature.PAdESService;
 import eu.europa.esig.dss.signature.AbstractSignatureParameters;
@@ -14,51 +17,66 @@ import eu.europa.esig.dss.spi.validation.CommonCertificateVerifier;
 import eu.europa.esig.dss.xades.XAdESSignatureParameters;
 import eu.europa.esig.dss.xades.signature.XAdESService;
 
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.util.List;
 import java.util.Locale;
 
 /** The ETSI signature formats, each at baseline B. */
 enum Format {
     PADES("PAdES", "") {
         @Override
-        DSSDocument sign(File file, SigningKey key)
+        Signed sign(Path file, SigningKey key, MemoryBudget.Share memory)
                 throws IOException, GeneralSecurityException, Refusal {
+            PdfFile pdf = PdfFile.read(file, memory);
             var parameters = new PAdESSignatureParameters();
             parameters.setSignatureLevel(SignatureLevel.PAdES_BASELINE_B);
             // The room that DSS leaves by default does not hold a long chain.
             int chainBytes =
                     key.chain().stream().mapToInt(token -> token.getEncoded().length).sum();
             parameters.setContentSize(parameters.getContentSize() + chainBytes);
-            return signWith(new PAdESService(offline()), parameters, Inputs.pdf(file), key);
+            var service = new PAdESService(offline());
+            service.setPdfObjFactory(new PdfUpdates());
+            var document = new InMemoryDocument(pdf.content(), file.getFileName().toString());
+            return new Signed(
+                    signWith(service, parameters, document, key),
+                    pdf.leadingBytes() == 0
+                            ? ""
+                            : ", without the " + pdf.leadingBytes() + " stray bytes before %PDF");
         }
     },
     XADES("XAdES", "") {
         @Override
-        DSSDocument sign(File file, SigningKey key)
+        Signed sign(Path file, SigningKey key, MemoryBudget.Share memory)
                 throws IOException, GeneralSecurityException, Refusal {
+            XmlFile xml = new XmlFile(file, key.digest(), memory);
+            xml.checkVersion();
             var parameters = new XAdESSignatureParameters();
             parameters.setSignatureLevel(SignatureLevel.XAdES_BASELINE_B);
             parameters.setSignaturePackaging(SignaturePackaging.ENVELOPED);
-            return signWith(new XAdESService(offline()), parameters, Inputs.xml(file), key);
+            parameters.setReferences(List.of(xml.reference()));
+            DSSDocument envelope =
+                    signWith(new XAdESService(offline()), parameters, XmlFile.emptyEnvelope(), key);
+            return new Signed(xml.withSignatureFrom(envelope), "");
         }
     },
     CADES("CAdES", ".p7s") {
         @Override
-        DSSDocument sign(File file, SigningKey key)
+        Signed sign(Path file, SigningKey key, MemoryBudget.Share memory)
                 throws IOException, GeneralSecurityException, Refusal {
             var parameters = new CAdESSignatureParameters();
             parameters.setSignatureLevel(SignatureLevel.CAdES_BASELINE_B);
             parameters.setSignaturePackaging(SignaturePackaging.DETACHED);
-            return signWith(
-                    new CAdESService(offline()),
-                    parameters,
-                    Inputs.opaque(file, key.digest()),
-                    key);
+            // The digest alone. Given a file that is itself a signature, DSS would add a signer.
+            byte[] digest = new FileDocument(file.toFile()).getDigestValue(key.digest());
+            var document = new DigestDocument(key.digest(), digest, file.getFileName().toString());
+            return new Signed(signWith(new CAdESService(offline()), parameters, document, key), "");
         }
     };
+
+    /** {@code remark} follows the format's title in the document's line of progress. */
+    record Signed(DSSDocument result, String remark) {}
 
     final String title;
 
@@ -79,7 +97,7 @@ enum Format {
         return name.endsWith(".xml") ? XADES : CADES;
     }
 
-    abstract DSSDocument sign(File file, SigningKey key)
+    abstract Signed sign(Path file, SigningKey key, MemoryBudget.Share memory)
             throws IOException, GeneralSecurityException, Refusal;
 
     private static <P extends AbstractSignatureParameters<?>> DSSDocument signWith(

@@ -15,25 +15,20 @@ final class Progress {
         this.total = total;
     }
 
-    synchronized void signed(Document document, Format format) {
+    synchronized void signed(Document document, String outcome) {
         signed++;
-        System.out.println(line(document, format.title));
+        Terminal.say(line(document, outcome));
     }
 
     synchronized void failed(Document document, Throwable cause) {
-        System.err.println(line(document, "not signed: " + Refusal.explain(cause)));
+        Terminal.warn(line(document, "not signed: " + Refusal.explain(cause)));
     }
 
     synchronized int signedCount() {
         return signed;
     }
 
-    /** Names and parsers' messages come from other people, so they must not steer the terminal. */
-    static String printable(String text) {
-        return text.replaceAll("\\p{Cc}", "?");
-    }
-
     private String line(Document document, String outcome) {
-        return printable("[" + ++ended + "/" + total + "] " + document.name() + ": " + outcome);
+        return "[" + ++ended + "/" + total + "] " + document.name() + ": " + outcome;
     }
 }

@@ -27,7 +27,7 @@ final class Refusal extends Exception {
         } else if (failure instanceof FileSystemLoopException) {
             return message + " is a link to a folder that holds it";
         } else if (failure instanceof OutOfMemoryError) {
-            return "out of memory; lower --jobs, or raise -Xmx in JAVA_TOOL_OPTIONS";
+            return "out of memory; raise -Xmx in JAVA_TOOL_OPTIONS";
         } else if (failure instanceof StackOverflowError) {
             return "it is nested too deeply";
         }

@@ -32,12 +32,12 @@ final class Results {
     private Results() {}
 
     /** Under another name first, so that half a document is never taken for a signed one. */
-    static void save(DSSDocument signed, Path target, FileAttribute<?> permissions)
-            throws IOException {
-        Files.createDirectories(target.getParent());
+    static void save(DSSDocument signed, Path target, Permissions permissions)
+            throws IOException, Refusal {
         Path partial = target.resolveSibling("." + UUID.randomUUID() + ".partial");
         try {
-            try (FileChannel out = begin(partial, permissions)) {
+            try (FileChannel out = begin(partial, permissions.initial())) {
+                permissions.complete(partial);
                 signed.writeTo(Channels.newOutputStream(out));
             }
             publish(partial, target);

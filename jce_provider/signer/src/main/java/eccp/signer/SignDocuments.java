@@ -1,33 +1,30 @@
 // SPDX-License-Identifier: BSD-2-Clause
 package eccp.signer;
 
+import static eccp.jce.Operation.SIGN;
+
 import eccp.jce.EccpProvider;
 import eccp.jce.Health;
-import eccp.jce.Operation;
 import eccp.signer.Documents.Document;
 
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 
-import java.io.BufferedReader;
-import java.io.Console;
 import java.io.IOException;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 
 @Command(
-        name = "eccp-sign-documents",
+        name = SignDocuments.NAME,
         descriptionHeading = "%n",
         description = {
             "Sign documents on an eccp card.",
@@ -51,6 +48,8 @@ import java.util.concurrent.TimeUnit;
             "2:signing could not start"
         })
 final class SignDocuments implements Callable<Integer> {
+    static final String NAME = "eccp-sign-documents";
+
     private static final int ALL_SIGNED = 0;
     private static final int SOME_FAILED = 1;
     private static final int NOT_STARTED = 2;
@@ -84,7 +83,9 @@ final class SignDocuments implements Callable<Integer> {
     @Option(
             names = "--jobs",
             paramLabel = "N",
-            description = "Documents to sign at once. Default: four for each processor.")
+            description =
+                    "The most documents to sign at once, as memory allows. Default: four for each"
+                            + " processor.")
     private int jobs = 4 * Runtime.getRuntime().availableProcessors();
 
     @Parameters(
@@ -96,16 +97,11 @@ final class SignDocuments implements Callable<Integer> {
         CommandLine command =
                 new CommandLine(new SignDocuments())
                         .setExpandAtFiles(false)
-                        .setExecutionExceptionHandler(
-                                (failure, failed, parsed) -> {
-                                    warn(failed.getCommandName() + ": " + Refusal.explain(failure));
-                                    return NOT_STARTED;
-                                });
+                        .setParameterExceptionHandler((mistake, typed) -> showUsage(mistake))
+                        .setExecutionExceptionHandler((failure, failed, parsed) -> stop(failure));
+        Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> System.exit(stop(failure)));
         command.getCommandSpec()
-                .version(
-                        command.getCommandName()
-                                + " "
-                                + SignDocuments.class.getPackage().getImplementationVersion());
+                .version(NAME + " " + SignDocuments.class.getPackage().getImplementationVersion());
         System.exit(command.execute(arguments));
     }
 
@@ -117,21 +113,22 @@ final class SignDocuments implements Callable<Integer> {
         }
         List<Document> documents = Documents.find(input, outputFolder);
         checkCard();
-        DocumentSigner signer = new DocumentSigner(loadKey(), outputFolder.toAbsolutePath());
-        if (!Files.isDirectory(outputFolder)) {
-            Files.createDirectories(outputFolder);
-        }
+        SigningKey key = loadKey();
+        key.weakness().ifPresent(Terminal::warn);
+        OutputFolder output = new OutputFolder(outputFolder, input, documents);
+        DocumentSigner signer = new DocumentSigner(key, output, new MemoryBudget());
 
         Health before = EccpProvider.health();
         int signed = signAll(signer, documents);
         Health after = EccpProvider.health();
-        System.out.printf(
-                "Signed %d of %d into %s: %d on the card, %d in software.%n",
-                signed,
-                documents.size(),
-                Progress.printable(outputFolder.toString()),
-                after.onCard().get(Operation.SIGN) - before.onCard().get(Operation.SIGN),
-                after.inSoftware().get(Operation.SIGN) - before.inSoftware().get(Operation.SIGN));
+        Terminal.say(
+                String.format(
+                        "Signed %d of %d into %s: %d on the card, %d in software.",
+                        signed,
+                        documents.size(),
+                        outputFolder,
+                        after.onCard().get(SIGN) - before.onCard().get(SIGN),
+                        after.inSoftware().get(SIGN) - before.inSoftware().get(SIGN)));
         return signed == documents.size() ? ALL_SIGNED : SOME_FAILED;
     }
 
@@ -157,14 +154,15 @@ final class SignDocuments implements Callable<Integer> {
     private static void checkCard() throws Refusal {
         Health health = EccpProvider.health();
         if (health.state() == Health.State.SOFTWARE) {
-            warn("Signing in software: " + health.trouble().orElseThrow());
+            Terminal.warn("Signing in software: " + health.trouble().orElseThrow());
         } else if (health.state() != Health.State.CARD) {
             throw new Refusal(health.trouble().orElseThrow());
         }
     }
 
     private SigningKey loadKey() throws Refusal, IOException, GeneralSecurityException {
-        char[] passphrase = passphraseFile != null ? readPassphrase() : askPassphrase();
+        char[] passphrase =
+                passphraseFile != null ? Passphrase.read(passphraseFile) : Passphrase.ask(keyFile);
         try {
             return SigningKey.load(keyFile, passphrase, alias);
         } finally {
@@ -172,29 +170,14 @@ final class SignDocuments implements Callable<Integer> {
         }
     }
 
-    private char[] readPassphrase() throws IOException, Refusal {
-        BufferedReader lines = Files.newBufferedReader(passphraseFile);
-        try (lines) {
-            String first = Objects.requireNonNullElse(lines.readLine(), "");
-            return first.replaceFirst("^\uFEFF", "").toCharArray(); // Notepad's byte order mark
-        } catch (CharacterCodingException e) {
-            throw new Refusal(passphraseFile + " is not UTF-8 text");
-        } catch (IOException e) {
-            throw new Refusal(passphraseFile + " cannot be read: " + Refusal.explain(e));
-        }
+    private static int showUsage(ParameterException mistake) {
+        Terminal.warn(mistake.getMessage());
+        mistake.getCommandLine().usage(System.err);
+        return NOT_STARTED;
     }
 
-    private char[] askPassphrase() throws Refusal {
-        Console console = System.console();
-        char[] passphrase =
-                console == null ? null : console.readPassword("Passphrase for %s: ", keyFile);
-        if (passphrase == null) {
-            throw new Refusal("no passphrase was given; without a terminal, use --passphrase-file");
-        }
-        return passphrase;
-    }
-
-    private static void warn(String message) {
-        System.err.println(Progress.printable(message));
+    private static int stop(Throwable failure) {
+        Terminal.warn(NAME + ": " + Refusal.explain(failure));
+        return NOT_STARTED;
     }
 }

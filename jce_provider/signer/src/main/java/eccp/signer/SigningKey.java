@@ -5,15 +5,12 @@ import eccp.jce.EccpProvider;
 
 import eu.europa.esig.dss.enumerations.DigestAlgorithm;
 import eu.europa.esig.dss.enumerations.EncryptionAlgorithm;
+import eu.europa.esig.dss.enumerations.KeyUsageBit;
 import eu.europa.esig.dss.enumerations.SignatureAlgorithm;
 import eu.europa.esig.dss.model.SignatureValue;
 import eu.europa.esig.dss.model.x509.CertificateToken;
 
-import org.bouncycastle.jce.provider.BouncyCastleProvider;
-
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.InvalidKeyException;
@@ -21,21 +18,22 @@ import java.security.Key;
 import java.security.KeyStore;
 import java.security.Provider;
 import java.security.Signature;
-import java.security.UnrecoverableKeyException;
 import java.security.cert.Certificate;
 import java.security.cert.X509Certificate;
 import java.security.interfaces.ECPrivateKey;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.Date;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * An EC key and its certificates, from a PKCS#12 file. It signs through the ECCP provider alone.
  */
 final class SigningKey {
     private static final Provider ECCP = new EccpProvider();
+
+    /** The shortest curve that DSS's validation policy accepts, after ETSI TS 119 312. */
+    private static final int ACCEPTED_BITS = 256;
 
     private final ECPrivateKey key;
     private final List<CertificateToken> chain;
@@ -54,7 +52,7 @@ final class SigningKey {
     /** With a null alias, takes the file's only key. */
     static SigningKey load(Path file, char[] passphrase, String alias)
             throws Refusal, IOException, GeneralSecurityException {
-        KeyStore store = open(file, passphrase);
+        KeyStore store = Pkcs12.open(file, passphrase);
         String chosen = choose(file, store, alias);
         Key key = store.getKey(chosen, passphrase);
         if (!(key instanceof ECPrivateKey ecKey)) {
@@ -81,6 +79,16 @@ final class SigningKey {
         return algorithm.getDigestAlgorithm();
     }
 
+    Optional<String> weakness() {
+        int bits = key.getParams().getCurve().getField().getFieldSize();
+        if (bits >= ACCEPTED_BITS) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                "Today's validators call a %d-bit key too weak; use P-256 or a larger curve."
+                        .formatted(bits));
+    }
+
     SignatureValue sign(byte[] data) throws GeneralSecurityException {
         Signature signature = Signature.getInstance(algorithm.getJCEId(), ECCP);
         signature.initSign(key);
@@ -100,6 +108,15 @@ final class SigningKey {
                             + " to "
                             + own.getNotAfter().toInstant());
         }
+        if (own.getCertificate().getKeyUsage() != null
+                && !own.checkKeyUsage(KeyUsageBit.DIGITAL_SIGNATURE)
+                && !own.checkKeyUsage(KeyUsageBit.NON_REPUDIATION)) {
+            throw new Refusal(
+                    "the certificate in "
+                            + file
+                            + " may not sign documents: its key usage has neither"
+                            + " digitalSignature nor nonRepudiation");
+        }
         byte[] signedNothing = sign(new byte[0]).getValue();
         Signature check = Signature.getInstance(algorithm.getJCEId(), ECCP);
         check.initVerify(own.getPublicKey());
@@ -108,42 +125,13 @@ final class SigningKey {
         }
     }
 
-    private static KeyStore open(Path file, char[] passphrase)
-            throws Refusal, IOException, GeneralSecurityException {
-        // JDK 17's reader refuses a passphrase with an accent, and BouncyCastle's an empty one.
-        KeyStore store =
-                passphrase.length == 0
-                        ? KeyStore.getInstance("PKCS12")
-                        : KeyStore.getInstance("PKCS12", new BouncyCastleProvider());
-        InputStream in = Files.newInputStream(file);
-        try (in) {
-            store.load(in, passphrase);
-        } catch (IOException | RuntimeException e) {
-            // BouncyCastle has no exception of its own for this.
-            throw new Refusal(
-                    e.getCause() instanceof UnrecoverableKeyException
-                                    || Refusal.explain(e).contains("wrong password")
-                            ? "wrong passphrase for " + file
-                            : file
-                                    + " cannot be read as PKCS#12 (.p12, .pfx): "
-                                    + Refusal.explain(e));
-        }
-        return store;
-    }
-
     private static String choose(Path file, KeyStore store, String alias)
             throws Refusal, GeneralSecurityException {
-        List<String> keys = new ArrayList<>();
-        for (String entry : Collections.list(store.aliases())) {
-            if (store.isKeyEntry(entry)) {
-                keys.add(entry);
-            }
-        }
+        List<String> keys = Pkcs12.keyAliases(store);
         if (keys.isEmpty()) {
             throw new Refusal(file + " holds no private key");
         }
         if (alias == null ? keys.size() > 1 : !store.isKeyEntry(alias)) {
-            Collections.sort(keys);
             throw new Refusal("--alias must name one of the keys in " + file + ": " + keys);
         }
         return alias == null ? keys.get(0) : alias;

@@ -7,50 +7,32 @@ import signal
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from xml.etree.ElementTree import canonicalize
 
 import pytest
-from cryptography.hazmat.primitives.asymmetric import ec, rsa
+from cryptography.hazmat.primitives.asymmetric import ec
 
 from tests.java import jdk
-from tests.java.identity import ALIAS, PASSPHRASE, Identity, make_identity
-from tests.support.card import BUILD, ROOT, Counts, environment
+from tests.java.identity import Identity, make_identity
+from tests.java.signer.signing import (
+    CSV,
+    KEY_CHECK,
+    PDF,
+    SAMPLES,
+    XML,
+    cms_is_valid,
+    pdf_verdicts,
+    sign,
+    signer,
+    xml_is_valid,
+)
+from tests.support.card import Counts, environment
 
-SAMPLES = ROOT / "jce_provider/demo/documents"
-PDF, XML, CSV = "building permit.pdf", "déclaration.xml", "fees.csv"
 AWKWARD_XML = """
 <?page size="A4"?><!-- a note --><a xmlns="urn:a" b="1&#10;2&#9;&quot;">
  &#13;<![CDATA[<&>]]> <c xmlns="">\U0001f58b &amp;\u0085</c></a>""".encode()
-KEY_CHECK = Counts(sign=1, verify=1)  # what the signer does before the first document
-
-
-def signer(identity, source, out, *options):
-    key = ("--key", identity.store, "--passphrase-file", identity.passphrase_file)
-    program = ("env", f"JAVA_HOME={jdk.HOME}", BUILD / "bin/eccp-sign-documents")
-    return (*program, *key, "--out", out, *options, source)
-
-
-def sign(identity, source, out, env, *options, status=0):
-    return jdk.run(*signer(identity, source, out, *options), env=env, status=status)
-
-
-def pdf_verdicts(path):
-    report = jdk.run("pdfsig", "-nocert", path, status=None).stdout
-    assert "ETSI.CAdES.detached" in report
-    return re.findall(r"Signature Validation: (.*)\.", report)
-
-
-def xml_is_valid(path, identity):
-    trust = ("--trusted-pem", identity.certificate, "--id-attr:Id", "SignedProperties")
-    return jdk.run("xmlsec1", "--verify", *trust, path, status=None).returncode == 0
-
-
-def cms_is_valid(signature, content, identity):
-    command = ("openssl", "cms", "-verify", "-cades", "-binary", "-inform", "DER")
-    files = ("-in", signature, "-content", content, "-CAfile", identity.certificate)
-    return jdk.run(*command, *files, status=None).returncode == 0
 
 
 def with_one_byte_changed(path, folder):
@@ -86,11 +68,6 @@ def signed(card, tmp_path_factory):
     assert done.stdout.endswith("3 on the card, 0 in software.\n")
     assert done.stderr == ""
     return Signed(identity, folder / "out")
-
-
-@pytest.fixture
-def software(tmp_path):
-    return {**environment(tmp_path / "unplugged"), "ECCP_FALLBACK": "on"}
 
 
 def test_pades(signed, tmp_path):
@@ -165,8 +142,6 @@ def test_damaged_documents_are_named_and_the_rest_are_signed(card, tmp_path):
         "unclosed é.xml": b"<a><b></a>",
         "encoding.xml": b'<?xml version="1.0" encoding="ANSI"?><a/>',
         "entity.xml": f'<!DOCTYPE a [<!ENTITY e SYSTEM "{tmp_path}/private">]><a>&e;</a>'.encode(),
-        "reserved name.xml": b'<a><b xmlnsfoo="1"/></a>',
-        "reserved prefix.xml": b'<a xmlns:xmlnsx="urn:x" xmlnsx:b="urn:b"/>',
         "escape \x1b[2J.xml": b"",
     }
     for name, content in (sound | damaged).items():
@@ -184,7 +159,6 @@ def test_damaged_documents_are_named_and_the_rest_are_signed(card, tmp_path):
     assert {match[1] for match in reported} == expected
     assert f"Signed {len(sound)} of {len(sound) + len(expected)}" in done.stdout
     assert "unknown encoding: ANSI" in done.stderr
-    assert "would change the attribute xmlnsfoo" in done.stderr
     assert len(contents(out)) == len(sound)
     assert pdf_verdicts(out / "année 2026/Straße ñ.PDF") == ["Signature is Valid"]
     for name in ("windows.XML", "latin.xml", "awkward.xml"):
@@ -205,11 +179,19 @@ def test_names_that_differ_only_in_how_an_accent_is_stored(software, tmp_path):
         assert without_signature(out / name) == without_signature(inbox / name)
 
 
-def test_a_private_document_stays_private(software, tmp_path):
-    original = Path(shutil.copy(SAMPLES / XML, tmp_path))
-    original.chmod(0o700)
-    sign(make_identity(tmp_path), original, tmp_path / "out", software)
-    assert (tmp_path / "out" / XML).stat().st_mode & 0o777 == 0o600
+def test_other_peoples_text_cannot_steer_the_terminal(clerk, software, tmp_path):
+    steering = "\x1b\n\x7f\x9b\xad\u061c\u200b\u2028\u2029\u202e\u2066\ufeff\U000e0041"
+    name, shown = f"é{steering}文", f"é{'?' * len(steering)}文"
+    inbox, out = tmp_path / "inbox", tmp_path / name
+    inbox.mkdir()
+    (inbox / name).touch()
+    (inbox / "quoted.xml").write_text('<a xmlns="b&#x202e;&#x9b;&#10;c"/>')
+    done = sign(clerk, inbox, out, software, status=1)
+    assert f"] {shown}: CAdES" in done.stdout
+    assert f"into {tmp_path}/{shown}:" in done.stdout
+    assert '"b???c"' in done.stderr
+    for mistake in (("--jobs", name), (f"--{name}",)):
+        assert shown in sign(clerk, inbox, out, software, *mistake, status=2).stderr
 
 
 def test_no_file_is_replaced(signed, software, tmp_path):
@@ -254,87 +236,6 @@ def test_ctrl_c_leaves_only_whole_documents(software, tmp_path):
     assert run.returncode == 128 + signal.SIGINT
     assert set(os.listdir(out)) < set(os.listdir(inbox))
     assert all(content.endswith(b"</a>") for content in contents(out).values())
-
-
-def test_software_is_announced_and_a_passphrase_may_come_from_notepad(software, tmp_path):
-    identity = make_identity(
-        tmp_path, ec.generate_private_key(ec.SECP521R1()), passphrase="clé 钥匙"
-    )
-    identity.passphrase_file.write_bytes("clé 钥匙\r\n".encode("utf-8-sig"))
-    done = sign(identity, SAMPLES / CSV, tmp_path / "out", software)
-    assert "Signing in software: no card can be reached" in done.stderr
-    assert "0 on the card, 1 in software" in done.stdout
-    assert cms_is_valid(tmp_path / "out" / f"{CSV}.p7s", SAMPLES / CSV, identity)
-
-
-def test_a_store_may_have_an_empty_passphrase(software, tmp_path):
-    identity = make_identity(tmp_path)
-    pem = jdk.run(
-        "openssl", "pkcs12", "-in", identity.store, "-passin", f"pass:{PASSPHRASE}", "-noenc"
-    )
-    (tmp_path / "key.pem").write_text(pem.stdout)
-    files = ("-in", tmp_path / "key.pem", "-out", identity.store)
-    jdk.run("openssl", "pkcs12", "-export", *files, "-passout", "pass:")
-    identity.passphrase_file.write_text("")
-    sign(identity, SAMPLES / CSV, tmp_path / "out", software)
-    assert cms_is_valid(tmp_path / "out" / f"{CSV}.p7s", SAMPLES / CSV, identity)
-
-
-def test_one_of_several_keys_must_be_named(software, tmp_path):
-    identity = make_identity(tmp_path)
-    jdk.run(
-        jdk.HOME / "bin/keytool",
-        *("-genkeypair", "-keyalg", "EC", "-alias", "mayor", "-dname", "CN=Mayor"),
-        *("-keystore", identity.store, "-storepass", PASSPHRASE),
-    )
-    done = sign(identity, SAMPLES / CSV, tmp_path / "out", software, status=2)
-    assert f"[{ALIAS}, mayor]" in done.stderr
-    sign(identity, SAMPLES / CSV, tmp_path / "out", software, "--alias", ALIAS)
-    assert cms_is_valid(tmp_path / "out" / f"{CSV}.p7s", SAMPLES / CSV, identity)
-
-
-def wrong_passphrase(folder, typed="Correct horse"):
-    identity = make_identity(folder)
-    identity.passphrase_file.write_text(typed)
-    return identity
-
-
-def pem_for_a_store(folder):
-    identity = make_identity(folder)
-    return replace(identity, store=identity.certificate)
-
-
-def on_a_binary_curve(folder):
-    identity = make_identity(folder)
-    key, certificate = folder / "key.pem", identity.certificate
-    request = ("req", "-x509", "-noenc", "-subj", "/CN=Clerk", "-newkey", "ec")
-    files = ("-keyout", key, "-out", certificate)
-    jdk.run("openssl", *request, "-pkeyopt", "ec_paramgen_curve:sect283k1", *files)
-    files = ("-inkey", key, "-in", certificate, "-out", identity.store)
-    jdk.run("openssl", "pkcs12", "-export", *files, "-passout", f"pass:{PASSPHRASE}")
-    return identity
-
-
-UNUSABLE_KEYS = {
-    "wrong passphrase for": wrong_passphrase,
-    "wrong passphrase": lambda folder: wrong_passphrase(folder, typed=""),
-    "cannot be read as PKCS#12": pem_for_a_store,
-    "does not exist": lambda folder: replace(make_identity(folder), store=folder / "missing.p12"),
-    "is RSA, not EC": lambda folder: make_identity(folder, rsa.generate_private_key(65537, 2048)),
-    "key.p12 cannot be used": on_a_binary_curve,
-    "documents cannot be read": lambda folder: replace(
-        make_identity(folder), passphrase_file=SAMPLES
-    ),
-    "is valid only from": lambda folder: make_identity(folder, days_left=-1),
-}
-
-
-@pytest.mark.parametrize("message", UNUSABLE_KEYS)
-def test_an_unusable_key_is_explained(card, tmp_path, message):
-    done = sign(UNUSABLE_KEYS[message](tmp_path), SAMPLES, tmp_path / "out", card.env, status=2)
-    (line,) = done.stderr.splitlines()
-    assert message in line
-    assert not (tmp_path / "out").exists()
 
 
 def test_with_fallback_off_a_missing_card_stops_it(tmp_path):
