@@ -36,6 +36,7 @@
             </manifest>
             <manifestEntries>
               <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+              <Premain-Class>eccp.jce.Agent</Premain-Class>
             </manifestEntries>
           </archive>
         </configuration>

@@ -52,7 +52,9 @@ PRIVATE_FORMS = {
     "encrypted PKCS#8 DER": converted(f"pkcs8 -topk8 -in key.pem -outform DER {LOCKED}"),
     "encrypted SEC 1": converted(f"ec -in key.pem -aes128 {LOCKED}"),
     "scrypt": converted(f"pkcs8 -topk8 -scrypt -in key.pem {LOCKED}"),
-    "PKCS#12 with no passphrase": converted("pkcs12 -export -nocerts -inkey key.pem -passout pass:"),
+    "PKCS#12 with no passphrase": converted(
+        "pkcs12 -export -nocerts -inkey key.pem -passout pass:"
+    ),
     "PKCS#12 with no MAC": converted(f"pkcs12 -export -nocerts -nomac -inkey key.pem {LOCKED}"),
     "PKCS#12 in the clear": converted(
         f"pkcs12 -export -nocerts -keypbe NONE -inkey key.pem {LOCKED}"

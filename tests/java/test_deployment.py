@@ -84,7 +84,7 @@ def test_no_card_and_no_fallback_is_an_error(tmp_path):
         env=environment(tmp_path / "unplugged"),
         status=1,
     )
-    assert "SignatureException: eccp: no card can be reached" in done.stderr
+    assert "ProviderException: eccp: no card can be reached" in done.stderr
     assert "unplugged" in done.stderr
 
 

@@ -13,7 +13,9 @@ import javax.crypto.SecretKey;
 import javax.crypto.SecretKeyFactory;
 import javax.crypto.spec.PBEKeySpec;
 
-/** Decrypts a PEM file with a passphrase, by the JDK alone, and prints its PKCS#8 in hexadecimal. */
+/**
+ * Decrypts a PEM file with a passphrase, by the JDK alone, and prints its PKCS#8 in hexadecimal.
+ */
 final class ReadEncryptedKey {
     private ReadEncryptedKey() {}
 

@@ -6,6 +6,7 @@ import java.security.GeneralSecurityException;
 import java.security.spec.AlgorithmParameterSpec;
 import java.security.spec.ECGenParameterSpec;
 import java.security.spec.ECParameterSpec;
+import java.security.spec.NamedParameterSpec;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -29,7 +30,7 @@ final class Curves {
     private Curves() {}
 
     static Optional<Curve> find(AlgorithmParameterSpec parameters) {
-        if (parameters instanceof ECGenParameterSpec named) {
+        if (parameters instanceof NamedParameterSpec named) {
             return find(named.getName());
         }
         for (Curve curve : ALL) {

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 package eccp.jce;
 
-import java.io.ByteArrayOutputStream;
 import java.math.BigInteger;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
@@ -9,12 +8,8 @@ import java.security.SignatureException;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** Converts between libeccp's r‖s and SEQUENCE { r, s }. The JDK exports no DER codec. */
+/** Converts between libeccp's r‖s and SEQUENCE { r, s }. */
 final class DerSignature {
-    private static final int INTEGER = 0x02;
-    private static final int SEQUENCE = 0x30;
-    private static final int ONE_LENGTH_BYTE = 0x81;
-
     private DerSignature() {}
 
     static byte[] encode(byte[] plain) {
@@ -31,9 +26,9 @@ final class DerSignature {
         BigInteger r;
         BigInteger s;
         try {
-            ByteBuffer sequence = ByteBuffer.wrap(readValue(ByteBuffer.wrap(der)));
-            r = new BigInteger(readValue(sequence));
-            s = new BigInteger(readValue(sequence));
+            ByteBuffer sequence = ByteBuffer.wrap(Der.readContents(ByteBuffer.wrap(der)));
+            r = new BigInteger(Der.readContents(sequence));
+            s = new BigInteger(Der.readContents(sequence));
         } catch (BufferUnderflowException | NumberFormatException truncated) {
             throw malformed();
         }
@@ -47,30 +42,10 @@ final class DerSignature {
     }
 
     private static byte[] encode(BigInteger r, BigInteger s) {
-        ByteArrayOutputStream integers = new ByteArrayOutputStream();
-        write(integers, INTEGER, r.toByteArray());
-        write(integers, INTEGER, s.toByteArray());
-        ByteArrayOutputStream sequence = new ByteArrayOutputStream();
-        write(sequence, SEQUENCE, integers.toByteArray());
-        return sequence.toByteArray();
-    }
-
-    /** No curve's signature reaches 256 bytes, so a length takes one byte. */
-    private static void write(ByteArrayOutputStream out, int tag, byte[] value) {
-        out.write(tag);
-        if (value.length > Byte.MAX_VALUE) {
-            out.write(ONE_LENGTH_BYTE);
-        }
-        out.write(value.length);
-        out.writeBytes(value);
-    }
-
-    private static byte[] readValue(ByteBuffer in) {
-        in.get(); // the tag
-        int length = Byte.toUnsignedInt(in.get());
-        byte[] value = new byte[length == ONE_LENGTH_BYTE ? Byte.toUnsignedInt(in.get()) : length];
-        in.get(value);
-        return value;
+        return Der.encode(
+                Der.SEQUENCE,
+                Der.encode(Der.INTEGER, r.toByteArray()),
+                Der.encode(Der.INTEGER, s.toByteArray()));
     }
 
     private static SignatureException malformed() {

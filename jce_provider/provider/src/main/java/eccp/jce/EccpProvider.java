@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: BSD-2-Clause
 package eccp.jce;
 
-import eccp.jce.EcdsaSignature.Format;
+import eccp.jce.Ecdsa.Format;
 
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.security.InvalidKeyException;
+import java.security.Key;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.security.PrivateKey;
 import java.security.Provider;
 import java.security.Security;
 import java.util.ArrayList;
@@ -34,7 +37,7 @@ public final class EccpProvider extends Provider {
         if (NativeLibrary.TROUBLE.isPresent()) {
             return;
         }
-        offerEcdsa("NONE", Prehashed::new, List.of(), List.of());
+        offerEcdsa(Prehashed.NAME, Prehashed::new, List.of(), List.of());
         offerEcdsa("SHA1", "SHA-1", X962 + "4.1", BSI_PLAIN + "1");
         offerEcdsa("SHA224", "SHA-224", X962 + "4.3.1", BSI_PLAIN + "2");
         offerEcdsa("SHA256", "SHA-256", X962 + "4.3.2", BSI_PLAIN + "3");
@@ -44,13 +47,7 @@ public final class EccpProvider extends Provider {
         offerEcdsa("SHA3-256", "SHA3-256", NIST_SIGNATURES + "10", BSI_PLAIN + "9");
         offerEcdsa("SHA3-384", "SHA3-384", NIST_SIGNATURES + "11", BSI_PLAIN + "10");
         offerEcdsa("SHA3-512", "SHA3-512", NIST_SIGNATURES + "12", BSI_PLAIN + "11");
-        offer(
-                "KeyPairGenerator",
-                "EC",
-                with("EllipticCurve", oid(X962 + "2.1")),
-                EcKeyPairGenerator.class,
-                EcKeyPairGenerator::new);
-        offer("KeyAgreement", "ECDH", List.of(), EcdhAgreement.class, EcdhAgreement::new);
+        offerEc(with("EllipticCurve", oid(X962 + "2.1")));
         offerX25519("XDH", List.of());
         offerX25519(X25519.NAME, oid("1.3.101.110"));
     }
@@ -65,52 +62,113 @@ public final class EccpProvider extends Provider {
         return new Health();
     }
 
+    private interface Hash {
+        MessageDigest create() throws NoSuchAlgorithmException;
+    }
+
     private interface Factory<T> {
-        T create() throws NoSuchAlgorithmException;
+        T create(NextProviders next) throws NoSuchAlgorithmException;
+    }
+
+    /** Throws if the card cannot use the key. */
+    private interface KeyCheck {
+        void accept(Key key) throws InvalidKeyException;
     }
 
     private void offerEcdsa(String prefix, String hash, String derOid, String plainOid) {
         offerEcdsa(prefix, () -> MessageDigest.getInstance(hash), oid(derOid), oid(plainOid));
     }
 
-    private void offerEcdsa(
-            String prefix,
-            Factory<MessageDigest> hash,
-            List<String> derOid,
-            List<String> plainOid) {
+    private void offerEcdsa(String prefix, Hash hash, List<String> derOid, List<String> plainOid) {
+        offerEcdsa(prefix, hash, Format.DER, derOid);
+        offerEcdsa(prefix, hash, Format.P1363, List.of());
+        offerEcdsa(prefix, hash, Format.PLAIN, plainOid);
+    }
+
+    private void offerEcdsa(String prefix, Hash hash, Format format, List<String> aliases) {
         offer(
-                "Signature",
-                prefix + "withECDSA",
-                derOid,
-                EcdsaSignature.class,
-                () -> new EcdsaSignature(hash.create(), Format.DER));
+                new NextProviders(this, "Signature", format.algorithm(prefix)),
+                aliases,
+                SignatureRouter.class,
+                next -> new SignatureRouter(new Ecdsa(hash.create(), format, next), next),
+                EccpProvider::checkEcdsaKey);
+    }
+
+    private void offerEc(List<String> aliases) {
+        offerGenerator("EC", aliases, EcKeyPairGenerator.class, EcKeyPairGenerator::new);
         offer(
-                "Signature",
-                prefix + "withECDSAinP1363Format",
-                with(prefix + "withPLAIN-ECDSA", plainOid),
-                EcdsaSignature.class,
-                () -> new EcdsaSignature(hash.create(), Format.P1363));
+                new NextProviders(this, "KeyAgreement", "ECDH"),
+                List.of(),
+                EcdhAgreement.class,
+                EcdhAgreement::new,
+                PrivateOperand::of);
+        passOn("KeyFactory", "EC", aliases);
+        passOn("AlgorithmParameters", "EC", aliases);
     }
 
     private void offerX25519(String name, List<String> aliases) {
+        offerGenerator(name, aliases, X25519KeyPairGenerator.class, X25519KeyPairGenerator::new);
         offer(
-                "KeyPairGenerator",
-                name,
+                new NextProviders(this, "KeyAgreement", name),
                 aliases,
-                X25519KeyPairGenerator.class,
-                X25519KeyPairGenerator::new);
-        offer("KeyAgreement", name, aliases, X25519Agreement.class, X25519Agreement::new);
+                X25519Agreement.class,
+                X25519Agreement::new,
+                X25519::privateKey);
+        passOn("KeyFactory", name, aliases);
+    }
+
+    private <T> void offerGenerator(
+            String name, List<String> aliases, Class<T> spi, Factory<T> factory) {
+        offer(new NextProviders(this, "KeyPairGenerator", name), aliases, spi, factory, key -> {});
+    }
+
+    /** Callers, the JDK among them, look for these in the provider of a signature or generator. */
+    private void passOn(String type, String name, List<String> aliases) {
+        offer(
+                new NextProviders(this, type, name),
+                aliases,
+                Object.class,
+                NextProviders::newInstance,
+                key -> {});
     }
 
     private <T> void offer(
-            String type, String algorithm, List<String> aliases, Class<T> spi, Factory<T> factory) {
+            NextProviders next,
+            List<String> aliases,
+            Class<T> spi,
+            Factory<T> factory,
+            KeyCheck check) {
         putService(
-                new Service(this, type, algorithm, spi.getName(), aliases, null) {
+                new Service(this, next.type(), next.algorithm(), spi.getName(), aliases, null) {
                     @Override
                     public Object newInstance(Object unused) throws NoSuchAlgorithmException {
-                        return factory.create();
+                        return factory.create(next);
+                    }
+
+                    /** On false, the JCA chooses among the others as if we were not there. */
+                    @Override
+                    public boolean supportsParameter(Object parameter) {
+                        return parameter instanceof Key key && passes(check, key);
                     }
                 });
+    }
+
+    private static void checkEcdsaKey(Key key) throws InvalidKeyException {
+        if (key instanceof PrivateKey) {
+            PrivateOperand.of(key);
+        } else {
+            PublicOperand.of(key);
+        }
+    }
+
+    private static boolean passes(KeyCheck check, Key key) {
+        try {
+            check.accept(key);
+            return true;
+        } catch (InvalidKeyException declined) {
+            Health.DECLINED.increment();
+            return false;
+        }
     }
 
     private static List<String> oid(String oid) {

@@ -9,6 +9,10 @@ import java.security.spec.AlgorithmParameterSpec;
 
 /** ECDH on the Weierstrass curves. */
 final class EcdhAgreement extends Agreement<PrivateOperand> {
+    EcdhAgreement(NextProviders next) {
+        super(next);
+    }
+
     @Override
     PrivateOperand accept(Key key) throws InvalidKeyException {
         return PrivateOperand.of(key);

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: BSD-2-Clause
 package eccp.jce;
 
+import java.security.Security;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** What is in use, at one moment. {@link #toString()} is a report for people. */
 public final class Health {
@@ -82,7 +84,7 @@ public final class Health {
         return Operation.tabulate(inSoftware);
     }
 
-    /** Keys and curves that were turned down, and so left to other providers. */
+    /** Keys, curves and calls that the card cannot take, and so were left to other providers. */
     public long declined() {
         return declined;
     }
@@ -110,8 +112,14 @@ public final class Health {
                 : Optional.empty();
     }
 
+    /**
+     * {@link Security#getProviders(String)} will not do: it reads properties, and BouncyCastle
+     * withdraws one for a moment when its service is first used.
+     */
     private static boolean isFirstForEcdsa() {
-        return InstalledProviders.startWithOurs(
-                InstalledProviders.offering("Signature", "SHA256withECDSA"));
+        return Stream.of(Security.getProviders())
+                .filter(provider -> provider.getService("Signature", "SHA256withECDSA") != null)
+                .limit(1)
+                .anyMatch(EccpProvider.class::isInstance);
     }
 }

@@ -5,8 +5,17 @@ import java.security.InvalidKeyException;
 import java.security.Key;
 import java.security.interfaces.ECKey;
 
-/** Declines keys. When an init method throws, the JCA offers the key to the next provider. */
+/** Declines the keys that the card cannot use. */
 final class Keys {
+    /** Unlike an invalid key, this one may be of use to another provider. */
+    static final class Declined extends InvalidKeyException {
+        private static final long serialVersionUID = 1L;
+
+        private Declined(String message) {
+            super(message);
+        }
+    }
+
     private Keys() {}
 
     static <K extends Key & ECKey> Curve curveOf(K key) throws InvalidKeyException {
@@ -15,9 +24,8 @@ final class Keys {
     }
 
     /** Names the key's class alone: some keys print their secret in toString(). */
-    static InvalidKeyException decline(Key key, String reason) {
-        Health.DECLINED.increment();
+    static Declined decline(Key key, String reason) {
         String kind = key == null ? "null" : key.getClass().getName();
-        return new InvalidKeyException("the key (" + kind + ") " + reason);
+        return new Declined("the key (" + kind + ") " + reason);
     }
 }

@@ -4,16 +4,18 @@ package eccp.jce;
 import java.security.MessageDigest;
 import java.util.Arrays;
 
-/** The hash of NONEwithECDSA: its input, up to one byte more than is allowed. */
+/** The hash of NONEwithECDSA: the start of its input. */
 final class Prehashed extends MessageDigest {
-    /** SunEC's limit. Longer input is a message, of which ECDSA would sign only the start. */
-    static final int MAX_BYTES = 64;
+    static final String NAME = "NONE";
 
-    private final byte[] held = new byte[MAX_BYTES + 1];
+    /** More than ECDSA reads on any curve. */
+    private static final int HELD_BYTES = 128;
+
+    private final byte[] held = new byte[HELD_BYTES];
     private int size;
 
     Prehashed() {
-        super("NONE");
+        super(NAME);
     }
 
     @Override

@@ -9,19 +9,21 @@ import java.util.Arrays;
 
 /** A private key that libeccp can use. It shares the key's own number, and keeps no copy. */
 final class PrivateOperand {
+    final ECPrivateKey key;
     final Curve curve;
     private final BigInteger scalar;
 
-    private PrivateOperand(Curve curve, BigInteger scalar) {
-        this.curve = curve;
-        this.scalar = scalar;
+    private PrivateOperand(ECPrivateKey key) throws InvalidKeyException {
+        this.key = key;
+        this.curve = Keys.curveOf(key);
+        this.scalar = scalarOf(key);
     }
 
     static PrivateOperand of(Key key) throws InvalidKeyException {
         if (!(key instanceof ECPrivateKey ecKey)) {
             throw Keys.decline(key, "is not an ECPrivateKey");
         }
-        PrivateOperand operand = new PrivateOperand(Keys.curveOf(ecKey), scalarOf(ecKey));
+        PrivateOperand operand = new PrivateOperand(ecKey);
         byte[] bytes = operand.bytes();
         boolean inRange = operand.scalar.signum() >= 0 && operand.curve.isPrivateKey(bytes);
         Arrays.fill(bytes, (byte) 0);

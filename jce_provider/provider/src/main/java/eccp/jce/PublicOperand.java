@@ -6,12 +6,12 @@ import java.security.Key;
 import java.security.interfaces.ECPublicKey;
 
 /** A public key in libeccp's form. */
-record PublicOperand(Curve curve, byte[] point) {
+record PublicOperand(ECPublicKey key, Curve curve, byte[] point) {
     static PublicOperand of(Key key) throws InvalidKeyException {
         if (!(key instanceof ECPublicKey ecKey)) {
             throw Keys.decline(key, "is not an ECPublicKey");
         }
         Curve curve = Keys.curveOf(ecKey);
-        return new PublicOperand(curve, curve.encode(ecKey.getW()));
+        return new PublicOperand(ecKey, curve, curve.encode(ecKey.getW()));
     }
 }

@@ -7,10 +7,14 @@ import java.security.InvalidKeyException;
 import java.security.Key;
 import java.security.KeyFactory;
 import java.security.KeyPair;
+import java.security.Provider;
+import java.security.PublicKey;
 import java.security.interfaces.XECPrivateKey;
 import java.security.interfaces.XECPublicKey;
 import java.security.spec.AlgorithmParameterSpec;
+import java.security.spec.KeySpec;
 import java.security.spec.NamedParameterSpec;
+import java.security.spec.X509EncodedKeySpec;
 import java.security.spec.XECPrivateKeySpec;
 import java.security.spec.XECPublicKeySpec;
 
@@ -43,14 +47,18 @@ final class X25519 {
         throw Keys.decline(key, "is not a public key");
     }
 
-    static KeyPair keyPair(byte[] privateString, byte[] publicString)
+    static KeyPair keyPair(byte[] privateString, byte[] publicString, Provider keyClasses)
             throws GeneralSecurityException {
-        KeyFactory factory = jdkFactory();
+        KeyFactory jdk = jdkFactory();
         BigInteger u = new BigInteger(1, reversed(publicString));
-        return new KeyPair(
-                factory.generatePublic(new XECPublicKeySpec(NamedParameterSpec.X25519, u)),
-                factory.generatePrivate(
-                        new XECPrivateKeySpec(NamedParameterSpec.X25519, privateString)));
+        PublicKey publicKey =
+                jdk.generatePublic(new XECPublicKeySpec(NamedParameterSpec.X25519, u));
+        if (BouncyCastleKeys.areMadeBy(keyClasses)) {
+            KeySpec spec = new X509EncodedKeySpec(publicKey.getEncoded());
+            return BouncyCastleKeys.x25519(keyClasses, spec, privateString);
+        }
+        KeySpec spec = new XECPrivateKeySpec(NamedParameterSpec.X25519, privateString);
+        return new KeyPair(publicKey, jdk.generatePrivate(spec));
     }
 
     /** Takes the keys that SunEC takes, those too that offer nothing but their encoding. */

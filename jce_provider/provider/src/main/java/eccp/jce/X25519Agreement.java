@@ -8,8 +8,12 @@ import java.security.ProviderException;
 import java.security.interfaces.XECPrivateKey;
 import java.security.spec.AlgorithmParameterSpec;
 
-/** XDH on X25519. It declines an X448 key, and the JCA then moves on. */
+/** XDH on X25519. */
 final class X25519Agreement extends Agreement<XECPrivateKey> {
+    X25519Agreement(NextProviders next) {
+        super(next);
+    }
+
     @Override
     XECPrivateKey accept(Key key) throws InvalidKeyException {
         return X25519.privateKey(key);

@@ -2,54 +2,52 @@
 package eccp.jce;
 
 import java.security.GeneralSecurityException;
-import java.security.InvalidAlgorithmParameterException;
-import java.security.InvalidParameterException;
 import java.security.KeyPair;
-import java.security.KeyPairGeneratorSpi;
+import java.security.Provider;
 import java.security.ProviderException;
 import java.security.SecureRandom;
 import java.security.spec.AlgorithmParameterSpec;
 import java.util.Arrays;
+import java.util.Optional;
 
-/** As {@link EcKeyPairGenerator}, for X25519. It declines X448, and the JCA then moves on. */
-final class X25519KeyPairGenerator extends KeyPairGeneratorSpi {
-    private static final String ONLY_X25519 = "X25519 is eccp's only curve for XDH";
+/** As {@link EcKeyPairGenerator}, for X25519. */
+final class X25519KeyPairGenerator extends Generator {
+    private static final Optional<OnCard> ON_CARD = Optional.of(X25519KeyPairGenerator::generate);
 
-    private SecureRandom random;
-
-    @Override
-    public void initialize(int keySize, SecureRandom source) {
-        if (keySize != X25519.BITS) {
-            Health.DECLINED.increment();
-            throw new InvalidParameterException(ONLY_X25519);
-        }
-        random = source;
+    X25519KeyPairGenerator(NextProviders next) {
+        super(next);
     }
 
     @Override
-    public void initialize(AlgorithmParameterSpec parameters, SecureRandom source)
-            throws InvalidAlgorithmParameterException {
-        if (!X25519.isNamedBy(parameters)) {
-            Health.DECLINED.increment();
-            throw new InvalidAlgorithmParameterException(ONLY_X25519);
-        }
-        random = source;
+    Optional<OnCard> onCard(int keySize) {
+        return keySize == X25519.BITS ? ON_CARD : Optional.empty();
     }
 
     @Override
-    public KeyPair generateKeyPair() {
-        if (random == null) {
-            random = new SecureRandom();
-        }
+    Optional<OnCard> onCard(AlgorithmParameterSpec parameters) {
+        return X25519.isNamedBy(parameters) ? ON_CARD : Optional.empty();
+    }
+
+    @Override
+    Optional<OnCard> onCardByDefault(Provider provider) {
+        return ON_CARD;
+    }
+
+    /** With every provider, the key is the next 32 bytes. */
+    @Override
+    boolean wouldChangeKeysFrom(SecureRandom random) {
+        return false;
+    }
+
+    private static KeyPair generate(SecureRandom random, Provider keyClasses)
+            throws GeneralSecurityException {
         byte[] scalar = new byte[X25519.BYTES];
         try (Request request = new Request()) {
             random.nextBytes(scalar);
             if (request.x25519PublicKey(scalar.clone()).run() != LibEccp.OK) {
                 throw new ProviderException(request.reportFailure());
             }
-            return X25519.keyPair(scalar, request.result());
-        } catch (GeneralSecurityException e) {
-            throw new ProviderException(e);
+            return X25519.keyPair(scalar, request.result(), keyClasses);
         } finally {
             Arrays.fill(scalar, (byte) 0);
         }

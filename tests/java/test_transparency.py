@@ -1,0 +1,45 @@
+"""Code that names no provider gets the same results after EccpProvider.install() as before."""
+
+import json
+
+import pytest
+
+from tests.java import jdk
+
+# Operations on the card, whichever provider ECCP displaces. Any other call does none.
+ON_CARD = {
+    "EC key by name": 1,
+    "EC key by parameters": 1,
+    "EC key of size 256": 1,
+    "EC key after a refusal": 1,
+    "XDH key from a seed": 1,
+    "XDH key by name": 1,
+    "X25519 key by default": 1,
+    "signature on P-256": 2,
+    "signature of nothing": 2,
+    "signature with parameters": 2,
+    "agreement on P-256": 1,
+    "agreement on X25519": 1,
+    "agreement for TlsPremasterSecret": 1,
+    "agreement for AES": 1,
+    "agreement for AES[128]": 1,
+    "agreement for DESede": 1,
+    "agreement read twice": 1,
+    "agreement with a second peer": 1,
+    "agreement reused across curves": 1,
+}
+WITH_BOUNCY_CASTLE = {
+    "absent": {"EC key by default": 1, "signature reused across curves": 2},
+    "last": {"EC key by default": 1, "signature reused across curves": 2},
+    "first": {"signature reused across curves": 4},
+}
+
+
+@pytest.mark.parametrize("place", WITH_BOUNCY_CASTLE)
+def test_installing_changes_no_outcome(card, place):
+    before = card.counts()
+    calls = json.loads(jdk.java("eccp.tests.Transparency", place, env=card.env))
+    expected = ON_CARD | WITH_BOUNCY_CASTLE[place]
+    assert {name: call for name, call in calls.items() if call["before"] != call["after"]} == {}
+    assert {name: call["onCard"] for name, call in calls.items() if call["onCard"]} == expected
+    assert (card.counts() - before).total == sum(expected.values())
