@@ -23,9 +23,11 @@ void check_server(struct findings *findings, int process);
  */
 bool blame_openssl_configuration(struct findings *findings, const char *path);
 
-/* The variables that make OpenSSL use the card, and Java put ECCP first, as NAME=value. */
+/* The variables that make OpenSSL use the card, as NAME=value. */
 const char *openssl_variables(void);
-const char *java_variable(void);
+
+/* For a JVM that has done no operation with eccp. */
+void explain_java(struct findings *findings, int process);
 
 /* The time in which a check that uses a card must end. */
 #define CHECK_SECONDS 60

@@ -1,33 +1,51 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Whether a Java program that starts now, in this environment, signs on a card. */
+/* Whether a Java program signs on a card: one that starts now, or one that runs. */
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "doctor.h"
 #include "failure.h"
 #include "installed.h"
+#include "process.h"
 #include "text.h"
 
 #define JAR "java/eccp.jar"
 #define PROBE "eccp.jce.DoctorProbe"
 #define OUTCOME "outcome: "
 #define NOT_FOUND 127
+#define OPTIONS "JAVA_TOOL_OPTIONS"
+#define OLDEST_JAVA 17
+#define VERSION_KEY "JAVA_VERSION=\""
 
-const char *java_variable(void)
+/* The assignment that installs ECCP, and keeps the options that the variable has, if any. */
+static const char *with_agent(const char *options)
 {
-	const char *option =
-		lasting_text("-Djava.security.properties=%s", in_share("eccp/eccp.security"));
+	const char *agent = lasting_text("-javaagent:%s", in_share(JAR));
 
 	/* The JVM splits this variable at blanks, unless they are quoted. */
-	return lasting_text("JAVA_TOOL_OPTIONS=%s",
-			    quoted(strchr(option, ' ') ? lasting_text("\"%s\"", option) : option));
+	if (strpbrk(agent, " '"))
+		agent = lasting_text("\"%s\"", agent);
+	if (options && *options)
+		agent = lasting_text("%s %s", options, agent);
+	return lasting_text(OPTIONS "=%s", quoted(agent));
+}
+
+static void advise_on_native_library(struct findings *findings)
+{
+	advise(findings,
+	       "Keep SunEC among the providers. Let java.io.tmpdir name a folder that "
+	       "allows execution, or give Java `-Djava.library.path=%s`.",
+	       beside_library(exists(beside_library("jni/libeccp-jni.so")) ? "jni" : ""));
 }
 
 _Noreturn static void become_probe(const char *java, int output)
@@ -84,13 +102,12 @@ static void interpret(struct findings *findings, const char *java, const char *s
 		find(findings, VERDICT_NOTE,
 		     "ECCP signed on the card, but only for programs that install it themselves, "
 		     "as eccp-sign-documents does. Others sign in software.");
-		advise(findings, "For those, run `export %s`, and put %s on the class path.",
-		       java_variable(), in_share(JAR));
+		advise(findings, "For those, run `export %s`.", with_agent(getenv(OPTIONS)));
 	} else if ((detail = detail_of(said, "not-first"))) {
 		find(findings, VERDICT_BROKEN, "ECCP comes after %s, so Java signs in software.",
 		     detail);
 		advise(findings, "Move it up in the security properties, or run `export %s`.",
-		       java_variable());
+		       with_agent(getenv(OPTIONS)));
 	} else if ((detail = detail_of(said, "no-card"))) {
 		find(findings, VERDICT_BROKEN, "ECCP loads, but does not get to a card: %s.",
 		     detail);
@@ -98,13 +115,11 @@ static void interpret(struct findings *findings, const char *java, const char *s
 	} else if ((detail = detail_of(said, "unavailable"))) {
 		find(findings, VERDICT_BROKEN, "ECCP takes no work, so Java signs in software: %s.",
 		     detail);
-		advise(findings,
-		       "Keep SunEC among the providers. Let java.io.tmpdir name a folder that "
-		       "allows execution, or give Java `-Djava.library.path=%s`.",
-		       beside_library(exists(beside_library("jni/libeccp-jni.so")) ? "jni" : ""));
+		advise_on_native_library(findings);
 	} else {
 		find(findings, VERDICT_BROKEN, "%s fails: %.300s", java, said);
-		advise(findings, "Check JAVA_TOOL_OPTIONS, and that this is Java 17 or later.");
+		advise(findings, "Check " OPTIONS ", and that this is Java %d or later.",
+		       OLDEST_JAVA);
 	}
 }
 
@@ -128,5 +143,55 @@ void check_java(struct findings *findings)
 		advise(findings, "Correct it, or run `unset JAVA_HOME`.");
 	} else {
 		find(findings, VERDICT_ABSENT, "Java is not installed.");
+	}
+}
+
+/* From the release file of the JDK that it runs; 0 if that does not say. Java 8 calls itself 1.8. */
+static long java_version(int process)
+{
+	char program[PATH_MAX] = { 0 };
+	char line[256];
+	long version = 0;
+
+	if (readlink(lasting_text("/proc/%d/exe", process), program, sizeof(program) - 1) < 0)
+		return 0;
+
+	const char *path = lasting_text("%s/release", dirname(dirname(program)));
+	struct stat status;
+	FILE *release = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+
+	if (!release)
+		return 0;
+	while (!version && fgets(line, sizeof(line), release))
+		if (strncmp(line, VERSION_KEY, strlen(VERSION_KEY)) == 0)
+			version = strtol(line + strlen(VERSION_KEY), NULL, 10);
+	fclose(release);
+	return version;
+}
+
+void explain_java(struct findings *findings, int process)
+{
+	const char *title = process_title(process);
+	const char *options = process_variable(process, OPTIONS);
+	long version = java_version(process);
+
+	if (process_has_mapped(process, "/libeccp-jni.so")) {
+		find(findings, VERDICT_UNKNOWN,
+		     "%s has loaded ECCP, but has done no operation with it.", title);
+		advise(findings,
+		       "Send it a request, and ask again. If that changes nothing, its keys are "
+		       "RSA, it names or prefers another provider, or it fails with fallback off.");
+	} else if (version && version < OLDEST_JAVA) {
+		find(findings, VERDICT_BROKEN, "%s runs a Java that is too old for ECCP.", title);
+		advise(findings, "Move it to Java %d or later.", OLDEST_JAVA);
+	} else if (options && strstr(options, "-javaagent:") && strstr(options, "/eccp.jar")) {
+		find(findings, VERDICT_BROKEN,
+		     "%s has ECCP, but its native library did not load, so it runs in software.",
+		     title);
+		advise_on_native_library(findings);
+	} else {
+		find(findings, VERDICT_BROKEN, "%s runs Java without ECCP, and so in software.",
+		     title);
+		advise(findings, "Restart it with `%s` in its environment.", with_agent(options));
 	}
 }

@@ -172,12 +172,7 @@ static void explain_absence(struct findings *findings, const struct server *serv
 	const char *title = process_title(server->processes[0]);
 	int user_of_openssl = one_that_has_mapped(server, "/libcrypto.so");
 
-	if (one_that_has_mapped(server, "/libjvm.so")) {
-		find(findings, VERDICT_BROKEN, "%s runs Java without ECCP, and so in software.",
-		     title);
-		advise(findings, "Restart it with `%s`, and with %s on its class path.",
-		       java_variable(), in_share("java/eccp.jar"));
-	} else if (user_of_openssl) {
+	if (user_of_openssl) {
 		find(findings, VERDICT_BROKEN, "%s runs OpenSSL without eccp, and so in software.",
 		     title);
 		advise(findings, "Restart it with `%s` in its environment; a reload is not enough.",
@@ -217,6 +212,7 @@ void check_server(struct findings *findings, int process)
 
 	struct tally tally = count_work(&server);
 	int user_of_libeccp = one_that_has_mapped(&server, "/libeccp.so");
+	int jvm = one_that_has_mapped(&server, "/libjvm.so");
 
 	if (tally.in_software)
 		check_fallback(findings, &server, tally);
@@ -225,6 +221,8 @@ void check_server(struct findings *findings, int process)
 		     "%s uses a card, with no fallback. Operations: %" PRIu64
 		     ", by %zu of %zu processes.",
 		     process_title(process), tally.on_card, tally.users, server.count);
+	else if (jvm)
+		explain_java(findings, jvm);
 	else if (user_of_libeccp)
 		explain_idleness(findings, user_of_libeccp);
 	else

@@ -8,7 +8,8 @@ final class WaitingApplication {
     private WaitingApplication() {}
 
     public static void main(String[] arguments) throws Exception {
-        KeyPairGenerator.getInstance("EC").generateKeyPair();
+        String algorithm = arguments.length > 0 ? arguments[0] : "EC";
+        KeyPairGenerator.getInstance(algorithm).generateKeyPair();
         System.out.println("ready");
         System.in.readAllBytes();
     }
