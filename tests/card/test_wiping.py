@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from gateware.contract import OPERANDS, Op, Status, operations_on
+from gateware.contract import FORMATS, Op, Status, operations_on, record_format
 from gateware.contract.curves import CURVES, P256, P384, X25519, Montgomery
 from tests.card.rig import ABORTED, nops
 from tests.support.jobs import KeyPair, width
@@ -13,7 +13,7 @@ from tests.support.memory import read_memory, read_unused_stack, search, search_
 from tests.support.records import Record
 from tests.support.waiting import wait_until
 
-SECRET_OPS = (Op.SIGN, Op.KEYGEN, Op.ECDH)
+SECRET_OPS = sorted({each.op for each in FORMATS if any(f.secret for f in each.operands)})
 SAMPLED_CURVES = (P256, P384, X25519)  # one limb, two limbs, and the ladder
 
 
@@ -33,7 +33,7 @@ def secret_request(op, curve, seed=0, **changes):
         )
     operands = {"key": key, "x": x, "y": y, "digest": draw.randbytes(20)}
     operands |= {"nonce": nonce.to_bytes(size), "blind": draw.randbytes(32)}
-    secrets = {name: operands[name] for name in ("key", "nonce", "blind") if name in OPERANDS[op]}
+    secrets = {f.name: operands[f.name] for f in record_format(op, curve).operands if f.secret}
     if op == Op.SIGN:
         secrets["inverse of the nonce"] = pow(nonce, -1, curve.n).to_bytes(size)
     if op == Op.ECDH:

@@ -4,9 +4,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from gateware import contract
 from gateware.contract import Op, Status
-from tests.support.records import header_field, operand_slices, set_field
+from tests.support.records import header_field, operand_slices, result_slices, set_field
 from tests.support.relay import Relay
 
 SIGN = "sign --key key.pem --out sig message"
@@ -25,7 +24,7 @@ def tap(user, card, socket_paths):
 
 def spoil_signature(completion):
     if header_field(completion, "op") == Op.SIGN:
-        completion[operand_slices(completion, contract.RESULTS)["s"].stop - 1] ^= 1
+        completion[result_slices(completion)["s"].stop - 1] ^= 1
 
 
 def zero_nonces(limit, attempts):
@@ -33,7 +32,7 @@ def zero_nonces(limit, attempts):
 
     def change(request):
         if header_field(request, "op") == Op.SIGN:
-            places = operand_slices(request, contract.OPERANDS)
+            places = operand_slices(request)
             attempts.append({name: bytes(request[place]) for name, place in places.items()})
             if len(attempts) <= limit:
                 request[places["nonce"]] = bytes(len(attempts[0]["nonce"]))

@@ -4,7 +4,6 @@ import random
 
 import pytest
 
-from gateware import contract
 from gateware.contract import Op
 from gateware.contract.curves import P192
 from tests.support import jobs
@@ -30,7 +29,7 @@ def test_a_signature_whose_operand_flipped_is_withheld(card, socket_paths, opera
 
     def flip(request):
         if header_field(request, "op") == Op.SIGN:
-            request[operand_slices(request, contract.OPERANDS)[operand].stop - 1] ^= 1
+            request[operand_slices(request)[operand].stop - 1] ^= 1
 
     with (
         Relay(next(socket_paths), card, on_request=flip) as relay,

@@ -5,25 +5,14 @@ import socket
 from dataclasses import dataclass
 
 from gateware import contract
-from gateware.contract import Op, Status
-from gateware.contract.curves import CURVES, Curve
+from gateware.contract import ALGORITHMS, Op, Size, Status, header_field, record_format, set_field
+from gateware.contract.curves import Curve
+from gateware.contract.records import round_up
 from tests.support.card import PATIENCE_SECONDS
 from tests.support.libeccp import Outcome
 
 MESSAGE_BYTES = 1 << 16  # more than a channel ever sends at once
 WINDOW = 128  # requests in flight: fills the card, and fits a socket's buffer
-
-
-def header_field(record, name):
-    bits = contract.header_bits(name)
-    return int.from_bytes(record[bits.start // 8 : bits.stop // 8], "little")
-
-
-def set_field(record, name, value):
-    bits = contract.header_bits(name)
-    record[bits.start // 8 : bits.stop // 8] = value.to_bytes(
-        (bits.stop - bits.start) // 8, "little"
-    )
 
 
 def split(message):
@@ -34,17 +23,22 @@ def split(message):
         message = message[length:]
 
 
-def operand_bytes(curve, name=""):
-    return contract.CHUNK_BYTES * contract.operand_chunks(curve, name)
+def operand_bytes(curve):
+    """Of a coordinate in a record."""
+    return round_up(curve.operand_bits(Size.COORDINATE), 8 * contract.CHUNK_BYTES) // 8
 
 
-def operand_slices(record, layouts):
-    """Where each operand lies; `layouts` is contract.OPERANDS or contract.RESULTS."""
-    (curve,) = (curve for curve in CURVES if curve.id == header_field(record, "curve"))
-    slices, start = {}, contract.HEADER_BYTES
-    for name in layouts[header_field(record, "op")]:
-        slices[name] = slice(start, start := start + operand_bytes(curve, name))
-    return slices
+def format_of(record):
+    (algorithm,) = (each for each in ALGORITHMS if each.id == header_field(record, "curve"))
+    return record_format(Op(header_field(record, "op")), algorithm)
+
+
+def operand_slices(request):
+    return {field.name: field.place for field in format_of(request).operands}
+
+
+def result_slices(completion):
+    return {field.name: field.place for field in format_of(completion).results}
 
 
 @dataclass(frozen=True)
@@ -54,18 +48,13 @@ class Record:
     operands: dict[str, int]  # a blinding value is drawn if none is given
 
     def encode(self, tag):
-        length = contract.record_bytes(self.curve, contract.OPERANDS[self.op])
-        fields = {
-            "version": contract.CONTRACT_VERSION,
-            "op": self.op,
-            "curve": self.curve.id,
-            "length": length,
-            "tag": tag,
-        }
-        header = sum(value << contract.header_bits(name).start for name, value in fields.items())
-        record = bytearray(header.to_bytes(length, "little"))
-        operands = {contract.BLIND: secrets.randbits(256), **self.operands}
-        for name, place in operand_slices(record, contract.OPERANDS).items():
+        length = record_format(self.op, self.curve).request_bytes()
+        record = bytearray(length)
+        fields = {"version": contract.CONTRACT_VERSION, "op": self.op, "curve": self.curve.id}
+        for name, value in {**fields, "length": length, "tag": tag}.items():
+            set_field(record, name, value)
+        operands = {"blind": secrets.randbits(256), **self.operands}
+        for name, place in operand_slices(record).items():
             record[place] = operands[name].to_bytes(place.stop - place.start)
         return record
 
@@ -74,7 +63,7 @@ class Record:
         status = Status(header_field(completion, "status"))
         if status != Status.OK:
             return Outcome(status.name)
-        places = operand_slices(completion, contract.RESULTS).values()
+        places = result_slices(completion).values()
         width = -(-self.curve.bits // 8)
         return Outcome(
             "OK", b"".join(int.from_bytes(completion[p]).to_bytes(width) for p in places)

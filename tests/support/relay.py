@@ -5,7 +5,6 @@ import selectors
 import socket
 import threading
 
-from gateware import contract
 from gateware.contract import Op
 from tests.support.records import MESSAGE_BYTES, connect, header_field, operand_slices, split
 
@@ -22,7 +21,7 @@ class Tap:
 
     def __call__(self, request):
         if header_field(request, "op") in (Op.SIGN, Op.KEYGEN, Op.ECDH):
-            for name, place in operand_slices(request, contract.OPERANDS).items():
+            for name, place in operand_slices(request).items():
                 if name in ("key", "nonce", "blind"):
                     self.secrets[f"{name} {len(self.secrets)}"] = bytes(request[place])
 

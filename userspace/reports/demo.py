@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from gateware.contract import operand_chunks
+from gateware.contract import Op, record_format
 from gateware.contract.curves import P192, P224, P256, P384, P521, Curve
 from gateware.isa import CONTEXTS
 from gateware.profiles import PROFILES
@@ -54,7 +54,8 @@ def show_rates() -> None:
     print(f"{'':13}{'card cycles':>12}{'board ops/s':>13}{'CPU ops/s':>11}{'simulator':>11}")
     print(f"{'':13}{'(measured)':>12}{'(projected)':>13}{'(measured)':>11}{'ops/s':>11}")
     for curve in HASHES:
-        count = SIMULATED.cores * CONTEXTS * FILLS // operand_chunks(curve) ** 2
+        chunks = record_format(Op.KEYGEN, curve).operands[0].chunks
+        count = SIMULATED.cores * CONTEXTS * FILLS // chunks**2
         for op in ("sign", "verify"):
             row = card.speed(curve.name, op, max(count, SIMULATED.cores * CONTEXTS))
             board = row.projected_per_second * BOARD.cores / row.cores

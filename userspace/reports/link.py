@@ -2,7 +2,7 @@
 
 from statistics import fmean
 
-from gateware.contract import OPERANDS, RECORD_ALIGN, RESULTS, record_bytes
+from gateware.contract import RECORD_ALIGN, record_format
 from userspace.reports.tasks import Task
 
 BYTES_PER_SECOND = 2_000_000_000  # each way
@@ -11,8 +11,9 @@ PACKET_OVERHEAD_BYTES = 24  # the longer header, framing, sequence number and CR
 
 def limit_per_second(*tasks: Task) -> float:
     """As if the busier direction moved every 64 bytes in a packet of their own."""
+    formats = [record_format(task.op, task.curve) for task in tasks]
     record = max(
-        fmean(record_bytes(task.curve, fields[task.op]) for task in tasks)
-        for fields in (OPERANDS, RESULTS)
+        fmean(each.request_bytes() for each in formats),
+        fmean(each.completion_bytes() for each in formats),
     )
     return BYTES_PER_SECOND / (record * (1 + PACKET_OVERHEAD_BYTES / RECORD_ALIGN))

@@ -3,7 +3,7 @@
 from functools import cache
 
 from gateware import contract
-from gateware.contract import CHUNK_BYTES, Op
+from gateware.contract import Op, record_format
 from gateware.contract.curves import P521, Weierstrass
 from gateware.isa import MAX_BURST
 from gateware.profiles import PROFILES
@@ -27,12 +27,9 @@ def request_for(task: Task) -> bytes:
     curve = task.curve
     assert isinstance(curve, Weierstrass)
     point = {"x": curve.gx, "y": curve.gy}
-    operands = b"".join(
-        point.get(name, 2).to_bytes(CHUNK_BYTES * contract.operand_chunks(curve, name))
-        for name in contract.OPERANDS[task.op]
-    )
-    length = contract.record_bytes(curve, contract.OPERANDS[task.op])
-    return record(task.op, curve.id, length, operands)
+    layout = record_format(task.op, curve)
+    operands = b"".join(point.get(f.name, 2).to_bytes(f.size) for f in layout.operands)
+    return record(task.op, curve.id, layout.request_bytes(), operands)
 
 
 def time_last(profile: str, *loads: tuple[int, int, bytes]) -> int:
