@@ -1,11 +1,11 @@
-# A Vivado project for each board, its bitstream, and the large board's benchmark.
+# A Vivado project for each board, and its bitstream.
 
 BOARD := acorn
 VIVADO := vivado
 PROJECTS := $(BUILD)/bitstream
 PROJECT := $(PROJECTS)/$(BOARD)
 BOARD_GATEWARE := $(shell find gateware \( -name '*.py' -o -name '*.tcl' \) -not -path '*/synthesis/*')
-.PHONY: bitstream bench-u250
+.PHONY: bitstream
 
 bitstream: $(PROJECT)/eccp_card.tcl
 	@echo "The Vivado project is in $(PROJECT)."
@@ -21,9 +21,3 @@ endif
 $(PROJECTS)/%/eccp_card.tcl: $(BOARD_GATEWARE) | $(BUILD_TOOLS)
 	rm -rf $(@D)
 	$(PYTHON) -m gateware.generate --board $* --output $(@D)
-
-BENCHMARKS += bench-u250
-
-bench-u250: sim-u250 $(BUILD)/bin/eccp
-	@$(BUILD)/bin/eccp-sim --profile u250 -- \
-		$(PYTHON) -m userspace.reports.large_board $(BUILD)/bench-u250.json

@@ -1,4 +1,4 @@
-# The JCE provider and the document signer, with their demo, tests and benchmark.
+# The JCE provider and the document signer, and their tests.
 
 JAVA_BUILD_PACKAGES := acl maven openjdk-17-jdk-headless
 JAVA_CHECK_PACKAGES := poppler-utils qpdf softhsm2 xmlsec1
@@ -12,12 +12,11 @@ JAVAC := $(JDK)/bin/javac --release 17 -encoding UTF-8 -proc:none -Xlint:all,-pa
 MAVEN := JAVA_HOME=$(JDK) mvn --batch-mode --quiet \
 	-Drevision=$(VERSION) -Deccp.build=$(abspath $(BUILD))
 
-.PHONY: java java-test-programs demo-java lint-java soak-java bench-java
+.PHONY: java java-test-programs lint-java soak-java
 all: java
 test-programs: java-test-programs
 lint: lint-java
 soak: soak-java
-BENCHMARKS += bench-java
 
 $(JAVA_BUILD_TOOLS): mk/java.mk | $(BUILD_TOOLS)
 	scripts/install-packages $(JAVA_BUILD_PACKAGES)
@@ -63,12 +62,7 @@ $(DOCUMENT_SIGNER): $(DOCUMENT_SIGNER_SCRIPT) $(JARS)
 $(SECURITY_PROPERTIES): jce_provider/eccp.security
 	install -D -m 644 $< $@
 
-demo-java: java sim-small | $(JAVA_CHECK_TOOLS)
-	rm -rf $(BUILD)/demo-java
-	JAVA_HOME=$(JDK) $(BUILD)/bin/eccp-sim -- \
-		jce_provider/demo/run $(DOCUMENT_SIGNER) $(BUILD)/demo-java
-
-# Tests and the benchmark.
+# Tests.
 
 JAVA_TESTS := $(JAVA_WORK)/tests
 JAVA_TEST_SOURCES := $(shell find tests/java -name '*.java')
@@ -108,14 +102,8 @@ soak-java: all java-test-programs \
 		| $(CHECK_TOOLS) $(if $(filter $(CONDA_JDK)/%,$(JDK25)),$(CONDA_JDK).stamp)
 	JDK=$(JDK25) $(PYTHON) -m pytest tests/java --soak $(PYTEST_FLAGS)
 
-# The simulated card is too slow to warm the JIT up at its usual thresholds.
-bench-java: java-test-programs sim-small
-	ECCP_FALLBACK=off $(BUILD)/bin/eccp-sim -- $(JDK)/bin/java -XX:CompileThresholdScaling=0.1 \
-		-XX:-UseDynamicNumberOfCompilerThreads -cp '$(JAVA_TESTS)/classes:$(JAVA_TEST_PATH)' \
-		eccp.tests.HostCpuBenchmark
-
 # Compiling is the Java code's lint: -Xlint:all, with warnings as errors.
 lint-java: java-test-programs | $(CHECK_TOOLS)
 	clang-tidy --quiet --config-file=jce_provider/.clang-tidy $(JNI_SOURCE) $(PROBE_SOURCE) \
 		-- $(PROBE_CFLAGS)
-	shellcheck $(DOCUMENT_SIGNER_SCRIPT) jce_provider/demo/run
+	shellcheck $(DOCUMENT_SIGNER_SCRIPT)

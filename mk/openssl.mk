@@ -1,4 +1,4 @@
-# The OpenSSL engine and provider, their tests, demonstration and benchmark.
+# The OpenSSL engine and provider, and their tests.
 
 ENGINE_FILE := lib/engines-3/eccp.so
 PROVIDER_FILE := lib/ossl-modules/eccp.so
@@ -54,15 +54,7 @@ OPENSSL_TEST_PROGRAMS := $(SERVER_TOOLS) $(foreach build,plain asan, \
 test-programs: $(OPENSSL_TEST_PROGRAMS)
 vm-programs: $(BUILD)/$(PROVIDER_FILE)
 
-.PHONY: demo-tls bench-openssl soak-openssl
-
-demo-tls: sim-small $(ECCP) $(BUILD)/$(PROVIDER_FILE) $(SERVER_TOOLS)
-	@$(PYTHON) -m tests.openssl.demo
-
-BENCHMARKS += bench-openssl
-bench-openssl: sim-small $(ECCP) $(BUILD)/$(PROVIDER_FILE) $(BUILD)/$(ENGINE_FILE) \
-		$(OPENSSL_TEST_PROGRAMS)
-	$(PYTHON) -m tests.openssl.host_cost
+.PHONY: soak-openssl
 
 # The same tests on later releases of OpenSSL, from conda-forge. Each gets its own build.
 

@@ -47,9 +47,9 @@ def test_variables_overrule_the_file(configured, card, tmp_path):
 def test_two_cards_share_the_load(configured, card, spare_card, tmp_path):
     openssl = configured(f"devices = {card.path} , {spare_card.path}", "fallback = off")
     before = card.counts()
-    openssl.client("measure", save_key(tmp_path / "key", new_key("P-192")), "sign", 8, 8)
+    openssl.client("batch", save_key(tmp_path / "key", new_key("P-192")), 16)
     shares = [(card.counts() - before).sign, spare_card.counts().sign]
-    assert sum(shares) == 17
+    assert sum(shares) == 16
     assert min(shares) >= 4
 
 

@@ -32,7 +32,7 @@ def overlay(with_source=False):
             mount --bind -o ro upper root{CHANGES}
             mount {source_mount} root{source}
             cp {debs}/*.deb root/debs
-            cp -R {source}/jce_provider/demo {servers}/etc {servers}/usr {servers}/var root
+            cp -R {source}/userspace/demo {servers}/etc {servers}/usr {servers}/var root
             chmod -R a+rX root/debs root/demo
             ip link set lo up
         """

@@ -136,7 +136,7 @@ def test_a_balancer_spreads_handshakes_over_two_hosts_and_their_cards(system):
 
 def test_java_signs_documents(system):
     before = system.counts()
-    assert "Signature is Valid" in system.run("/demo/run eccp-sign-documents signing")
+    assert "Signature is Valid" in system.run("/demo/sign-documents eccp-sign-documents signing")
     assert (system.counts() - before).sign >= len(system.run("ls /demo/documents").splitlines())
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from tests.java import jdk
 from tests.support.card import BUILD, ROOT, Counts, environment
 
-SAMPLES = ROOT / "jce_provider/demo/documents"
+SAMPLES = ROOT / "userspace/demo/documents"
 PDF, XML, CSV = "building permit.pdf", "déclaration.xml", "fees.csv"
 KEY_CHECK = Counts(sign=1, verify=1)  # what the signer does before the first document
 

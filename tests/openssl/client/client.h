@@ -45,7 +45,7 @@ void finish_jobs(struct job *jobs, size_t count);
 /* Each takes the words that follow its name on the command line. */
 typedef void scenario(char **arguments);
 
-scenario crowd, abandon, unpausable, forks, many_keys, contexts, odd_calls, measure, x25519;
+scenario crowd, abandon, unpausable, forks, many_keys, contexts, odd_calls, batch, x25519;
 scenario inherited_context, threads;
 
 #endif

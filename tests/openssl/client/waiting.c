@@ -52,6 +52,20 @@ static void sign_index(struct job *job)
 	sign_and_print(job->data, job->index);
 }
 
+/* KEY COUNT: one thread has all jobs in flight. */
+void batch(char **arguments)
+{
+	EVP_PKEY *key = read_key(arguments[0]);
+	size_t count = number(arguments[1]);
+	struct job *jobs = new_jobs(count, sign_index, key);
+
+	for (size_t i = 0; i < count; i++)
+		step(&jobs[i]);
+	finish_jobs(jobs, count);
+	free_jobs(jobs, count);
+	EVP_PKEY_free(key);
+}
+
 /* KEY COUNT: frees the wait contexts of paused jobs, as SSL_free() does, and carries on. */
 void abandon(char **arguments)
 {

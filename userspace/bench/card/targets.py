@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from gateware.contract import Op
 from gateware.contract.curves import BRAINPOOL256, P256, P384, P521, X25519
-from userspace.reports.results import Results, rows_of
-from userspace.reports.tasks import Task
+from userspace.bench.card.results import Results, rows_of
+from userspace.bench.card.tasks import Task
 
 PER_SECOND = {
     Task(P256, Op.SIGN): 300_000,
@@ -39,9 +39,9 @@ def misses(results: Results) -> Iterator[str]:
         if row.cycles_per_op > limit:
             yield f"a lone {task} takes {row.cycles_per_op:,.0f} cycles; the limit is {limit:,}"
     for row in results.scaling:
-        if abs((share := results.proportion(row)) - 1) > SCALING_TOLERANCE:
+        if abs((share := results.scaling_efficiency(row)) - 1) > SCALING_TOLERANCE:
             yield (
-                f"{row.curve} {row.op} on {row.cores} cores is at {share:.0%} of proportion; "
+                f"{row.curve} {row.op} on {row.cores} cores scales with {share:.0%} efficiency; "
                 f"the tolerance is {SCALING_TOLERANCE:.0%}"
             )
     if results.empty_per_second < EMPTY_PER_SECOND:

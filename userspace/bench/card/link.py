@@ -3,7 +3,7 @@
 from statistics import fmean
 
 from gateware.contract import RECORD_ALIGN, record_format
-from userspace.reports.tasks import Task
+from userspace.bench.card.tasks import Task
 
 BYTES_PER_SECOND = 2_000_000_000  # each way
 PACKET_OVERHEAD_BYTES = 24  # the longer header, framing, sequence number and CRC

@@ -4,14 +4,15 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from gateware.profiles import PROFILES
-from userspace.reports import card, link
-from userspace.reports.peers import AwsLc
-from userspace.reports.results import Row
-from userspace.reports.tasks import Task, work_of
+from userspace.bench import command
+from userspace.bench.card import link
+from userspace.bench.card.baselines import AwsLc
+from userspace.bench.card.results import Row
+from userspace.bench.card.tasks import Task, work_of
 
 # The card fills and drains once in each run, and those cycles count too. Longer runs dilute them.
 CYCLES_PER_RUN = 1_000_000
-LEAST_FILLINGS = 2
+MIN_BATCHES = 2
 ROUNDS_AT_DEPTH = 3
 
 
@@ -34,12 +35,12 @@ class Run:
 
 
 def kept_full(profile: str, *tasks: Task) -> Run:
-    """Every profile is filled equally often, so that their rows can be compared."""
+    """Every profile gets equally many full batches, so that their rows can be compared."""
     works = [work_of(task) for task in tasks]
     per_core = max(work.per_core for work in works)
-    filling_cycles = per_core * fmean(max(work.products, work.additions) for work in works)
-    fillings = max(round(CYCLES_PER_RUN / filling_cycles), LEAST_FILLINGS)
-    count = fillings * per_core * PROFILES[profile].cores
+    batch_cycles = per_core * fmean(max(work.products, work.additions) for work in works)
+    batches = max(round(CYCLES_PER_RUN / batch_cycles), MIN_BATCHES)
+    count = batches * per_core * PROFILES[profile].cores
     return Run(profile, tasks, count + -count % len(tasks))
 
 
@@ -48,7 +49,7 @@ def at_depth(profile: str, task: Task, depth: int) -> Run:
 
 
 def measure(run: Run, aws_lc: AwsLc) -> Row:
-    speed, simulator_rate = card.speed_on_own_card(run.profile, *run.options())
+    speed, simulator_rate = command.speed_on_own_card(run.profile, *run.options())
     core_cycles = speed.cycles_per_op * speed.cores
     return Row(
         profile=run.profile,
@@ -59,7 +60,7 @@ def measure(run: Run, aws_lc: AwsLc) -> Row:
         count=speed.count,
         depth=speed.depth,
         cycles_per_op=speed.cycles_per_op,
-        floor_cycles=speed.products_per_op / speed.cores,
+        multiplier_bound_cycles=speed.products_per_op / speed.cores,
         multiplier_use=speed.products_per_op / core_cycles,
         adder_use=speed.additions_per_op / core_cycles,
         stalls={cause: cycles / core_cycles for cause, cycles in speed.stalls_per_op.items()},

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
 
-from userspace.reports.tasks import Task
+from userspace.bench.card.tasks import Task
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Row:
     count: int
     depth: int
     cycles_per_op: float
-    floor_cycles: float  # its products, over the cores
+    multiplier_bound_cycles: float  # its products, over the cores
     multiplier_use: float  # this and the next two are shares of all cores' cycles
     adder_use: float
     stalls: dict[str, float]
@@ -79,7 +79,7 @@ class Results:
     def microseconds(self, cycles: float) -> float:
         return cycles / self.clock_hz * 1e6
 
-    def proportion(self, row: Row) -> float:
+    def scaling_efficiency(self, row: Row) -> float:
         """What each core gives in a row of `scaling`, against the row with the fewest."""
         least = next(r for r in self.scaling if (r.curve, r.op) == (row.curve, row.op))
         return least.cycles_per_op * least.cores / (row.cycles_per_op * row.cores)

@@ -1,49 +1,52 @@
-"""`make bench`: what the host still pays when the card does the work. docs/openssl.md has more."""
+"""What OpenSSL and its servers cost the host, with the card and without. See docs/openssl.md."""
 
 import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from tests.openssl.installation import MODULES, PROGRAM, STOCK, with_eccp
+from tests.openssl.installation import MODULES, PROGRAM, STOCK, OpenSSL, with_eccp
 from tests.openssl.material import HOST, Pki
 from tests.openssl.processes import cpu_seconds, free_port, wait_until_listening
 from tests.openssl.servers.handshake import Handshake, client_context
-from tests.openssl.servers.running import PAGE, Haproxy, Nginx
-from tests.support.card import PATIENCE_SECONDS, Counts, SimulatedCard
+from tests.openssl.servers.running import PAGE, Haproxy, Nginx, Server
+from tests.support.card import BUILD, PATIENCE_SECONDS, Counts, SimulatedCard
 
+EVP_LOOP = BUILD / "bench/evp-loop"
 LIMITS = {"sign": 0.40, "verify": 0.10}
 COUNTED = 8
 JOBS = 64
 HANDSHAKES = 64
 
 
-def callgrind(folder):
+def callgrind(folder: Path) -> list[str]:
     output = f"--callgrind-out-file={folder}/callgrind"
     return ["valgrind", "--quiet", "--tool=callgrind", output]
 
 
-def total_of_dump(folder, number):
+def total_of_dump(folder: Path, number: int) -> int:
     """Instructions, over all the process's threads."""
     text = (folder / f"callgrind.{number}").read_text()
     (total,) = re.findall(r"^totals: (\d+)", text, re.MULTILINE)
     return int(total)
 
 
-def instructions(openssl, key, operation, folder):
-    command = [*callgrind(folder), *openssl.client_command("measure", key, operation, COUNTED, 1)]
+def instructions(openssl: OpenSSL, key: Path, operation: str, folder: Path) -> float:
+    command = [*callgrind(folder), str(EVP_LOOP), str(key), operation, str(COUNTED), "1"]
     subprocess.run(command, env=openssl.env, stdout=subprocess.DEVNULL, check=True)
     return total_of_dump(folder, 1) / COUNTED
 
 
-def microseconds(openssl, key, operation, count, jobs):
-    (seconds,) = openssl.client("measure", key, operation, count, jobs)
+def microseconds(openssl: OpenSSL, key: Path, operation: str, count: int, jobs: int) -> float:
+    command = [str(EVP_LOOP), str(key), operation, str(count), str(jobs)]
+    seconds = subprocess.check_output(command, env=openssl.env, timeout=PATIENCE_SECONDS)
     return 1e6 * float(seconds) / count
 
 
-def report_operations(card, key, folder):
+def report_operations(card: SimulatedCard, key: Path, folder: Path) -> bool:
     """Returns whether all are within their limits."""
     within = True
     print("P-256 through EVP   instructions    share    limit  CPU us, blocking  CPU us, batched")
@@ -67,11 +70,11 @@ def report_operations(card, key, folder):
     return within
 
 
-def handshake_microseconds(kind, openssl, pki):
+def handshake_microseconds(kind: type[Server], openssl: OpenSSL, pki: Pki) -> float:
     """The workers' CPU time for a connection, with HANDSHAKES of them at once."""
     context = client_context(pki)
 
-    def serve(server):
+    def serve(server: Server) -> float:
         handshakes = [Handshake(context, server.port) for _ in range(HANDSHAKES)]
         assert all(handshake.fetch() == PAGE for handshake in handshakes)
         return sum(map(cpu_seconds, server.workers()))
@@ -81,7 +84,7 @@ def handshake_microseconds(kind, openssl, pki):
         return 1e6 * (serve(server) - warm) / HANDSHAKES
 
 
-def handshake_instructions(openssl, pki, folder):
+def handshake_instructions(openssl: OpenSSL, pki: Pki, folder: Path) -> int:
     """For `s_server`'s third connection. The first is a probe, and the second warms it up."""
     port = free_port()
     command = [*callgrind(folder), "--zero-before=SSL_new", "--dump-before=SSL_free", PROGRAM]
@@ -98,10 +101,10 @@ def handshake_instructions(openssl, pki, folder):
     return total_of_dump(folder, 3)
 
 
-def report_servers(card, pki, folder):
+def report_servers(card: SimulatedCard, pki: Pki, folder: Path) -> None:
     setups = [STOCK, *(with_eccp(module, card.path) for module in MODULES)]
 
-    def report(title, measure, connections):
+    def report(title: str, measure: Callable[[OpenSSL], float], connections: int) -> None:
         before = card.counts()
         figures = [measure(openssl) for openssl in setups]
         each = connections * len(MODULES)
@@ -117,7 +120,7 @@ def report_servers(card, pki, folder):
         report(f"{kind.__name__.lower()}, CPU us", measure, 2 * HANDSHAKES)
 
 
-def main(folder):
+def main(folder: Path) -> None:
     pki = Pki(folder)
     with SimulatedCard(folder / "card") as card:
         within = report_operations(card, pki.server.key_file, folder)
@@ -127,6 +130,5 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    sys.stdout.reconfigure(line_buffering=True)
     with tempfile.TemporaryDirectory(prefix="eccp-") as scratch:
         main(Path(scratch))

@@ -6,8 +6,8 @@ import re
 import sys
 from pathlib import Path
 
-from userspace.reports import plot, tables
-from userspace.reports.results import Results
+from userspace.bench.card import plot, tables
+from userspace.bench.card.results import Results
 
 OPENING = "<!-- bench:"
 BLOCK = re.compile(rf"^{OPENING}(\w+) -->\n(?:(?!{OPENING}).*\n)*?<!-- /bench -->$", re.MULTILINE)

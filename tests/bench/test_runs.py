@@ -1,23 +1,23 @@
-"""The benchmark's instruments, in short runs on the real card and the real peers."""
+"""The benchmark's instruments, in short runs on the real card and the real baselines."""
 
 import pytest
 
 from gateware.contract import Op
 from gateware.contract.curves import BRAINPOOL256, P256, X25519
 from gateware.profiles import PROFILES
-from userspace.reports import link, peers, queues, runs, targets
-from userspace.reports.tasks import Task, work_of
+from userspace.bench.card import baselines, link, queues, runs, targets
+from userspace.bench.card.tasks import Task, work_of
 
 SMALL = PROFILES["small"]
 SIGN, KEYGEN = Task(P256, Op.SIGN), Task(P256, Op.KEYGEN)
-NO_PEER = peers.AwsLc("", {})
+NO_BASELINE = baselines.AwsLc("", {})
 
 
 def test_a_row_accounts_for_every_cycle():
-    row = runs.measure(runs.Run("small", (KEYGEN,), count=64), NO_PEER)
+    row = runs.measure(runs.Run("small", (KEYGEN,), count=64), NO_BASELINE)
     work = work_of(KEYGEN)
     assert (row.curve, row.op, row.cores) == ("P-256", "keygen", SMALL.cores)
-    assert row.floor_cycles == work.products / SMALL.cores
+    assert row.multiplier_bound_cycles == work.products / SMALL.cores
     assert row.multiplier_use + sum(row.stalls.values()) == pytest.approx(1, abs=0.001)
     assert row.adder_use == pytest.approx(row.multiplier_use * work.additions / work.products, 0.1)
     assert row.projected_per_second == pytest.approx(SMALL.clock_hz / row.cycles_per_op)
@@ -26,13 +26,13 @@ def test_a_row_accounts_for_every_cycle():
 def test_a_slow_link_caps_the_projection(monkeypatch):
     """A request of 128 bytes is charged as two packets of 88."""
     monkeypatch.setattr(link, "BYTES_PER_SECOND", 2 * 88 * 1000)
-    row = runs.measure(runs.Run("small", (KEYGEN,), count=1), NO_PEER)
+    row = runs.measure(runs.Run("small", (KEYGEN,), count=1), NO_BASELINE)
     assert row.projected_per_second == pytest.approx(1000)
 
 
 def test_a_failed_run_names_its_cause():
     with pytest.raises(SystemExit, match="cannot sign"):
-        runs.measure(runs.Run("small", (Task(X25519, Op.SIGN),), count=1), NO_PEER)
+        runs.measure(runs.Run("small", (Task(X25519, Op.SIGN),), count=1), NO_BASELINE)
 
 
 def test_the_queues_carry_enough_empty_requests():
@@ -48,7 +48,7 @@ def test_a_flood_delays_another_queue_within_the_bound():
 
 
 def test_aws_lc_is_timed_on_the_curves_that_it_has():
-    found = peers.measure_aws_lc([P256, BRAINPOOL256])
+    found = baselines.measure_aws_lc([P256, BRAINPOOL256])
     assert set(found.rates) == {("P-256", op) for op in ("sign", "verify", "keygen", "ecdh")}
     assert min(found.rates.values()) > 0
     assert "AWS-LC" in found.version

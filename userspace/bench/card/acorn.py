@@ -8,10 +8,10 @@ from pathlib import Path
 
 from gateware.contract import Op
 from gateware.contract.curves import CURVES, P256
-from userspace.reports import peers, plot, queues, runs, tables, targets
-from userspace.reports.results import Results, Row
-from userspace.reports.runs import Run, at_depth, kept_full
-from userspace.reports.tasks import ALL_TASKS, TLS_MIX, Task
+from userspace.bench.card import baselines, plot, queues, runs, tables, targets
+from userspace.bench.card.results import Results, Row
+from userspace.bench.card.runs import Run, at_depth, kept_full
+from userspace.bench.card.tasks import ALL_TASKS, TLS_MIX, Task
 
 BOARD = "acorn"
 BY_CORES = ("single", "small", BOARD)
@@ -37,7 +37,7 @@ def plan() -> dict[str, list[Run]]:
 
 def measure_all() -> Results:
     print("Timing AWS-LC, empty requests and floods")
-    aws_lc = peers.measure_aws_lc(CURVES)
+    aws_lc = baselines.measure_aws_lc(CURVES)
     empty_cycles = queues.empty_request_cycles(BOARD)
     planned = plan()
     distinct = list(dict.fromkeys(run for section in planned.values() for run in section))
@@ -54,8 +54,8 @@ def measure_all() -> Results:
     sections = {name: [rows[run] for run in section] for name, section in planned.items()}
     (mix,) = sections.pop("mix")
     return Results(
-        cpu=peers.cpu_name(),
-        openssl=peers.openssl_version(),
+        cpu=baselines.cpu_name(),
+        openssl=baselines.openssl_version(),
         aws_lc=aws_lc.version,
         empty_per_second=mix.clock_hz / empty_cycles,
         floods=floods,

@@ -9,7 +9,7 @@ from gateware.contract import Op, record_format
 from gateware.contract.curves import P192, P224, P256, P384, P521, Curve
 from gateware.isa import CONTEXTS
 from gateware.profiles import PROFILES
-from userspace.reports import card
+from userspace.bench import command
 
 HASHES: dict[Curve, str] = {
     P192: "sha256",
@@ -19,7 +19,7 @@ HASHES: dict[Curve, str] = {
     P521: "sha512",
 }
 SIMULATED, BOARD = PROFILES["small"], PROFILES["acorn"]
-FILLS = 4
+BATCHES = 4
 
 
 def openssl(*arguments: str | Path) -> str:
@@ -27,15 +27,15 @@ def openssl(*arguments: str | Path) -> str:
 
 
 def cycles_for(*arguments: str | Path) -> int:
-    before = card.counters()["busy_cycles"]
-    card.eccp(*arguments)
-    return card.counters()["busy_cycles"] - before
+    before = command.counters()["busy_cycles"]
+    command.eccp(*arguments)
+    return command.counters()["busy_cycles"] - before
 
 
 def cross_check(curve: Curve, document: Path, folder: Path) -> None:
     key, public, ours, theirs = (folder / f"{curve.name}.{end}" for end in ("key", "pub", "a", "b"))
     digest = HASHES[curve]
-    card.eccp("keygen", "--curve", curve.name, "--out", key)
+    command.eccp("keygen", "--curve", curve.name, "--out", key)
     openssl("pkey", "-in", key, "-pubout", "-out", public)
 
     signing = cycles_for("sign", "--key", key, "--hash", digest, "--out", ours, document)
@@ -55,9 +55,9 @@ def show_rates() -> None:
     print(f"{'':13}{'(measured)':>12}{'(projected)':>13}{'(measured)':>11}{'ops/s':>11}")
     for curve in HASHES:
         chunks = record_format(Op.KEYGEN, curve).operands[0].chunks
-        count = SIMULATED.cores * CONTEXTS * FILLS // chunks**2
+        count = SIMULATED.cores * CONTEXTS * BATCHES // chunks**2
         for op in ("sign", "verify"):
-            row = card.speed(curve.name, op, max(count, SIMULATED.cores * CONTEXTS))
+            row = command.speed(curve.name, op, max(count, SIMULATED.cores * CONTEXTS))
             board = row.projected_per_second * BOARD.cores / row.cores
             print(
                 f"{curve.name} {op:7}{row.cycles_per_op:>12,.0f}{board:>13,.0f}"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gateware.contract.curves import Curve
-from userspace.reports.card import BUILD, output_of
+from userspace.bench.command import BUILD, output_of
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class AwsLc:
 
 def measure_aws_lc(curves: Iterable[Curve]) -> AwsLc:
     names = {curve.openssl_name: curve.name for curve in curves}
-    found = json.loads(output_of(BUILD / "tests/aws-lc-rates", *names))
+    found = json.loads(output_of(BUILD / "bench/aws-lc-rates", *names))
     rates = {
         (names[curve], op): rate
         for curve, by_op in found["rates"].items()

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* A loop of signatures or verifications, for the host-cost benchmark. */
+/*
+ * Signs or verifies in a loop through EVP, and prints the CPU seconds that the process took.
+ * Usage: evp-loop KEY sign|verify COUNT JOBS. One job means blocking calls.
+ */
 #include <string.h>
 #include <time.h>
 
@@ -53,22 +56,24 @@ static void run(struct loop *loop, struct job *jobs, size_t job_count, size_t co
 	finish_jobs(jobs, job_count);
 }
 
-/* KEY sign|verify COUNT JOBS: prints the process's CPU seconds. One job means blocking calls. */
-void measure(char **arguments)
+int main(int argc, char **argv)
 {
-	struct loop loop = { .key = read_key(arguments[0]) };
-	size_t job_count = number(arguments[3]);
+	CHECK(argc == 5);
+	CHECK(OPENSSL_init_crypto(OPENSSL_INIT_LOAD_CONFIG, NULL));
+
+	struct loop loop = { .key = read_key(argv[1]) };
+	size_t job_count = number(argv[4]);
 	struct job *jobs = new_jobs(job_count, run_loop, &loop);
 
 	CHECK(RAND_bytes(loop.digest, sizeof(loop.digest)) == 1);
 	run(&loop, jobs, 1, 1);
-	loop.verifies = strcmp(arguments[1], "verify") == 0;
+	loop.verifies = strcmp(argv[2], "verify") == 0;
 	run(&loop, jobs, job_count, job_count);
 
 	clock_t start = clock();
 
 	CALLGRIND_ZERO_STATS;
-	run(&loop, jobs, job_count, number(arguments[2]));
+	run(&loop, jobs, job_count, number(argv[3]));
 	CALLGRIND_DUMP_STATS;
 	printf("%f\n", (double)(clock() - start) / CLOCKS_PER_SEC);
 	free_jobs(jobs, job_count);

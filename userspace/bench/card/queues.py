@@ -7,9 +7,9 @@ from gateware.contract import Op, record_format
 from gateware.contract.curves import P521, Weierstrass
 from gateware.isa import MAX_BURST
 from gateware.profiles import PROFILES
-from userspace.reports.card import BUILD, output_of
-from userspace.reports.results import Flood
-from userspace.reports.tasks import Task, work_of
+from userspace.bench.card.results import Flood
+from userspace.bench.card.tasks import Task, work_of
+from userspace.bench.command import BUILD, output_of
 
 EMPTY_COUNT = 4000
 FLOOD = Task(P521, Op.VERIFY)  # the longest on its curve
@@ -35,7 +35,7 @@ def request_for(task: Task) -> bytes:
 def time_last(profile: str, *loads: tuple[int, int, bytes]) -> int:
     """A load is its first cycle, its count and its request. Each has a queue of its own."""
     lines = "".join(f"{start} {count} {request.hex()}\n" for start, count, request in loads)
-    return int(output_of(BUILD / "tests/stopwatch", profile, feed=lines))
+    return int(output_of(BUILD / "bench/stopwatch", profile, feed=lines))
 
 
 def empty_request_cycles(profile: str, count: int = EMPTY_COUNT) -> float:

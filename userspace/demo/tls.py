@@ -10,11 +10,11 @@ from tests.openssl.servers.running import Haproxy
 from tests.support.card import ROOT, Counts, SimulatedCard
 
 
-def describe(counts):
+def describe(counts: Counts) -> str:
     return f"keygen {counts.keygen}, ecdh {counts.ecdh}, sign {counts.sign}, verify {counts.verify}"
 
 
-def main(folder):
+def main(folder: Path) -> None:
     with (
         SimulatedCard(folder / "card") as card,
         Haproxy(with_eccp("provider", card.path), Pki(folder)) as haproxy,

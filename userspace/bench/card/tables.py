@@ -5,10 +5,10 @@ from itertools import groupby
 
 from gateware.contract import Op, operations_on
 from gateware.contract.curves import Curve
-from userspace.reports import targets
-from userspace.reports.markdown import ABSENT, paragraph, percent, rounded, table, whole
-from userspace.reports.results import Results, Row, rows_of
-from userspace.reports.tasks import MIX_HANDSHAKES, TLS_MIX, Task
+from userspace.bench.card import targets
+from userspace.bench.card.markdown import ABSENT, paragraph, percent, rounded, table, whole
+from userspace.bench.card.results import Results, Row, rows_of
+from userspace.bench.card.tasks import MIX_HANDSHAKES, TLS_MIX, Task
 
 HEADLINE_OPS = (Op.SIGN, Op.VERIFY, Op.ECDH)
 Parts = Iterator[str]
@@ -65,15 +65,15 @@ def throughput(results: Results) -> Parts:
     )
 
 
-def floors(results: Results) -> Parts:
+def utilisation(results: Results) -> Parts:
     causes = [cause.capitalize() for cause in results.mix.stalls]
     yield table(
-        ["Curve", "Operation", "Floor", "Multiplying", *causes, "Add lane in use"],
+        ["Curve", "Operation", "Minimum", "Multiplying", *causes, "Add lane in use"],
         (
             [
                 row.curve,
                 row.op,
-                whole(row.floor_cycles),
+                whole(row.multiplier_bound_cycles),
                 *map(percent, (row.multiplier_use, *row.stalls.values(), row.adder_use)),
             ]
             for row in (*results.throughput, results.mix)
@@ -137,9 +137,15 @@ def depth(results: Results) -> Parts:
 
 def scaling(results: Results) -> Parts:
     yield table(
-        ["Operation", "Profile", "Cores", "Cycles", "Of proportion"],
+        ["Operation", "Profile", "Cores", "Cycles", "Efficiency"],
         (
-            [r.op, r.profile, str(r.cores), whole(r.cycles_per_op), percent(results.proportion(r))]
+            [
+                r.op,
+                r.profile,
+                str(r.cores),
+                whole(r.cycles_per_op),
+                percent(results.scaling_efficiency(r)),
+            ]
             for r in results.scaling
         ),
         labels=2,
@@ -184,5 +190,5 @@ def simulator(results: Results) -> Parts:
 
 def blocks(results: Results) -> dict[str, str]:
     """By the name that marks each one's place in a page."""
-    writers = throughput, floors, mix, latency, depth, scaling, queues, flood, simulator, headline
-    return {writer.__name__: "\n\n".join(writer(results)) for writer in writers}
+    writers = throughput, utilisation, mix, latency, depth, scaling, queues, flood, simulator
+    return {writer.__name__: "\n\n".join(writer(results)) for writer in (*writers, headline)}

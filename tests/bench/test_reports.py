@@ -9,8 +9,8 @@ import pytest
 
 from gateware.profiles import PROFILES
 from tests.support.card import ROOT
-from userspace.reports import bench, markdown, publish, tables, targets
-from userspace.reports.results import Flood, Results, Row
+from userspace.bench.card import acorn, markdown, publish, tables, targets
+from userspace.bench.card.results import Flood, Results, Row
 
 CLOCK_HZ = 250_000_000
 
@@ -28,7 +28,7 @@ def invented_row(run):
         count=run.count,
         depth=run.depth or 512,
         cycles_per_op=cycles,
-        floor_cycles=0.9 * cycles,
+        multiplier_bound_cycles=0.9 * cycles,
         multiplier_use=0.9,
         adder_use=0.5,
         stalls={"empty": 0.01, "port": 0.02, "adder": 0.03, "latency": 0.04},
@@ -42,7 +42,7 @@ def invented_row(run):
 
 @pytest.fixture(scope="module")
 def results():
-    sections = {name: list(map(invented_row, runs)) for name, runs in bench.plan().items()}
+    sections = {name: list(map(invented_row, runs)) for name, runs in acorn.plan().items()}
     (mix,) = sections.pop("mix")
     floods = [Flood("sign", alone_cycles=40_000, delay_cycles=500_000, bound_cycles=2_000_000)]
     return Results("A CPU", "OpenSSL 3", "AWS-LC 1", 3e6, floods, mix, **sections)
@@ -62,8 +62,8 @@ def cells(block):
     return [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines]
 
 
-def test_every_profile_is_filled_equally_often():
-    runs = [run for run in bench.plan()["scaling"] if run.tasks == (bench.SIGN,)]
+def test_every_profile_gets_equally_many_full_batches():
+    runs = [run for run in acorn.plan()["scaling"] if run.tasks == (acorn.SIGN,)]
     assert [PROFILES[run.profile].cores for run in runs] == [1, 2, 4]
     assert [run.count / runs[0].count for run in runs] == [1, 2, 4]
 
@@ -120,7 +120,7 @@ def test_the_mix_is_counted_in_handshakes(results):
             "scaling",
             {"op": "verify", "cores": 4},
             {"cycles_per_op": 560},
-            "P-256 verify on 4 cores is at 89% of proportion; the tolerance is 10%",
+            "P-256 verify on 4 cores scales with 89% efficiency; the tolerance is 10%",
         ),
         (
             "floods",
@@ -138,7 +138,7 @@ def test_each_miss_has_its_line(results, section, chosen, changes, line):
 def test_a_miss_fails_the_benchmark_and_keeps_its_results(results, tmp_path):
     slow = replace(results, empty_per_second=1_999_999)
     with pytest.raises(SystemExit, match=r"^Missed: the queues carry 1,999,999 empty requests"):
-        bench.report(slow, tmp_path / "bench.json", tmp_path / "bench.svg")
+        acorn.report(slow, tmp_path / "bench.json", tmp_path / "bench.svg")
     assert Results.load(tmp_path / "bench.json") == slow
     assert ElementTree.parse(tmp_path / "bench.svg").getroot().tag.endswith("svg")
 

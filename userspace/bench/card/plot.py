@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, NullLocator, StrMethodFormatter
 
-from userspace.reports import tables, targets
-from userspace.reports.results import Results
+from userspace.bench.card import tables, targets
+from userspace.bench.card.results import Results
 
 CARD, SECOND, AWS_LC, OPENSSL = "#0072b2", "#009e73", "#e69f00", "#999999"
 BAR_HEIGHT = 0.27

@@ -10,10 +10,10 @@ from pathlib import Path
 from gateware.contract import Op
 from gateware.contract.curves import P256
 from gateware.profiles import U250
-from userspace.reports import link
-from userspace.reports.card import ECCP, counters
-from userspace.reports.targets import LARGE_BOARD_VERIFICATIONS
-from userspace.reports.tasks import Task
+from userspace.bench.card import link
+from userspace.bench.card.targets import LARGE_BOARD_VERIFICATIONS
+from userspace.bench.card.tasks import Task
+from userspace.bench.command import ECCP, counters
 
 USER_QUEUES = U250.queues - 1  # the driver keeps one for the kernel
 

@@ -1,0 +1,1 @@
+"""The benchmarks. They run the built programs as a user would."""

@@ -1,0 +1,1 @@
+"""What the card can do: cycles measured in simulation, and rates projected from them."""

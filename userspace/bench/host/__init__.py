@@ -1,0 +1,1 @@
+"""What a request costs the host, beside doing it in software."""

@@ -1,0 +1,1 @@
+"""The demonstrations. They run the built programs as a user would."""
