@@ -3,14 +3,28 @@
 ENGINE_FILE := lib/engines-3/eccp.so
 PROVIDER_FILE := lib/ossl-modules/eccp.so
 MODULE_CORE := $(wildcard openssl_engine/core/*.[ch]) openssl_engine/exports.map
-COMPANION := $(wildcard $(addprefix openssl_engine/provider/,description.c provider.h stock.? x25519*))
+COMPANION := $(wildcard $(addprefix openssl_engine/provider/,description.c host.? provider.h \
+	stock.? x25519*))
 MODULE_CFLAGS := $(HOST_CFLAGS) -Iopenssl_engine -Wno-unused-parameter -DOPENSSL_SUPPRESS_DEPRECATED
 CONFIGURATIONS := $(patsubst openssl_engine/conf/%,$(BUILD)/share/eccp/%,$(wildcard openssl_engine/conf/*))
 
 all: $(BUILD)/$(ENGINE_FILE) $(BUILD)/$(PROVIDER_FILE) $(CONFIGURATIONS)
 
+# In the build tree, a configuration finds its module even if OpenSSL's variables are not set.
 $(CONFIGURATIONS): $(BUILD)/share/eccp/%: openssl_engine/conf/%
-	install -D -m 644 $< $@
+	@mkdir -p $(@D)
+	sed -e '/^\[default]/a OPENSSL_MODULES = "$(abspath $(BUILD)/$(dir $(PROVIDER_FILE)))"' \
+		-e '/^\[default]/a OPENSSL_ENGINES = "$(abspath $(BUILD)/$(dir $(ENGINE_FILE)))"' $< >$@
+
+# Each of those variables names one folder only, so ours also lead to the system's modules.
+$(BUILD)/$(PROVIDER_FILE) $(BUILD)/$(ENGINE_FILE): | $(BUILD)/stamps/system-modules
+$(BUILD)/stamps/system-modules: | $(BUILD_TOOLS)
+	set -e; for folder in $(dir $(PROVIDER_FILE) $(ENGINE_FILE)); do \
+		mkdir -p $(BUILD)/$$folder; \
+		find "$$(pkg-config --variable=libdir libcrypto)/$${folder#lib/}" -name '*.so' \
+			! -name eccp.so -exec ln -sf -t $(BUILD)/$$folder {} +; \
+	done
+	@touch $@
 
 # Never unloaded: keys, wait contexts and error texts may outlive the engine or provider.
 define link-module
@@ -38,6 +52,15 @@ $(SERVER_TOOLS): | $(CHECK_TOOLS)
 	scripts/unpack-packages $(SERVERS) haproxy nginx nginx-common openssh-server
 	@touch $@
 
+# The other programs of docs/programs.md.
+
+PROGRAMS := $(BUILD)/stamps/openssl-programs
+
+$(PROGRAMS): | $(CHECK_TOOLS)
+	scripts/install-packages libsystemd0 libwrap0 nodejs openssh-client python3-cryptography
+	scripts/unpack-packages $(BUILD)/stunnel stunnel4
+	@touch $@
+
 # Test programs. They know OpenSSL alone, and meet eccp through openssl.cnf.
 
 CLIENT_SOURCES := $(wildcard tests/openssl/client/*.c)
@@ -51,7 +74,7 @@ OPENSSL_TEST_FILES := lib/$(LIBECCP_SONAME) $(PROVIDER_FILE) bin/openssl-client
 OPENSSL_TEST_PROGRAMS := $(SERVER_TOOLS) $(foreach build,plain asan, \
 	$(addprefix $(BUILD)/tests/$(build)/,$(OPENSSL_TEST_FILES) $(ENGINE_FILE)))
 
-test-programs: $(OPENSSL_TEST_PROGRAMS)
+test-programs: $(OPENSSL_TEST_PROGRAMS) $(PROGRAMS)
 vm-programs: $(BUILD)/$(PROVIDER_FILE)
 
 .PHONY: demo-tls bench-openssl soak-openssl
@@ -90,6 +113,24 @@ endef
 
 $(foreach release,$(OPENSSL_RELEASES),$(eval $(call openssl-release,$(release))))
 soak: soak-openssl
+
+# OpenSSL's own test recipes, from Debian's source package, with each module and without.
+
+RECIPES := $(BUILD)/openssl-recipes
+RECIPE_PROGRAMS := cmsapitest ecdsatest endecode_test endecoder_legacy_test evp_extra_test \
+	evp_extra_test2 evp_pkey_dparams_test evp_pkey_provided_test evp_test ssl_test sslapitest \
+	verify_extra_test x509_check_cert_pkey_test
+
+$(RECIPES)/built: scripts/build-openssl-tests | $(CHECK_TOOLS)
+	scripts/install-packages dpkg-dev perl
+	$< $(RECIPES) $(RECIPE_PROGRAMS)
+	@touch $@
+
+.PHONY: soak-openssl-recipes
+soak-openssl: soak-openssl-recipes
+soak-openssl-recipes: sim-small $(ECCP) $(BUILD)/$(PROVIDER_FILE) $(BUILD)/$(ENGINE_FILE) \
+		$(RECIPES)/built
+	$(PYTHON) -m pytest tests/openssl/recipes.py $(PYTEST_FLAGS)
 
 # Linters.
 

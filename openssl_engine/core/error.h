@@ -5,7 +5,7 @@
 
 #include <openssl/err.h>
 
-enum reason { REASON_REQUEST_FAILED = 100, REASON_BAD_SETTING };
+enum reason { REASON_REQUEST_FAILED = 100, REASON_BAD_SETTING, REASON_ALONE };
 
 /* Our number among OpenSSL's libraries. The first call registers our texts. */
 int error_library(void);

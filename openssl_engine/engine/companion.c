@@ -2,12 +2,11 @@
 #include "companion.h"
 
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include <openssl/evp.h>
 
+#include "provider/host.h"
 #include "provider/x25519.h"
 
 #define NAME "eccp-engine"
@@ -44,28 +43,13 @@ int provider_get_params(void *provider, OSSL_PARAM params[])
 static int initialise(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in,
 		      const OSSL_DISPATCH **out, void **context)
 {
+	if (!stock_load())
+		return 0;
 	*out = provider_functions;
 	*context = &stock;
-	return stock_load();
-}
-
-/*
- * With no preference, the provider that was loaded first wins. Earlier releases cannot tell us
- * the default properties, and we must not overwrite them; there it is left to openssl.cnf.
- */
-static void prefer_companion(void)
-{
-#if OPENSSL_VERSION_PREREQ(3, 5)
-	char *present = EVP_get1_default_properties(NULL);
-	char *amended;
-
-	if (present && !strstr(present, "provider") &&
-	    asprintf(&amended, "%s%s?" PROPERTIES, present, *present ? "," : "") >= 0) {
-		EVP_set_default_properties(NULL, amended);
-		free(amended);
-	}
-	OPENSSL_free(present);
-#endif
+	if (host_meet(in))
+		host_prefer(handle);
+	return 1;
 }
 
 static void load(void)
@@ -74,8 +58,6 @@ static void load(void)
 
 	if (OSSL_PROVIDER_add_builtin(NULL, NAME, initialise))
 		companion = OSSL_PROVIDER_try_load(NULL, NAME, keep_default_provider);
-	if (companion)
-		prefer_companion();
 }
 
 bool companion_load(void)
@@ -84,4 +66,14 @@ bool companion_load(void)
 
 	pthread_once(&once, load);
 	return companion != NULL;
+}
+
+bool companion_is_preferred(void)
+{
+	EVP_KEYEXCH *x25519 = EVP_KEYEXCH_fetch(NULL, "X25519", NULL);
+	bool is_ours = x25519 && strncmp(OSSL_PROVIDER_get0_name(EVP_KEYEXCH_get0_provider(x25519)),
+					 "eccp", strlen("eccp")) == 0;
+
+	EVP_KEYEXCH_free(x25519);
+	return is_ours;
 }

@@ -12,4 +12,7 @@
 /* Adds it to the default library context, once for the life of the process. */
 bool companion_load(void);
 
+/* False where the default properties choose a provider that is not one of ours. */
+bool companion_is_preferred(void);
+
 #endif

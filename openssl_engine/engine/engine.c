@@ -7,6 +7,7 @@
 
 #include "companion.h"
 #include "core/settings.h"
+#include "core/startup.h"
 #include "method.h"
 
 #define ENGINE_ID "eccp"
@@ -51,6 +52,23 @@ static int bind_eccp(ENGINE *engine, const char *id)
 	       ENGINE_set_EC(engine, card_method()) && ENGINE_set_cmd_defns(engine, commands) &&
 	       ENGINE_set_ctrl_function(engine, control) &&
 	       ENGINE_set_init_function(engine, initialise);
+}
+
+/* An engine goes round the default properties, so it must ask them before it starts. */
+bool startup_register(const CONF *file, OSSL_LIB_CTX *library)
+{
+	if (!companion_load() || !companion_is_preferred())
+		return false;
+
+	ENGINE *engine = ENGINE_new();
+
+	/* If it is there already, that one serves. Any other failure shows when its section loads. */
+	ERR_set_mark();
+	if (engine && bind_eccp(engine, ENGINE_ID))
+		ENGINE_add(engine);
+	ERR_pop_to_mark();
+	ENGINE_free(engine);
+	return true;
 }
 
 IMPLEMENT_DYNAMIC_CHECK_FN()

@@ -4,8 +4,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include <openssl/conf.h>
-
 #include "core/error.h"
 #include "core/settings.h"
 #include "provider.h"
@@ -48,7 +46,7 @@ static const char *value_of(const struct core *core, const char *key)
 	char *value = NULL;
 	OSSL_PARAM request[] = { OSSL_PARAM_utf8_ptr(key, &value, 0), OSSL_PARAM_END };
 
-	return core->get_params(core->handle, request) ? value : NULL;
+	return core->get_params && core->get_params(core->handle, request) ? value : NULL;
 }
 
 static void apply(const struct core *core, const char *key, bool (*set)(const char *value))
@@ -73,6 +71,21 @@ static bool is_known(const char *key)
 	return false;
 }
 
+static void refuse(const char *key)
+{
+	RAISE(REASON_BAD_SETTING, "there is no setting '%.64s'", key);
+	keep_last_error();
+}
+
+void configuration_refuse_unknown_keys(STACK_OF(CONF_VALUE) *section)
+{
+	ERR_set_mark();
+	for (int i = 0; i < sk_CONF_VALUE_num(section); i++)
+		if (!is_known(sk_CONF_VALUE_value(section, i)->name))
+			refuse(sk_CONF_VALUE_value(section, i)->name);
+	ERR_pop_to_mark();
+}
+
 static STACK_OF(CONF_VALUE) *our_section(const CONF *file)
 {
 	const char *start = NCONF_get_string(file, NULL, "openssl_conf");
@@ -82,10 +95,10 @@ static STACK_OF(CONF_VALUE) *our_section(const CONF *file)
 }
 
 /*
- * OpenSSL gives us the value of any key that we name, but no list of keys. So take the names from
+ * A provider gets the value of any key that it names, but no list of keys. So take the names from
  * the default file, and let OpenSSL confirm each: the program may have loaded another file.
  */
-static void refuse_unknown_keys(const struct core *core)
+static void refuse_unknown_keys_of_default_file(const struct core *core)
 {
 	char *path = CONF_get1_default_config_file();
 	CONF *file = NCONF_new(NULL);
@@ -99,29 +112,37 @@ static void refuse_unknown_keys(const struct core *core)
 		for (int i = 0; i < sk_CONF_VALUE_num(section); i++) {
 			const char *key = sk_CONF_VALUE_value(section, i)->name;
 
-			if (!is_known(key) && value_of(core, key)) {
-				RAISE(REASON_BAD_SETTING, "there is no setting '%.64s'", key);
-				keep_last_error();
-			}
+			if (!is_known(key) && value_of(core, key))
+				refuse(key);
 		}
 	}
 	NCONF_free(file);
 	OPENSSL_free(path);
 }
 
-void configuration_apply(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *offered)
+static struct core find_core(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *offered)
 {
 	while (offered->function_id && offered->function_id != OSSL_FUNC_CORE_GET_PARAMS)
 		offered++;
-	if (!offered->function_id)
-		return;
+	return (struct core){ handle, OSSL_FUNC_core_get_params(offered) };
+}
 
-	const struct core core = { handle, OSSL_FUNC_core_get_params(offered) };
+bool configuration_activates(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *offered)
+{
+	const struct core core = find_core(handle, offered);
+
+	return value_of(&core, "activate");
+}
+
+void configuration_apply(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *offered)
+{
+	const struct core core = find_core(handle, offered);
 
 	ERR_set_mark();
 #define APPLY(key, meaning) apply(&core, #key, settings_set_##key);
 	FOR_EACH_SETTING(APPLY)
-	refuse_unknown_keys(&core);
+	if (configuration_is_good())
+		refuse_unknown_keys_of_default_file(&core);
 	ERR_pop_to_mark();
 	settings_take_effect();
 }

@@ -3,11 +3,24 @@
 #include "provider.h"
 
 #include "configuration.h"
+#include "core/error.h"
+#include "core/startup.h"
+#include "encoder.h"
+#include "host.h"
 #include "x25519.h"
 
 int provider_get_params(void *provider, OSSL_PARAM params[])
 {
 	return provider_describe(params, "eccp elliptic-curve card", configuration_is_good());
+}
+
+/* OpenSSL is about to fail, and would only say that it is "unable to fetch drbg". */
+static bool complain_if_alone(const OSSL_CORE_HANDLE *handle)
+{
+	if (!handle || !host_has_no_other_provider(handle))
+		return false;
+	RAISE(REASON_ALONE, "eccp has only elliptic curves; give -provider eccp -provider default");
+	return true;
 }
 
 const OSSL_ALGORITHM *provider_query_operation(void *provider, int operation, int *no_cache)
@@ -34,18 +47,53 @@ const OSSL_ALGORITHM *provider_query_operation(void *provider, int operation, in
 		return signature;
 	case OSSL_OP_KEYEXCH:
 		return keyexch;
+	case OSSL_OP_ENCODER:
+		return encoder_algorithms();
+	case OSSL_OP_DIGEST:
+	case OSSL_OP_RAND:
+	case OSSL_OP_STORE:
+		*no_cache = complain_if_alone(provider);
+		return NULL;
 	default:
 		return NULL;
 	}
 }
 
+/* Our context is the handle, or NULL in a private copy of OpenSSL. */
+static bool initialise(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in,
+		       const OSSL_DISPATCH **out, void **context)
+{
+	if (!stock_load())
+		return false;
+	configuration_apply(handle, in);
+	*out = provider_functions;
+	*context = host_meet(in) ? (void *)handle : NULL;
+	return true;
+}
+
+/* A `providers` section of the user's own leaves the preference to the user's `alg_section`. */
 int OSSL_provider_init(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in,
 		       const OSSL_DISPATCH **out, void **provctx)
 {
-	if (!stock_load())
+	if (!initialise(handle, in, out, provctx))
 		return 0;
-	configuration_apply(handle, in);
-	*out = provider_functions;
-	*provctx = &stock;
+	if (*provctx && !configuration_activates(handle, in))
+		host_prefer(handle);
 	return 1;
+}
+
+static int initialise_for_startup(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in,
+				  const OSSL_DISPATCH **out, void **context)
+{
+	if (!initialise(handle, in, out, context))
+		return 0;
+	if (*context)
+		host_prefer(handle);
+	return 1;
+}
+
+bool startup_register(const CONF *file, OSSL_LIB_CTX *library)
+{
+	configuration_refuse_unknown_keys(NCONF_get_section(file, "eccp_section"));
+	return OSSL_PROVIDER_add_builtin(library, "eccp", initialise_for_startup);
 }

@@ -8,7 +8,9 @@
 
 #include "stock.h"
 
-#define PROPERTIES "provider=eccp"
+#define PROVIDER_PROPERTY "provider=eccp"
+#define CARD_PROPERTY "eccp.card=yes"
+#define PROPERTIES PROVIDER_PROPERTY "," CARD_PROPERTY
 
 /* From OpenSSL 3.2 on, HPKE derives its keys from this seed. */
 #define SEED_PARAM "dhkem-ikm"

@@ -17,16 +17,33 @@ from tests.cli.server import tls_server
 from tests.cli.test_faults import spoil_signature
 from tests.cli.user import ECCP, folder_contents
 from tests.java import jdk
-from tests.openssl.installation import with_eccp
+from tests.openssl.installation import OpenSSL, with_eccp
 from tests.openssl.material import Pki
 from tests.openssl.processes import as_root
+from tests.openssl.servers import programs
 from tests.openssl.servers.running import Haproxy, Nginx
+from tests.openssl.test_system_configuration import system_file
 from tests.support.card import BUILD, SimulatedCard
 from tests.support.relay import Relay
 
 SHARE = BUILD / "share/eccp"
 PREFERENCE = "default_properties = ?provider=eccp"
 PROVIDER_SECTION = "[eccp_section]\nactivate = 1"
+BY_HAND = f"""
+config_diagnostics = 1
+openssl_conf = openssl_init
+[openssl_init]
+providers = provider_section
+alg_section = algorithm_section
+[provider_section]
+eccp = eccp_section
+default = default_section
+[algorithm_section]
+{PREFERENCE}
+[default_section]
+activate = 1
+{PROVIDER_SECTION}
+"""
 
 
 @pytest.fixture
@@ -48,9 +65,9 @@ def export(user, command):
 
 
 def configure(user, old="", new="", kind="provider"):
-    shipped = (SHARE / f"{kind}.cnf").read_text()
-    assert old in shipped
-    Path("openssl.cnf").write_text(shipped.replace(old, new))
+    text = BY_HAND if kind == "by hand" else (SHARE / f"{kind}.cnf").read_text()
+    assert old in text
+    Path("openssl.cnf").write_text(text.replace(old, new))
     user.env |= {
         "OPENSSL_CONF": "openssl.cnf",
         "OPENSSL_MODULES": f"{BUILD}/lib/ossl-modules",
@@ -61,6 +78,11 @@ def configure(user, old="", new="", kind="provider"):
 def add_lines(section, lines):
     path = Path("openssl.cnf")
     path.write_text(path.read_text().replace(f"[{section}]", "\n".join([f"[{section}]", *lines])))
+
+
+def append(*lines):
+    with Path("openssl.cnf").open("a") as file:
+        print(*lines, sep="\n", file=file)
 
 
 def assert_openssl_uses_the_card(user, card):
@@ -91,7 +113,7 @@ def test_a_part_that_is_not_installed_is_not_broken(user, tmp_path):
     assert (report.verdicts["openssl"], report.verdicts["java"]) == ("absent", "absent")
 
     configure(user)
-    del user.env["OPENSSL_MODULES"]
+    user.env["OPENSSL_MODULES"] = str(tmp_path)
     report = doctor(user, "--only openssl", program=tmp_path / "bin/eccp")
     report.says("broken", "OpenSSL does not load it")
     assert report.findings[0]["remedy"] == "Install eccp-openssl."
@@ -158,7 +180,7 @@ def test_a_configuration_that_openssl_ignores(user, card, content, cause):
 
 
 def unprefer(user):
-    configure(user, PREFERENCE)
+    configure(user, PREFERENCE, kind="by hand")
     path = Path("openssl.cnf")
     ours, stock = "eccp = eccp_section\n", "default = default_section\n"
     path.write_text(path.read_text().replace(ours + stock, stock + ours))
@@ -172,7 +194,7 @@ def test_a_provider_that_is_loaded_but_not_preferred(user, card):
 
 
 def test_a_provider_that_is_not_found_or_not_active(user, card):
-    configure(user, PROVIDER_SECTION, "[eccp_section]")
+    configure(user, PROVIDER_SECTION, "[eccp_section]", kind="by hand")
     del user.env["OPENSSL_MODULES"]
     add_lines("eccp_section", doctor(user, "--only openssl").says("broken", "does not load it"))
     assert_openssl_uses_the_card(user, card)
@@ -180,12 +202,10 @@ def test_a_provider_that_is_not_found_or_not_active(user, card):
 
 def test_an_engine_that_is_not_found_and_then_not_the_default(user, card):
     configure(user, "default_algorithms = EC", kind="engine")
-    del user.env["OPENSSL_ENGINES"]
-    add_lines("eccp_section", ["fallback = on"])
-    add_lines("eccp_section", doctor(user, "--only openssl").says("broken", "does not load it"))
-    (line,) = doctor(user, "--only openssl").says("broken", "not prefer")
-    with Path("openssl.cnf").open("a") as file:
-        print(line, file=file)
+    user.env["OPENSSL_ENGINES"] = "/nowhere"
+    append("[eccp_module]", *doctor(user, "--only openssl").says("broken", "does not load it"))
+    append("[eccp_section]", "fallback = on")
+    append(*doctor(user, "--only openssl").says("broken", "not prefer"))
     assert_openssl_uses_the_card(user, card)
 
 
@@ -207,7 +227,7 @@ def test_settings(user, card, setting, verdict, text):
 
 @pytest.mark.parametrize("omitted", ["?", "default = default_section"])
 def test_a_configuration_that_shuts_the_default_provider_out(user, omitted):
-    configure(user, omitted)
+    configure(user, omitted, kind="by hand")
     assert user.run("dgst message", program="openssl").returncode != 0
     doctor(user, "--only openssl").says("broken", "OpenSSL fails")
 
@@ -218,14 +238,37 @@ def test_a_configuration_that_shuts_the_default_provider_out(user, omitted):
 def test_a_file_that_is_included_after_eccps(user, files):
     configure(user)
     Path("openssl.cnf").write_text("".join(f".include {SHARE / file}\n" for file in files))
-    assert user.run("dgst message", program="openssl").returncode != 0
+    assert user.run("dgst -sign key.pem message", program="openssl").returncode != 0
     report = doctor(user, "--only openssl")
     report.says("broken", "OpenSSL rejects")
     assert "after every other" in report.findings[0]["remedy"]
 
 
+@pytest.mark.parametrize("kind", ["provider", "engine", None])
+@pytest.mark.parametrize(
+    ("providers", "properties", "cause"),
+    [
+        (["default", "base"], "fips=yes", "fips=yes, and eccp is not a FIPS provider"),
+        (["base"], None, "they leave no provider for ECDSA"),
+    ],
+)
+def test_a_system_that_rules_eccp_out(user, kind, providers, properties, cause):
+    user.env["OPENSSL_CONF"] = "openssl.cnf"
+    append(system_file("default_conf", providers, properties))
+    if kind:
+        append(f".include {SHARE}/{kind}.cnf")
+    doctor(user, "--only openssl").says("broken", cause)
+
+
+@pytest.mark.parametrize("kind", ["provider", "engine"])
+def test_a_system_that_prefers_another_provider(user, kind):
+    user.env["OPENSSL_CONF"] = "openssl.cnf"
+    append(system_file(properties="?provider=default"), f".include {SHARE}/{kind}.cnf")
+    doctor(user, "--only openssl").says("broken", "rule eccp out: they choose the provider")
+
+
 def test_a_mistake_after_eccp_has_loaded(user):
-    configure(user, "alg_section = algorithm_section", "ssl_conf = no_such_section")
+    configure(user, "alg_section = algorithm_section", "ssl_conf = no_such_section", "by hand")
     assert user.run("dgst message", program="openssl").returncode != 0
     doctor(user, "--only openssl").says("broken", "no_such_section")
 
@@ -330,6 +373,56 @@ def test_servers_whose_workers_drop_their_privileges(kind, card, tmp_path):
         server.curl()
         (finding,) = json.loads(as_root(ECCP, "doctor", "--json", "--pid", server.master))
     assert f"Operations: 3, by 1 of {1 + kind.WORKERS} processes" in finding["finding"]
+
+
+def examine_program(user, program, pki):
+    with program(OpenSSL(user.env), pki) as pid:
+        return doctor(user, f"--pid {pid}")
+
+
+@pytest.mark.parametrize(
+    ("program", "module"),
+    [
+        (programs.node, "provider"),
+        (programs.stunnel, "provider"),
+        (programs.python_ssl, "provider"),
+        (programs.python_cryptography, "engine"),
+        (programs.python_cryptography_from_pypi, "provider"),
+    ],
+)
+def test_each_program_is_told_its_module(user, tmp_path, program, module):
+    pki = Pki(tmp_path)
+    export(user, *examine_program(user, program, pki).says("broken", "runs OpenSSL without eccp"))
+    assert user.env["OPENSSL_CONF"] == f"{SHARE}/{module}.cnf"
+    examine_program(user, program, pki).says("ok", "uses a card")
+
+
+def test_sshd_is_led_to_the_engine(user):
+    def examine():
+        with programs.sshd(OpenSSL(user.env), None) as pid:
+            (finding,) = json.loads(as_root(ECCP, "doctor", "--json", "--pid", pid))
+        return finding
+
+    engine = f"OPENSSL_CONF={SHARE}/engine.cnf"
+    assert f"`{engine}`" in examine()["remedy"]
+    export(user, f"OPENSSL_CONF={SHARE}/provider.cnf")
+    finding = examine()
+    assert "reach only the engine" in finding["finding"] and f"`{engine}`" in finding["remedy"]
+    export(user, engine)
+    assert examine()["verdict"] == "ok"
+
+
+def test_a_program_that_the_provider_serves_only_in_part(user, tmp_path):
+    configure(user)
+    report = examine_program(user, programs.python_cryptography, Pki(tmp_path))
+    assert report.says("broken", "reach only the engine") == [f"OPENSSL_CONF={SHARE}/engine.cnf"]
+
+
+@pytest.mark.parametrize("program", [programs.node, programs.stunnel])
+def test_programs_that_a_section_written_by_hand_misses(user, tmp_path, program):
+    configure(user, kind="by hand")
+    report = examine_program(user, program, Pki(tmp_path))
+    assert report.says("broken", "do not reach it") == [f".include {SHARE}/provider.cnf"]
 
 
 def test_a_java_server_without_the_provider_and_then_with_it(user):

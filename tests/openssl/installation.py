@@ -64,6 +64,12 @@ class OpenSSL:
         return output.splitlines()
 
 
+def including(openssl, path, before, after=""):
+    """With a file of the user's own, which includes the shipped one between these texts."""
+    path.write_text(f"{before}\n.include {openssl.env['OPENSSL_CONF']}\n{after}\n")
+    return openssl.with_env(OPENSSL_CONF=path)
+
+
 def module_paths(build):
     return {
         "OPENSSL_MODULES": str(build / "lib/ossl-modules"),

@@ -85,6 +85,15 @@ def test_generated_keys_have_the_same_shape(openssl, tmp_path):
     assert ours == [size(STOCK, command) for command in commands]
 
 
+@pytest.mark.parametrize("form", [[], ["-outform", "DER"], ["-aes128", "-pass", "pass:word"]])
+def test_an_ec_key_on_the_sm2_curve_can_be_written(openssl, form):
+    command = ("genpkey", "-algorithm", "EC", "-pkeyopt", "ec_paramgen_curve:SM2", *form)
+    keys = [maker(*command) for maker in (openssl.sanitized(), STOCK)]
+    assert len(keys[0]) == len(keys[1])
+    text = STOCK("pkey", "-passin", "pass:word", "-check", "-text", stdin=keys[0])
+    assert b"ASN1 OID: SM2" in text
+
+
 def test_calls_at_the_edges_of_the_api_give_the_same_results(openssl, card, tmp_path):
     keys = [save_key(tmp_path / curve, new_key(curve)) for curve in ("P-192", "P-224")]
     before = card.counts()

@@ -5,7 +5,14 @@ import subprocess
 
 import pytest
 
-from tests.openssl.installation import IS_VERSION_3, MODULES, PROGRAM, overlapped, with_eccp
+from tests.openssl.installation import (
+    IS_VERSION_3,
+    MODULES,
+    PROGRAM,
+    RELEASE,
+    overlapped,
+    with_eccp,
+)
 from tests.openssl.material import CURVE_NAMES
 
 OPTIONS = {
@@ -31,9 +38,7 @@ def check_runs(card, runs):
     """Each run is a module, an algorithm and a number of jobs, which is 0 for blocking calls."""
 
     def run(module, algorithm, jobs):
-        openssl = with_eccp(module, card.path)
-        if IS_VERSION_3:  # From 4.0 on, options alone leave ECDH in software.
-            openssl = openssl.with_env(OPENSSL_CONF="/dev/null")
+        openssl = with_eccp(module, card.path).with_env(OPENSSL_CONF="/dev/null")
         counts = speed(openssl, *OPTIONS[module], *(["-async_jobs", jobs] * bool(jobs)), algorithm)
         assert set(counts) == ({"ecdh"} if "ecdh" in algorithm else {"sign", "verify"})
         assert min(counts.values()) >= 1
@@ -62,9 +67,39 @@ def test_x25519_blocking_and_async(card):
         check_runs(card, [(module, "ecdhx25519", jobs) for jobs in (0, 2)])
 
 
-@pytest.mark.parametrize("order", [["default", "eccp"], ["eccp", "default"]], ids="-".join)
-def test_with_the_shipped_configuration_any_order_of_options_uses_the_card(card, order):
-    options = [word for name in order for word in ("-provider", name)]
+SPELLINGS = [
+    "-provider default -provider eccp",
+    "-provider eccp -provider default",
+    "-provider default -provider eccp -propquery ?provider=eccp",
+    "-provider default -provider eccp -propquery provider=eccp",
+    *["-engine eccp"] * IS_VERSION_3,
+]
+# With a configuration, every release gets these. The later ones, which only a soak runs, get all.
+CROSSED = SPELLINGS if RELEASE else [SPELLINGS[0], "-engine eccp"]
+
+
+@pytest.mark.parametrize(
+    ("configuration", "options"),
+    [(None, options) for options in SPELLINGS]
+    + [(name, options) for name in MODULES for options in ("", "-provider eccp", *CROSSED)],
+)
+def test_each_usual_spelling_uses_the_card(card, configuration, options):
+    openssl = with_eccp(configuration or "provider", card.path)
+    if not configuration:
+        openssl = openssl.with_env(OPENSSL_CONF=None)
+    algorithms = ["ecdsap192", "ecdhp192", "ecdhx25519"]
     before = card.counts()
-    counts = speed(with_eccp("provider", card.path), *options, "ecdsap192")
-    assert (card.counts() - before).sign >= counts["sign"] >= 1
+    reports = overlapped(lambda name: speed(openssl, *options.split(), name), algorithms)
+    done = card.counts() - before
+    for kind in ("sign", "verify", "ecdh"):
+        assert getattr(done, kind) >= sum(report.get(kind, 0) for report in reports) >= 1
+
+
+@pytest.mark.parametrize(
+    "command", ["speed -seconds 1 ecdsap192", "speed -seconds 1 ecdhx25519", "rand 1"]
+)
+def test_the_provider_alone_says_what_to_type(card, command):
+    name, *rest = command.split()
+    openssl = with_eccp("provider", card.path).with_env(OPENSSL_CONF=None)
+    done = openssl.attempt(name, "-provider", "eccp", *rest)
+    assert b"give -provider eccp -provider default" in done.stderr

@@ -23,8 +23,8 @@ void check_server(struct findings *findings, int process);
  */
 bool blame_openssl_configuration(struct findings *findings, const char *path);
 
-/* The variables that make OpenSSL use the card, as NAME=value. */
-const char *openssl_variables(void);
+/* The NAME=value that makes OpenSSL load the "provider" or the "engine". */
+const char *openssl_variable(const char *module);
 
 /* For a JVM that has done no operation with eccp. */
 void explain_java(struct findings *findings, int process);

@@ -3,10 +3,8 @@
  * Whether a program that starts now, in this environment, gets its OpenSSL work to a card.
  * The evidence is this process's own count in libeccp, which nobody else's traffic moves.
  */
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include <openssl/conf.h>
 #include <openssl/ec.h>
@@ -20,22 +18,12 @@
 #include "installed.h"
 #include "key.h"
 #include "names.h"
+#include "openssl_file.h"
 #include "status/survey.h"
 #include "text.h"
 
 #define PROVIDER "ossl-modules/eccp.so"
 #define ENGINE "engines-3/eccp.so"
-#define PREFERENCE "provider=eccp"
-
-/* What a configuration file says of eccp. */
-struct configuration {
-	const char *path;
-	const char *defect; /* why it cannot be read; else NULL */
-	const char *section; /* eccp's own; NULL if the file does not name eccp */
-	bool is_engine;
-	bool prefers_eccp;
-	bool has_strays; /* another file's opening lines have landed in eccp's section */
-};
 
 static const char *openssl_reason(void)
 {
@@ -45,64 +33,6 @@ static const char *openssl_reason(void)
 
 	return lasting_text("%s%s%s", reason ? reason : "no reason given", *detail ? ": " : "",
 			    detail);
-}
-
-/* NCONF_get_string() would look in the default section when there is no such section. */
-static const char *setting(const CONF *file, const char *section, const char *name)
-{
-	return section ? NCONF_get_string(file, section, name) : NULL;
-}
-
-static bool section_has(const CONF *file, const char *section, const char *name)
-{
-	STACK_OF(CONF_VALUE) *lines = NCONF_get_section(file, section);
-
-	for (int i = 0; i < sk_CONF_VALUE_num(lines); i++)
-		if (strcmp(sk_CONF_VALUE_value(lines, i)->name, name) == 0)
-			return true;
-	return false;
-}
-
-static void find_eccp(const CONF *file, struct configuration *configuration)
-{
-	const char *root = setting(file, "default", "openssl_conf");
-	const char *provider = setting(file, setting(file, root, "providers"), "eccp");
-	const char *engine = setting(file, setting(file, root, "engines"), "eccp");
-	const char *properties =
-		setting(file, setting(file, root, "alg_section"), "default_properties");
-
-	if (provider) {
-		configuration->section = lasting_text("%s", provider);
-		configuration->prefers_eccp = properties && strstr(properties, PREFERENCE);
-	} else if (engine) {
-		configuration->section = lasting_text("%s", engine);
-		configuration->is_engine = true;
-		configuration->prefers_eccp = setting(file, engine, "default_algorithms");
-	}
-	configuration->has_strays =
-		configuration->section && section_has(file, configuration->section, "openssl_conf");
-}
-
-static struct configuration read_configuration(const char *path)
-{
-	struct configuration configuration = { .path = path };
-	CONF *file = must_have(NCONF_new(NULL));
-	long line = 0;
-
-	if (access(path, R_OK) != 0)
-		configuration.defect = strerror(errno);
-	else if (NCONF_load(file, path, &line) <= 0)
-		configuration.defect = lasting_text("line %ld cannot be parsed", line);
-	else
-		find_eccp(file, &configuration);
-	NCONF_free(file);
-	ERR_clear_error();
-	return configuration;
-}
-
-static const char *system_configuration(void)
-{
-	return lasting_text("%s/openssl.cnf", OPENSSL_info(OPENSSL_INFO_CONFIG_DIR));
 }
 
 static bool openssl_has_the_provider(void)
@@ -115,22 +45,53 @@ static bool is_installed(void)
 	return exists(beside_library(PROVIDER)) || openssl_has_the_provider();
 }
 
-const char *openssl_variables(void)
+const char *openssl_variable(const char *module)
 {
-	const char *variable =
-		lasting_text("OPENSSL_CONF=%s", quoted(in_share("eccp/provider.cnf")));
+	return lasting_text("OPENSSL_CONF=%s", quoted(in_share(lasting_text("eccp/%s.cnf", module))));
+}
 
-	if (openssl_has_the_provider() && !getenv("OPENSSL_MODULES"))
-		return variable;
-	return lasting_text("%s OPENSSL_MODULES=%s", variable,
-			    quoted(beside_library("ossl-modules")));
+/* The provider that the configuration in force picks; "" if none. */
+static const char *provider_of_ecdsa(void)
+{
+	EVP_SIGNATURE *ecdsa = EVP_SIGNATURE_fetch(NULL, "ECDSA", NULL);
+	const char *name = ecdsa ? OSSL_PROVIDER_get0_name(EVP_SIGNATURE_get0_provider(ecdsa)) : "";
+
+	EVP_SIGNATURE_free(ecdsa);
+	return name;
+}
+
+/* Both modules serve X25519 through a provider. */
+static bool eccp_is_preferred(void)
+{
+	EVP_KEYEXCH *x25519 = EVP_KEYEXCH_fetch(NULL, "X25519", NULL);
+	const char *name = x25519 ? OSSL_PROVIDER_get0_name(EVP_KEYEXCH_get0_provider(x25519)) : "";
+
+	EVP_KEYEXCH_free(x25519);
+	return strncmp(name, "eccp", strlen("eccp")) == 0;
+}
+
+static void find_ruled_out(struct findings *findings, const struct configuration *configuration)
+{
+	const char *provider = provider_of_ecdsa();
+
+	find(findings, VERDICT_BROKEN, "The system's settings in %s rule eccp out: %s.",
+	     configuration->path,
+	     EVP_default_properties_is_fips_enabled(NULL) ?
+		     "default_properties has fips=yes, and eccp is not a FIPS provider" :
+	     !*provider ? "they leave no provider for ECDSA" :
+			  lasting_text("they choose the provider '%s'", provider));
+	advise(findings,
+	       "They stay in force, and the card stays idle. If your policy lets a program do "
+	       "without them, give it `%s`.",
+	       openssl_variable("provider"));
 }
 
 static void find_unreadable(struct findings *findings, const struct configuration *configuration)
 {
 	find(findings, VERDICT_BROKEN, "OpenSSL ignores %s, and works in software: %s.",
 	     quoted(configuration->path), configuration->defect);
-	advise(findings, "Correct the file, or use eccp's own: `export %s`.", openssl_variables());
+	advise(findings, "Correct the file, or use eccp's own: `export %s`.",
+	       openssl_variable("provider"));
 }
 
 static void find_unpreferred(struct findings *findings, const struct configuration *configuration)
@@ -143,13 +104,15 @@ static void find_unpreferred(struct findings *findings, const struct configurati
 		       configuration->section);
 	else
 		advise(findings, "Put `default_properties = ?" PREFERENCE "` in the section that "
-				 "alg_section names, as %s does.", in_share("eccp/provider.cnf"));
+				 "alg_section names, or include %s.", in_share("eccp/provider.cnf"));
 }
 
 static void find_rejected(struct findings *findings, const struct configuration *configuration)
 {
 	find(findings, VERDICT_BROKEN, "OpenSSL rejects %s: %s.", configuration->path,
-	     openssl_reason());
+	     configuration->has_strays ?
+		     lasting_text("[%s] holds another file's lines", configuration->section) :
+		     openssl_reason());
 	if (configuration->has_strays)
 		advise(findings, "Include eccp's file after every other, and only one of "
 				 "provider.cnf and engine.cnf.");
@@ -165,6 +128,8 @@ static void find_unloaded(struct findings *findings, const struct configuration 
 	     configuration->path, ERR_peek_error() ? lasting_text(": %s", openssl_reason()) : "");
 	if (!exists(module))
 		advise(findings, "Install eccp-openssl.");
+	else if (configuration->module && !exists(configuration->module))
+		advise(findings, "Put `path = %s` in [eccp_module].", module);
 	else if (configuration->is_engine)
 		advise(findings, "Begin [%s] with `dynamic_path = %s`, and check its settings.",
 		       configuration->section, module);
@@ -277,11 +242,29 @@ static void check_loaded(struct findings *findings, const struct configuration *
 	       configuration->section);
 }
 
+static void check_unnamed(struct findings *findings, const struct configuration *configuration,
+			  bool is_chosen)
+{
+	if (!is_installed()) {
+		find(findings, VERDICT_ABSENT, "The OpenSSL provider is not installed.");
+		advise(findings, "For TLS servers and the openssl command, install eccp-openssl.");
+	} else if (configuration->defect) {
+		find_unreadable(findings, configuration);
+	} else if (strcmp(provider_of_ecdsa(), "default") != 0) {
+		find_ruled_out(findings, configuration);
+	} else {
+		find(findings, VERDICT_BROKEN,
+		     "%s does not load eccp, so OpenSSL works in software.", configuration->path);
+		advise(findings, "Run `export %s`, or set that in a service's unit.%s",
+		       openssl_variable("provider"),
+		       is_chosen ? " Or check the file: OpenSSL skips a missing .include." : "");
+	}
+}
+
 void check_openssl(struct findings *findings)
 {
 	const char *chosen = getenv("OPENSSL_CONF");
-	struct configuration configuration =
-		read_configuration(chosen ? chosen : system_configuration());
+	struct configuration configuration = read_configuration(chosen);
 
 	/* libeccp's settings as a new program has them, but with fallback on so that it shows. */
 	must_succeed(eccp_set_devices(chosen_devices()));
@@ -292,9 +275,14 @@ void check_openssl(struct findings *findings)
 						  CONF_MFLAGS_DEFAULT_SECTION) <= 0;
 	bool is_loaded = OSSL_PROVIDER_available(NULL, "eccp") ||
 			 OSSL_PROVIDER_available(NULL, "eccp-engine");
+	/* That module loads eccp if, and only if, the rest of the file lets it. */
+	bool has_module = configuration.module && exists(configuration.module) &&
+			  configuration.activates_eccp;
 
-	if (is_rejected && (is_loaded || configuration.has_strays)) {
+	if (configuration.has_strays || (is_rejected && (is_loaded || has_module))) {
 		find_rejected(findings, &configuration);
+	} else if (has_module && !eccp_is_preferred()) {
+		find_ruled_out(findings, &configuration);
 	} else if (is_loaded) {
 		if (!configuration.section)
 			configuration.section = "eccp's section";
@@ -302,16 +290,7 @@ void check_openssl(struct findings *findings)
 		check_loaded(findings, &configuration);
 	} else if (configuration.section) {
 		find_unloaded(findings, &configuration);
-	} else if (!is_installed()) {
-		find(findings, VERDICT_ABSENT, "The OpenSSL provider is not installed.");
-		advise(findings, "For TLS servers and the openssl command, install eccp-openssl.");
-	} else if (configuration.defect) {
-		find_unreadable(findings, &configuration);
 	} else {
-		find(findings, VERDICT_BROKEN,
-		     "%s does not load eccp, so OpenSSL works in software.", configuration.path);
-		advise(findings, "Run `export %s`, or set that in a service's unit.%s",
-		       openssl_variables(),
-		       chosen ? " Or check the file: OpenSSL skips a missing .include." : "");
+		check_unnamed(findings, &configuration, chosen);
 	}
 }

@@ -14,6 +14,7 @@
 #include "installed.h"
 #include "names.h"
 #include "process.h"
+#include "programs.h"
 #include "status/host.h"
 #include "status/survey.h"
 #include "text.h"
@@ -67,6 +68,15 @@ static int one_that_has_mapped(const struct server *server, const char *file)
 {
 	for (size_t i = server->count; i > 0; i--)
 		if (process_has_mapped(server->processes[i - 1], file))
+			return server->processes[i - 1];
+	return 0;
+}
+
+/* Likewise. */
+static int one_that_has_openssl(const struct server *server)
+{
+	for (size_t i = server->count; i > 0; i--)
+		if (program_of(server->processes[i - 1]))
 			return server->processes[i - 1];
 	return 0;
 }
@@ -152,6 +162,7 @@ static bool blame_configuration(struct findings *findings, int process)
 
 static void explain_idleness(struct findings *findings, int process)
 {
+	const struct program *program = program_of(process);
 	const char *card = card_of(process);
 
 	if (is_locked_out(process, card)) {
@@ -161,22 +172,23 @@ static void explain_idleness(struct findings *findings, int process)
 		     "%s has loaded eccp, but has done no operation with it.",
 		     process_title(process));
 		advise(findings,
-		       "Send it a request, and ask again. If that changes nothing, eccp is not "
+		       "%s, and ask again. If that changes nothing, eccp is ruled out or not "
 		       "preferred, or fails with fallback off: run `eccp doctor` in its "
-		       "environment.");
+		       "environment.",
+		       program && program->to_wake ? program->to_wake : "Send it a request");
 	}
 }
 
 static void explain_absence(struct findings *findings, const struct server *server)
 {
 	const char *title = process_title(server->processes[0]);
-	int user_of_openssl = one_that_has_mapped(server, "/libcrypto.so");
+	int user_of_openssl = one_that_has_openssl(server);
 
 	if (user_of_openssl) {
 		find(findings, VERDICT_BROKEN, "%s runs OpenSSL without eccp, and so in software.",
 		     title);
 		advise(findings, "Restart it with `%s` in its environment; a reload is not enough.",
-		       openssl_variables());
+		       openssl_variable(module_for(program_of(user_of_openssl))));
 		blame_configuration(findings, user_of_openssl);
 	} else {
 		find(findings, VERDICT_BROKEN,
@@ -203,29 +215,35 @@ static void check_access(const struct server *server)
 	}
 }
 
+static void judge(struct findings *findings, const struct server *server)
+{
+	struct tally tally = count_work(server);
+	int user_of_libeccp = one_that_has_mapped(server, "/libeccp.so");
+	int jvm = one_that_has_mapped(server, "/libjvm.so");
+
+	if (blame_module(findings, one_that_has_openssl(server), tally.on_card || tally.in_software))
+		return;
+	if (tally.in_software)
+		check_fallback(findings, server, tally);
+	else if (tally.on_card)
+		find(findings, VERDICT_OK,
+		     "%s uses a card, with no fallback. Operations: %" PRIu64
+		     ", by %zu of %zu processes.",
+		     process_title(server->processes[0]), tally.on_card, tally.users, server->count);
+	else if (jvm)
+		explain_java(findings, jvm);
+	else if (user_of_libeccp)
+		explain_idleness(findings, user_of_libeccp);
+	else
+		explain_absence(findings, server);
+}
+
 void check_server(struct findings *findings, int process)
 {
 	struct server server;
 
 	server.processes = process_family(process, &server.count);
 	check_access(&server);
-
-	struct tally tally = count_work(&server);
-	int user_of_libeccp = one_that_has_mapped(&server, "/libeccp.so");
-	int jvm = one_that_has_mapped(&server, "/libjvm.so");
-
-	if (tally.in_software)
-		check_fallback(findings, &server, tally);
-	else if (tally.on_card)
-		find(findings, VERDICT_OK,
-		     "%s uses a card, with no fallback. Operations: %" PRIu64
-		     ", by %zu of %zu processes.",
-		     process_title(process), tally.on_card, tally.users, server.count);
-	else if (jvm)
-		explain_java(findings, jvm);
-	else if (user_of_libeccp)
-		explain_idleness(findings, user_of_libeccp);
-	else
-		explain_absence(findings, &server);
+	judge(findings, &server);
 	free(server.processes);
 }

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * OpenSSL's encoders of EC keys, as our own. Its default provider would have to import our key
+ * to write it, and refuses to import some that it generates, such as one on the curve SM2.
+ */
+#ifndef ENCODER_H
+#define ENCODER_H
+
+#include <openssl/core.h>
+
+const OSSL_ALGORITHM *encoder_algorithms(void);
+
+#endif

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The library context that has loaded a provider of ours. */
+#ifndef HOST_H
+#define HOST_H
+
+#include <stdbool.h>
+
+#include <openssl/core.h>
+
+/* Takes what OpenSSL offers to a new provider. The rest is for handles for which this is true. */
+bool host_meet(const OSSL_DISPATCH *offered);
+
+/*
+ * Adds a preference for eccp to the default properties, unless they prefer another provider.
+ * This loads openssl.cnf if that has not begun, and so must not run inside a `providers` section
+ * that the program may have loaded itself: both would want one lock.
+ */
+void host_prefer(const OSSL_CORE_HANDLE *handle);
+
+bool host_has_no_other_provider(const OSSL_CORE_HANDLE *handle);
+
+#endif
