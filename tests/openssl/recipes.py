@@ -1,0 +1,68 @@
+"""OpenSSL's own test recipes must end the same with each module as with none.
+
+Only `make soak-openssl-recipes` runs this file, once it has built their programs.
+"""
+
+import functools
+import re
+import subprocess
+
+import pytest
+
+from tests.openssl.installation import STOCK, including
+from tests.support.card import BUILD
+
+SOURCE = BUILD / "openssl-recipes/source"
+HOURS = 4 * 3600
+VERDICT = re.compile(r"^ *(ok|not ok) \d+", re.MULTILINE)
+FAILURE = re.compile(r"^ *not ok (\d+.*)", re.MULTILINE)
+
+# Those that use elliptic curves, or the providers that our configuration must leave alone.
+NAMES = """
+    ca cms cmsapi dgst ec ecdsa ecparam encoder_decoder encoder_decoder_legacy evp evp_extra
+    evp_pkey_dparam evp_pkey_provided genec gensm2 legacy_okay ocsp pkcs12 pkey_check pkeyutl req
+    spkac ssl_new sslapi store tsa verify verify_extra x509 x509_check_cert_pkey
+"""
+
+# By module and recipe: the tests that fail only with eccp, and why.
+DIFFERENCES = {}
+
+
+def failures(openssl, recipe):
+    variables = {"SRCTOP": ".", "BLDTOP": ".", "HARNESS_VERBOSE": "1", "no_proxy": "*"}
+    variables |= {"RECIPE_INCLUDE": openssl.env["OPENSSL_CONF"]}
+    done = subprocess.run(
+        ["perl", "test/run_tests.pl", f"test_{recipe}"],
+        cwd=SOURCE,
+        env=openssl.with_env(**variables).env,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+        timeout=HOURS,
+    )
+    print(done.stdout)
+    assert "ok" in VERDICT.findall(done.stdout), "nothing ran"
+    return done.returncode == 0, set(FAILURE.findall(done.stdout))
+
+
+@functools.cache
+def stock_failures(recipe):
+    """The source package may be of a later patch level than the installed libraries."""
+    return failures(STOCK, recipe)
+
+
+@pytest.mark.parametrize("recipe", NAMES.split())
+def test_recipe(openssl, module, card, tmp_path, report, recipe):
+    # The recipes point OpenSSL's variables at folders of their own.
+    folder = openssl.env["OPENSSL_MODULES" if module == "provider" else "OPENSSL_ENGINES"]
+    path = f"[eccp_module]\npath = {folder}/eccp.so"
+    before = card.counts()
+    passes, failed = failures(including(openssl, tmp_path / "eccp.cnf", "", path), recipe)
+    done = card.counts() - before
+    stock_passes, expected = (True, set()) if passes else stock_failures(recipe)
+    report(f"{recipe} with the {module}: {done.total} on the card; {len(expected)} fail on stock")
+    known = DIFFERENCES.get((module, recipe), set())
+    assert failed - expected == known
+    assert passes == (stock_passes and not known)
