@@ -274,11 +274,11 @@ def test_a_mistake_after_eccp_has_loaded(user):
 
 
 def test_java_with_the_provider_unlisted_and_then_last(user):
-    advice = doctor(user, "--only java").says("note", "Others sign in software")
+    (advice,) = doctor(user, "--only java").says("note", "Others sign in software")
+    assert advice.endswith(f"-javaagent:{jdk.JAR}")
     Path("last.security").write_text("security.provider.13=ECCP\n")
     user.env["JAVA_TOOL_OPTIONS"] = "-Djava.security.properties=last.security"
-    assert doctor(user, "--only java").says("broken", "ECCP comes after SunEC") == advice
-    export(user, *advice)
+    export(user, *doctor(user, "--only java").says("broken", "ECCP comes after SunEC"))
     doctor(user, "--only java").says("ok", "ECCP comes first")
 
 

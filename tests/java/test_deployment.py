@@ -101,10 +101,11 @@ def test_an_installed_native_library_is_found(application, no_card, bare_jar):
 
 def test_the_jar_reports_its_health(card, tmp_path):
     command = (jdk.HOME / "bin/java", "-jar", jdk.JAR)
-    both = environment(card.path, tmp_path / os.fsdecode(b"not utf-8 \xff"))
+    both = environment(card.path, tmp_path / os.fsdecode(b"not utf-8 \xff\x1b[2J"))
     report = jdk.run(*command, env=both).stdout
     assert "state: CARD\n" in report
     assert f"card {card.path}: simulated, [P-192, " in report
-    assert ": No such file or directory" in report
+    assert "?[2J: No such file or directory" in report
+    assert "\x1b" not in report
     report = jdk.run(*command, env=environment(tmp_path / "unplugged"), status=1).stdout
     assert "state: FAILING" in report

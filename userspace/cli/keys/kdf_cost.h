@@ -7,7 +7,7 @@
 
 #include <openssl/pkcs12.h>
 
-/* For one file. It takes a few seconds, and is 16 times what eccp keygen uses. */
+/* For one file. It is 16 times what eccp keygen uses, and takes seconds. */
 #define MAX_KDF_ITERATIONS 10000000
 
 /*

@@ -8,12 +8,14 @@ import static eccp.tests.Jca.MESSAGE;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
+import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import eccp.jce.EccpProvider;
 
+import org.bouncycastle.jcajce.interfaces.XDHPrivateKey;
 import org.bouncycastle.jcajce.provider.asymmetric.ec.BCECPrivateKey;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -71,6 +73,31 @@ class DecliningTest {
         verifier.update(MESSAGE);
         assertTrue(verifier.verify(signOn(token, onToken.getPrivate())));
         assertEquals("ECCP", verifier.getProvider().getName());
+    }
+
+    @Test
+    void aTokenThatCameFirstStillMakesTheKeys() throws Exception {
+        Security.removeProvider(token.getName());
+        Security.insertProviderAt(token, 2);
+        try {
+            KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
+            generator.initialize(new ECGenParameterSpec("secp256r1"));
+            assertNull(generator.generateKeyPair().getPrivate().getEncoded());
+        } finally {
+            Security.removeProvider(token.getName());
+            Security.addProvider(token);
+        }
+    }
+
+    @Test
+    void withoutSunEcTheNextProviderMakesTheKeys() throws Exception {
+        Security.removeProvider(Jca.SUN_EC.getName());
+        try {
+            KeyPair pair = KeyPairGenerator.getInstance("X25519").generateKeyPair();
+            assertInstanceOf(XDHPrivateKey.class, pair.getPrivate());
+        } finally {
+            Security.addProvider(Jca.SUN_EC);
+        }
     }
 
     @Test

@@ -85,8 +85,10 @@ abstract class Generator extends KeyPairGenerator {
         return source.get();
     }
 
-    private void choose(Optional<OnCard> card, SecureRandom random, Initialization initialization)
+    private void choose(Optional<OnCard> known, SecureRandom random, Initialization initialization)
             throws InvalidAlgorithmParameterException {
+        // SunEC encodes the card's keys, whoever's classes they end in.
+        Optional<OnCard> card = sunEc() == null ? Optional.empty() : known;
         Delegate delegate;
         try {
             delegate = findDelegate(initialization);

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -26,6 +27,10 @@ public final class Health {
 
     static final LongAdder DECLINED = new LongAdder();
     static final LongAdder FAILED = new LongAdder();
+
+    /** A card's path may hold these: controls, line separators and bidirectional marks. */
+    private static final String TERMINAL_CONTROLS =
+            "[\\p{Cc}\\x{61c}\\x{200e}\\x{200f}\\x{2028}-\\x{202e}\\x{2066}-\\x{2069}]";
 
     private final State state;
     private final String trouble;
@@ -103,7 +108,9 @@ public final class Health {
         lines.add("on card: " + onCard());
         lines.add("in software: " + inSoftware());
         lines.add("declined: " + declined + ", failed: " + failed);
-        return String.join(System.lineSeparator(), lines);
+        return lines.stream()
+                .map(line -> line.replaceAll(TERMINAL_CONTROLS, "?"))
+                .collect(Collectors.joining(System.lineSeparator()));
     }
 
     private static Optional<String> missingCurves() {
