@@ -21,6 +21,7 @@ from tests.java.signer.signing import (
 )
 
 MIB = 2**20
+THAI = '<?xml version="1.0" encoding="TIS-620"?>'  # grows threefold as UTF-8
 SMALL_HEAP = {"JAVA_TOOL_OPTIONS": "-Xmx96m"}
 
 
@@ -65,18 +66,20 @@ def test_the_key_and_its_passphrase_may_come_through_pipes(clerk, software, tmp_
 def test_documents_take_turns_in_a_heap_that_holds_only_one(clerk, tmp_path):
     fitting = {
         "elements.xml": b"<r>%b</r>" % (b"<a/>x" * 130_000),
-        "text.xml": f"<r>€{'text' * 700_000}</r>".encode(),
+        "text.xml": f"<r>€{'text' * 600_000}</r>".encode(),
+        "thai.xml": f"{THAI}<r a='{'ก' * 1_400_000}'/>".encode("tis-620"),
         "scan.pdf": pdfs.with_table(pdfs.stream(bytes(8 * MIB))),
         "objects.pdf": pdfs.with_streams(b"[%b]" % (b"[]" * 600_000)),
     }
     too_large = {
+        "more thai.xml": f"{THAI}<r a='{'ก' * 2_600_000}'/>".encode("tis-620"),
         "more elements.xml": b"<r>%b</r>" % (b"<a/>x" * 600_000),
         "larger scan.pdf": pdfs.with_table(pdfs.stream(bytes(30 * MIB))),
         "more objects.pdf": pdfs.with_table(b"[%b]" % (b"[]" * 2_000_000)),
         "object bomb.pdf": pdfs.with_streams(b"[%b]" % (b"[]" * 5_000_000)),
         "table bomb.pdf": pdfs.with_streams(padding=100 * MIB),
     }
-    copies = {f"{copy} {name}": content for copy in range(3) for name, content in fitting.items()}
+    copies = {f"{copy} {name}": content for copy in range(2) for name, content in fitting.items()}
     batch = sign_batch(clerk, copies | too_large, tmp_path, "--jobs", "32", **SMALL_HEAP)
     assert {batch.outcomes[name] for name in copies} == {"XAdES", "PAdES"}
     assert xml_is_valid(batch.out / "0 text.xml", clerk)

@@ -71,7 +71,7 @@ def test_every_byte_is_kept_and_the_result_is_sound(batch, name):
 @pytest.mark.parametrize("name", LEADING)
 def test_bytes_before_the_header_are_left_out_and_reported(batch, name):
     for each in (name, f"counted {name}"):
-        assert f"without the {len(LEADING[name])} stray bytes" in batch.outcomes[each]
+        assert f"without the {len(LEADING[name])} stray byte" in batch.outcomes[each]
         check(batch.out / each)
     assert (batch.out / name).read_bytes().startswith(PLAIN)
     header, _, rest = (batch.out / f"counted {name}").read_bytes().partition(b"\n")

@@ -12,7 +12,8 @@ from tests.java.signer.signing import signer
 from tests.openssl.processes import AS_ROOT
 
 OFFICE, ARCHIVE, FOREIGN, SIGNERS = 61001, 61002, 61003, 61004  # the signer is not in FOREIGN
-GUEST = 62000
+ME, GUEST = os.getuid(), 62000
+VAULT = "../../vault"
 USERS = {
     "guest": (GUEST, GUEST),
     "office guest": (GUEST, OFFICE),
@@ -39,16 +40,13 @@ CASES = {
     "denied group": (f"chgrp {OFFICE} file; setfacl -m g:{ARCHIVE}:- file", IN_OFFICE),
     "denied folder": (f"setfacl -m u:{GUEST}:- .", NOBODY),
     "granted more": (f"setfacl -m u:{GUEST}:rw file; setfacl -dm o::- .", EVERYONE),
-    "link": (
-        f"install -d -m 700 -o {os.getuid()} ../../vault; mv file ../../vault; ln -s ../../vault/file .",
-        NOBODY,
-    ),
+    "link": (f"install -dm 700 -o {ME} {VAULT}; mv file {VAULT}; ln -s {VAULT}/file", NOBODY),
 }
 OUTPUTS = {
     "new": "true",
-    "existing": f"mkdir -p out/public out/'private folder' out/group; chown -R {os.getuid()} out",
-    "setgid": f"mkdir out; chown {os.getuid()}:{ARCHIVE} out; chmod 2775 out",
-    "default ACL": f"mkdir out; chown {os.getuid()} out; setfacl -dm g:{ARCHIVE}:rwx out",
+    "existing": f"mkdir -p out/public out/'private folder' out/group; chown -R {ME} out",
+    "setgid": f"mkdir out; chown {ME}:{ARCHIVE} out; chmod 2775 out",
+    "default ACL": f"mkdir out; chown {ME} out; setfacl -dm g:{ARCHIVE}:rwx out",
 }
 
 
@@ -73,7 +71,7 @@ def document(folder):
 
 
 def sign_unprivileged(identity, source, out, env, umask=0o022):
-    user = (f"--reuid={os.getuid()}", f"--regid={SIGNERS}", f"--groups={OFFICE},{ARCHIVE}")
+    user = (f"--reuid={ME}", f"--regid={SIGNERS}", f"--groups={OFFICE},{ARCHIVE}")
     command = (*AS_ROOT, "setpriv", *user, "--bounding-set=-chown,-fowner,-fsetid")
     masked = ("sh", "-c", f'umask {umask:o}; exec "$@"', "sh")
     variables = (f"{name}={env[name]}" for name in ("ECCP_DEVICE", "ECCP_FALLBACK"))
@@ -121,7 +119,7 @@ def test_a_private_folder_above_the_input_counts(clerk, software, shared, source
 @pytest.mark.parametrize("umask", [0o022, 0o077])
 def test_within_one_private_folder_the_umask_decides(clerk, software, shared, umask):
     inbox = document(shared / "home/inbox")
-    prepare(inbox, f"cp file group; chown {os.getuid()}:{OFFICE} group; chmod 640 group")
+    prepare(inbox, f"cp file group; chown {ME}:{OFFICE} group; chmod 640 group")
     inbox.parent.chmod(0o700)
     out = shared / "home/out"
     sign_unprivileged(clerk, inbox, out, software, umask)

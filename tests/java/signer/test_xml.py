@@ -87,6 +87,7 @@ SOUND = {
 }
 ENVELOPED = f'<Transform Algorithm="{DSIG}enveloped-signature"/>'
 ONLY_ITSELF = "<Transform><XPath>count(here()/ancestor::ds:Signature[1])</XPath></Transform>"
+BY_ITS_ID = "<Transform><XPath>//ds:Signature[@Id='first']</XPath></Transform>"
 REFUSED = {
     "cp932": (declared("Shift_JIS", "\n髙橋").encode("cp932"), "on line 2 is not valid Shift_JIS"),
     "cp949": (declared("EUC-KR", "똠방").encode("cp949"), "0x8C on line 1 is not valid EUC-KR"),
@@ -107,6 +108,7 @@ REFUSED = {
     "a signature": (f'<Signature xmlns="{DSIG}"/>'.encode(), "itself a signature"),
     "enveloped": (signed_by_another("", ENVELOPED), "a second one would break"),
     "enveloped by id": (signed_by_another("#all", ENVELOPED), "a second one would break"),
+    "enveloped by name": (signed_by_another("", BY_ITS_ID), "a second one would break"),
     "enveloped by xpath": (signed_by_another("", ONLY_ITSELF), "a second one would break"),
 }
 

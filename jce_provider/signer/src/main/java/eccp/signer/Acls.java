@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** POSIX access control lists. Java has no interface to them, so getfacl and setfacl do the work. */
+/** POSIX access control lists. Java has no interface to them, so this runs getfacl and setfacl. */
 final class Acls {
     private static final List<String> GETFACL =
             List.of("getfacl", "--skip-base", "--omit-header", "--no-effective", "--numeric", "--");

@@ -39,11 +39,7 @@ enum Format {
             var service = new PAdESService(offline());
             service.setPdfObjFactory(new PdfUpdates());
             var document = new InMemoryDocument(pdf.content(), file.getFileName().toString());
-            return new Signed(
-                    signWith(service, parameters, document, key),
-                    pdf.leadingBytes() == 0
-                            ? ""
-                            : ", without the " + pdf.leadingBytes() + " stray bytes before %PDF");
+            return new Signed(signWith(service, parameters, document, key), pdf.remark());
         }
     },
     XADES("XAdES", "") {

@@ -34,7 +34,8 @@ final class OutputFolder {
 
     void save(DSSDocument signed, Document document, Path target) throws IOException, Refusal {
         makeSubfolder(document.name().getParent(), document.file().getParent());
-        Results.save(signed, target, Permissions.forCopy(document.file(), target.getParent(), acls));
+        Permissions permissions = Permissions.forCopy(document.file(), target.getParent(), acls);
+        Results.save(signed, target, permissions);
     }
 
     private void makeWithParents(Path folder, Path original) throws IOException, Refusal {

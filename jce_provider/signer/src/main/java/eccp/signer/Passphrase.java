@@ -22,7 +22,8 @@ final class Passphrase {
         CharBuffer text = CharBuffer.allocate(line.capacity());
         InputStream in = Files.newInputStream(file);
         try (in) {
-            for (int next = in.read(); next >= 0 && next != '\n' && next != '\r'; next = in.read()) {
+            int next;
+            while ((next = in.read()) != -1 && next != '\n' && next != '\r') {
                 Limit.PASSPHRASE.check("the first line of " + file, line.position() + 1);
                 line.put((byte) next);
             }

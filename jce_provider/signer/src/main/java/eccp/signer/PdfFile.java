@@ -58,7 +58,12 @@ record PdfFile(byte[] content, int leadingBytes) {
         }
     }
 
-    /** Bytes after the end are kept. If they hide it from PDFBox, the end is repeated after them. */
+    String remark() {
+        String amount = leadingBytes + (leadingBytes == 1 ? " stray byte" : " stray bytes");
+        return leadingBytes == 0 ? "" : ", without the " + amount + " before %PDF";
+    }
+
+    /** Bytes after the end are kept. If they hide it from PDFBox, it is repeated after them. */
     private static byte[] withEndInReach(byte[] pdf) throws IOException {
         String tail = text(pdf, Math.max(0, pdf.length - MAX_TRAILING_BYTES), pdf.length);
         int marker = tail.lastIndexOf(END);

@@ -42,7 +42,8 @@ final class XmlFile {
             Map.of("<!--", "-->", "<![CDATA[", "]]>", "<?", "?>");
 
     // Upper bounds of memory: for the text in all its forms, and for a tag or attribute's nodes.
-    private static final int COPIES = 16;
+    private static final int COPIES = 20;
+    private static final int BYTES_PER_WIDE_CHARACTER = 16;
     private static final int BYTES_PER_NODE = 256;
 
     private final String text;
@@ -54,6 +55,7 @@ final class XmlFile {
             throws IOException, NoSuchAlgorithmException, Refusal {
         this.algorithm = algorithm;
         text = XmlText.decode(Limit.XML.read(file, memory, COPIES));
+        memory.add(BYTES_PER_WIDE_CHARACTER * text.chars().filter(c -> c > 0x7f).count());
         memory.add(BYTES_PER_NODE * text.chars().filter(c -> c == '<' || c == '=').count());
         XmlTree tree = XmlTree.parse(text);
         tree.checkSignable();

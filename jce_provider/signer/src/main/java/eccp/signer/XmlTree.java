@@ -51,7 +51,7 @@ record XmlTree(Element root) {
 
     /** An XPath that leaves out every signature, not only the one that it stands in. */
     private static final Pattern ANY_SIGNATURE =
-            Pattern.compile("(?!.*here\\(\\)).*\\bSignature\\b.*", Pattern.DOTALL);
+            Pattern.compile("(?!.*(here\\(\\)|\\[)).*\\bSignature\\b.*", Pattern.DOTALL);
 
     static XmlTree parse(String text) throws IOException, Refusal {
         try {
