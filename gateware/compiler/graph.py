@@ -167,6 +167,11 @@ class Procedure:
     cells: list[Cell] = field(default_factory=list)
     inputs: list[Cell] = field(default_factory=list)  # those that it reads before it writes them
 
+    def failures(self) -> set[int]:
+        """The statuses that it can end a request with."""
+        nodes = (node for block in blocks_of(self.body) for node in block.nodes)
+        return {n.status for n in nodes if isinstance(n, AddNode) and n.op == AddOp.REQUIRE}
+
 
 def blocks_of(items: list[Item]) -> list[Block]:
     return [b for i in items for b in ([i] if isinstance(i, Block) else blocks_of(i.body))]

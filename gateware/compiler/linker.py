@@ -1,7 +1,9 @@
-"""Turns scheduled procedures into ROM contents. Whatever curves have in common is stored once."""
+"""Turns scheduled procedures into ROM contents. What algorithms have in common is stored once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from gateware import isa
@@ -10,25 +12,34 @@ from gateware.compiler.graph import Block, Calls, Item, Loop, Procedure
 from gateware.compiler.memory import Operation, place_cells
 from gateware.compiler.scheduler import schedule
 from gateware.compiler.wipe import wipe
-from gateware.contract import Op
-from gateware.isa import Action, Flow, Step
+from gateware.isa import Action, Flow, LimitError, Step
 
 IDLE = Step(Action.SET_REPEATS)  # a step that only branches
 
 
 class Rom:
-    def __init__(self, words: list[Any]) -> None:
-        self._words = words
+    def __init__(self, program: isa.Program, name: str) -> None:
+        self._name, self._words = name, getattr(program, name)
+        self._capacity = 1 << isa.ROMS[name][0]
         self._places: dict[Any, list[int]] = {}
 
     def place(self, run: Sequence[Any]) -> int:
+        """The address of these words, which are added only if the ROM lacks them."""
         for start in self._places.get(run[0], []):
             if self._words[start : start + len(run)] == list(run):
                 return start
+        return self.append(run)
+
+    def append(self, run: Sequence[Any]) -> int:
+        start = len(self._words)
+        if start + len(run) > self._capacity:
+            raise LimitError(f"the ROM of {self._name} is full, at {self._capacity} words")
         for word in run:
+            if isinstance(word, isa.Encoded):
+                word.encode()  # fails if a field is too wide
             self._places.setdefault(word, []).append(len(self._words))
             self._words.append(word)
-        return len(self._words) - len(run)
+        return start
 
 
 class Routine:
@@ -52,35 +63,53 @@ class Routine:
         return len(self.steps) - 1
 
 
+@contextmanager
+def naming(operation: Operation) -> Iterator[None]:
+    """Says which operation ran into a limit."""
+    try:
+        yield
+    except LimitError as error:
+        raise LimitError(f"{operation.name}: {error}") from error
+
+
 class Linker:
     def __init__(self) -> None:
         self.program = isa.Program()
-        self._multiplies = Rom(self.program.multiplies)
-        self._adds = Rom(self.program.adds)
-        self._constants = Rom(self.program.constants)
+        self._multiplies = Rom(self.program, "multiplies")
+        self._adds = Rom(self.program, "adds")
+        self._constants = Rom(self.program, "constants")
+        self._steps = Rom(self.program, "steps")
         self._routines: dict[tuple[Step, ...], int] = {}
+        self.program.refusal = isa.Entry(self._main([], contexts=1, results=[]))
 
-    def add_curve(self, curve_id: int, operations: dict[Op, Operation], limbs: int) -> None:
-        if any(taken == curve_id for taken, _ in self.program.entries):
-            raise ValueError(f"two curves have the id {curve_id}")
-        addresses = place_cells(operations.values(), limbs * isa.MEMORY_WORDS)
-        placed: dict[Procedure, int] = {}
+    def add_algorithm(self, number: int, operations: dict[int, Operation], contexts: int) -> None:
+        """Its operations share their procedures, and so the places of their cells."""
+        if any(taken == number for taken, _ in self.program.entries):
+            raise ValueError(f"two algorithms have the id {number}")
+        if contexts > isa.MAX_CONTEXTS:
+            names = ", ".join(operation.name for operation in operations.values())
+            raise LimitError(f"{names}: a request has {isa.MAX_CONTEXTS} contexts, not {contexts}")
+        addresses = place_cells(operations.values(), contexts * isa.MEMORY_WORDS)
+
+        @cache
+        def address_of(procedure: Procedure) -> int:
+            plan = schedule(procedure, contexts * isa.REGISTERS)
+            return self._routine(procedure.body, Encoder(plan, addresses, self._constants.place))
+
         for op, operation in operations.items():
-            for procedure in operation.procedures:
-                if procedure not in placed:
-                    plan = schedule(procedure, limbs * isa.REGISTERS)
-                    encoder = Encoder(plan, addresses, self._constants.place)
-                    placed[procedure] = self._routine(procedure.body, encoder)
+            with naming(operation):
+                calls = [address_of(procedure) for procedure in operation.procedures]
+                pc = self._main(calls, contexts, [addresses[cell] for cell in operation.results])
+            self.program.entries[number, op] = isa.Entry(
+                pc, contexts > 1, len(operation.operands), len(operation.results)
+            )
 
-            calls = [placed[procedure] for procedure in operation.procedures]
-            kept = {0, *(addresses[cell] for cell in operation.results)}
-            cleanup = Routine()
-            cleanup.steps += map(self._burst, wipe(limbs, kept))
-            calls.append(self._place(cleanup))
-
-            self.program.entries[curve_id, op] = isa.Entry(len(self.program.steps), limbs > 1)
-            self.program.steps += [replace(IDLE, flow=Flow.CALL, target=pc) for pc in calls]
-            self.program.steps.append(Step(flow=Flow.END))
+    def _main(self, calls: list[int], contexts: int, results: list[int]) -> int:
+        """Calls each routine, wipes all but the header and the results, and ends."""
+        cleanup = Routine()
+        cleanup.steps += map(self._burst, wipe(contexts, {isa.HEADER_ADDRESS, *results}))
+        steps = [replace(IDLE, flow=Flow.CALL, target=pc) for pc in (*calls, self._place(cleanup))]
+        return self._steps.append([*steps, Step(flow=Flow.END)])
 
     def _burst(self, instructions: Instructions) -> Step:
         multiply = isinstance(instructions[0], isa.Multiply)
@@ -120,10 +149,8 @@ class Linker:
         routine.branch(Flow.RETURN)
         steps = tuple(routine.steps)
         if steps not in self._routines:
-            base = self._routines[steps] = len(self.program.steps)
-            absolute = (Flow.NEXT, Flow.CALL, Flow.RETURN)
-            self.program.steps += [
-                step if step.flow in absolute else replace(step, target=base + step.target)
-                for step in steps
-            ]
+            base, absolute = len(self.program.steps), (Flow.NEXT, Flow.CALL, Flow.RETURN)
+            self._routines[steps] = self._steps.append(
+                [s if s.flow in absolute else replace(s, target=base + s.target) for s in steps]
+            )
         return self._routines[steps]

@@ -3,13 +3,16 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from gateware import isa
 from gateware.compiler.graph import Cell, Procedure
+from gateware.isa import LimitError
 
 
 @dataclass
 class Operation:
     """Procedures that run in turn, from the cells of a request to those of its completion."""
 
+    name: str
     operands: list[Cell]
     procedures: list[Procedure]
     results: list[Cell]
@@ -21,8 +24,19 @@ class Operation:
             yield live + procedure.cells
             live = [cell for cell in live if cell not in procedure.cells] + procedure.inputs
         if unset := [cell.name for cell in live if cell not in self.operands]:
-            raise ValueError(f"read before anything is stored: {', '.join(unset)}")
+            raise ValueError(f"{self.name}: read before anything is stored: {', '.join(unset)}")
         yield self.operands
+
+    def check_limits(self, words: int) -> None:
+        """The port moves these words, and one too many would lie in the next request's memory."""
+        for kind, cells, room in (
+            ("operands", self.operands, words - isa.OPERAND_ADDRESS),
+            ("results", self.results, isa.MAX_RESULT_WORDS),
+        ):
+            if len(cells) > room:
+                raise LimitError(
+                    f"{self.name}: its {kind} take {len(cells)} words, and a request has {room}"
+                )
 
 
 def overlap(a: range, b: range) -> bool:
@@ -31,20 +45,23 @@ def overlap(a: range, b: range) -> bool:
 
 def place_cells(operations: Iterable[Operation], words: int) -> dict[Cell, int]:
     interference: dict[Cell, set[Cell]] = {}
+    users: dict[Cell, list[str]] = {}
     for operation in operations:
+        operation.check_limits(words)
         for cells in operation.live_cells():
             for cell in cells:
+                users.setdefault(cell, []).append(operation.name)
                 interference.setdefault(cell, set()).update(cells)
 
     places: dict[Cell, range] = {}
     for cell in sorted(interference, key=lambda cell: (cell.address is None, -cell.length)):
         taken = [places[other] for other in interference[cell] if other in places]
-        # Word 0 keeps the request's header.
-        starts = range(1, words - cell.length + 1) if cell.address is None else [cell.address]
-        for place in (range(start, start + cell.length) for start in starts):
+        starts = range(isa.HEADER_ADDRESS + 1, words - cell.length + 1)
+        for place in (range(s, s + cell.length) for s in starts if cell.address in (None, s)):
             if not any(overlap(place, other) for other in taken):
                 places[cell] = place
                 break
         else:
-            raise MemoryError(f"no room for {cell.name} in a request's {words} words")
+            names = ", ".join(dict.fromkeys(users[cell]))
+            raise LimitError(f"{names}: no room for {cell.name} in a request's {words} words")
     return {cell: place.start for cell, place in places.items()}

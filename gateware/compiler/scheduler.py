@@ -14,7 +14,7 @@ from gateware.compiler.graph import (
     Word,
     blocks_of,
 )
-from gateware.isa import MAX_BURST
+from gateware.isa import MAX_BURST, LimitError
 
 VirtualRegister = Word | LoopRegister
 
@@ -22,7 +22,7 @@ VirtualRegister = Word | LoopRegister
 LOOKAHEADS = (256, 96, 64, 48, 32, 24, 16, 8, 4, 1)
 
 
-class OutOfRegisters(Exception):
+class OutOfRegisters(LimitError):
     pass
 
 

@@ -23,7 +23,6 @@ from gateware.compiler.graph import (
     Table,
     Word,
 )
-from gateware.contract import Status
 from gateware.isa import AddOp, Counters, Flow, Index, MultiplyOp, bounds
 from gateware.isa.bounds import Bounds
 from gateware.isa.reductions import REDUCTIONS
@@ -173,7 +172,7 @@ class Tracer:
         node = AddNode(AddOp.SELECT, if_set, self._y(otherwise), condition=flag)
         return self._emit(node, Bank.ADD, if_set.bounds | otherwise.bounds)[0]
 
-    def require_at_least(self, y: Word, x: Word, failure: Status) -> None:
+    def require_at_least(self, y: Word, x: Word, failure: int) -> None:
         """The first requirement that fails gives the request its status. The rest still runs."""
         (y.bounds + -x.bounds).fitting()
         node = AddNode(AddOp.REQUIRE, x, self._y(y), status=failure, follows=self._last_check)

@@ -19,16 +19,15 @@ def wipe(contexts: int, kept_words: set[int]) -> list[Instructions]:
     def zero(op: MultiplyOp, destination: int = 0) -> Multiply:
         return Multiply(isa.ADD_BANK, isa.ADD_BANK, op=op, destination=destination)
 
-    flush = [
+    # A reduction's pipeline only moves when it is used, so it still holds its last sum.
+    flush = [zero(MultiplyOp.HOLD)] * HELD_SUMS + [
         zero(ending)
         for op, reduction in REDUCTIONS.items()
         for ending in [MultiplyOp.HOLD] * (len(reduction.limbs) - 1) + [op]
     ]
+    conditions = [Add(AddOp.SIGN_BIT, Source.MEMORY, y=isa.ZERO), Add(AddOp.LESS, y=isa.ZERO)]
     return [
         *in_bursts([Add(AddOp.STORE, address=word, y=isa.ZERO) for word in memory]),
-        *in_bursts([Add(AddOp.ADD, y=isa.ZERO, destination=r) for r in registers]),
-        [Add(AddOp.SIGN_BIT, Source.MEMORY, y=isa.ZERO), Add(AddOp.LESS, y=isa.ZERO)],
-        # A reduction's pipeline only moves when it is used, so it still holds its last sum.
-        [zero(MultiplyOp.HOLD)] * HELD_SUMS + flush,
-        *in_bursts([zero(MultiplyOp.LOW, r) for r in registers]),
+        *in_bursts([Add(AddOp.ADD, y=isa.ZERO, destination=r) for r in registers] + conditions),
+        *in_bursts(flush + [zero(MultiplyOp.LOW, r) for r in registers]),
     ]

@@ -19,10 +19,14 @@ CHUNK_BITS = 256  # what a word of memory takes of a record, or gives to one
 CONTEXTS = 32
 REGISTERS = 16  # of a context, in each of the two banks
 MEMORY_WORDS = 64  # of a context
+MAX_CONTEXTS = 2  # of a request
 
-# A request record arrives at address 0, a chunk to a word.
+# A request record arrives a chunk to a word.
+HEADER_ADDRESS = 0
+OPERAND_ADDRESS = 1
 SCALAR_ADDRESS = 55
 RESULT_ADDRESS = 58
+MAX_RESULT_WORDS = MEMORY_WORDS - RESULT_ADDRESS
 
 DIGIT_BITS = 7  # beside its sign
 WINDOW_BITS = 5
@@ -38,6 +42,10 @@ REGISTER_BITS = 5
 MULTIPLY_BANK = 0
 ADD_BANK = 1 << REGISTER_BITS
 ZERO = 2 << REGISTER_BITS  # add lane only
+
+
+class LimitError(ValueError):
+    """A program needs more of something than a core has."""
 
 
 class Code(IntEnum):
@@ -158,7 +166,7 @@ class Encoded:
         for name, width in reversed(self.layout()):
             value = getattr(self, name)
             if not 0 <= value < 1 << width:
-                raise ValueError(f"{name} does not fit {width} bits in {self}")
+                raise LimitError(f"{name} does not fit {width} bits in {self}")
             word = word << width | value
         return word
 
@@ -216,11 +224,23 @@ class Step(Encoded):
 MAX_SHIFT = (1 << dict(Multiply.layout())["shift"]) - 1
 MAX_BURST = 1 << dict(Burst.layout())["extra"]
 
+# The address bits and word bits of each of a program's ROMs.
+ROMS = {
+    "steps": (PC_BITS, Step.width()),
+    "multiplies": (dict(Burst.layout())["start"], Multiply.width()),
+    "adds": (dict(Burst.layout())["start"], Add.width()),
+    "constants": (dict(Add.layout())["address"], WORD_BITS),
+}
+
 
 @dataclass(frozen=True)
 class Entry:
+    """Where an operation starts, and what the port moves for it."""
+
     pc: int
-    wide: bool  # takes a pair of contexts
+    wide: bool = False  # takes a pair of contexts
+    operand_words: int = 1  # with the record's padding
+    result_words: int = 0
 
 
 @dataclass
@@ -232,6 +252,7 @@ class Program:
     adds: list[Add] = field(default_factory=list)
     constants: list[int] = field(default_factory=list)
     entries: dict[tuple[int, int], Entry] = field(default_factory=dict)
+    refusal: Entry = Entry(0)  # only wipes, for a request that has no entry
 
 
 def signed(value: int, width: int = WORD_BITS) -> int:

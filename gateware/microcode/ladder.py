@@ -44,14 +44,15 @@ def add(p: Sums, q: Sums, difference: Element) -> tuple[Element, Element]:
 
 
 class Ladder(FieldRoutines):
+    curve: Montgomery
+
     def __init__(self, t: Tracer, curve: Montgomery) -> None:
         super().__init__(t, curve)
-        self._curve = curve
         self._scalar = Integer(t, "scalar", curve.bits, [SCALAR_ADDRESS])
-        self._u = Stored(self.field, "u")
-        self._ladder = self.procedure(self._multiply)
+        self.u = Stored(self.field, "u")
+        self.multiply = self.take_blind, self.procedure(self._multiply), self.invert_z
 
-    def _low_bits(self, number: Integer, bits: int) -> Word:
+    def low_bits(self, number: Integer, bits: int) -> Word:
         t, (word,) = self.t, number.load()
         for weight in (constant(1 << bit) for bit in reversed(range(bits, CHUNK_BITS))):
             word = t.select(t.less(word, weight), word, t.subtract(word, weight))
@@ -62,9 +63,9 @@ class Ladder(FieldRoutines):
 
     def _multiply(self) -> None:
         """point = scalar * u. The scalar's lowest bits count as 0, which clears the cofactor."""
-        t, curve = self.t, self._curve
+        t, curve = self.t, self.curve
         cleared = curve.cofactor.bit_length() - 1
-        u, blind = self._u.load(), self.blind.load()
+        u, blind = self.u.load(), self.blind.load()
         a24 = u.constant((curve.a - 2) // 4)
         t.keep(*a24.limbs)
         pair = Carried([blind, blind.constant(0), u * blind, blind])
@@ -83,26 +84,46 @@ class Ladder(FieldRoutines):
         for place, axis in zip((self.point.x, self.point.z), total.get(), strict=True):
             place.store(axis)
 
-    def operation(self, op: Op) -> Operation:
-        request, t, bits = Request(self, op), self.t, self._curve.bits
+    def accept_key(self, request: Request) -> None:
+        """Clamps it."""
+        bits = self.curve.bits
+        request.accept()
+        low = self.low_bits(request.operand["key"], bits - 1)
+        self._scalar.store([self.t.add(low, constant(1 << bits - 1))])
 
-        def accept() -> None:
-            request.accept()
-            top_bit = constant(1 << bits - 1)
-            self._scalar.store([t.add(self._low_bits(request.operand["key"], bits - 1), top_bit)])
-            if op == Op.KEYGEN:
-                self._u.store(Element.of(self.field, self._curve.gu))
-            else:
-                request.operand["y"].require_below(1, Status.BAD_RECORD)
-                u = self._low_bits(request.operand["x"], bits)
-                self._u.store(Element.from_chunks(self.field, [u]))
+    def release_u(self, result: Integer, if_zero: Status) -> None:
+        result.store((self.point.x.load() * self.point.z.load()).to_chunks())
+        result.require_nonzero(if_zero)
 
-        def release() -> None:
-            """A point of small order gives 0, which is no secret and so no result."""
-            x = request.result["x"]
-            x.store((self.point.x.load() * self.point.z.load()).to_chunks())
-            x.require_nonzero(Status.BAD_POINT if op == Op.ECDH else Status.FAULT)
-            if op == Op.KEYGEN:
-                request.result["y"].store([ZERO])
 
-        return request.operation(accept, self.take_blind, self._ladder, self.invert_z, release)
+def keygen(shared: Ladder) -> Operation:
+    request = Request(shared, Op.KEYGEN)
+
+    def accept() -> None:
+        shared.accept_key(request)
+        shared.u.store(Element.of(shared.field, shared.curve.gu))
+
+    def release() -> None:
+        shared.release_u(request.result["x"], if_zero=Status.FAULT)
+        request.result["y"].store([ZERO])
+
+    return request.operation(accept, *shared.multiply, release)
+
+
+def ecdh(shared: Ladder) -> Operation:
+    request = Request(shared, Op.ECDH)
+
+    def accept() -> None:
+        shared.accept_key(request)
+        request.operand["y"].require_below(1, Status.BAD_RECORD)
+        u = shared.low_bits(request.operand["x"], shared.curve.bits)
+        shared.u.store(Element.from_chunks(shared.field, [u]))
+
+    def release() -> None:
+        """A point of small order gives 0, which is no secret and so no result."""
+        shared.release_u(request.result["x"], if_zero=Status.BAD_POINT)
+
+    return request.operation(accept, *shared.multiply, release)
+
+
+OPERATIONS = {Op.KEYGEN: keygen, Op.ECDH: ecdh}

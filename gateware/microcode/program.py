@@ -1,34 +1,42 @@
-"""Compiles every operation on every curve into one program."""
+"""Compiles every operation that the contract gives a curve, on each curve, into one program."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Mapping
 from functools import cache
+from typing import Any
 
 from gateware.compiler.linker import Linker
 from gateware.compiler.memory import Operation
 from gateware.compiler.tracer import Tracer, trace
-from gateware.contract import Op, operations_on
-from gateware.contract.curves import CURVES, Curve, Montgomery, Weierstrass
+from gateware.contract import Curve, Family, Op, operations_on
+from gateware.contract.curves import CURVES
 from gateware.isa import Program
-from gateware.microcode.ladder import Ladder
-from gateware.microcode.operations import OPERATIONS
+from gateware.microcode import ladder, operations
 from gateware.microcode.routines import FieldRoutines, Routines
+
+Microcode = Mapping[Op, Callable[[Any], Operation]]
+
+# For each family: the routines that its operations share, and the operations.
+FAMILIES: dict[Family, tuple[Callable[[Tracer, Any], FieldRoutines], Microcode]] = {
+    Family.WEIERSTRASS: (Routines, operations.OPERATIONS),
+    Family.MONTGOMERY: (ladder.Ladder, ladder.OPERATIONS),
+}
 
 
 def add_curve(linker: Linker, curve: Curve) -> None:
-    def describe(t: Tracer) -> tuple[FieldRoutines, dict[Op, Operation]]:
-        if isinstance(curve, Montgomery):
-            ladder = Ladder(t, curve)
-            return ladder, {op: ladder.operation(op) for op in operations_on(curve)}
-        assert isinstance(curve, Weierstrass)
-        shared = Routines(t, curve)
-        return shared, {op: OPERATIONS[op](shared) for op in operations_on(curve)}
+    routines, microcode = FAMILIES[curve.family]
+    if missing := [op.name for op in operations_on(curve) if op not in microcode]:
+        raise ValueError(f"{', '.join(missing)} on {curve.name}: there is no microcode")
 
-    shared, operations = trace(describe)
-    linker.add_curve(curve.id, operations, shared.field.limb_count)
+    def describe(t: Tracer) -> tuple[FieldRoutines, dict[int, Operation]]:
+        shared = routines(t, curve)
+        return shared, {op: microcode[op](shared) for op in operations_on(curve)}
+
+    shared, traced = trace(describe)
+    linker.add_algorithm(curve.id, traced, contexts=shared.field.limb_count)
 
 
 @cache
-def compile_program(curves: Iterable[Curve] = CURVES) -> Program:
+def compile_program(curves: tuple[Curve, ...] = CURVES) -> Program:
     linker = Linker()
     for curve in curves:
         add_curve(linker, curve)

@@ -1,14 +1,13 @@
-"""An operation's operands and results, where a core's port puts and finds them."""
+"""An operation's operands and results, as the contract lays them out, in a core's memory."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
-from gateware import contract
 from gateware.compiler.graph import Cell, Procedure
 from gateware.compiler.memory import Operation
 from gateware.compiler.tracer import ZERO
-from gateware.contract import BLIND, CHUNK_BYTES, Op, Status
-from gateware.contract.curves import Montgomery
-from gateware.isa import CHUNK_BITS, RESULT_ADDRESS
+from gateware.contract import CHUNK_BYTES, Field, Op, Size, Status, record_format
+from gateware.contract.operations import BLIND
+from gateware.isa import CHUNK_BITS, OPERAND_ADDRESS, RESULT_ADDRESS, LimitError
 from gateware.isa.bounds import of_width
 from gateware.microcode.chunks import Integer
 from gateware.microcode.routines import FieldRoutines
@@ -17,24 +16,24 @@ from gateware.microcode.routines import FieldRoutines
 class Request:
     def __init__(self, shared: FieldRoutines, op: Op) -> None:
         self._shared = shared
-        operands, results = contract.OPERANDS[op], contract.RESULTS[op]
-        self.operand = self._lay_out(f"{op.name} operand", operands, 1)
-        self.result = self._lay_out(f"{op.name} result", results, RESULT_ADDRESS)
-        used = 1 + len(cells_of(self.operand))
+        self._format = record_format(op, shared.curve)
+        self._name = f"{op.name} on {shared.curve.name}"
+        self.operand = self._lay_out(f"{op.name} operand", self._format.operands, OPERAND_ADDRESS)
+        self.result = self._lay_out(f"{op.name} result", self._format.results, RESULT_ADDRESS)
+        used = OPERAND_ADDRESS + len(cells_of(self.operand))
         self._padding = [
             Cell("padding", address=address, assumed=of_width(CHUNK_BITS))
-            for address in range(used, contract.record_bytes(shared.curve, operands) // CHUNK_BYTES)
+            for address in range(used, self._format.request_bytes() // CHUNK_BYTES)
         ]
 
-    def _lay_out(self, kind: str, names: tuple[str, ...], address: int) -> dict[str, Integer]:
-        curve, numbers = self._shared.curve, {}
-        for name in names:
-            bits = {"x": curve.bits, "y": curve.bits, BLIND: CHUNK_BITS}.get(name, curve.order_bits)
-            if isinstance(curve, Montgomery):  # every string of bytes is a key, and a point
-                bits = CHUNK_BITS * contract.operand_chunks(curve, name)
-            end = address + contract.operand_chunks(curve, name)
-            numbers[name] = Integer(self._shared.t, f"{kind} {name}", bits, range(end - 1, 0, -1))
-            address = end
+    def _lay_out(self, kind: str, fields: Iterable[Field], address: int) -> dict[str, Integer]:
+        numbers = {}
+        for field in fields:
+            if field.rule == Size.VARIABLE:
+                raise LimitError(f"{self._name}: a core takes no {field.name} of varying length")
+            words = range(address, address + field.chunks)[::-1]  # a record is big-endian
+            numbers[field.name] = Integer(self._shared.t, f"{kind} {field.name}", field.bits, words)
+            address += field.chunks
         return numbers
 
     def accept(self) -> None:
@@ -42,16 +41,21 @@ class Request:
         t = self._shared.t
         for cell in self._padding:
             t.require_at_least(ZERO, t.load(cell), Status.BAD_RECORD)
-        if BLIND in self.operand:
-            self._shared.random.store(self.operand[BLIND].load())
+        if BLIND.name in self.operand:
+            self._shared.random.store(self.operand[BLIND.name].load())
 
     def require_scalar(self, name: str, failure: Status) -> None:
         self.operand[name].require_below(self._shared.curve.n, failure)
         self.operand[name].require_nonzero(failure)
 
     def operation(self, *stages: Procedure | Callable[[], None]) -> Operation:
+        """Runs the stages in turn."""
         procedures = [s if isinstance(s, Procedure) else self._shared.procedure(s) for s in stages]
-        return Operation(cells_of(self.operand) + self._padding, procedures, cells_of(self.result))
+        failures = {Status(status) for each in procedures for status in each.failures()}
+        if unlisted := sorted(status.name for status in failures - self._format.statuses):
+            raise ValueError(f"{self._name}: the contract lacks its status {', '.join(unlisted)}")
+        operands = cells_of(self.operand) + self._padding
+        return Operation(self._name, operands, procedures, cells_of(self.result))
 
 
 def cells_of(numbers: dict[str, Integer]) -> list[Cell]:

@@ -10,6 +10,7 @@ from gateware.contract import Status
 from gateware.isa import AddOp, Index, Source
 from gateware.isa.reductions import COLUMN_BITS
 from gateware.processor.columns import CARRY_CYCLES, CarryLookahead
+from gateware.processor.job import OFFSET_BITS
 from gateware.processor.parity import ParityChecks, with_parity
 from gateware.processor.pipeline import (
     Stages,
@@ -40,7 +41,7 @@ assert WRITE + 1 - READ <= TURNAROUND
 
 STATUS_BITS = max(Status).bit_length()
 PLACE_BITS = (isa.CHUNK_BITS - 1).bit_length()
-OFFSET_BITS = (2 * isa.MEMORY_WORDS - 1).bit_length()
+assert Status.OK == isa.NO_FAILURE
 
 # The port moves a word by taking one slot of this lane. An access that neither puts nor gets wipes.
 ACCESS = [("valid", 1), ("put", 1), ("get", 1), ("context", CONTEXT_BITS), ("offset", OFFSET_BITS)]
@@ -57,7 +58,7 @@ class AddLane(Module):
     ) -> None:
         self.access = Record(ACCESS, name="access")
         self.inbound = Signal(isa.WORD_BITS)  # must hold until `taken`
-        self.status = Signal(STATUS_BITS)  # of the context, WRITE + 1 - MERGE cycles after `given`
+        self.inbound_status = Signal(STATUS_BITS)  # becomes the context's at `taken`
 
         self._zeroizer, self._checks = zeroizer, checks
         slot_layout = [*ACCESS, ("from_rom", 1), ("position", isa.POSITION_BITS)]
@@ -223,6 +224,5 @@ class AddLane(Module):
         status = self.statuses.read(slot.context).code
         fails = self._is(WRITE, AddOp.REQUIRE) & negative & (status == Status.OK)
         updated = Signal(STATUS_BITS, name="next_status")
-        self.comb += updated.eq(Mux(slot.put, Status.OK, self.code[WRITE].destination))
+        self.comb += updated.eq(Mux(slot.put, self.inbound_status, self.code[WRITE].destination))
         self.statuses.write(fails | slot.put, slot.context, updated)
-        self.sync += If(slot.get, self.status.eq(status))

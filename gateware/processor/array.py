@@ -1,16 +1,16 @@
-"""The whole processor: request records in, completion records out, in any order."""
+"""The processor as one engine: request records in, completion records out, in any order."""
 
 from litex.soc.interconnect import packet
-from migen import Cat, Module, Mux, Signal
+from migen import Cat, If, Module, Mux, Signal
 
 from gateware import isa
-from gateware.contract.curves import CURVES
 from gateware.processor.activity import Activity
 from gateware.processor.dispatcher import Dispatcher
 from gateware.processor.instance import CoreInstance
 from gateware.processor.pipeline import RegisterSlice
 from gateware.processor.release_gate import ReleaseGate
 from gateware.processor.roms import CORES_PER_ROM, Roms
+from gateware.processor.shadows import Registers, Shadows
 from gateware.streams.records import RECORD_LAYOUT
 
 
@@ -32,11 +32,9 @@ class ProcessorArray(Module):
             self.submodules += Roms(program, [u.roms for u in units[first : first + CORES_PER_ROM]])
 
         self.submodules.requests = requests = RegisterSlice(RECORD_LAYOUT)
-        self.submodules.dispatcher = dispatcher = Dispatcher(units, program, CURVES)
+        self.submodules.dispatcher = dispatcher = Dispatcher(units, program)
         self.submodules.completions = completions = ReleaseGate(self.faulted)
-        self.submodules += packet.Arbiter(
-            [dispatcher.source, *(u.source for u in units)], completions.sink
-        )
+        self.submodules += packet.Arbiter([unit.source for unit in units], completions.sink)
         self.sink, self.source = requests.sink, completions.source
         self.comb += requests.source.connect(dispatcher.sink)
 
@@ -54,5 +52,16 @@ class ProcessorArray(Module):
                 for activity, count in self.activities.items()
             ),
             self.additions.eq(sum(unit.adding for unit in units)),
-            self.faulted.eq(Cat(*(unit.faulted for unit in units)) != 0),
+        ]
+        self._guard(units)
+
+    def _guard(self, units: list[CoreInstance]) -> None:
+        """The registers between dies have no shadow. Parity and checksums cover what they carry."""
+        shadows, upset = Shadows(), Signal()
+        shadows(self)
+        for unit in units:
+            Registers(shadows.exempt)(unit)
+        self.sync += [
+            If(shadows.error, upset.eq(1)),
+            self.faulted.eq(Cat(shadows.error, upset, *(unit.faulted for unit in units)) != 0),
         ]

@@ -64,7 +64,7 @@ class Core(CoreInterface):
             sequencer.multiply, self.roms["multiplies"], registers, zeroizer, checks
         )
         self.submodules.add_lane = AddLane(sequencer.add, self.roms, registers, zeroizer, checks)
-        self.submodules.port = port = Port(self.add_lane, sequencer, zeroizer)
+        self.submodules.port = port = Port(self.add_lane, sequencer, zeroizer, checks)
         self.submodules.jobs = jobs = RegisterSlice(JOB_STREAM)
         self.submodules.completions = completions = RegisterSlice(RECORD_LAYOUT)
 
@@ -92,7 +92,9 @@ class Core(CoreInterface):
         self.shadows = shadows = Shadows()
         shadows(self)
         shadows.exempt |= self.checks.watched
-        for part in (*self.multiply_lane.arithmetic, self.add_lane.adder, self.checks):
+        # A flip in a checksum's own registers only makes it wrong, and the host sends again.
+        checksums = self.port.loader.checksum, self.port.unloader.checksum
+        for part in (*self.multiply_lane.arithmetic, self.add_lane.adder, self.checks, *checksums):
             Registers(shadows.exempt)(part)
         bad_parity = self.checks.error & ~self.zeroizer.active
         self.sync += If(bad_parity | shadows.error, self.faulted.eq(1))

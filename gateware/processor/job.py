@@ -1,24 +1,35 @@
-"""What travels between the dispatcher and a core: a record whose header also says how to run it."""
+"""What the dispatcher sends a core: a descriptor of one dword, and then the request as it came."""
 
-from gateware import contract, isa
+from gateware import isa
+from gateware.contract import CHUNK_BYTES, HEADER_BYTES
 from gateware.processor.pipeline import Layout
-from gateware.streams.records import RECORD_LAYOUT
+from gateware.streams.records import DWORD_BITS, QUEUE_BITS
 
-DWORD_BITS = dict(RECORD_LAYOUT)["data"]
-QUEUE_BITS = dict(RECORD_LAYOUT)["queue"]
+assert isa.CHUNK_BITS == 8 * CHUNK_BYTES == 8 * HEADER_BYTES
 CHUNK_DWORDS = isa.CHUNK_BITS // DWORD_BITS
-MAX_RESULTS = isa.MEMORY_WORDS - isa.RESULT_ADDRESS
+OFFSET_BITS = (isa.MAX_CONTEXTS * isa.MEMORY_WORDS - 1).bit_length()
 
 JOB_STREAM = [("data", DWORD_BITS)]
 
-HEADER: Layout = [(field.name, 8 * field.size) for field in contract.HEADER[:6]]
-HEADER.append(("reserved", 128))
-
-# These take the place of the header's reserved field, until the completion leaves the core.
-ROUTING: Layout = [
+# Countermeasure DESCRIPTOR_PARITY: no checksum covers a descriptor, so it has even parity.
+DESCRIPTOR: Layout = [
+    # An isa.Entry, each field as wide as the compiler's limit on it.
     ("pc", isa.PC_BITS),
     ("wide", 1),
-    ("results", MAX_RESULTS.bit_length()),  # chunks
+    ("operand_words", OFFSET_BITS),
+    ("result_words", isa.MAX_RESULT_WORDS.bit_length()),
+    ("refused", 1),
     ("queue", QUEUE_BITS),
+    ("parity", 1),
 ]
-JOB_HEADER = [*HEADER[:-1], *ROUTING]
+assert sum(width for _, width in DESCRIPTOR) <= DWORD_BITS
+
+
+def descriptor_of(entry: isa.Entry, refused: bool = False, queue: int = 0) -> int:
+    values, word = vars(entry) | {"refused": refused, "queue": queue}, 0
+    values["parity"] = sum(value.bit_count() for value in values.values()) % 2
+    for name, width in reversed(DESCRIPTOR):
+        if values[name] >> width:
+            raise isa.LimitError(f"{name} does not fit {width} bits in {entry}")
+        word = word << width | values[name]
+    return word

@@ -59,5 +59,9 @@ class ParityChecks(Module):
             self._alarms.append(alarm := Signal(name_override="comparison_alarm"))
             self.sync += If(when, alarm.eq(word[part] != expected[part])).Else(alarm.eq(0))
 
+    def forbid(self, condition: Value) -> None:
+        self._alarms.append(alarm := Signal(name_override="condition_alarm"))
+        self.sync += alarm.eq(condition)
+
     def do_finalize(self) -> None:
         self.sync += self.error.eq(Cat(*self._alarms) != 0)

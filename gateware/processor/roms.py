@@ -10,22 +10,13 @@ from gateware.processor.pipeline import Value, registered
 
 CORES_PER_ROM = 2
 BLOCK_BITS = 1 << 15  # without the ninth bits, which only a block of whole bytes has
-BURST_START_BITS = dict(isa.Burst.layout())["start"]
-
-# Address bits and word bits. Each word has a parity bit on top.
-SHAPES = {
-    "steps": (isa.PC_BITS, isa.Step.width()),
-    "multiplies": (BURST_START_BITS, isa.Multiply.width()),
-    "adds": (BURST_START_BITS, isa.Add.width()),
-    "constants": (dict(isa.Add.layout())["address"], isa.WORD_BITS),
-}
 
 
 def rom_ports() -> dict[str, Record]:
-    """A word follows its address by one cycle."""
+    """A word follows its address by one cycle, with a parity bit on top."""
     return {
         name: Record([("address", address_bits), ("word", word_bits + 1)], name=name)
-        for name, (address_bits, word_bits) in SHAPES.items()
+        for name, (address_bits, word_bits) in isa.ROMS.items()
     }
 
 
@@ -46,10 +37,8 @@ def rom_columns(program: isa.Program, name: str) -> list[tuple[int, list[int]]]:
     Left to itself, synthesis would stack shallower blocks behind a multiplexer, which would set
     the clock. So the depth is a power of two, and a deep ROM is cut into columns of one block.
     """
-    address_bits, word_bits = SHAPES[name]
+    _, word_bits = isa.ROMS[name]
     words = [word if isinstance(word, int) else word.encode() for word in getattr(program, name)]
-    if len(words) > 1 << address_bits:
-        raise ValueError(f"the program has {len(words)} {name}, too many to address")
     depth, width = 1 << (len(words) - 1).bit_length(), word_bits + 1
     words = [rom_word(word, word_bits) for word in words] + [0] * (depth - len(words))
     step = BLOCK_BITS // depth if depth > BLOCK_BITS // 8 else width
@@ -61,7 +50,7 @@ def rom_columns(program: isa.Program, name: str) -> list[tuple[int, list[int]]]:
 
 class Roms(Module):
     def __init__(self, program: isa.Program, readers: Sequence[dict[str, Record]]) -> None:
-        for name in SHAPES:
+        for name in isa.ROMS:
             columns = [
                 Memory(width, len(contents), init=contents, name=f"{name}_rom{i}")
                 for i, (width, contents) in enumerate(rom_columns(program, name))

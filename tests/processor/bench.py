@@ -5,37 +5,71 @@ import subprocess
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from gateware.contract import CHUNK_BYTES, HEADER_BYTES, header_bits
-from gateware.processor.job import JOB_HEADER
-from gateware.processor.roms import SHAPES, rom_columns
+from gateware import isa
+from gateware.contract import (
+    CHUNK_BYTES,
+    CONTRACT_VERSION,
+    HEADER_BYTES,
+    header_field,
+    set_field,
+)
+from gateware.processor.job import descriptor_of
+from gateware.processor.roms import rom_columns
 
 BENCH = Path(__file__).parents[2] / "build/tests/core/Vbench"
 DRAIN = ""
 
 
-def job(tag, entry, words, results):
-    """`words` go to address 1 and on; `results` chunks come back."""
-    values = {"tag": tag, "pc": entry.pc, "wide": entry.wide, "results": results}
-    header = 0
-    for name, width in reversed(JOB_HEADER):
-        header = header << width | values.get(name, 0)
-    record = header.to_bytes(HEADER_BYTES, "little") + b"".join(
-        w.to_bytes(CHUNK_BYTES) for w in words
-    )
-    return " ".join(f"{dword:x}" for (dword,) in struct.iter_unpack("<I", record))
+def record(words, **fields):
+    """A request with these chunks after its header."""
+    encoded = bytearray(HEADER_BYTES) + b"".join(word.to_bytes(CHUNK_BYTES) for word in words)
+    for name, value in ({"version": CONTRACT_VERSION, "length": len(encoded)} | fields).items():
+        set_field(encoded, name, value)
+    return bytes(encoded)
+
+
+def job_dwords(entry, request, refused=False, queue=0):
+    descriptor = descriptor_of(entry, refused, queue)
+    return [descriptor, *(dword for (dword,) in struct.iter_unpack("<I", request))]
+
+
+def line_of(dwords):
+    return " ".join(f"{dword:x}" for dword in dwords)
+
+
+def job(entry, request, refused=False):
+    """What the dispatcher would send, as a line for the bench."""
+    return line_of(job_dwords(entry, request, refused))
 
 
 @dataclass
 class Completion:
     cycles: int
     trace: int
-    status: int
-    words: list[int]
+    record: bytes
+
+    @classmethod
+    def parse(cls, cycles, trace, *dwords):
+        encoded = b"".join(struct.pack("<I", int(dword, 16)) for dword in dwords)
+        return cls(int(cycles), int(trace), encoded)
+
+    @property
+    def tag(self):
+        return header_field(self.record, "tag")
+
+    @property
+    def status(self):
+        return header_field(self.record, "status")
+
+    @property
+    def words(self):
+        starts = range(HEADER_BYTES, len(self.record), CHUNK_BYTES)
+        return [int.from_bytes(self.record[i : i + CHUNK_BYTES]) for i in starts]
 
 
-def exchange(directory, program, lines, flip=None):
-    """The bench's output, as lists of words. `flip` is a ROM, an address and a bit to flip."""
-    for name, (address_bits, _) in SHAPES.items():
+def write_roms(directory, program, flip=None):
+    """`flip` is a ROM, an address and a bit to invert."""
+    for name, (address_bits, _) in isa.ROMS.items():
         words, start = getattr(program, name), 0
         full = replace(program, **{name: words + [0] * ((1 << address_bits) - len(words))})
         for i, (width, column) in enumerate(rom_columns(full, name)):
@@ -44,25 +78,20 @@ def exchange(directory, program, lines, flip=None):
             text = "".join(f"{word:x}\n" for word in column[: len(words)])
             (directory / f"bench_{name}_rom{i}.init").write_text(text)
             start += width
+
+
+def exchange(directory, lines):
+    """The bench's output, as lists of words, with the ROMs that were last written."""
     text = "".join(f"{line}\n" for line in lines)
     output = subprocess.check_output([BENCH], input=text, text=True, cwd=directory)
     return [line.split() for line in output.splitlines()]
 
 
-def completion_of(cycles, trace, *dwords):
-    """A completion's tag, and the rest of it."""
-    record = b"".join(struct.pack("<I", int(dword, 16)) for dword in dwords)
-    header = int.from_bytes(record[:HEADER_BYTES], "little")
-    tag, status = (header % (1 << s.stop) >> s.start for s in map(header_bits, ("tag", "status")))
-    starts = range(HEADER_BYTES, len(record), CHUNK_BYTES)
-    words = [int.from_bytes(record[i : i + CHUNK_BYTES]) for i in starts]
-    return tag, Completion(int(cycles), int(trace), status, words)
-
-
 def run(directory, program, lines):
-    """Completions by tag, from a run in which nothing may go wrong."""
-    *done, end = exchange(directory, program, lines)
+    """Completions by tag, from a run in which the core may not halt."""
+    write_roms(directory, program)
+    *done, end = exchange(directory, lines)
     assert end == ["finished"]
-    completions = dict(completion_of(*words) for _, *words in done)
+    completions = {each.tag: each for each in (Completion.parse(*words) for _, *words in done)}
     assert len(completions) == len(done)
     return completions

@@ -12,14 +12,14 @@ from gateware import isa
 from gateware.processor.core import Core
 from gateware.processor.export import write_module
 from gateware.processor.release_gate import ReleaseGate
-from gateware.processor.roms import SHAPES, Roms
+from gateware.processor.roms import Roms
 from gateware.processor.shadows import Registers
 
 
 class Top(Module):
     def __init__(self):
         self.submodules.core = core = Core()
-        blank = isa.Program(**{name: [0] * (1 << bits) for name, (bits, _) in SHAPES.items()})
+        blank = isa.Program(**{name: [0] * (1 << bits) for name, (bits, _) in isa.ROMS.items()})
         self.submodules += Roms(blank, [core.roms])
 
         # Two defects that a test can switch on, to show that it would notice them.
@@ -56,21 +56,24 @@ class Top(Module):
 
 def write_bench(directory):
     """state.json sorts every register and memory of the core, apart from the guards' own."""
-    top, arithmetic, guards = Top(), set(), set()
+    top, arithmetic, guards, port = Top(), set(), set(), set()
     core = top.core
     for part in (*core.multiply_lane.arithmetic, core.add_lane.adder):
         Registers(arithmetic)(part)
     Registers(guards)(core.checks)
+    for part in (core.jobs, core.port, core.completions):
+        Registers(port)(part)
     contents = Contents()
     contents(core)
     name_of = write_module(top, "bench", top.ports, directory).get_name
 
-    state = {"control": {}, "pipeline": {}, "storage": {}}
+    state = {"port": {}, "control": {}, "pipeline": {}, "storage": {}}
     for register in sorted(contents.registers - guards, key=hash):
         name = name_of(register)
         is_data = register in arithmetic or len(register) >= isa.CHUNK_BITS
         if not name.startswith("shadow") and "_seen" not in name:
-            state["pipeline" if is_data else "control"][name] = len(register)
+            kind = "port" if register in port else "pipeline" if is_data else "control"
+            state[kind][name] = len(register)
     for memory in sorted(contents.memories, key=hash):
         name, is_data = name_of(memory), memory.width >= isa.CHUNK_BITS
         state["storage" if is_data else "control"][name] = memory.width

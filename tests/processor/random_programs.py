@@ -50,7 +50,7 @@ class Generator:
         self.work()
         self.flow(Flow.RETURN)
 
-        entry = isa.Entry(len(steps), wide)
+        entry = isa.Entry(len(steps), wide, INPUT_WORDS, 2 * CHECKSUMS)
         self.fill()
         self.set(Action.SET_COUNTERS, 0, rng.randrange(isa.CHUNK_BITS))
         self.flow(Flow.CALL, outer)

@@ -1,7 +1,9 @@
-"""Expected values, from libcrypto. It knows many more curves than the cryptography package."""
+"""Expected values, from OpenSSL. libcrypto has many more curves than the cryptography package."""
 
 from ctypes import CDLL, c_size_t, c_void_p, create_string_buffer
 from functools import cache
+
+from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
 
 from gateware.contract.curves import CURVES, Weierstrass
 
@@ -41,3 +43,10 @@ def multiple(curve, scalar):
 def signature(curve, key, nonce, digest):
     r = multiple(curve, nonce)[0] % curve.n
     return r, pow(nonce, -1, curve.n) * (digest + r * key) % curve.n
+
+
+def x25519(key, u):
+    """Raises ValueError if the secret would be zero."""
+    private = X25519PrivateKey.from_private_bytes(key.to_bytes(32, "little"))
+    secret = private.exchange(X25519PublicKey.from_public_bytes(u.to_bytes(32, "little")))
+    return int.from_bytes(secret, "little")

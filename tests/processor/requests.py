@@ -1,89 +1,132 @@
-"""Runs whole operations on the bench's core."""
+"""Requests in the contract's formats, their right answers, and their runs on the bench's core."""
 
 from dataclasses import dataclass
 
-from gateware import contract, isa
-from gateware.contract import Op
-from gateware.contract.curves import X25519, Curve
+from gateware import isa
+from gateware.contract import (
+    CHUNK_BYTES,
+    HEADER_BYTES,
+    Family,
+    Format,
+    Op,
+    Status,
+    formats_of,
+    header_field,
+    record_format,
+)
+from gateware.contract.checksum import completion_is_intact, seal_request
+from gateware.contract.curves import CURVES
 from gateware.isa.simulator import Simulator
 from gateware.microcode.program import compile_program
 from tests.processor import bench
-from tests.processor.reference import multiple, signature
+from tests.processor.reference import multiple, signature, x25519
 
-ANY_BLIND = 0x5EED
-KEY, NONCE, DIGEST = 0xC0FFEE**7, 0xBADCAB**7, 0xD16E57**7
-PEER = 0xFACADE**7
+KEY, NONCE, DIGEST, PEER = 0xC0FFEE**7, 0xBADCAB**7, 0xD16E57**7, 0xFACADE**7
+BLIND = 0x5EED
+
+# What OpenSSL answers to `example`. A new operation needs its line here, and then has every test.
+ANSWERS = {
+    Family.WEIERSTRASS: {
+        Op.SIGN: lambda curve, key, nonce, digest, **_: signature(curve, key, nonce, digest),
+        Op.VERIFY: lambda curve, digest, **_: () if digest == DIGEST else Status.BAD_SIGNATURE,
+        Op.KEYGEN: lambda curve, key, **_: multiple(curve, key),
+        Op.ECDH: lambda curve, key, **_: multiple(curve, key * PEER)[:1],
+    },
+    Family.MONTGOMERY: {
+        Op.KEYGEN: lambda curve, key, **_: (x25519(key, curve.gu), 0),
+        Op.ECDH: lambda curve, key, x, **_: (x25519(key, x),),
+    },
+}
+
+
+def takes_secret(form):
+    return any(operand.secret for operand in form.operands)
+
+
+def secret_ops(curve):
+    return [form.op for form in formats_of([curve]) if takes_secret(form)]
+
+
+def name_of(form):
+    return f"{form.algorithm.name}-{form.op.name}"
+
+
+CURVE_FORMATS = formats_of(CURVES)
 
 
 @dataclass
 class Request:
-    curve: Curve
-    op: Op
+    format: Format
     operands: dict[str, int]
 
     def words(self):
-        operands = {contract.BLIND: ANY_BLIND} | self.operands
-        names = contract.OPERANDS[self.op]
-        words = [
-            operands[name] >> i * isa.CHUNK_BITS & (1 << isa.CHUNK_BITS) - 1
-            for name in names
-            for i in reversed(range(contract.operand_chunks(self.curve, name)))
-        ]
-        chunks = contract.record_bytes(self.curve, names) // contract.CHUNK_BYTES
-        return words + [0] * (chunks - 1 - len(words))
+        """The chunks after the header."""
+        body = b"".join(self.operands[f.name].to_bytes(f.size) for f in self.format.operands)
+        body = body.ljust(self.format.request_bytes() - HEADER_BYTES, b"\0")
+        return [int.from_bytes(body[i : i + CHUNK_BYTES]) for i in range(0, len(body), CHUNK_BYTES)]
 
-    def job(self, tag, program):
-        results = len(contract.RESULTS[self.op]) * contract.operand_chunks(self.curve)
-        return bench.job(tag, program.entries[self.curve.id, self.op], self.words(), results)
+    def record(self, tag, checksum=True):
+        plain = bench.record(
+            self.words(), op=self.format.op, curve=self.format.algorithm.id, tag=tag
+        )
+        return seal_request(plain, sequence=tag) if checksum else plain
+
+    def entry(self, program):
+        return program.entries[self.format.algorithm.id, self.format.op]
+
+    def job(self, tag, program, checksum=True):
+        return bench.job(self.entry(program), self.record(tag, checksum))
+
+    def is_well_formed(self, completion):
+        length = header_field(completion.record, "length")
+        if completion.status == Status.OK:
+            return length == len(completion.record) == self.format.completion_bytes()
+        return length == len(completion.record) and completion.words == [0]
 
     def outcome(self, completion):
         """The results as a tuple, or else the status."""
-        if completion.status != contract.Status.OK:
-            assert completion.words == [0]
-            return contract.Status(completion.status)
-        size = contract.operand_chunks(self.curve)
-        return tuple(
-            int.from_bytes(b"".join(w.to_bytes(32) for w in completion.words[i * size :][:size]))
-            for i in range(len(contract.RESULTS[self.op]))
-        )
+        assert self.is_well_formed(completion)
+        if completion.status != Status.OK:
+            return Status(completion.status)
+        return self._results(completion.record)
 
     def results_in(self, model):
         """What a port would release from the memory of a simulator that has run."""
-        count = len(contract.RESULTS[self.op]) * contract.operand_chunks(self.curve)
-        words = [model.memory(isa.RESULT_ADDRESS + i) % 2**isa.CHUNK_BITS for i in range(count)]
-        return self.outcome(bench.Completion(0, 0, contract.Status.OK, words))
+        addresses = range(isa.RESULT_ADDRESS, isa.MEMORY_WORDS)
+        return self._results(bench.record(model.memory(a) % 2**isa.CHUNK_BITS for a in addresses))
+
+    def _results(self, record):
+        return tuple(int.from_bytes(record[field.place]) for field in self.format.results)
 
 
 def request(curve, op, **operands):
-    return Request(curve, op, operands)
+    """Operands that the operation does not take are ignored."""
+    return Request(record_format(op, curve), {"blind": BLIND} | operands)
 
 
-def example(curve, op, key=KEY):
-    """A request, and OpenSSL's answer to it."""
-    x, y = multiple(curve, PEER)
-    expected = {
-        Op.SIGN: signature(curve, key, NONCE, DIGEST),
-        Op.KEYGEN: multiple(curve, key),
-        Op.ECDH: multiple(curve, key * PEER)[:1],
-    }
-    return request(curve, op, key=key, nonce=NONCE, digest=DIGEST, x=x, y=y), expected[op]
+def example(curve, op, **changes):
+    """A request, and OpenSSL's answer to it. The point and the signature are a peer's."""
+    operands = {"key": KEY, "nonce": NONCE, "digest": DIGEST} | changes
+    if curve.family == Family.MONTGOMERY:
+        operands |= {"x": x25519(PEER, curve.gu), "y": 0}
+    else:
+        values = *multiple(curve, PEER), *signature(curve, PEER, NONCE, DIGEST)
+        operands |= dict(zip("xyrs", values, strict=True))
+    return request(curve, op, **operands), ANSWERS[curve.family][op](curve, **operands)
+
+
+def any_request(curve, op, secret, blind=1):
+    return example(curve, op, key=secret, nonce=secret, blind=blind)[0]
 
 
 def outcomes(directory, program, requests):
     lines = [each.job(tag, program) for tag, each in enumerate(requests)]
     completions = bench.run(directory, program, lines)
+    for tag, each in enumerate(requests):
+        assert completion_is_intact(completions[tag].record, each.record(tag))
     return [each.outcome(completions[tag]) for tag, each in enumerate(requests)]
-
-
-def any_request(curve, op, secret, blind=1):
-    if curve == X25519:
-        return request(curve, op, key=secret, x=curve.gu, y=0, blind=blind)
-    x, y = multiple(curve, 5)
-    r, s = signature(curve, 5, 9, 11)
-    operands = {"key": secret, "nonce": secret, "digest": 11, "blind": blind}
-    return request(curve, op, x=x, y=y, r=r, s=s, **operands)
 
 
 def simulator(each, kind=Simulator):
     program = compile_program()
-    return kind(program, program.entries[each.curve.id, each.op], [0, *each.words()])
+    return kind(program, each.entry(program), [0, *each.words()])

@@ -40,6 +40,10 @@ def test_a_solinas_reduction_keeps_the_residue_and_its_bounds(op):
         assert all(b.low <= limb <= b.high for limb, b in zip(limbs, limits, strict=True))
 
 
+def test_each_solinas_reduction_serves_a_curve():
+    assert {REDUCTIONS[op].prime for op in SOLINAS_OPS} <= {curve.p for curve in CURVES}
+
+
 @pytest.mark.parametrize(
     "modulus", [m for c in CURVES for m in (c.p, c.n)], ids=lambda m: f"{m % 2**16:x}"
 )
@@ -70,7 +74,7 @@ def test_a_sum_that_grows_around_a_loop_is_refused():
         ({"p": 2**607 - 1}, "more than 521 bits"),
         ({"gy": 1}, "not on the curve"),
         ({"n": P192.n // 2}, "cofactor"),
-        ({"name": "twin"}, "two curves have the id"),
+        ({"name": "twin"}, "two algorithms have the id"),
     ],
 )
 def test_a_curve_that_the_card_cannot_serve_is_refused(mistake, cause):

@@ -9,14 +9,14 @@ from collections import Counter
 import pytest
 
 from gateware import isa
-from gateware.contract import Op, Status
+from gateware.contract import Status
 from gateware.contract.curves import CURVES, P192, SECP256K1, Weierstrass
 from gateware.isa import Index, Source
 from gateware.isa.simulator import Simulator
-from tests.processor.requests import example, simulator
+from tests.processor.requests import example, secret_ops, simulator
 
 LOWEST_BIT_TO_SIGN = 1 << isa.RADIX_BITS - 1
-SECRET_OPS = Op.SIGN, Op.KEYGEN, Op.ECDH
+SECRET_OPS = secret_ops(P192)
 
 
 class Corrupting(Simulator):
@@ -64,7 +64,7 @@ def before_loads(each):
 def assert_nothing_wrong_is_released(curve, op, bits_of):
     # An even key has the order added to it, and a long one then carries between chunks.
     key = random.Random(1).randrange(curve.n // 2, curve.n) & ~1
-    each, expected = example(curve, op, key)
+    each, expected = example(curve, op, key=key)
     seen = Counter()
     for paused, address, value in before_loads(each):
         for bit in bits_of(value):

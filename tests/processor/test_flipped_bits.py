@@ -1,43 +1,61 @@
-"""No flipped bit in a core's RTL releases a wrong signature."""
+"""No flipped bit in a core's RTL releases a wrong result."""
 
 from collections import Counter
+from functools import cache
 
 import pytest
 
 from gateware import isa
-from gateware.contract import Op
-from gateware.contract.curves import BRAINPOOL256, P192, P256, P384
+from gateware.contract import Op, operations_on
+from gateware.contract.curves import BRAINPOOL256, P192, P256, P384, X25519
 from gateware.isa import Action
 from gateware.microcode.program import compile_program
 from tests.processor import bench
-from tests.processor.flips import KINDS, Campaign
+from tests.processor.flips import KINDS, OUTCOMES, UNLOAD_CYCLES, Campaign
 from tests.processor.requests import DIGEST, KEY, NONCE, any_request, request, simulator
 
-# One word a number, two words, and Montgomery's path.
-SOAK_FLIPS = {P256: 600, P384: 100, BRAINPOOL256: 100}
-SAMPLE_FLIPS = {P256: 30}
+# For each operation: one word a number, two words, Montgomery's reduction, and the ladder.
+SOAK_FLIPS = {P256: 150, P384: 20, BRAINPOOL256: 20, X25519: 50}
+SAMPLE_FLIPS = {P256: 5, X25519: 3}
+
+
+@pytest.fixture(scope="module")
+def campaign_of(tmp_path_factory):
+    return cache(lambda *arguments: Campaign(tmp_path_factory.mktemp("campaign"), *arguments))
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_flipped_bit_is_harmless_or_caught(kind, soak, tmp_path, report):
+def test_a_flipped_bit_is_harmless_or_caught(kind, soak, campaign_of, report):
     outcomes = Counter()
     for curve, count in (SOAK_FLIPS if soak else SAMPLE_FLIPS).items():
-        outcomes += Campaign(tmp_path, curve, seed=f"{kind} {curve.name}").run(kind, count)
-    names = "harmless", "refused", "halted", "hung", "wrong"
-    counts = ", ".join(f"{outcomes[name]} {name}" for name in names)
+        if (curve, kind) == (X25519, "pipeline"):
+            continue  # nothing checks the ladder's arithmetic, as the threat model says
+        for op in operations_on(curve):
+            outcomes += campaign_of(curve, op).run(kind, count)
+    counts = ", ".join(f"{outcomes[name]} {name}" for name in OUTCOMES)
     report(f"{outcomes.total()} flipped bits in {kind} state: {counts}")
     assert outcomes["wrong"] == outcomes["hung"] == 0
-    assert outcomes["refused"] + outcomes["halted"] > 0
+    assert outcomes["misreported"] == 0 or kind == "pipeline"
+    assert outcomes["harmless"] < outcomes.total()
 
 
-@pytest.mark.parametrize("port", ["inbound", "outbound"])
-def test_a_word_that_is_corrupted_in_a_port_would_get_out_but_for_the_alarm(port, tmp_path):
-    """No check of the program sees these. So this also shows that the campaign can fail."""
-    campaign = Campaign(tmp_path, P192, seed=1)
-    start = 20 if port == "inbound" else campaign.last_cycle - 150
-    moments = range(start, start + 90, 9)
-    guarded, no_alarm = (campaign.run_at(moments, "pipeline", port, d) for d in ((), ["no_alarm"]))
-    assert guarded["wrong"] == 0 < no_alarm["wrong"]
+def test_an_operand_that_flips_after_its_checksum_would_pass_but_for_the_alarm(campaign_of):
+    """No check of the program sees it. So this also shows that the campaign can fail."""
+    campaign = campaign_of(P192, Op.KEYGEN)
+    guarded, unguarded = (
+        campaign.run_at(range(30, 120, 9), "port", "inbound", defects)
+        for defects in ((), ["no_alarm"])
+    )
+    assert guarded["wrong"] == 0 < unguarded["wrong"]
+
+
+def test_either_the_alarm_or_the_checksum_catches_a_result_that_flips_as_it_leaves(campaign_of):
+    def wrong(checksum, *defects):
+        campaign = campaign_of(P192, Op.KEYGEN, checksum)
+        moments = range(campaign.last_cycle - UNLOAD_CYCLES, campaign.last_cycle, 4)
+        return campaign.run_at(moments, "port", "outbound", defects)["wrong"]
+
+    assert wrong(False) == wrong(True, "no_alarm") == 0 < wrong(False, "no_alarm")
 
 
 def test_a_corrupted_rom_halts_the_core_before_anything_leaves(tmp_path):
@@ -56,4 +74,5 @@ def test_a_corrupted_rom_halts_the_core_before_anything_leaves(tmp_path):
         ("adds", first[Action.ADD], isa.Add.width()),
         ("constants", program.constants.index(P192.n), isa.WORD_BITS),
     ):
-        assert bench.exchange(tmp_path, program, jobs, flip) == [["halted"]]
+        bench.write_roms(tmp_path, program, flip)
+        assert bench.exchange(tmp_path, jobs) == [["halted"]]

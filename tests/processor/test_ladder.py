@@ -2,21 +2,18 @@
 
 import random
 
-from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
-
 from gateware.contract import Op, Status
 from gateware.contract.curves import X25519
 from gateware.microcode.program import compile_program
+from tests.processor.reference import x25519
 from tests.processor.requests import outcomes, request
 
 
 def agreed(key, u):
-    private = X25519PrivateKey.from_private_bytes(key.to_bytes(32, "little"))
     try:
-        secret = private.exchange(X25519PublicKey.from_public_bytes(u.to_bytes(32, "little")))
-    except ValueError:  # OpenSSL's answer to an all-zero secret
+        return (x25519(key, u),)
+    except ValueError:
         return Status.BAD_POINT
-    return (int.from_bytes(secret, "little"),)
 
 
 def test_every_string_of_bytes_gives_what_openssl_gives(tmp_path):

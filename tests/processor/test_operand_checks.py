@@ -2,7 +2,7 @@
 
 import pytest
 
-from gateware.contract import Op, Status, operand_chunks
+from gateware.contract import Op, Status, record_format
 from gateware.microcode.program import compile_program
 from tests.processor.reference import SIGNING_CURVES, multiple, signature
 from tests.processor.requests import outcomes, request
@@ -10,7 +10,7 @@ from tests.processor.requests import outcomes, request
 
 @pytest.mark.parametrize("curve", SIGNING_CURVES, ids=lambda curve: curve.name)
 def test_each_bad_operand_gets_its_own_status(curve, tmp_path):
-    n, p, largest = curve.n, curve.p, (1 << 256 * operand_chunks(curve)) - 1
+    n, p, largest = curve.n, curve.p, (1 << 8 * record_format(Op.SIGN, curve).operands[0].size) - 1
     (x, y), (r, s) = multiple(curve, 5), signature(curve, 5, 9, 11)
     good = {"key": 5, "nonce": 9, "digest": 11, "x": x, "y": y, "r": r, "s": s}
     long_digest = (1 << curve.order_bits) - 1

@@ -11,11 +11,9 @@ from gateware.contract.curves import P192, P384
 from gateware.isa import AddOp, Flow
 from gateware.isa.simulator import DIGIT, FLAG, POSITIVE, Simulator
 from tests.processor.reference import multiple, signature
-from tests.processor.requests import DIGEST, KEY, NONCE, example, request, simulator
+from tests.processor.requests import DIGEST, KEY, NONCE, example, request, secret_ops, simulator
 
-each_secret_op = pytest.mark.parametrize(
-    "op", [Op.SIGN, Op.KEYGEN, Op.ECDH], ids=lambda op: op.name
-)
+each_secret_op = pytest.mark.parametrize("op", secret_ops(P192), ids=lambda op: op.name)
 
 
 def fault_outcomes(faulty, targets, curve=P192, op=Op.SIGN):

@@ -21,8 +21,9 @@ def random_jobs(seed, count):
     return generator.program, [(rng.choice(entries), generator.inputs()) for _ in range(count)]
 
 
-def lines_of(jobs):
-    return [bench.job(tag, entry, words, RESULTS) for tag, (entry, words) in enumerate(jobs)]
+def lines_of(jobs, first_tag=0):
+    tagged = enumerate(jobs, first_tag)
+    return [bench.job(entry, bench.record(words, tag=tag)) for tag, (entry, words) in tagged]
 
 
 def assert_as_simulated(program, jobs, completions):
@@ -49,7 +50,7 @@ def test_a_lone_program_never_reads_a_result_too_early(seed, tmp_path):
 
 def test_a_reset_leaves_nothing_of_the_requests_in_flight(tmp_path):
     program, jobs = random_jobs(9, 100)
-    doomed = [bench.job(1000 + i, entry, words, RESULTS) for i, (entry, words) in enumerate(jobs)]
+    doomed = lines_of(jobs, first_tag=1000)
     completions = bench.run(tmp_path, program, [*doomed, "reset 5", *lines_of(jobs)])
     assert len(completions) < 2 * len(jobs)
     assert_as_simulated(program, jobs, {t: c for t, c in completions.items() if t < 1000})

@@ -6,14 +6,20 @@ from itertools import cycle
 import pytest
 
 from gateware import isa
-from gateware.contract import RESULTS, Op, Status, operand_chunks, operations_on
+from gateware.contract import Op, Status
 from gateware.contract.curves import CURVES, P192, P256, X25519
 from gateware.isa.simulator import Simulator
 from gateware.microcode.program import compile_program
 from tests.processor import bench
-from tests.processor.requests import KEY, NONCE, any_request, simulator
-
-SECRET_OPS = (Op.SIGN, Op.KEYGEN, Op.ECDH)
+from tests.processor.requests import (
+    CURVE_FORMATS,
+    KEY,
+    NONCE,
+    any_request,
+    name_of,
+    secret_ops,
+    simulator,
+)
 
 
 def timings(directory, requests, *defects):
@@ -38,7 +44,7 @@ def with_many_secrets(curve, op, soak=False):
 
 @pytest.mark.parametrize(
     ("curve", "op"),
-    [(curve, op) for curve in CURVES for op in operations_on(curve) if op in SECRET_OPS],
+    [(curve, op) for curve in CURVES for op in secret_ops(curve)],
     ids=lambda value: value.name,
 )
 def test_no_secret_changes_a_cycle_or_an_instruction(curve, op, soak, tmp_path):
@@ -47,7 +53,7 @@ def test_no_secret_changes_a_cycle_or_an_instruction(curve, op, soak, tmp_path):
 
 @pytest.mark.parametrize(
     ("curve", "op"),
-    [*((P192, op) for op in SECRET_OPS), (X25519, Op.ECDH)],
+    [*((P192, op) for op in secret_ops(P192)), (X25519, Op.ECDH)],
     ids=lambda value: value.name,
 )
 def test_that_test_fails_on_a_core_that_leaks(curve, op, tmp_path):
@@ -56,17 +62,16 @@ def test_that_test_fails_on_a_core_that_leaks(curve, op, tmp_path):
 
 
 def test_the_trace_tells_different_work_apart(tmp_path):
-    found = timings(tmp_path, [any_request(P192, op, 1) for op in SECRET_OPS])
-    assert len({trace for _, trace in found}) == len(SECRET_OPS)
+    found = timings(tmp_path, [any_request(P192, op, 1) for op in secret_ops(P192)])
+    assert len({trace for _, trace in found}) == len(secret_ops(P192))
 
 
-@pytest.mark.parametrize("curve", CURVES, ids=lambda curve: curve.name)
-def test_nothing_but_the_results_outlives_a_request(curve):
-    for op in operations_on(curve):
-        state = simulator(any_request(curve, op, KEY)).run().state
-        chunks = len(RESULTS[op]) * operand_chunks(curve)
-        kept = {("memory", isa.RESULT_ADDRESS + i) for i in range(chunks)}
-        assert {location for location, value in state.items() if value} <= kept
+@pytest.mark.parametrize("form", CURVE_FORMATS, ids=name_of)
+def test_nothing_but_the_results_outlives_a_request(form):
+    state = simulator(any_request(form.algorithm, form.op, KEY)).run().state
+    chunks = sum(result.chunks for result in form.results)
+    kept = {("memory", isa.RESULT_ADDRESS + i) for i in range(chunks)}
+    assert {location for location, value in state.items() if value} <= kept
 
 
 @pytest.mark.parametrize("op", [Op.KEYGEN, Op.ECDH], ids=lambda op: op.name)

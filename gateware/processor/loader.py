@@ -1,0 +1,121 @@
+"""Moves a job into a context's memory, a chunk at a time, and checks it on the way."""
+
+from litex.gen import reverse_bytes
+from litex.soc.interconnect import stream
+from migen import FSM, Cat, If, Module, Mux, NextState, NextValue, Record, Signal
+
+from gateware import isa
+from gateware.contract import Flag, Status, header_bits
+from gateware.processor.add_lane import ACCESS, AddLane
+from gateware.processor.checksum import RecordChecksum
+from gateware.processor.contexts import JOB, Contexts
+from gateware.processor.job import CHUNK_DWORDS, DESCRIPTOR, JOB_STREAM
+from gateware.processor.parity import ParityChecks
+from gateware.processor.pipeline import Value, registered
+from gateware.processor.storage import Zeroizer
+from gateware.streams.records import DWORD_BITS
+
+
+class Loader(Module):
+    """A request that proves corrupted runs like any other, but starts with the status CORRUPTED.
+
+    So its program wipes it, and nothing that is computed from it leaves.
+    """
+
+    def __init__(
+        self,
+        contexts: Contexts,
+        lane: AddLane,
+        start: Record,
+        zeroizer: Zeroizer,
+        checks: ParityChecks,
+    ) -> None:
+        self.sink = sink = stream.Endpoint(JOB_STREAM)
+        self.access, self.granted = Record(ACCESS, name="load"), Signal()
+
+        described = Signal(DWORD_BITS, name="descriptor")
+        checks.watch(described)
+        job = Record(DESCRIPTOR, name="job")
+        chunk = Signal(isa.CHUNK_BITS, name="inbound_chunk")
+        dwords = Signal(max=CHUNK_DWORDS)
+        idle, shift, complete = Signal(), Signal(), Signal()
+        context, offset = start.context, self.access.offset
+        free = registered(self, contexts.is_free(context, job.wide), "context_is_free")
+        at_end = registered(self, offset == job.operand_words, "at_last_operand")
+        self.comb += [
+            job.raw_bits().eq(described),
+            start.pc.eq(job.pc),
+            lane.inbound.eq(reverse_bytes(chunk)),
+            self.access.context.eq(context),
+            self.access.put.eq(self.access.valid),
+            contexts.claim.context.eq(context),
+            contexts.claim.wide.eq(job.wide),
+        ]
+        contexts.jobs.write(contexts.claim.valid, context, Cat(getattr(job, n) for n, _ in JOB))
+        self.sync += If(lane.taken, chunk.eq(0)).Elif(
+            shift,
+            chunk.eq(Cat(chunk[DWORD_BITS:], sink.data)),
+            dwords.eq(dwords + 1),
+            complete.eq(sink.last),
+        )
+        # Countermeasure FRAMING_CHECK: with a dword lost or gained, no later job can be trusted.
+        ends_chunk = dwords == CHUNK_DWORDS - 1
+        checks.forbid(sink.valid & sink.ready & sink.last & ~ends_chunk)
+
+        too_long = Signal()
+        mismatch = self._check(chunk, idle, shift, lane.taken & (offset == isa.HEADER_ADDRESS))
+        corrupted = registered(self, job.refused | too_long | ~at_end | mismatch, "corrupted")
+        self.comb += lane.inbound_status.eq(Mux(corrupted, Status.CORRUPTED, Status.OK))
+
+        self.submodules.fsm = fsm = FSM()
+        fsm.act("ZEROIZE", If(~zeroizer.active, NextState("IDLE")))
+        fsm.act(
+            "IDLE",
+            idle.eq(1),
+            sink.ready.eq(1),
+            NextValue(offset, isa.HEADER_ADDRESS),
+            NextValue(too_long, 0),
+            If(sink.valid, NextValue(described, sink.data), NextState("LOOK")),
+        )
+        fsm.act("LOOK", NextState("CLAIM"))
+        fsm.act(
+            "CLAIM",
+            contexts.claim.valid.eq(free),
+            If(free, NextState("RECEIVE")).Else(NextValue(context, context + 1), NextState("LOOK")),
+        )
+        fsm.act(
+            "RECEIVE",
+            sink.ready.eq(1),
+            shift.eq(sink.valid),
+            If(sink.valid & ends_chunk, NextState("PUT")),
+        )
+        fsm.act("PUT", self.access.valid.eq(1), If(self.granted, NextState("HOLD")))
+        fsm.act(
+            "HOLD",
+            If(
+                lane.taken,
+                # Chunks past the end overwrite the last operand, never another request's memory.
+                If(at_end, NextValue(too_long, 1)).Else(NextValue(offset, offset + 1)),
+                If(complete, NextState("START")).Else(NextState("RECEIVE")),
+            ),
+        )
+        fsm.act("START", start.valid.eq(1), If(start.ready, NextState("IDLE")))
+
+    def _check(self, chunk: Signal, idle: Signal, shift: Signal, header_taken: Value) -> Signal:
+        """Whether the checksum is wrong so far. Without its flag, it is right only as zero.
+
+        It is taken from the register that the memory is written from, which has a shadow.
+        """
+        self.submodules.checksum = checksum = RecordChecksum()
+        expected, unflagged = Signal(DWORD_BITS, name="expected_checksum"), Signal()
+        self.comb += checksum.data.eq(chunk[-DWORD_BITS:])
+        self.sync += [
+            checksum.enable.eq(shift),
+            checksum.clear.eq(idle | unflagged),
+            If(idle, expected.eq(0), unflagged.eq(0)).Elif(
+                header_taken,
+                expected.eq(chunk[header_bits("checksum")]),
+                unflagged.eq(chunk[header_bits("flags")] & int(Flag.CHECKSUM) == 0),
+            ),
+        ]
+        return registered(self, checksum.value != expected, "checksum_mismatch")
