@@ -5,13 +5,16 @@ BUILD := build
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
-.PHONY: all test lint clean
+.PHONY: all test test-programs lint clean FORCE
 
-# Each part adds its products to `all` and `test-programs`, and its linters to `lint`.
-FOUNDATIONS := mk/setup.mk mk/contract.mk mk/userspace.mk
-include $(FOUNDATIONS)
-LAST := mk/bench.mk mk/demo.mk
-include $(filter-out $(FOUNDATIONS) $(LAST),$(sort $(wildcard mk/*.mk))) $(LAST)
+# The tools, and the functions that the parts write their rules with.
+include mk/setup.mk $(wildcard mk/rules/*.mk)
+
+# Each part adds to `all`, `test-programs` and `lint`. It first requires the parts whose variables
+# it uses. Each is read once, so their order does not matter.
+require = $(foreach part,$1,$(if $(filter mk/$(part).mk,$(MAKEFILE_LIST)),,$(eval include mk/$(part).mk)))
+PARTS := $(patsubst mk/%.mk,%,$(wildcard mk/*.mk))
+$(call require,$(PARTS))
 
 clean:
 	rm -rf $(BUILD)

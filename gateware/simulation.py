@@ -14,6 +14,7 @@ from gateware.phy.stub import StubPHY
 from gateware.phy.ultrascale import UltraScalePHY
 from gateware.phy.ultrascale_stub import StubBlock
 from gateware.profiles import PCIE_HZ, Family, Profile
+from gateware.verilog import reproducible
 
 
 class SimulatedCard(LiteXModule):
@@ -55,7 +56,8 @@ def write_simulation(profile: Profile, directory: Path, name: str) -> None:
     # One block for each signal, or Verilator sees loops that are not there.
     output = convert(fragment, ios=top.pins, name=name, regular_comb=False)
     # Newer Verilators never run an `always @(*)` that reads only constants.
-    (directory / f"{name}.v").write_text(output.main_source.replace("always @(*)", "always_comb"))
+    source = output.main_source.replace("always @(*)", "always_comb")
+    (directory / f"{name}.v").write_text(reproducible(source))
     for file_name, content in output.data_files.items():
         (directory / file_name).write_text(content)
     (directory / "eccp_clocks.h").write_text(

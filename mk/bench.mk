@@ -1,14 +1,15 @@
 # The benchmarks, and the programs that they measure with.
 
+$(call require,cli contract java openssl sim)
+
 BENCHMARKS := bench-card bench-java bench-openssl bench-u250
 STOPWATCH := $(BUILD)/bench/stopwatch
 AWS_LC_RATES := $(BUILD)/bench/aws-lc-rates
 EVP_LOOP := $(BUILD)/bench/evp-loop
 BENCH_CLASSES := $(BUILD)/bench/classes
 BENCH_CLASS_PATH := $(abspath $(BENCH_CLASSES)):$(abspath $(BUILD)/share/java/eccp.jar):$(abspath $(JAVA_TESTS))/jars/*
-PYTHON_SOURCE += userspace/bench
 
-.PHONY: bench $(BENCHMARKS) bench-docs lint-bench
+.PHONY: bench $(BENCHMARKS) bench-docs
 test-programs: $(STOPWATCH) $(AWS_LC_RATES) $(EVP_LOOP)
 
 # One at a time, or they would measure each other.
@@ -55,14 +56,15 @@ bench-java: $(BENCH_CLASSES).stamp sim-small
 	ECCP_FALLBACK=off $(SIM) -- $(JDK)/bin/java -XX:CompileThresholdScaling=0.1 \
 		-XX:-UseDynamicNumberOfCompilerThreads -cp '$(BENCH_CLASS_PATH)' HostCpuBenchmark
 
-$(EVP_LOOP): userspace/bench/host/evp_loop.c $(addprefix tests/openssl/client/,helpers.c jobs.c client.h) \
-		| $(SERVER_TOOLS)
-	@mkdir -p $(@D)
-	$(CC) $(MODULE_CFLAGS) -Itests/openssl/client $(CPPFLAGS) $(CFLAGS) -o $@ $(filter %.c,$^) \
-		$(HOST_LDFLAGS) $(LDFLAGS) -lcrypto
+EVP_LOOP_SOURCE := userspace/bench/host/evp_loop.c
+EVP_LOOP_CFLAGS := $(MODULE_CFLAGS) -Itests/openssl/client
 
-lint: lint-bench
-lint-bench: $(BENCH_CLASSES).stamp $(RECORDS_H) $(REGISTERS_H) | $(SERVER_TOOLS)
-	$(SIM_TIDY) $(STOPWATCH_SOURCE) -- -std=c++20 $(SIM_CPPFLAGS)
-	clang-tidy --quiet --config-file=userspace/clang-tidy.yaml userspace/bench/host/evp_loop.c -- \
-		$(MODULE_CFLAGS) -Itests/openssl/client
+$(call compile,$(EVP_LOOP_SOURCE),EVP_LOOP_CFLAGS,$(SERVER_TOOLS))
+$(EVP_LOOP): $(call objects,$(BUILD),$(EVP_LOOP_SOURCE) $(addprefix tests/openssl/client/,helpers.c jobs.c))
+	$(LINK) -lcrypto
+
+# Linters. Compiling is the Java code's.
+
+lint-bench: $(BENCH_CLASSES).stamp
+$(call clang-tidy,bench,$(STOPWATCH_SOURCE),$(SIM_CHECKS),SIM_CXXFLAGS,$(SIM_GENERATED))
+$(call clang-tidy,bench,$(EVP_LOOP_SOURCE),$(C_CHECKS),EVP_LOOP_CFLAGS,$(SERVER_TOOLS))

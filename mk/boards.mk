@@ -4,7 +4,6 @@ BOARD := acorn
 VIVADO := vivado
 PROJECTS := $(BUILD)/bitstream
 PROJECT := $(PROJECTS)/$(BOARD)
-BOARD_GATEWARE := $(shell find gateware \( -name '*.py' -o -name '*.tcl' \) -not -path '*/synthesis/*')
 .PHONY: bitstream
 
 bitstream: $(PROJECT)/eccp_card.tcl
@@ -18,6 +17,6 @@ else
 	@echo "Where it is, run this in a copy of that folder: vivado -mode batch -source eccp_card.tcl"
 endif
 
-$(PROJECTS)/%/eccp_card.tcl: $(BOARD_GATEWARE) | $(BUILD_TOOLS)
+$(PROJECTS)/%/eccp_card.tcl: | $(BUILD_TOOLS)
 	rm -rf $(@D)
-	$(PYTHON) -m gateware.generate --board $* --output $(@D)
+	$(GENERATE) gateware.generate --board $* --output $(@D)

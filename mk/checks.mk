@@ -1,17 +1,21 @@
 # Tests, and the linters that belong to no one part.
 
-PYTHON_SOURCE := gateware
-.PHONY: test-programs lint-python lint-shell
-
 test: all test-programs | $(CHECK_TOOLS)
 	$(PYTHON) -m pytest --numprocesses 2 --dist loadgroup $(PYTEST_FLAGS)
 
-lint: lint-python lint-shell
+TYPED_PYTHON := gateware mk userspace
+$(call lint-group,python,$(LINT)/ruff $(LINT)/mypy)
 
-lint-python: | $(CHECK_TOOLS)
+# With their folders, which show that a file was removed.
+python-in = $(sort $(shell find $1 -name '*.py' -printf '%p %h '))
+
+$(LINT)/ruff: $(call python-in,$(TYPED_PYTHON) tests) pyproject.toml
 	$(PYTHON) -m ruff check .
 	$(PYTHON) -m ruff format --check .
-	$(PYTHON) -m mypy $(PYTHON_SOURCE)
+	$(PASSED)
 
-lint-shell: | $(CHECK_TOOLS)
-	shellcheck .ci/run scripts/*
+$(LINT)/mypy: $(call python-in,$(TYPED_PYTHON)) pyproject.toml
+	$(PYTHON) -m mypy $(TYPED_PYTHON)
+	$(PASSED)
+
+$(call shellcheck,shell,.ci/run $(wildcard scripts/*))

@@ -1,25 +1,25 @@
 # The host-card contract and the registers, in C and in Java.
 
-GENERATED := $(BUILD)/generated
-CONTRACT_SOURCE := $(wildcard gateware/contract/*.py gateware/bindings/*)
 RECORDS_H := $(GENERATED)/eccp_records.h $(GENERATED)/eccp_formats.h
 REGISTERS_H := $(GENERATED)/eccp_registers.h
 CONTRACT_JAVA := $(GENERATED)/java/eccp/jce/Contract.java
+CONTRACT_CFLAGS := -I$(GENERATED) -Idriver/uapi
 
-$(REGISTERS_H): $(wildcard gateware/*.py gateware/*/*.py)
+$(call generated,$(RECORDS_H) $(REGISTERS_H),$(GENERATED)/eccp_%.h: $(STAMPS)/c_%.stamp)
+$(patsubst %,$(STAMPS)/c_%.stamp,records formats registers): $(STAMPS)/c_%.stamp: | $(BUILD_TOOLS)
+	$(GENERATE) --stdout $(GENERATED)/eccp_$*.h gateware.bindings.c_$*
 
-$(RECORDS_H) $(REGISTERS_H): $(GENERATED)/eccp_%.h: $(CONTRACT_SOURCE) | $(BUILD_TOOLS)
-	@mkdir -p $(@D)
-	$(PYTHON) -m gateware.bindings.c_$* > $@
-
-$(CONTRACT_JAVA): $(CONTRACT_SOURCE) | $(BUILD_TOOLS)
-	@mkdir -p $(@D)
-	$(PYTHON) -m gateware.bindings.java > $@
+$(call generated,$(CONTRACT_JAVA),$(STAMPS)/java-contract.stamp)
+$(STAMPS)/java-contract.stamp: | $(BUILD_TOOLS)
+	$(GENERATE) --stdout $(CONTRACT_JAVA) gateware.bindings.java
 
 # The C form as a library, which a test compares with the Python one.
 
+CONTRACT_IN_C := tests/card/contract_in_c.c
+CONTRACT_IN_C_CFLAGS := -std=c11 -Wall -Wextra -Wconversion $(CONTRACT_CFLAGS)
+
 test-programs: $(BUILD)/tests/contract_in_c.so
 
-$(BUILD)/tests/contract_in_c.so: tests/card/contract_in_c.c driver/uapi/eccp_checksum.h $(RECORDS_H)
-	@mkdir -p $(@D)
-	$(CC) -std=c11 -O2 -Wall -Wextra -Wconversion -Idriver/uapi -I$(GENERATED) -shared -fPIC $< -o $@
+$(call compile,$(CONTRACT_IN_C),CONTRACT_IN_C_CFLAGS,$(RECORDS_H))
+$(BUILD)/tests/contract_in_c.so: $(call objects,$(BUILD),$(CONTRACT_IN_C))
+	$(LINK) -shared

@@ -1,8 +1,9 @@
 # The demonstrations.
 
+$(call require,cli java openssl sim)
+
 DOCUMENT := README.md
-PYTHON_SOURCE += userspace/demo
-.PHONY: demo demo-tls demo-java lint-demo
+.PHONY: demo demo-tls demo-java
 
 demo: sim-small $(ECCP)
 	@$(SIM) -- $(PYTHON) -u -m userspace.demo.sign_file "$$DOCUMENT"
@@ -15,6 +16,4 @@ demo-java: java sim-small | $(JAVA_CHECK_TOOLS)
 	rm -rf $(BUILD)/demo-java
 	JAVA_HOME=$(JDK) $(SIM) -- userspace/demo/sign-documents $(DOCUMENT_SIGNER) $(BUILD)/demo-java
 
-lint: lint-demo
-lint-demo: | $(CHECK_TOOLS)
-	shellcheck userspace/demo/sign-documents
+$(call shellcheck,demo,userspace/demo/sign-documents)

@@ -1,5 +1,7 @@
 # The Linux driver, and the guests that test it.
 
+$(call require,contract)
+
 DRIVER_PACKAGES := busybox-static cpio gcc-multilib keyutils kmod libelf1 qemu-system-x86 sparse \
 	udev xz-utils
 DRIVER_TOOLS := $(BUILD)/stamps/driver-tools
@@ -56,9 +58,11 @@ $(KERNELS)/%/root/modules/eccp.ko: $(KERNELS)/%/release $(DRIVER_SOURCE)/Kbuild 
 $(KERNELS)/%/initramfs.cpio: $(KERNELS)/%/root/modules/eccp.ko tests/vm/init scripts/make-initramfs
 	scripts/make-initramfs $(@D) tests/vm/init > $@
 
-$(VM_CLIENT_32): tests/vm/client32.c driver/uapi/eccp_channel.h $(RECORDS_H) | $(DRIVER_TOOLS)
+$(VM_CLIENT_32): tests/vm/client32.c | $(RECORDS_H) $(DRIVER_TOOLS)
 	@mkdir -p $(@D)
-	$(CC) $(VM_CLIENT_FLAGS) $< -o $@
+	$(CC) $(VM_CLIENT_FLAGS) -MMD -MP $< -o $@
+
+-include $(VM_CLIENT_32).d
 
 .PHONY: vm vm-programs test-vm
 vm-programs: sim-small $(BUILD)/bin/eccp $(BUILD)/lib/libeccp.so | $(DRIVER_TOOLS)
@@ -77,13 +81,12 @@ vm: vm-programs $(KERNELS)/$(KERNEL)/initramfs.cpio
 # Linters. Every build above has W=1, and fails on a warning.
 
 CHECKPATCH := $(BUILD)/checkpatch/scripts/checkpatch.pl
-SPARSE_LINTS := $(CI_KERNELS:%=lint-sparse/%)
-.PHONY: lint-driver lint-checkpatch $(SPARSE_LINTS)
-lint: lint-driver
-lint-driver: lint-checkpatch $(SPARSE_LINTS) | $(DRIVER_TOOLS)
-	shellcheck tests/vm/boot tests/vm/init
-	clang-tidy --quiet --config-file=userspace/clang-tidy.yaml tests/vm/client32.c -- \
-		$(VM_CLIENT_FLAGS)
+CHECKPATCH_STAMPS := $(patsubst %,$(LINT)/%.checkpatch,$(DRIVER_FILES) $(KERNEL_TEST_SOURCE))
+SPARSE_STAMPS := $(CI_KERNELS:%=$(LINT)/sparse-%)
+
+$(call lint-group,driver,$(CHECKPATCH_STAMPS) $(SPARSE_STAMPS))
+$(call shellcheck,driver,tests/vm/boot tests/vm/init)
+$(call clang-tidy,driver,tests/vm/client32.c,$(C_CHECKS),VM_CLIENT_FLAGS,$(RECORDS_H) $(DRIVER_TOOLS))
 
 $(CHECKPATCH): | $(DRIVER_TOOLS)
 	mkdir -p $(@D) && cd $(@D)/.. && \
@@ -93,8 +96,10 @@ $(CHECKPATCH): | $(DRIVER_TOOLS)
 		'*/scripts/spelling.txt' '*/scripts/const_structs.checkpatch' && \
 	rm *.deb
 
-lint-checkpatch: $(CHECKPATCH)
-	$< --strict --no-tree --terse --show-types --file $(DRIVER_FILES) $(KERNEL_TEST_SOURCE)
+$(CHECKPATCH_STAMPS): $(LINT)/%.checkpatch: % | $(CHECKPATCH)
+	$(CHECKPATCH) --strict --no-tree --terse --show-types --file $<
+	$(PASSED)
 
-$(SPARSE_LINTS): lint-sparse/%: $(KERNELS)/%/root/modules/eccp.ko
+$(SPARSE_STAMPS): $(LINT)/sparse-%: $(KERNELS)/%/root/modules/eccp.ko scripts/build-modules
 	+scripts/build-modules $(KERNELS)/$* C=2 CF=-Wsparse-error
+	$(PASSED)

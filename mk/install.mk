@@ -1,5 +1,7 @@
 # Installing without a package manager.
 
+$(call require,driver sim)
+
 DESTDIR ?=
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib

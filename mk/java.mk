@@ -1,5 +1,7 @@
 # The JCE provider and the document signer, and their tests.
 
+$(call require,contract userspace)
+
 JAVA_BUILD_PACKAGES := acl maven openjdk-17-jdk-headless
 JAVA_CHECK_PACKAGES := poppler-utils qpdf softhsm2 xmlsec1
 
@@ -12,10 +14,9 @@ JAVAC := $(JDK)/bin/javac --release 17 -encoding UTF-8 -proc:none -Xlint:all,-pa
 MAVEN := JAVA_HOME=$(JDK) mvn --batch-mode --quiet \
 	-Drevision=$(VERSION) -Deccp.build=$(abspath $(BUILD))
 
-.PHONY: java java-test-programs lint-java soak-java
+.PHONY: java java-test-programs soak-java
 all: java
 test-programs: java-test-programs
-lint: lint-java
 soak: soak-java
 
 $(JAVA_BUILD_TOOLS): mk/java.mk | $(BUILD_TOOLS)
@@ -31,16 +32,16 @@ $(JAVA_CHECK_TOOLS): mk/java.mk | $(JAVA_BUILD_TOOLS)
 JNI_BRIDGE := $(BUILD)/lib/libeccp-jni.so
 JNI_SOURCE := jce_provider/provider/src/main/c/bridge.c
 JNI_HEADER := $(JAVA_WORK)/jni/eccp_jce_LibEccp.h
-JNI_CFLAGS = $(HOST_CFLAGS) -I$(dir $(JNI_HEADER)) \
+JNI_CFLAGS = $(HOST_CFLAGS) -fvisibility=hidden -I$(dir $(JNI_HEADER)) \
 	-isystem $(JDK)/include -isystem $(JDK)/include/linux
 
 $(JNI_HEADER): jce_provider/provider/src/main/java/eccp/jce/LibEccp.java | $(JAVA_BUILD_TOOLS)
 	$(JAVAC) -h $(@D) -d $(@D) $<
 	@touch $@
 
-$(JNI_BRIDGE): $(JNI_SOURCE) $(JNI_HEADER) $(BUILD)/lib/libeccp.so
-	$(CC) $(JNI_CFLAGS) $(CPPFLAGS) $(CFLAGS) -shared -fPIC -fvisibility=hidden -o $@ $< \
-		$(HOST_LDFLAGS) $(LDFLAGS) -L$(BUILD)/lib -leccp -Wl,-z,defs,-rpath,'$$ORIGIN'
+$(call compile,$(JNI_SOURCE),JNI_CFLAGS,$(JNI_HEADER) $(ECCP_H))
+$(JNI_BRIDGE): $(call objects,$(BUILD),$(JNI_SOURCE)) $(LIBECCP)
+	$(LINK) -shared -Wl,-z,defs,-rpath,'$$ORIGIN'
 
 # The jars.
 
@@ -103,7 +104,7 @@ soak-java: all java-test-programs \
 	JDK=$(JDK25) $(PYTHON) -m pytest tests/java --soak $(PYTEST_FLAGS)
 
 # Compiling is the Java code's lint: -Xlint:all, with warnings as errors.
-lint-java: java-test-programs | $(CHECK_TOOLS)
-	clang-tidy --quiet --config-file=jce_provider/.clang-tidy $(JNI_SOURCE) $(PROBE_SOURCE) \
-		-- $(PROBE_CFLAGS)
-	shellcheck $(DOCUMENT_SIGNER_SCRIPT)
+lint-java: $(JAVA_TESTS)/classes.stamp
+$(call clang-tidy,java,$(JNI_SOURCE) $(PROBE_SOURCE),jce_provider/.clang-tidy,PROBE_CFLAGS, \
+	$(JAVA_TESTS)/classes.stamp)
+$(call shellcheck,java,$(DOCUMENT_SIGNER_SCRIPT))

@@ -1,10 +1,14 @@
 # The OpenSSL engine and provider, and their tests.
 
+$(call require,cli userspace)
+
 ENGINE_FILE := lib/engines-3/eccp.so
 PROVIDER_FILE := lib/ossl-modules/eccp.so
-MODULE_CORE := $(wildcard openssl_engine/core/*.[ch]) openssl_engine/exports.map
-COMPANION := $(wildcard $(addprefix openssl_engine/provider/,description.c host.? provider.h \
-	stock.? x25519*))
+MODULE_SOURCES := $(wildcard openssl_engine/*/*.c)
+MODULE_CORE := $(wildcard openssl_engine/core/*.c)
+COMPANION := $(wildcard $(addprefix openssl_engine/provider/,description.c host.c stock.c x25519*.c))
+ENGINE_SOURCES := $(wildcard openssl_engine/engine/*.c) $(COMPANION) $(MODULE_CORE)
+PROVIDER_SOURCES := $(wildcard openssl_engine/provider/*.c) $(MODULE_CORE)
 MODULE_CFLAGS := $(HOST_CFLAGS) -Iopenssl_engine -Wno-unused-parameter -DOPENSSL_SUPPRESS_DEPRECATED
 CONFIGURATIONS := $(patsubst openssl_engine/conf/%,$(BUILD)/share/eccp/%,$(wildcard openssl_engine/conf/*))
 
@@ -26,20 +30,17 @@ $(BUILD)/stamps/system-modules: | $(BUILD_TOOLS)
 	done
 	@touch $@
 
+$(call compile,$(MODULE_SOURCES),MODULE_CFLAGS,$(ECCP_H))
+
 # Never unloaded: keys, wait contexts and error texts may outlive the engine or provider.
-define link-module
-@mkdir -p $(@D)
-$(CC) $(MODULE_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -shared -fPIC -o $@ \
-	$(filter %.c %/$(LIBECCP_SONAME),$^) $(HOST_LDFLAGS) $(LDFLAGS) -lcrypto \
+MODULE_LDFLAGS = -shared -lcrypto \
 	-Wl,-z,defs,-z,nodelete,-rpath,'$$ORIGIN/..',--version-script=openssl_engine/exports.map
-endef
 
-%/$(ENGINE_FILE): $(wildcard openssl_engine/engine/*.[ch]) $(COMPANION) $(MODULE_CORE) \
-		%/lib/$(LIBECCP_SONAME)
-	$(link-module)
+%/$(ENGINE_FILE): $(call objects,%,$(ENGINE_SOURCES)) %/lib/$(LIBECCP_SONAME) openssl_engine/exports.map
+	$(LINK) $(MODULE_LDFLAGS)
 
-%/$(PROVIDER_FILE): $(wildcard openssl_engine/provider/*.[ch]) $(MODULE_CORE) %/lib/$(LIBECCP_SONAME)
-	$(link-module)
+%/$(PROVIDER_FILE): $(call objects,%,$(PROVIDER_SOURCES)) %/lib/$(LIBECCP_SONAME) openssl_engine/exports.map
+	$(LINK) $(MODULE_LDFLAGS)
 
 # Debian's servers, unpacked: installing them would also enable their services.
 
@@ -65,10 +66,9 @@ $(PROGRAMS): | $(CHECK_TOOLS)
 
 CLIENT_SOURCES := $(wildcard tests/openssl/client/*.c)
 
-%/bin/openssl-client: $(CLIENT_SOURCES) tests/openssl/client/client.h | $(SERVER_TOOLS)
-	@mkdir -p $(@D)
-	$(CC) $(MODULE_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -o $@ $(CLIENT_SOURCES) \
-		$(HOST_LDFLAGS) $(LDFLAGS) -lcrypto
+$(call compile,$(CLIENT_SOURCES),MODULE_CFLAGS,$(SERVER_TOOLS))
+%/bin/openssl-client: $(call objects,%,$(CLIENT_SOURCES))
+	$(LINK) -lcrypto
 
 OPENSSL_TEST_FILES := lib/$(LIBECCP_SONAME) $(PROVIDER_FILE) bin/openssl-client
 OPENSSL_TEST_PROGRAMS := $(SERVER_TOOLS) $(foreach build,plain asan, \
@@ -81,8 +81,6 @@ vm-programs: $(BUILD)/$(PROVIDER_FILE)
 
 # The same tests on later releases of OpenSSL, from conda-forge. Each gets its own build.
 
-OPENSSL_RELEASES := 3.5 4.0
-
 define openssl-release
 $(BUILD)/openssl-$1/conda/bin/openssl:
 	@command -v micromamba >/dev/null || { echo "OpenSSL $1 needs micromamba on PATH" >&2; exit 1; }
@@ -91,11 +89,12 @@ $(BUILD)/openssl-$1/conda/bin/openssl:
 
 OPENSSL_$1_FILES := $(foreach build,plain asan,$(addprefix $(BUILD)/openssl-$1/$(build)/, \
 	$(OPENSSL_TEST_FILES) $(if $(filter 3.%,$1),$(ENGINE_FILE))))
-$$(OPENSSL_$1_FILES): | $(BUILD)/openssl-$1/conda/bin/openssl
-$$(OPENSSL_$1_FILES): private CPPFLAGS += -isystem $(BUILD)/openssl-$1/conda/include
+OPENSSL_$1_OBJECTS := $(foreach build,plain asan,$(call objects,$(BUILD)/openssl-$1/$(build), \
+	$(LIBECCP_SOURCES) $(MODULE_SOURCES) $(CLIENT_SOURCES)))
+$$(OPENSSL_$1_OBJECTS): | $(BUILD)/openssl-$1/conda/bin/openssl
+$$(OPENSSL_$1_OBJECTS): private CPPFLAGS += -isystem $(BUILD)/openssl-$1/conda/include
 $$(OPENSSL_$1_FILES): private LDFLAGS += -L$(BUILD)/openssl-$1/conda/lib \
 	-Wl,-rpath,$(abspath $(BUILD))/openssl-$1/conda/lib
-$(BUILD)/openssl-$1/asan/%: SANITIZE := $(ASAN_FLAGS)
 
 .PHONY: soak-openssl-$1
 soak-openssl: soak-openssl-$1
@@ -106,31 +105,5 @@ endef
 $(foreach release,$(OPENSSL_RELEASES),$(eval $(call openssl-release,$(release))))
 soak: soak-openssl
 
-# OpenSSL's own test recipes, from Debian's source package, with each module and without.
-
-RECIPES := $(BUILD)/openssl-recipes
-RECIPE_PROGRAMS := cmsapitest ecdsatest endecode_test endecoder_legacy_test evp_extra_test \
-	evp_extra_test2 evp_pkey_dparams_test evp_pkey_provided_test evp_test ssl_test sslapitest \
-	verify_extra_test x509_check_cert_pkey_test
-
-$(RECIPES)/built: scripts/build-openssl-tests | $(CHECK_TOOLS)
-	scripts/install-packages dpkg-dev perl
-	$< $(RECIPES) $(RECIPE_PROGRAMS)
-	@touch $@
-
-.PHONY: soak-openssl-recipes
-soak-openssl: soak-openssl-recipes
-soak-openssl-recipes: sim-small $(ECCP) $(BUILD)/$(PROVIDER_FILE) $(BUILD)/$(ENGINE_FILE) \
-		$(RECIPES)/built
-	$(PYTHON) -m pytest tests/openssl/recipes.py $(PYTEST_FLAGS)
-
-# Linters.
-
-OPENSSL_LINTS := $(addprefix lint-openssl/,$(wildcard openssl_engine/*/*.c) $(CLIENT_SOURCES))
-
-.PHONY: lint-openssl $(OPENSSL_LINTS)
-lint: lint-openssl
-lint-openssl: $(OPENSSL_LINTS)
-$(OPENSSL_LINTS): lint-openssl/%: $(ECCP_H) | $(SERVER_TOOLS)
-	@clang-tidy --quiet --config-file=userspace/clang-tidy.yaml \
-		--header-filter='(openssl_engine|tests)/' $* -- $(MODULE_CFLAGS) -fno-caret-diagnostics
+$(call clang-tidy,openssl,$(MODULE_SOURCES) $(CLIENT_SOURCES),$(C_CHECKS),MODULE_CFLAGS, \
+	$(ECCP_H) $(SERVER_TOOLS))

@@ -1,5 +1,7 @@
 # The Debian packages, and their tests.
 
+$(call require,driver)
+
 DEB := $(BUILD)/deb
 DEB_TOOLS := $(BUILD)/stamps/deb-tools
 DEB_CHECK_TOOLS := $(BUILD)/stamps/deb-check-tools
@@ -12,7 +14,7 @@ $(DEB_TOOLS) $(DEB_CHECK_TOOLS) $(CLEAN_DEBIAN_TOOLS): mk/packages.mk | $(BUILD_
 	scripts/install-packages $(DEBIAN_PACKAGES)
 	@touch $@
 
-.PHONY: deb lint-packages
+.PHONY: deb
 
 # debhelper works inside debian/, so it gets a copy, and takes the products from here.
 # Most of the bytes are jars, which more effort would not compress.
@@ -29,7 +31,5 @@ deb: all $(DRIVER_SOURCE)/Kbuild | $(DEB_TOOLS)
 test soak: deb | $(DEB_CHECK_TOOLS)
 soak: | $(CLEAN_DEBIAN_TOOLS)
 
-lint: lint-packages
-lint-packages: | $(CHECK_TOOLS)
-	shellcheck debian/*.postinst debian/*.postrm tests/packages/enter-root tests/packages/serve-scripts \
-		tests/packages/soak/prepare-guest
+$(call shellcheck,packages,$(wildcard debian/*.postinst debian/*.postrm) \
+	$(addprefix tests/packages/,enter-root serve-scripts soak/prepare-guest))

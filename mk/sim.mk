@@ -1,5 +1,7 @@
 # eccp-sim, and a plug-in for each profile with the Verilated gateware.
 
+$(call require,contract)
+
 SIM := $(BUILD)/bin/eccp-sim
 SIM_PROFILES := small acorn
 # These are only for tests and benchmarks, which ask for them by name.
@@ -8,11 +10,10 @@ SIM_TARGETS := $(SIM_ALL_PROFILES:%=sim-%)
 SIM_WORK := $(BUILD)/sim
 SIM_MODELS := $(BUILD)/libexec/eccp-sim
 
-.PHONY: $(SIM_TARGETS) lint-verilog lint-sim
+.PHONY: $(SIM_TARGETS)
 all: $(SIM_PROFILES:%=sim-%)
 test-programs: sim-small-u250
-lint: lint-verilog lint-sim
-$(SIM_TARGETS): sim-%: $(SIM) $(SIM_MODELS)/%/model.so
+$(SIM_TARGETS): sim-%: $(SIM) $(SIM_WORK)/%/roms.stamp
 
 # The program.
 
@@ -23,14 +24,17 @@ SIM_CXX_SOURCES := $(filter-out $(SIM_PLUGIN_SOURCE),$(wildcard userspace/sim/*.
 SIM_OBJECTS := $(patsubst %,$(SIM_WORK)/%.o,$(SIM_C_SOURCES) $(SIM_CXX_SOURCES))
 SIM_CPPFLAGS := -Iuserspace/sim -Idriver -Idriver/uapi -I$(GENERATED) \
 	-DECCP_VERSION='"$(VERSION)"' -Wall -Wextra -Wshadow
+SIM_CFLAGS := -std=gnu11 $(SIM_CPPFLAGS)
+SIM_CXXFLAGS := -std=c++20 $(SIM_CPPFLAGS)
+SIM_GENERATED := $(RECORDS_H) $(REGISTERS_H)
 
-$(SIM_WORK)/%.c.o: %.c $(RECORDS_H) $(REGISTERS_H)
+$(SIM_WORK)/%.c.o: %.c | $(SIM_GENERATED)
 	@mkdir -p $(@D)
-	$(CC) -std=gnu11 -O2 -fexceptions -MMD -MP $(SIM_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
+	$(CC) $(SIM_CFLAGS) -O2 -fexceptions -MMD -MP $(CPPFLAGS) $(CFLAGS) -c $< -o $@
 
-$(SIM_WORK)/%.cpp.o: %.cpp $(RECORDS_H) $(REGISTERS_H)
+$(SIM_WORK)/%.cpp.o: %.cpp | $(SIM_GENERATED)
 	@mkdir -p $(@D)
-	$(CXX) -std=c++20 -O2 -MMD -MP $(SIM_CPPFLAGS) $(CPPFLAGS) $(CXXFLAGS) -c $< -o $@
+	$(CXX) $(SIM_CXXFLAGS) -O2 -MMD -MP $(CPPFLAGS) $(CXXFLAGS) -c $< -o $@
 
 $(SIM): $(SIM_OBJECTS)
 	@mkdir -p $(@D)
@@ -40,27 +44,36 @@ $(SIM): $(SIM_OBJECTS)
 
 # The plug-ins.
 
-SIM_GATEWARE := $(shell find gateware -name '*.py' -not -path '*/synthesis/*' -not -path '*/boards/*')
-SIM_VERILOG := $(SIM_ALL_PROFILES:%=$(SIM_WORK)/%/verilog/eccp_card.v)
+SIM_VERILOG := verilog/eccp_card.v verilog/eccp_core.v
 VERILATOR_CONFIG := userspace/sim/eccp_card.vlt
 VERILATOR := verilator --top-module eccp_card --timescale 1ns/1ps $(VERILATOR_CONFIG)
+VERILATOR_INCLUDES = $(patsubst %,-isystem $$(verilator --getenv VERILATOR_ROOT)/%,include include/vltstd)
 
-$(SIM_VERILOG): $(SIM_WORK)/%/verilog/eccp_card.v: $(SIM_GATEWARE) | $(BUILD_TOOLS)
-	rm -rf $(@D)
-	$(PYTHON) -m gateware.generate --profile $* --output $(@D)
+$(foreach work,$(SIM_ALL_PROFILES:%=$(SIM_WORK)/%), \
+	$(call generated,$(addprefix $(work)/,$(SIM_VERILOG) verilog/eccp_clocks.h),$(work)/verilog.stamp))
+$(SIM_WORK)/%/verilog.stamp: | $(BUILD_TOOLS)
+	$(GENERATE) gateware.generate --profile $* --output $(@D)/verilog
 
 # With -fno-table the cores' code is identical, so Verilator keeps one copy (see eccp_card.vlt).
-$(SIM_MODELS)/%/model.so: $(SIM_WORK)/%/verilog/eccp_card.v $(VERILATOR_CONFIG) \
-		$(SIM_PLUGIN_SOURCE) userspace/sim/model.h
+$(SIM_ALL_PROFILES:%=$(SIM_MODELS)/%/model.so): $(SIM_MODELS)/%/model.so: \
+		$(addprefix $(SIM_WORK)/%/,$(SIM_VERILOG)) $(VERILATOR_CONFIG) $(SIM_PLUGIN_SOURCE)
 	rm -rf $(SIM_WORK)/$*/model
 	$(VERILATOR) --cc --exe -O3 -fno-table --x-assign fast --x-initial 0 --output-split 30000 \
 		--Mdir $(SIM_WORK)/$*/model -o model.so -LDFLAGS -shared \
 		-CFLAGS '-std=c++20 -fPIC -fvisibility=hidden -I$(abspath $(<D))' \
 		$(<D)/*.v $(abspath $(SIM_PLUGIN_SOURCE))
 	$(MAKE) --silent -C $(SIM_WORK)/$*/model -f Veccp_card.mk OPT_FAST=-O2 OPT_GLOBAL=-O1
-	@mkdir -p $(@D)
-	find $(<D) -name '*.init' -exec cp -t $(@D) {} +
-	install $(SIM_WORK)/$*/model/model.so $@
+	$(CXX) -std=c++20 -MM -MP -MT $@ -MF $(SIM_WORK)/$*/model.d -I$(<D) \
+		-isystem $(SIM_WORK)/$*/model $(VERILATOR_INCLUDES) $(SIM_PLUGIN_SOURCE)
+	install -D $(SIM_WORK)/$*/model/model.so $@
+
+-include $(SIM_ALL_PROFILES:%=$(SIM_WORK)/%/model.d)
+
+# A model loads its ROMs when it starts, so new contents need no Verilator.
+$(SIM_WORK)/%/roms.stamp: $(SIM_WORK)/%/verilog.stamp $(SIM_MODELS)/%/model.so
+	rm -f $(SIM_MODELS)/$*/*.init
+	cp $(@D)/verilog/*.init $(SIM_MODELS)/$*
+	@touch $@
 
 # Test programs.
 
@@ -75,19 +88,20 @@ $(SIM_BUS_BENCH): $(SIM_WORK)/tests/card/bus_bench.cpp.o \
 
 -include $(SIM_WORK)/tests/card/bus_bench.cpp.d
 
-$(SIM_RING_TESTS): $(BUILD)/tests/%: tests/card/%.c driver/core/ring.c $(wildcard driver/core/*.h) \
-		$(RECORDS_H) $(REGISTERS_H)
-	@mkdir -p $(@D)
-	$(CC) -std=gnu11 -g $(ASAN_FLAGS) $(SIM_CPPFLAGS) $(filter %.c,$^) -o $@
+RING_TEST_SOURCES := $(SIM_RING_TESTS:$(BUILD)/tests/%=tests/card/%.c)
+
+$(call compile,$(RING_TEST_SOURCES) driver/core/ring.c,SIM_CFLAGS,$(SIM_GENERATED))
+$(SIM_RING_TESTS): $(BUILD)/tests/%: $(call objects,$(BUILD)/tests/asan,tests/card/%.c driver/core/ring.c)
+	$(LINK) $(ASAN_FLAGS)
 
 # Linters.
 
-lint-verilog: $(SIM_WORK)/small/verilog/eccp_card.v $(SIM_WORK)/small-u250/verilog/eccp_card.v
-	set -e; for folder in $(^D); do $(VERILATOR) --lint-only $$folder/*.v; done
+SIM_CHECKS := userspace/sim/.clang-tidy
 
-SIM_TIDY := clang-tidy --quiet --config-file=userspace/sim/.clang-tidy
-SIM_LINTS := $(addprefix lint-sim/,$(SIM_C_SOURCES) $(SIM_CXX_SOURCES) tests/card/ring_fuzz.c)
-.PHONY: $(SIM_LINTS)
-lint-sim: $(SIM_LINTS)
-$(SIM_LINTS): lint-sim/%: $(RECORDS_H) $(REGISTERS_H) | $(CHECK_TOOLS)
-	$(SIM_TIDY) $* -- -std=$(if $(filter %.c,$*),gnu11,c++20) $(SIM_CPPFLAGS)
+$(call clang-tidy,sim,$(SIM_C_SOURCES) tests/card/ring_fuzz.c,$(SIM_CHECKS),SIM_CFLAGS,$(SIM_GENERATED))
+$(call clang-tidy,sim,$(SIM_CXX_SOURCES),$(SIM_CHECKS),SIM_CXXFLAGS,$(SIM_GENERATED))
+$(call lint-group,verilog,$(LINT)/verilog-small $(LINT)/verilog-small-u250)
+
+$(LINT)/verilog-%: $(addprefix $(SIM_WORK)/%/,$(SIM_VERILOG)) $(VERILATOR_CONFIG)
+	$(VERILATOR) --lint-only $(<D)/*.v
+	$(PASSED)

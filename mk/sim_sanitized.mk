@@ -1,5 +1,7 @@
 # eccp-sim with its own code under ASan and UBSan, for the fuzzing of its socket.
 
+$(call require,sim)
+
 SANITIZED_SIM := $(BUILD)/tests/asan/bin/eccp-sim
 SANITIZED_SIM_WORK := $(BUILD)/tests/asan/sim
 SANITIZED_SIM_OBJECTS := $(SIM_OBJECTS:$(SIM_WORK)/%=$(SANITIZED_SIM_WORK)/%)
@@ -7,13 +9,13 @@ SANITIZED_SIM_FLAGS := $(ASAN_FLAGS) -O0 -g1 -D_GLIBCXX_ASSERTIONS
 
 test-programs: $(SANITIZED_SIM)
 
-$(SANITIZED_SIM_WORK)/%.c.o: %.c $(RECORDS_H) $(REGISTERS_H)
+$(SANITIZED_SIM_WORK)/%.c.o: %.c | $(SIM_GENERATED)
 	@mkdir -p $(@D)
-	$(CC) -std=gnu11 -fexceptions -MMD -MP $(SIM_CPPFLAGS) $(SANITIZED_SIM_FLAGS) -c $< -o $@
+	$(CC) $(SIM_CFLAGS) -fexceptions -MMD -MP $(SANITIZED_SIM_FLAGS) -c $< -o $@
 
-$(SANITIZED_SIM_WORK)/%.cpp.o: %.cpp $(RECORDS_H) $(REGISTERS_H)
+$(SANITIZED_SIM_WORK)/%.cpp.o: %.cpp | $(SIM_GENERATED)
 	@mkdir -p $(@D)
-	$(CXX) -std=c++20 -MMD -MP $(SIM_CPPFLAGS) $(SANITIZED_SIM_FLAGS) -c $< -o $@
+	$(CXX) $(SIM_CXXFLAGS) -MMD -MP $(SANITIZED_SIM_FLAGS) -c $< -o $@
 
 # It finds the models, which are not instrumented, through the link.
 $(SANITIZED_SIM): $(SANITIZED_SIM_OBJECTS)

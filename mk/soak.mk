@@ -1,5 +1,7 @@
 # The long runs. Each part adds its own to `soak`.
 
+$(call require,cli userspace)
+
 .PHONY: soak soak-load
 soak: all test-programs soak-load | $(CHECK_TOOLS)
 	$(PYTHON) -m pytest --soak $(PYTEST_FLAGS)

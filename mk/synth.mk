@@ -2,7 +2,7 @@
 # One core is synthesised once, and counted for each.
 
 SYNTH := $(BUILD)/synth
-SYNTH_PASS := $(PYTHON) -m gateware.synthesis.passes
+SYNTH_PASS = $(GENERATE) gateware.synthesis.passes
 SYNTH_BOARDS := $(SYNTH)/acorn $(SYNTH)/u250
 ROUTE_TOOLS := $(BUILD)/stamps/route-tools
 .PHONY: synth synth-acorn synth-u250 synth-ecp5
@@ -15,13 +15,13 @@ synth-acorn: $(SYNTH)/acorn/timing.txt
 synth-u250: $(SYNTH)/u250/core.il $(SYNTH)/u250/card.il
 	@$(PYTHON) -m gateware.synthesis.report u250 $(SYNTH)/u250 $(BUILD)/synth-u250.json
 
-$(SYNTH_BOARDS:%=%/eccp_card.v): $(SYNTH)/%/eccp_card.v: $(BOARD_GATEWARE) | $(CHECK_TOOLS)
-	$(PYTHON) -m gateware.generate --board $* --output $(@D)
+$(SYNTH_BOARDS:%=%/eccp_card.v): $(SYNTH)/%/eccp_card.v: | $(CHECK_TOOLS)
+	$(GENERATE) gateware.generate --board $* --output $(@D)
 
-$(SYNTH)/%/core.il: $(SYNTH)/%/eccp_card.v gateware/synthesis/passes.py
+$(SYNTH)/%/core.il: $(SYNTH)/%/eccp_card.v
 	$(SYNTH_PASS) core $* $(@D)
 
-$(SYNTH)/%/card.il: $(SYNTH)/%/eccp_card.v gateware/synthesis/passes.py
+$(SYNTH)/%/card.il: $(SYNTH)/%/eccp_card.v
 	$(SYNTH_PASS) card $* $(@D)
 
 $(SYNTH)/acorn/timing.txt: $(SYNTH)/acorn/core.il $(SYNTH)/acorn/card.il \
@@ -34,9 +34,8 @@ $(ROUTE_TOOLS): requirements-route.txt $(CHECK_TOOLS)
 	$(PYTHON) -m pip install --quiet --requirement $<
 	@touch $@
 
-$(SYNTH)/ecp5/routed.json: gateware/synthesis/ecp5.py $(wildcard gateware/processor/*.py) \
-		| $(ROUTE_TOOLS)
-	YOWASP_CACHE_DIR=$(abspath $(BUILD))/cache/yowasp $(PYTHON) -m gateware.synthesis.ecp5 route $(@D)
+$(SYNTH)/ecp5/routed.json: | $(ROUTE_TOOLS)
+	YOWASP_CACHE_DIR=$(abspath $(BUILD))/cache/yowasp $(GENERATE) gateware.synthesis.ecp5 route $(@D)
 
 synth-ecp5: $(SYNTH)/ecp5/routed.json
 	@$(PYTHON) -m gateware.synthesis.ecp5 report $(<D) $(BUILD)/synth-ecp5.json

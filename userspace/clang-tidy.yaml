@@ -1,4 +1,4 @@
-# For libeccp, the eccp command and their tests. Left out:
+# For libeccp, the eccp command, the OpenSSL modules and their tests. Left out:
 # - easily-swappable-parameters: C has no named arguments.
 # - DeprecatedOrUnsafeBufferHandling: it asks for Annex K, which glibc does not have.
 # - err33-c: standard output is checked once, at exit.
@@ -11,5 +11,5 @@ Checks: >
   -cert-err33-c
 CheckOptions:
   - { key: readability-function-cognitive-complexity.IgnoreMacros, value: true }
-HeaderFilterRegex: '(userspace|tests|build/include)/'
+HeaderFilterRegex: '(openssl_engine|userspace|tests|build/include)/'
 WarningsAsErrors: '*'

@@ -9,6 +9,7 @@ from litex.gen.fhdl import verilog
 from migen import ClockDomain, Module, Signal
 
 from gateware.processor.core import MODULE_NAME, Core
+from gateware.verilog import reproducible
 
 
 def write_module(module: Module, name: str, ports: dict[str, Signal], directory: Path) -> Any:
@@ -19,6 +20,7 @@ def write_module(module: Module, name: str, ports: dict[str, Signal], directory:
     outer, LiteXContext.top = LiteXContext.top, None  # or the SoC's hierarchy is printed here too
     output = verilog.convert(module, {clock.clk, clock.rst, *ports.values()}, name)
     LiteXContext.top = outer
+    output.set_main_source(reproducible(output.main_source))
     directory.mkdir(parents=True, exist_ok=True)
     with chdir(directory):
         output.write(f"{name}.v")
