@@ -104,7 +104,7 @@ def main() -> None:
 
     earlier: Manifest = json.loads(manifest.read_text()) if manifest.exists() else {}
     if is_stamp:
-        for name in (target, *earlier):
+        for name in (str(target), *earlier):
             Path(name).unlink(missing_ok=True)
         started.touch()  # becomes the stamp, so that an edit during the run counts as newer
 
