@@ -24,6 +24,9 @@ def pytest_generate_tests(metafunc):
 @pytest.fixture(scope="session")
 def booted(kernel):
     with Guest(kernel) as guest:
+        # What the driver needs is loaded as on any machine, with the kernel's own self-tests.
+        guest.run("modprobe --all $(modinfo --field depends eccp | tr , ' ')")
+        guest.boot_log += guest.take_log()
         yield guest
 
 

@@ -128,7 +128,7 @@ class Guest(Machine):
             self._qmp_lines = self._qmp.makefile()
             self.monitor("qmp_capabilities")
             self._receive()
-            self.take_log()
+            self.boot_log = self.take_log()
             on_failure.pop_all()
         return self
 

@@ -16,6 +16,12 @@ ROUNDS = 20
 SECOND = 1  # a slot, and the number of the card in it
 
 
+def test_the_guest_boots_without_a_warning(booted):
+    """Before its first process, the kernel warns of QEMU's hardware and of slub_debug."""
+    start = [text for _, text in booted.boot_log].index("Run /init as init process")
+    assert warnings_in(booted.boot_log[start:]) == []
+
+
 def works(guest, card):
     (done,) = guest.call(scenarios.exchange, [keygen(0, 99)], card)
     return done.body.startswith(public_key(99))
