@@ -17,6 +17,7 @@ struct eccp_channel {
 /* One call of eccp_channel_write(). */
 struct eccp_write {
 	struct iov_iter *from;
+	bool privileged;
 	struct list_head batch; /* the requests for the card */
 	unsigned int count;
 	struct eccp_query_cache cache;
@@ -24,7 +25,7 @@ struct eccp_write {
 
 static void eccp_request_free(struct eccp_request *request)
 {
-	memzero_explicit(&request->record, sizeof(request->record));
+	eccp_request_wipe(request);
 	eccp_os_free_request(request);
 }
 
@@ -113,6 +114,7 @@ static int eccp_channel_reserve(struct eccp_channel *channel, struct eccp_reques
 	*request = eccp_os_alloc_request();
 	if (!*request)
 		return -ENOMEM;
+	eccp_request_init(*request, eccp_channel_done, channel);
 	spin_lock_bh(&channel->lock);
 	has_room = channel->held < ECCP_CHANNEL_DEPTH;
 	channel->held += has_room;
@@ -136,19 +138,20 @@ static void eccp_channel_release(struct eccp_channel *channel, struct eccp_reque
 /* Returns the record's length. Only the copy is checked, which its owner cannot change. */
 static ssize_t eccp_copy_request(struct eccp_request *request, struct iov_iter *from)
 {
-	union eccp_record *record = &request->record;
 	size_t available = iov_iter_count(from);
 	size_t length;
 
 	if (available < ECCP_RECORD_ALIGN)
 		return -EINVAL;
-	if (!copy_from_iter_full(record->bytes, ECCP_HEADER_BYTES, from))
+	if (!copy_from_iter_full(&request->fixed, ECCP_HEADER_BYTES, from))
 		return -EFAULT;
-	length = eccp_request_length(record, available);
+	length = eccp_request_length(&request->fixed, available);
 	if (!length)
 		return -EINVAL;
-	if (!copy_from_iter_full(record->bytes + ECCP_HEADER_BYTES, length - ECCP_HEADER_BYTES,
-				 from))
+	if (eccp_request_make_room(request))
+		return -ENOMEM;
+	if (!copy_from_iter_full((u8 *)request->record + ECCP_HEADER_BYTES,
+				 length - ECCP_HEADER_BYTES, from))
 		return -EFAULT;
 	return (ssize_t)length;
 }
@@ -163,14 +166,13 @@ static ssize_t eccp_channel_accept(struct eccp_channel *channel, struct eccp_wri
 	err = eccp_channel_reserve(channel, &request);
 	if (err)
 		return err;
+	request->privileged = write->privileged;
 	length = eccp_copy_request(request, write->from);
 	if (length < 0) {
 		eccp_channel_release(channel, request);
-	} else if (eccp_answer_query(channel->dev, request, &write->cache)) {
+	} else if (eccp_answer_locally(channel->dev, request, &write->cache)) {
 		eccp_channel_deliver(channel, request);
 	} else {
-		request->context = channel;
-		request->done = eccp_channel_done;
 		list_add_tail(&request->node, &write->batch);
 		write->count++;
 	}
@@ -189,9 +191,9 @@ static void eccp_channel_submit(struct eccp_channel *channel, struct eccp_write 
 		eccp_requests_abort(&write->batch);
 }
 
-ssize_t eccp_channel_write(struct eccp_channel *channel, struct iov_iter *from)
+ssize_t eccp_channel_write(struct eccp_channel *channel, struct iov_iter *from, bool privileged)
 {
-	struct eccp_write write = { .from = from };
+	struct eccp_write write = { .from = from, .privileged = privileged };
 	ssize_t length = 0, written = 0;
 
 	INIT_LIST_HEAD(&write.batch);
@@ -215,7 +217,7 @@ int eccp_channel_reject(struct eccp_channel *channel, const void *bytes, size_t 
 	if (err)
 		return err;
 	if (size)
-		memcpy(&request->record, bytes, size < ECCP_HEADER_BYTES ? size : ECCP_HEADER_BYTES);
+		memcpy(&request->fixed, bytes, size < ECCP_HEADER_BYTES ? size : ECCP_HEADER_BYTES);
 	eccp_request_refuse(request, ECCP_RECORD_STATUS_BAD_RECORD);
 	eccp_channel_deliver(channel, request);
 	return 0;
@@ -231,7 +233,7 @@ static int eccp_channel_take(struct eccp_channel *channel, size_t room,
 	*request = list_first_entry_or_null(&channel->unread, struct eccp_request, node);
 	if (!*request)
 		err = -EAGAIN;
-	else if (eccp_record_length(&(*request)->record) > room)
+	else if (eccp_record_length((*request)->record) > room)
 		err = -EINVAL;
 	else
 		list_del(&(*request)->node);
@@ -248,8 +250,8 @@ static ssize_t eccp_channel_read_one(struct eccp_channel *channel, struct iov_it
 	err = eccp_channel_take(channel, iov_iter_count(to), &request);
 	if (err)
 		return err;
-	length = eccp_record_length(&request->record);
-	if (copy_to_iter(request->record.bytes, length, to) != length) {
+	length = eccp_record_length(request->record);
+	if (copy_to_iter(request->record, length, to) != length) {
 		eccp_channel_deliver(channel, request);
 		return -EFAULT;
 	}

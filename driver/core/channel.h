@@ -27,8 +27,9 @@ unsigned int eccp_channel_poll(struct eccp_channel *channel);
 /*
  * Takes whole requests up to the first that it cannot, and returns their bytes. If that is the
  * very first, returns why: -EAGAIN if the channel is full, -EINVAL, -EFAULT or -ENOMEM.
+ * Unless the writer is @privileged, an administrative operation completes as FORBIDDEN.
  */
-ssize_t eccp_channel_write(struct eccp_channel *channel, struct iov_iter *from);
+ssize_t eccp_channel_write(struct eccp_channel *channel, struct iov_iter *from, bool privileged);
 /* Answers bytes that are no request with one BAD_RECORD. Returns 0, -EAGAIN or -ENOMEM. */
 int eccp_channel_reject(struct eccp_channel *channel, const void *bytes, size_t size);
 
@@ -42,7 +43,7 @@ ssize_t eccp_channel_read(struct eccp_channel *channel, struct iov_iter *to);
 
 /* Reports an event, from the interrupt handler too. It must not sleep or call the channel. */
 void eccp_os_wake(void *owner, enum eccp_channel_event event);
-/* Zeroed, and charged to the caller. NULL if memory is short. */
+/* Charged to the caller. NULL if memory is short. */
 struct eccp_request *eccp_os_alloc_request(void);
 void eccp_os_free_request(struct eccp_request *request);
 

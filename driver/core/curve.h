@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The curves, and the records that the driver builds for its own requests. */
+/* The contract's curves. */
 #ifndef ECCP_CURVE_H
 #define ECCP_CURVE_H
 
@@ -26,13 +26,5 @@ static inline bool eccp_has_curve(const struct eccp_description_record *card,
 {
 	return le64_to_cpu(card->curves) & BIT_ULL(curve->id);
 }
-
-/* Starts a request whose operands are all zero. */
-void eccp_record_init(union eccp_record *record, const struct eccp_curve *curve,
-		      enum eccp_record_op op);
-/* The last curve->bytes bytes of an operand or a result. The ones before them are zero. */
-u8 *eccp_operand(union eccp_record *record, const struct eccp_curve *curve, unsigned int index);
-/* Draws a new blinding value, if the request has one. */
-void eccp_record_blind(union eccp_record *record, const struct eccp_curve *curve);
 
 #endif

@@ -31,6 +31,7 @@ int eccp_device_read_counters(struct eccp_device *dev, struct eccp_counters_reco
 		err = eccp_card_read_counters(dev->bus, counters);
 	mutex_unlock(&dev->info_lock);
 	counters->pending = cpu_to_le32(eccp_device_pending(dev));
+	counters->checksum_errors = cpu_to_le64(eccp_device_checksum_errors(dev));
 	counters->resets = cpu_to_le32(READ_ONCE(dev->resets));
 	return err;
 }
@@ -42,6 +43,16 @@ u32 eccp_device_pending(const struct eccp_device *dev)
 	for (i = 0; i < dev->queue_count; i++)
 		pending += eccp_queue_pending(&dev->queues[i]);
 	return pending;
+}
+
+u64 eccp_device_checksum_errors(const struct eccp_device *dev)
+{
+	u64 errors = 0;
+	u32 i;
+
+	for (i = 0; i < dev->queue_count; i++)
+		errors += READ_ONCE(dev->queues[i].checksum_errors);
+	return errors;
 }
 
 bool eccp_device_is_idle(const struct eccp_device *dev)

@@ -57,6 +57,8 @@ int eccp_device_read_counters(struct eccp_device *dev, struct eccp_counters_reco
 
 /* How many requests wait or are in flight. */
 u32 eccp_device_pending(const struct eccp_device *dev);
+/* How often a request has come back from the card as CORRUPTED, or with a wrong checksum. */
+u64 eccp_device_checksum_errors(const struct eccp_device *dev);
 /* Whether no request is in flight. */
 bool eccp_device_is_idle(const struct eccp_device *dev);
 /* Whether channels' requests reach the card, now or after a pause. Otherwise they are aborted. */

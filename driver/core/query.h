@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The requests that the driver answers itself. */
+/* The requests that the driver answers itself: queries, and those that it must not pass on. */
 #ifndef ECCP_QUERY_H
 #define ECCP_QUERY_H
 
@@ -11,9 +11,9 @@ struct eccp_query_cache {
 	struct eccp_counters_record counters;
 };
 
-/* Turns a query into its completion. Returns false, and does nothing, for any other request. */
-bool eccp_answer_query(struct eccp_device *dev, struct eccp_request *request,
-		       struct eccp_query_cache *cache);
+/* Turns such a request into its completion. Returns false if it is for the card. */
+bool eccp_answer_locally(struct eccp_device *dev, struct eccp_request *request,
+			 struct eccp_query_cache *cache);
 
 /* Whether the @size bytes are exactly one well-formed ATTACH, which a socket must act on. */
 bool eccp_is_attach(const void *bytes, size_t size);

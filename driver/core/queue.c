@@ -2,24 +2,35 @@
 
 #include "core/queue.h"
 
+/* How often a corrupted request is sent again. */
+#define ECCP_RESENDS 3
+
 static void eccp_queue_add_pending(struct eccp_queue *queue, int count)
 {
 	WRITE_ONCE(queue->pending, queue->pending + count);
 }
 
-/* Moves a request from its list to the ring, which then has the only copy of its secrets. */
+/* This needs no lock. */
+static void eccp_queue_prepare(struct eccp_queue *queue, struct eccp_request *request, u8 resends)
+{
+	request->queue = queue;
+	request->resends_left = resends;
+	if (!eccp_can_seal(&request->record->header))
+		return;
+	eccp_seal_request(&request->record->header, atomic_inc_return(&queue->sequence));
+	request->sealed = true;
+}
+
+/* Moves a request from its list to the ring. */
 static int eccp_queue_place(struct eccp_queue *queue, struct eccp_request *request)
 {
-	size_t length = eccp_record_length(&request->record);
-	int err;
+	int err = eccp_ring_submit(&queue->ring, request->record,
+				   eccp_record_length(request->record), request,
+				   request->privileged);
 
-	err = eccp_ring_submit(&queue->ring, &request->record, length, request, false);
-	if (err)
-		return err;
-	memzero_explicit(&request->record, length);
-	request->queue = queue;
-	list_del(&request->node);
-	return 0;
+	if (!err)
+		list_del(&request->node);
+	return err;
 }
 
 static int eccp_queue_place_first(struct eccp_queue *queue, struct list_head *requests)
@@ -27,31 +38,56 @@ static int eccp_queue_place_first(struct eccp_queue *queue, struct list_head *re
 	return eccp_queue_place(queue, list_first_entry(requests, struct eccp_request, node));
 }
 
-/* Takes one request from each client in turn, until the ring is full. */
-static void eccp_queue_feed(struct eccp_queue *queue)
+/* Takes the resends, and then one request from each client in turn, until the ring is full. */
+static void eccp_queue_fill_ring(struct eccp_queue *queue)
 {
 	struct eccp_client *client;
 
-	if (queue->state != ECCP_QUEUE_OPEN || queue->broken)
-		return;
+	while (!list_empty(&queue->resends))
+		if (eccp_queue_place_first(queue, &queue->resends))
+			return;
 	while ((client = list_first_entry_or_null(&queue->turns, struct eccp_client, turn))) {
 		if (eccp_queue_place_first(queue, &client->backlog))
-			break;
+			return;
 		queue->served++;
 		if (list_empty(&client->backlog))
 			list_del_init(&client->turn);
 		else
 			list_move_tail(&client->turn, &queue->turns);
 	}
+}
+
+static void eccp_queue_feed(struct eccp_queue *queue)
+{
+	if (queue->state != ECCP_QUEUE_OPEN || queue->broken)
+		return;
+	eccp_queue_fill_ring(queue);
 	eccp_ring_kick(&queue->ring);
 }
 
+/*
+ * A resend is safe for a signature too. It has the very same bytes, under the same checksum, so
+ * its nonce signs no other digest, and the ring has withheld whatever came back before.
+ */
 static void eccp_queue_complete(void *owner, const struct eccp_header *completion)
 {
+	bool corrupted = le16_to_cpu(completion->status) == ECCP_RECORD_STATUS_CORRUPTED;
 	struct eccp_request *request = owner;
 	struct eccp_queue *queue = request->queue;
+	bool ours_to_resend = corrupted && request->sealed;
 
-	memcpy(request->record.bytes, completion, le16_to_cpu(completion->length));
+	if (corrupted)
+		WRITE_ONCE(queue->checksum_errors, queue->checksum_errors + 1);
+	if (ours_to_resend && request->resends_left && queue->state != ECCP_QUEUE_CLOSED) {
+		request->resends_left--;
+		list_add_tail(&request->node, &queue->resends);
+		return;
+	}
+	/* A sender that uses no checksums need not know their status. */
+	if (ours_to_resend)
+		eccp_request_refuse(request, ECCP_RECORD_STATUS_FAULT);
+	else
+		eccp_request_complete(request, completion);
 	list_add_tail(&request->node, &queue->finished);
 	eccp_queue_add_pending(queue, -1);
 }
@@ -66,20 +102,19 @@ static void eccp_queue_unlock_and_end(struct eccp_queue *queue) __releases(&queu
 	eccp_requests_end(&finished);
 }
 
-static int eccp_requests_count(struct list_head *requests)
+static void eccp_queue_withdraw(struct eccp_queue *queue, struct list_head *requests,
+				struct list_head *withdrawn)
 {
 	struct eccp_request *request;
-	int count = 0;
 
 	list_for_each_entry(request, requests, node)
-		count++;
-	return count;
+		eccp_queue_add_pending(queue, -1);
+	list_splice_tail_init(requests, withdrawn);
 }
 
 static void eccp_client_withdraw(struct eccp_client *client, struct list_head *withdrawn)
 {
-	eccp_queue_add_pending(client->queue, -eccp_requests_count(&client->backlog));
-	list_splice_tail_init(&client->backlog, withdrawn);
+	eccp_queue_withdraw(client->queue, &client->backlog, withdrawn);
 	list_del_init(&client->turn);
 }
 
@@ -93,8 +128,13 @@ void eccp_client_init(struct eccp_client *client, struct eccp_queue *queue)
 int eccp_client_submit(struct eccp_client *client, struct list_head *requests)
 {
 	struct eccp_queue *queue = client->queue;
-	int count = eccp_requests_count(requests);
-	int err = 0;
+	struct eccp_request *request;
+	int count = 0, err = 0;
+
+	list_for_each_entry(request, requests, node) {
+		eccp_queue_prepare(queue, request, ECCP_RESENDS);
+		count++;
+	}
 
 	spin_lock_bh(&queue->lock);
 	if (queue->state == ECCP_QUEUE_CLOSED) {
@@ -125,6 +165,7 @@ void eccp_queue_init(struct eccp_queue *queue)
 {
 	spin_lock_init(&queue->lock);
 	queue->state = ECCP_QUEUE_CLOSED;
+	INIT_LIST_HEAD(&queue->resends);
 	INIT_LIST_HEAD(&queue->turns);
 	INIT_LIST_HEAD(&queue->finished);
 }
@@ -133,6 +174,7 @@ static void eccp_queue_withdraw_all(struct eccp_queue *queue, struct list_head *
 {
 	struct eccp_client *client;
 
+	eccp_queue_withdraw(queue, &queue->resends, withdrawn);
 	while ((client = list_first_entry_or_null(&queue->turns, struct eccp_client, turn)))
 		eccp_client_withdraw(client, withdrawn);
 }
@@ -153,6 +195,7 @@ void eccp_queue_set_state(struct eccp_queue *queue, enum eccp_queue_state state)
 void eccp_queue_inject(struct eccp_queue *queue, struct eccp_request *request)
 {
 	INIT_LIST_HEAD(&request->node);
+	eccp_queue_prepare(queue, request, 0);
 	spin_lock_bh(&queue->lock);
 	eccp_queue_add_pending(queue, 1);
 	WARN_ON_ONCE(eccp_queue_place(queue, request));

@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Shares one of the card's queue pairs among any number of clients, who take turns. */
+/*
+ * Shares one of the card's queue pairs among any number of clients, who take turns.
+ *
+ * A request with no checksum gets one here, and is sent again if it or its completion is
+ * corrupted. One that has a checksum passes untouched, and its sender sees CORRUPTED.
+ */
 #ifndef ECCP_QUEUE_H
 #define ECCP_QUEUE_H
 
@@ -18,6 +23,9 @@ struct eccp_queue {
 	int broken; /* what reaping failed with; the ring then waits for a reset */
 	u32 pending; /* requests that wait or are in flight */
 	u64 served; /* clients' requests that have entered the ring */
+	unsigned long checksum_errors;
+	atomic_t sequence;
+	struct list_head resends; /* these go before any backlog */
 	struct list_head turns; /* the clients that have a backlog */
 	struct list_head finished; /* empty whenever the lock is free */
 	struct eccp_ring ring;
@@ -55,7 +63,7 @@ void eccp_client_cancel(struct eccp_client *client);
 void eccp_queue_init(struct eccp_queue *queue);
 /* Closing a queue aborts the requests that wait. */
 void eccp_queue_set_state(struct eccp_queue *queue, enum eccp_queue_state state);
-/* Sends a request past the clients, whatever the queue's state. The ring must have room. */
+/* Sends a request once, past the clients and in any state. The ring must have room. */
 void eccp_queue_inject(struct eccp_queue *queue, struct eccp_request *request);
 /* Ends what the card has finished, and refills the ring. Returns queue->broken. */
 int eccp_queue_reap(struct eccp_queue *queue);

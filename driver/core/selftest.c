@@ -113,14 +113,15 @@ static const struct eccp_check *eccp_check_of(unsigned int index)
 	return &eccp_checks[index % ARRAY_SIZE(eccp_checks)];
 }
 
-static void eccp_fill(union eccp_record *record, const struct eccp_vector *vector,
-		      const enum eccp_number *numbers, size_t count)
+/* @place is eccp_operand() or eccp_result(). */
+static void eccp_fill(union eccp_record *record, u8 *(*place)(union eccp_record *, unsigned int),
+		      const struct eccp_vector *vector, const enum eccp_number *numbers,
+		      size_t count)
 {
 	size_t i;
 
 	for (i = 0; i < count && numbers[i] != NONE; i++)
-		memcpy(eccp_operand(record, vector->curve, i), vector->numbers[numbers[i]],
-		       vector->curve->bytes);
+		memcpy(place(record, i), vector->numbers[numbers[i]], vector->curve->bytes);
 }
 
 static void eccp_selftest_done(struct eccp_request *request)
@@ -140,10 +141,11 @@ void eccp_selftest_submit(struct eccp_selftest *test, struct eccp_queue *queues,
 		const struct eccp_check *check = eccp_check_of(i);
 		struct eccp_request *request = &test->requests[i];
 
-		*request = (struct eccp_request){ .done = eccp_selftest_done, .context = test };
-		eccp_record_init(&request->record, vector->curve, check->op);
-		eccp_fill(&request->record, vector, check->operands, ARRAY_SIZE(check->operands));
-		eccp_record_blind(&request->record, vector->curve);
+		eccp_request_init(request, eccp_selftest_done, test);
+		eccp_record_init(request->record, check->op, vector->curve->id);
+		eccp_fill(request->record, eccp_operand, vector, check->operands,
+			  ARRAY_SIZE(check->operands));
+		eccp_record_blind(request->record);
 		eccp_queue_inject(&queues[i % queue_count], request);
 	}
 }
@@ -157,15 +159,12 @@ bool eccp_selftest_is_over(const struct eccp_selftest *test)
 static bool eccp_is_known_answer(unsigned int index, const union eccp_record *completion)
 {
 	const struct eccp_check *check = eccp_check_of(index);
-	union {
-		struct eccp_header header;
-		u8 bytes[ECCP_MAX_FIXED_BYTES];
-	} expected;
+	union eccp_record expected;
 
 	memset(&expected, 0, sizeof(expected));
 	expected.header = completion->header;
 	expected.header.status = cpu_to_le16(check->status);
-	eccp_fill((union eccp_record *)&expected, eccp_vector_of(index), check->results,
+	eccp_fill(&expected, eccp_result, eccp_vector_of(index), check->results,
 		  ARRAY_SIZE(check->results));
 	return !memcmp(completion->bytes, expected.bytes, sizeof(expected));
 }
@@ -175,7 +174,7 @@ int eccp_selftest_judge(const struct eccp_selftest *test, struct eccp_bus *bus)
 	unsigned int i;
 
 	for (i = 0; i < ECCP_SELFTEST_REQUESTS; i++) {
-		const union eccp_record *completion = &test->requests[i].record;
+		const union eccp_record *completion = test->requests[i].record;
 		u16 status = eccp_record_status(completion);
 
 		if (status == ECCP_RECORD_STATUS_FAULT) {

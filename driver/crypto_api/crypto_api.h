@@ -29,7 +29,7 @@ struct eccp_job;
 struct eccp_job_ops {
 	/* Does the job with the kernel's own code. May sleep. */
 	int (*in_software)(struct eccp_job *job);
-	/* Optional: passes the results in job->request.record to the caller. */
+	/* Optional: passes the results in job->request.fixed to the caller. */
 	int (*collect)(struct eccp_job *job);
 	/* Reports the outcome, or -EINPROGRESS on leaving the backlog. Softirqs are off. */
 	void (*notify)(struct eccp_job *job, int err);
@@ -59,7 +59,7 @@ void eccp_job_remove_card(struct eccp_adapter *adapter);
 
 static inline u8 *eccp_job_operand(struct eccp_job *job, unsigned int index)
 {
-	return eccp_operand(&job->prepared, job->curve, index);
+	return eccp_operand(&job->prepared, index);
 }
 
 /* What allocating the kernel's own code failed with, as a caller should see it. */

@@ -123,7 +123,7 @@ static int eccp_ecdh_collect(struct eccp_job *job)
 	size_t i;
 
 	for (i = 0; i < count && i * bytes < req->dst_len; i++) {
-		const u8 *result = eccp_operand(&job->request.record, job->curve, i);
+		const u8 *result = eccp_result(&job->request.fixed, i);
 		size_t size = min(bytes, req->dst_len - i * bytes);
 
 		if (sg_pcopy_from_buffer(req->dst, sg_nents(req->dst), result, size,

@@ -16,7 +16,7 @@ static void eccp_job_dispatch(struct eccp_job *job);
 static void eccp_job_wipe(struct eccp_job *job)
 {
 	memzero_explicit(&job->prepared, sizeof(job->prepared));
-	memzero_explicit(&job->request.record, sizeof(job->request.record));
+	memzero_explicit(&job->request.fixed, sizeof(job->request.fixed));
 }
 
 /* Hands a finished job's place to the first in the backlog. */
@@ -63,7 +63,7 @@ static void eccp_job_done(struct eccp_request *request)
 {
 	struct eccp_job *job = request->context;
 
-	switch (eccp_record_status(&request->record)) {
+	switch (eccp_record_status(request->record)) {
 	case ECCP_RECORD_STATUS_OK:
 		eccp_job_finish(job, job->ops->collect ? job->ops->collect(job) : 0);
 		break;
@@ -105,8 +105,9 @@ static bool eccp_job_offer(struct eccp_job *job, enum eccp_queue_state state)
 static void eccp_job_dispatch(struct eccp_job *job)
 {
 	if (job->attempts++ < ECCP_JOB_ATTEMPTS) {
-		job->request.record = job->prepared;
-		eccp_record_blind(&job->request.record, job->curve);
+		eccp_request_init(&job->request, eccp_job_done, job);
+		job->request.fixed = job->prepared;
+		eccp_record_blind(&job->request.fixed);
 		if (eccp_job_offer(job, ECCP_QUEUE_OPEN) || eccp_job_offer(job, ECCP_QUEUE_PAUSED))
 			return;
 	}
@@ -123,9 +124,7 @@ void eccp_job_init(struct eccp_job *job, const struct eccp_job_ops *ops, void *c
 	job->curve = curve;
 	job->admitted = NULL;
 	job->attempts = 0;
-	job->request.done = eccp_job_done;
-	job->request.context = job;
-	eccp_record_init(&job->prepared, curve, op);
+	eccp_record_init(&job->prepared, op, curve->id);
 }
 
 /*

@@ -2,11 +2,13 @@
 /* /dev/eccpN. Every open file is a channel, as uapi/eccp_channel.h describes. */
 
 #include <linux/anon_inodes.h>
+#include <linux/capability.h>
 #include <linux/fs.h>
 #include <linux/module.h>
 #include <linux/poll.h>
 #include <linux/slab.h>
 #include <linux/uio.h>
+#include <linux/user_namespace.h>
 
 #include "core/channel.h"
 #include "kernel/adapter.h"
@@ -16,6 +18,7 @@ struct eccp_file {
 	struct list_head node;
 	struct eccp_channel *channel;
 	wait_queue_head_t wait;
+	bool privileged; /* an administrator made it, and every file that it comes from */
 };
 
 static const struct file_operations eccp_fops;
@@ -23,7 +26,7 @@ static struct kmem_cache *eccp_request_cache;
 
 struct eccp_request *eccp_os_alloc_request(void)
 {
-	return kmem_cache_zalloc(eccp_request_cache, GFP_KERNEL);
+	return kmem_cache_alloc(eccp_request_cache, GFP_KERNEL);
 }
 
 void eccp_os_free_request(struct eccp_request *request)
@@ -34,6 +37,21 @@ void eccp_os_free_request(struct eccp_request *request)
 static bool eccp_has_card(const struct eccp_file *efile)
 {
 	return eccp_device_in_service(&efile->adapter->dev);
+}
+
+/* This is asked of ordinary work too, so a refusal is not audited. */
+static bool eccp_caller_is_administrator(void)
+{
+	return ns_capable_noaudit(&init_user_ns, CAP_SYS_ADMIN);
+}
+
+/*
+ * The file alone is not enough, since a server's workers inherit what root has opened. Nor is the
+ * caller, since a user can have a set-uid program write to a file of the user's.
+ */
+static bool eccp_is_privileged(const struct eccp_file *efile)
+{
+	return efile->privileged && eccp_caller_is_administrator();
 }
 
 void eccp_os_wake(void *owner, enum eccp_channel_event event)
@@ -59,7 +77,7 @@ void eccp_chardev_wake_all(struct eccp_adapter *adapter)
 	mutex_unlock(&adapter->files_lock);
 }
 
-static struct eccp_file *eccp_file_create(struct eccp_adapter *adapter)
+static struct eccp_file *eccp_file_create(struct eccp_adapter *adapter, bool privileged)
 {
 	struct eccp_file *efile;
 
@@ -72,6 +90,7 @@ static struct eccp_file *eccp_file_create(struct eccp_adapter *adapter)
 		return NULL;
 	}
 	init_waitqueue_head(&efile->wait);
+	efile->privileged = privileged;
 	kref_get(&adapter->kref);
 	efile->adapter = adapter;
 
@@ -111,7 +130,9 @@ static bool eccp_may_block(const struct kiocb *iocb)
 
 static ssize_t eccp_try_write(struct eccp_file *efile, struct iov_iter *from)
 {
-	return eccp_has_card(efile) ? eccp_channel_write(efile->channel, from) : -ENODEV;
+	if (!eccp_has_card(efile))
+		return -ENODEV;
+	return eccp_channel_write(efile->channel, from, eccp_is_privileged(efile));
 }
 
 static ssize_t eccp_write_iter(struct kiocb *iocb, struct iov_iter *from)
@@ -169,7 +190,7 @@ static long eccp_ioctl(struct file *file, unsigned int command, unsigned long ar
 		return -EBADF;
 	if (!eccp_has_card(parent))
 		return -ENODEV;
-	efile = eccp_file_create(parent->adapter);
+	efile = eccp_file_create(parent->adapter, eccp_is_privileged(parent));
 	if (!efile)
 		return -ENOMEM;
 	fd = anon_inode_getfd("[eccp]", &eccp_fops, efile, O_RDWR | O_CLOEXEC);
@@ -183,7 +204,8 @@ static int eccp_open(struct inode *inode, struct file *file)
 {
 	struct miscdevice *misc = file->private_data;
 
-	file->private_data = eccp_file_create(container_of(misc, struct eccp_adapter, misc));
+	file->private_data = eccp_file_create(container_of(misc, struct eccp_adapter, misc),
+					      eccp_caller_is_administrator());
 	return file->private_data ? stream_open(inode, file) : -ENOMEM;
 }
 
@@ -226,7 +248,7 @@ int __init eccp_chardev_init(void)
 {
 	eccp_request_cache = kmem_cache_create_usercopy("eccp_request", sizeof(struct eccp_request),
 							0, SLAB_ACCOUNT,
-							offsetof(struct eccp_request, record),
+							offsetof(struct eccp_request, fixed),
 							sizeof(union eccp_record), NULL);
 	return eccp_request_cache ? 0 : -ENOMEM;
 }

@@ -20,6 +20,7 @@ struct eccp_attribute {
 #define ECCP_PROPERTY(file, member) \
 	ECCP_ATTRIBUTE(file, property_show, eccp_description_record, member)
 #define ECCP_COUNTER(file, member) ECCP_ATTRIBUTE(file, counter_show, eccp_counters_record, member)
+#define ECCP_COMPLETED(symbol, file, ...) ECCP_COUNTER(file, completed[ECCP_RECORD_OP_##symbol]),
 
 static struct eccp_adapter *eccp_adapter_of(struct device *dev)
 {
@@ -96,6 +97,12 @@ static ssize_t resets_show(struct device *dev, struct device_attribute *attr, ch
 }
 static DEVICE_ATTR_RO(resets);
 
+static ssize_t checksum_errors_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%llu\n", eccp_device_checksum_errors(eccp_device_of(dev)));
+}
+static DEVICE_ATTR_RO(checksum_errors);
+
 static ssize_t reset_store(struct device *dev, struct device_attribute *attr, const char *buf,
 			   size_t count)
 {
@@ -109,6 +116,7 @@ static struct attribute *eccp_card_attrs[] = {
 	&dev_attr_state.attr,
 	&dev_attr_reset.attr,
 	&dev_attr_resets.attr,
+	&dev_attr_checksum_errors.attr,
 	&dev_attr_pending.attr,
 	&dev_attr_curves.attr,
 	ECCP_PROPERTY(contract_version, contract_version),
@@ -120,12 +128,10 @@ static struct attribute *eccp_card_attrs[] = {
 };
 
 static struct attribute *eccp_counter_attrs[] = {
-	ECCP_COUNTER(sign, completed[ECCP_RECORD_OP_SIGN]),
-	ECCP_COUNTER(verify, completed[ECCP_RECORD_OP_VERIFY]),
-	ECCP_COUNTER(keygen, completed[ECCP_RECORD_OP_KEYGEN]),
-	ECCP_COUNTER(ecdh, completed[ECCP_RECORD_OP_ECDH]),
+	ECCP_FOR_EACH_OPERATION(ECCP_COMPLETED)
 	ECCP_COUNTER(refused, refused),
 	ECCP_COUNTER(faults, faults),
+	ECCP_COUNTER(corrupted, corrupted),
 	ECCP_COUNTER(busy_cycles, busy_cycles),
 	ECCP_COUNTER(products, products),
 	ECCP_COUNTER(additions, additions),

@@ -75,7 +75,8 @@ struct eccp_counters_record {
 	__le32 pending; /* requests that it has accepted, and not yet finished */
 	__le32 resets; /* after a fault or on request */
 	__le64 corrupted; /* the card's completions whose status is CORRUPTED */
-	__u8 reserved[8];
+	/* The host's count of those, and of completions that reached it with a wrong checksum. */
+	__le64 checksum_errors;
 };
 
 #endif

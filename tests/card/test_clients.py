@@ -9,15 +9,18 @@ import sys
 
 from gateware.contract import RECORD_ALIGN, Op, Status
 from gateware.profiles import PROFILES
+from tests.card import privileges
 from tests.card.rig import (
     ATTACH,
     CHANNEL_DEPTH,
     MAX_BATCH_BYTES,
+    ROOT,
     keygen,
     nops,
     public_key,
     record,
 )
+from tests.openssl.processes import AS_ROOT
 from tests.support.card import BUILD, environment
 from tests.support.waiting import wait_until
 
@@ -117,6 +120,17 @@ def test_the_simulator_cannot_be_made_to_answer_itself(simulator, channel):
         end.close()
     simulator.wait_until_asleep()
     assert channel.ask(record(Op.NOP)).status == Status.OK
+
+
+def test_only_an_administrator_gets_administrative_operations(simulator):
+    simulator.path.parent.chmod(0o711)
+    simulator.path.chmod(0o666)
+    command = [*AS_ROOT, sys.executable, "-Bm", privileges.__name__, simulator.path]
+    assert json.loads(subprocess.check_output(command, cwd=ROOT)) == privileges.EXPECTED
+
+
+def test_the_simulators_own_user_is_an_administrator(channel):
+    assert privileges.attempt(channel) == privileges.ALLOWED
 
 
 def test_pending_counts_what_waits_and_what_is_on_the_card(simulator, channel):

@@ -61,6 +61,8 @@ def test_help():
         (["--host", "mars", "true"], "unknown host 'mars'", 2),
         (["--fault", "lost@", "true"], "bad fault 'lost@'", 2),
         (["--fault", "gremlin@1", "true"], "bad fault 'gremlin@1'", 2),
+        (["--fault", "lost:3@1", "true"], "bad fault 'lost:3@1'", 2),
+        (["--fault", "flipped:x@1", "true"], "bad fault 'flipped:x@1'", 2),
         (["--random-faults", "-1", "true"], "--random-faults needs a number", 2),
         (["--fault-interval", "0", "true"], "--fault-interval needs a number from 1", 2),
         (["--fault-file", "/nonexistent/faults", "true"], "cannot read /nonexistent/faults", 2),

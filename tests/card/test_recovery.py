@@ -123,15 +123,22 @@ def test_a_channel_outlasts_the_cards_removal(simulator, channel):
 
 
 def test_a_card_that_fails_its_test_stays_out_of_service(start_simulator):
+    simulator = start_simulator("--fault", "lost@5", "--fault", "wrong-result@5")
+    channel = simulator.connect()
+    assert channel.ask(record(Op.NOP)).status == ABORTED
+    assert work(channel) == {ABORTED: BATCH}
+    _, wrong, failed = simulator.complaints()
+    assert wrong.startswith("self-test: wrong answer for ")
+    assert failed == "out of service: -EBADMSG (the card gave a wrong answer)"
+
+
+def test_a_flipped_bit_in_the_test_only_repeats_it(start_simulator):
     # The first read after the lost one is the self-test's.
     simulator = start_simulator("--fault", "lost@5", "--fault", "flipped@6")
     channel = simulator.connect()
     assert channel.ask(record(Op.NOP)).status == ABORTED
-    assert work(channel) == {ABORTED: BATCH}
-    assert simulator.complaints()[1:] == [
-        "self-test: wrong answer for signing on P-256, with status 0",
-        "out of service: -EBADMSG (the card gave a wrong answer)",
-    ]
+    assert channel.ask(record(Op.NOP)).status == Status.OK
+    assert simulator.complaints()[1:] == ["self-test: a fault was detected in a request"]
 
 
 def test_a_card_that_keeps_breaking_down_is_tried_again(start_simulator):

@@ -12,6 +12,7 @@ from tests.card.rig import (
     DESCRIBE,
     MAX_BATCH_BYTES,
     Channel,
+    echo,
     keygen,
     public_key,
     record,
@@ -21,17 +22,20 @@ from tests.support.records import connect, header_field
 from tests.support.waiting import wait_until
 
 CHANNELS = 4
+LENGTHS = (0, 1, 63, 65, 128, 512, 576, MAX_REQUEST_BYTES, MAX_REQUEST_BYTES + RECORD_ALIGN, 65535)
 
 
 def draw_piece(draw):
-    op = draw.choice((Op.NOP, Op.NOP, DESCRIBE, ATTACH, draw.randrange(256)))
+    op = draw.choice((Op.NOP, Op.NOP, Op.ECHO, DESCRIBE, ATTACH, draw.randrange(256)))
     body = draw.randbytes(draw.choice((0, 0, 0, draw.randrange(600))))
     piece = bytearray(record(COUNTERS if draw.random() < 0.01 else op, draw.getrandbits(64), body))
+    if op == Op.ECHO and draw.random() < 0.1:
+        piece = bytearray(echo(draw.getrandbits(64), draw.randbytes(draw.randrange(2000))))
     match draw.randrange(16):
         case 0:
             piece[draw.randrange(len(piece))] = draw.randrange(256)
         case 1:
-            piece[4:6] = draw.choice((0, 1, 63, 65, 128, 512, 576, 65535)).to_bytes(2, "little")
+            piece[4:6] = draw.choice(LENGTHS).to_bytes(2, "little")
         case 2:
             del piece[draw.randrange(len(piece)) :]
         case 3:

@@ -13,7 +13,7 @@ from gateware.contract.curves import P192
 from tests.card.rig import CHANNEL_DEPTH, MAX_BATCH_BYTES, Completion, record
 
 NEW_CHANNEL = 0xEC40
-BATCH = 64  # records of any length that fit in one write
+BATCH = 64  # records of any fixed length that fit in one write
 CHEAP_KEY = b"the key of cheap work".rjust(32, b"\0")
 
 

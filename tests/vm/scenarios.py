@@ -2,6 +2,7 @@
 
 import ctypes
 import errno
+import grp
 import mmap
 import os
 import resource
@@ -14,12 +15,15 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-from gateware.contract import Op, Status
+from gateware.contract import MAX_REQUEST_BYTES, RECORD_ALIGN, Op, Status
+from tests.card import privileges
 from tests.card.rig import CHANNEL_DEPTH, MAX_BATCH_BYTES, nops, record
 from tests.support.libeccp import Library
 from tests.support.waiting import wait_until
 from tests.vm import inside
 from tests.vm.device import BATCH, Channel, cheap_work, error_of, flood, live_requests
+
+CLONE_NEWUSER = 0x10000000
 
 
 def exchange(requests, card=0):
@@ -42,8 +46,8 @@ def write_files(contents):
 def misuse():
     channel, (nop,) = Channel.open(), nops([1])
     errors = {
-        f"length {length}": error_of(channel.write, record(Op.NOP, length=length).ljust(1024))
-        for length in (0, 65, 576)
+        f"length {length}": error_of(channel.write, record(Op.NOP, length=length).ljust(16384))
+        for length in (0, 65, MAX_REQUEST_BYTES + RECORD_ALIGN)
     }
     errors["part of a header"] = error_of(channel.write, nop[:5])
     errors["part of a record"] = error_of(channel.write, record(Op.NOP, length=128))
@@ -144,6 +148,19 @@ def work_without_privileges(request):
     inside.OUTSIDER.become()
     own = inherited.new_channel()
     return own.exchange([request]), inherited.events(select.POLLIN), os.get_inheritable(own.fd)
+
+
+def administer_as_everyone():
+    os.setgroups([grp.getgrnam("eccp").gr_gid])
+    return privileges.attempt_as_everyone(Channel.open, Channel.new_channel)
+
+
+def administer_from_a_user_namespace():
+    """There this process has every capability."""
+    inherited = Channel.open()
+    assert ctypes.CDLL(None).unshare(CLONE_NEWUSER) == 0
+    channels = inherited, inherited.new_channel(), Channel.open()
+    return {privileges.attempt(channel) for channel in channels}
 
 
 def exchange_in_processes(requests, results):

@@ -3,8 +3,9 @@
 import json
 import subprocess
 
+from tests.card import privileges
 from tests.support.card import BUILD
-from tests.vm import inside
+from tests.vm import inside, scenarios
 from tests.vm.inside import MEMBER, OUTSIDER
 
 
@@ -26,6 +27,11 @@ def test_an_outsider_is_told_what_to_do(guest):
     assert done.returncode == 2
     assert "/dev/eccp0" in done.stderr
     assert "group eccp" in done.stderr
+
+
+def test_only_an_administrator_gets_administrative_operations(guest):
+    assert guest.call(scenarios.administer_as_everyone) == privileges.EXPECTED
+    assert guest.call(scenarios.administer_from_a_user_namespace) == {privileges.REFUSED}
 
 
 def test_a_node_describes_the_card_as_a_socket_does(guest, card):

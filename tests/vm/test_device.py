@@ -1,10 +1,11 @@
 """The interface of /dev/eccp0."""
 
+import random
 import select
 
 import pytest
 
-from gateware.contract import MAX_REQUEST_BYTES, RECORD_ALIGN, Op, Status
+from gateware.contract import HEADER_BYTES, MAX_REQUEST_BYTES, RECORD_ALIGN, Op, Status
 from gateware.contract.rings import QUEUE_DEPTH, RING_BYTES
 from tests.card.rig import (
     ATTACH,
@@ -12,6 +13,7 @@ from tests.card.rig import (
     COUNTERS,
     DESCRIBE,
     Completion,
+    echo,
     keygen,
     public_key,
     record,
@@ -62,7 +64,7 @@ def test_a_daemon_that_closes_everything_opens_the_device_again(guest, stranger)
 
 def test_a_malformed_record_gets_a_status(guest):
     expected = [
-        (record(Op.NOP, 0, reserved=b"x"), Status.BAD_RECORD),
+        (record(Op.NOP, 0, reserved=b"\0\0\0\0x"), Status.BAD_RECORD),
         (record(0x7F, 1), Status.UNSUPPORTED),
         (record(Op.KEYGEN, 2, bytes(64), curve=63), Status.UNSUPPORTED),
         (record(DESCRIBE, 3, version=9), Status.UNSUPPORTED),
@@ -80,7 +82,7 @@ def test_misuse_gets_an_error_and_loses_nothing(guest):
     assert errors == {
         "length 0": "EINVAL",
         "length 65": "EINVAL",
-        "length 576": "EINVAL",
+        f"length {MAX_REQUEST_BYTES + RECORD_ALIGN}": "EINVAL",
         "part of a header": "EINVAL",
         "part of a record": "EINVAL",
         "too much": "EMSGSIZE",
@@ -154,7 +156,7 @@ def test_many_processes_with_the_same_tag_get_their_own_results(guest):
 
 def test_records_wrap_around_the_rings(guest):
     # The card refuses a long NOP. An odd number of units makes records straddle the ring's end.
-    filler = bytes(MAX_REQUEST_BYTES - 2 * RECORD_ALIGN)
+    filler = bytes(6 * RECORD_ALIGN)
     count = 4 * RING_BYTES // len(filler)
     is_real = [tag % 50 == 0 for tag in range(count)]
     requests = [
@@ -166,6 +168,15 @@ def test_records_wrap_around_the_rings(guest):
     for done, real in zip(completions, is_real, strict=True):
         assert done.status == (Status.OK if real else Status.BAD_RECORD)
         assert not real or done.body.startswith(public_key(done.tag + 1))
+
+
+def test_records_of_every_size_go_there_and_back(guest):
+    sizes = (0, 1, 480, 481, 4096, MAX_REQUEST_BYTES - HEADER_BYTES)
+    data = [random.Random(size).randbytes(size) for size in sizes]
+    completions = guest.call(scenarios.exchange, [echo(*each) for each in enumerate(data)])
+    for done, sent in zip(completions, data, strict=True):
+        assert (done.status, done.body) == (Status.OK, sent.ljust(len(done.body), b"\0"))
+    guest.call(scenarios.await_no_requests)
 
 
 def test_the_rings_lie_above_4_gib(guest):

@@ -3,7 +3,14 @@
 import random
 from collections import Counter
 
-from gateware.contract import HEADER_BYTES, MAX_REQUEST_BYTES, RECORD_ALIGN, Op, Status
+from gateware.contract import (
+    HEADER_BYTES,
+    MAX_FIXED_BYTES,
+    MAX_REQUEST_BYTES,
+    RECORD_ALIGN,
+    Op,
+    Status,
+)
 from gateware.contract.curves import P192
 from tests.card.rig import ATTACH, COUNTERS, DESCRIBE, HEADER, MAX_BATCH_BYTES, record
 from tests.vm import guest as guests
@@ -17,7 +24,7 @@ WRITES_PER_CALL = 400
 def random_record(rng):
     """Nearly right, since pure noise would stop at the first check."""
     op = rng.choice([*Op, DESCRIBE, COUNTERS, ATTACH])
-    body = rng.choice([b"", b"", rng.randbytes(rng.randrange(MAX_REQUEST_BYTES - HEADER_BYTES))])
+    body = rng.choice([b"", b"", rng.randbytes(rng.randrange(MAX_FIXED_BYTES - HEADER_BYTES))])
     data = bytearray(record(op, rng.getrandbits(64), body, curve=rng.choice([0, 0, P192.id])))
     for _ in range(rng.choice([0, 0, 1, 3])):
         data[rng.randrange(HEADER_BYTES)] ^= 1 << rng.randrange(8)

@@ -125,8 +125,8 @@ def test_a_card_recovers_from_a_link_fault_and_then_dies_under_load(guest):
 
 
 def test_a_card_that_answers_wrongly_is_not_offered(guest):
-    with second_card(guest, "--fault", "flipped@1"):
-        assert "wrong answer for signing on P-256" in await_warning(guest, "failed with error")
+    with second_card(guest, "--fault", "wrong-result@1"):
+        assert "self-test: wrong answer for " in await_warning(guest, "failed with error")
         assert guest.run("echo /dev/eccp*").stdout == "/dev/eccp0\n"
         assert guest.run("grep -o 'eccp.*' /proc/interrupts").stdout == "eccp0\n"
 

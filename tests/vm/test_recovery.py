@@ -86,6 +86,21 @@ def test_harmless_faults_cost_no_request(guest, caller):
     assert guest.read(inside.sysfs() / "resets") == resets
 
 
+@pytest.mark.parametrize("fault", ["flipped", "flipped-completion"])
+def test_a_flipped_bit_is_counted_and_reaches_neither_a_user_nor_the_kernel(guest, caller, fault):
+    def errors():
+        return int(guest.read(inside.sysfs() / "checksum_errors"))
+
+    before = errors()
+    request, result = WORK[MEMBER][0]
+    guest.inject(fault)
+    (done,) = guest.call(scenarios.exchange, [request], user=MEMBER)
+    assert done.body.startswith(result)
+    guest.inject(fault)
+    assert guest.call(scenarios.kernel_burst, 1, 0) == ({"accepted": 1}, caller)
+    assert errors() == before + 2
+
+
 @pytest.mark.parametrize(("fault", "more"), [("lost-interrupt", 0), ("spurious-interrupt", 2)])
 def test_a_lone_request_ends_whatever_becomes_of_its_interrupt(guest, fault, more):
     before = guest.call(inside.interrupts)

@@ -9,8 +9,8 @@ constexpr int messages_per_turn = 64;
 
 }  // namespace
 
-Connection::Connection(Server& server, DriverHost& driver, Descriptor socket)
-    : server_(server), driver_(driver), socket_(std::move(socket)) {
+Connection::Connection(Server& server, DriverHost& driver, Descriptor socket, bool privileged)
+    : server_(server), driver_(driver), socket_(std::move(socket)), privileged_(privileged) {
     prepare_for_messages(socket_.get());
     channel_ = eccp_channel_open(&driver.device(), static_cast<ChannelOwner*>(this));
 }
@@ -41,14 +41,17 @@ bool Connection::receive() {
     if (message.outcome == Message::Outcome::closed) reading_ = false;
     if (message.outcome != Message::Outcome::received) return false;
 
+    // Neither is enough alone: a server's workers inherit the connections that root has made.
+    message.privileged = message.privileged && privileged_;
+
     // An ATTACH counts even if its sender has closed this channel since.
     auto& passed = message.descriptors;
     const bool attach = eccp_is_attach(message.bytes.data(), message.bytes.size());
     if (attach && message.lost_descriptors && passed.empty()) {
-        server_.attach(Descriptor());  // its end hangs up; nobody may be reading this channel
+        server_.attach(Descriptor(), false);  // its end hangs up; nobody may be reading this one
     } else if (attach && !message.lost_descriptors && passed.size() == 1 &&
                is_message_socket(passed[0].get())) {
-        server_.attach(std::move(passed[0]));
+        server_.attach(std::move(passed[0]), message.privileged);
     } else if (channel_) {
         passed.clear();
         incoming_ = std::move(message);
@@ -64,7 +67,8 @@ bool Connection::pass_on() {
     do {
         const auto rest = std::span(incoming_->bytes).subspan(taken_);
         iov_iter from{rest.data(), rest.size()};
-        const ssize_t written = incoming_->truncated ? 0 : eccp_channel_write(channel_, &from);
+        const ssize_t written =
+            incoming_->truncated ? 0 : eccp_channel_write(channel_, &from, incoming_->privileged);
         if (written > 0)
             taken_ += written;
         else if (written != -EAGAIN && eccp_channel_reject(channel_, rest.data(), rest.size()) == 0)

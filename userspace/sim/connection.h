@@ -16,10 +16,11 @@ public:
         // Has serve() called again soon.
         virtual void schedule(Connection& connection) = 0;
         // Takes the socket of an ATTACH. It is not open if no descriptor was free.
-        virtual void attach(Descriptor socket) = 0;
+        virtual void attach(Descriptor socket, bool privileged) = 0;
     };
 
-    Connection(Server& server, DriverHost& driver, Descriptor socket);
+    // It is `privileged` if an administrator made it, and every connection that it comes from.
+    Connection(Server& server, DriverHost& driver, Descriptor socket, bool privileged);
     Connection(const Connection&) = delete;
     ~Connection() override { abandon(); }
 
@@ -41,6 +42,7 @@ private:
     Server& server_;
     DriverHost& driver_;
     Descriptor socket_;
+    bool privileged_;
     eccp_channel* channel_ = nullptr;  // null once nobody will read a completion
     bool reading_ = true;
     std::optional<Message> incoming_;  // it waits for room in the channel

@@ -1,5 +1,7 @@
 #include "corruption.h"
 
+#include <algorithm>
+
 #include "contract.h"
 
 namespace {
@@ -36,10 +38,10 @@ void add_unsolicited(std::vector<Tlp>& parts) {
 
 }  // namespace
 
-bool corrupt_answer(Answer& answer, Fault fault) {
+bool corrupt_answer(Answer& answer, Injection& injection) {
     auto& parts = answer.parts;
     if (parts.empty() || parts.front().payload.empty()) return false;
-    switch (fault) {
+    switch (injection.fault) {
         case Fault::lost: parts.pop_back(); break;
         case Fault::late: answer.late = true; break;
         case Fault::reordered: answer.latency_ns += overtaken_ns; break;
@@ -47,10 +49,33 @@ bool corrupt_answer(Answer& answer, Fault fault) {
         case Fault::poisoned: poison(parts.back()); break;
         case Fault::overlong: parts.back().payload.resize(2 * parts.back().payload.size()); break;
         case Fault::unsolicited: add_unsolicited(parts); break;
-        // The last byte of a record's first operand. Nothing on the link can notice.
-        case Fault::flipped: parts.front().payload.at(ECCP_RECORD_ALIGN - 1) ^= 1; break;
+        case Fault::flipped:
+            return std::ranges::any_of(parts, [&](Tlp& part) { return flip_bit(part, injection); });
         default: return false;
     }
+    return true;
+}
+
+bool flip_bit(Tlp& packet, Injection& injection) {
+    const uint64_t bits = 8 * packet.payload.size();
+    if (injection.bit >= bits) {
+        injection.bit -= bits;
+        return false;
+    }
+    packet.payload[injection.bit / 8] ^= 1 << injection.bit % 8;
+    return true;
+}
+
+bool falsify_result(Tlp& write) {
+    SecretVector<eccp_record> copy(1);
+    eccp_record& completion = copy.front();
+    const size_t size = write.payload.size();
+    if (size <= ECCP_RECORD_ALIGN || size > sizeof(completion)) return false;
+    std::memcpy(&completion, write.payload.data(), size);
+    if (eccp_record_length(&completion) != size) return false;
+    completion.bytes[ECCP_RECORD_ALIGN - 1] ^= 1;
+    if (eccp_is_checksummed(&completion.header)) eccp_seal_completion(&completion.header);
+    std::memcpy(write.payload.data(), &completion, size);
     return true;
 }
 

@@ -17,8 +17,15 @@ struct Answer {
     bool late = false;  // it waits until the card has given up on it
 };
 
-// Returns false, and changes nothing, if this is not a fault of answers.
-bool corrupt_answer(Answer& answer, Fault fault);
+// Returns false, and leaves the answer alone, if the fault is not for it.
+bool corrupt_answer(Answer& answer, Injection& injection);
+
+// Flips the injection's bit if the packet holds it, and otherwise counts the packet's bits off.
+bool flip_bit(Tlp& packet, Injection& injection);
+
+// If a DMA write holds a whole completion with results, makes those wrong and its checksum right,
+// as a core that miscalculated would. Returns whether it did.
+bool falsify_result(Tlp& write);
 
 // Puts nonsense in a DMA write if it holds the header of a completion, and returns whether it did.
 class Garbler {

@@ -50,11 +50,8 @@ eccp_ring_memory DriverHost::allocate_ring() {
 void DriverHost::probe_queues() {
     std::vector<eccp_request> nops(queues_.size());
     for (size_t i = 0; i < nops.size(); i++) {
-        nops[i].done = [](eccp_request* /*request*/) {};
-        eccp_header& header = nops[i].record.header;
-        header.version = ECCP_CONTRACT_VERSION;
-        header.op = ECCP_RECORD_OP_NOP;
-        header.length = htole16(ECCP_RECORD_ALIGN);
+        eccp_request_init(&nops[i], [](eccp_request* /*request*/) {}, nullptr);
+        eccp_record_init(nops[i].record, ECCP_RECORD_OP_NOP, 0);
         eccp_queue_inject(&queues_[i], &nops[i]);
     }
     while (!eccp_device_is_idle(&device_)) run();

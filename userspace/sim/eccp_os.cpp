@@ -43,7 +43,7 @@ void* eccp_os_alloc(size_t size) {
 }
 
 void eccp_os_free(void* memory) { std::free(memory); }
-eccp_request* eccp_os_alloc_request() { return new eccp_request{}; }
+eccp_request* eccp_os_alloc_request() { return new eccp_request; }
 void eccp_os_free_request(eccp_request* request) { delete request; }
 
 u32 eccp_read32(eccp_bus* bus, u32 reg) { return bus->root_complex.read32(reg); }

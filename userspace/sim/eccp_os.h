@@ -38,7 +38,7 @@ typedef uint64_t u64;
 // The simulator has one thread, so locks and atomics have nothing to do.
 
 typedef char spinlock_t;
-typedef int atomic_t;
+typedef unsigned int atomic_t;
 struct mutex {
     char unused;
 };

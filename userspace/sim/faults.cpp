@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <iostream>
 
 namespace {
@@ -20,22 +21,27 @@ constexpr std::array kinds{
     Kind{Fault::poisoned, "poisoned"},
     Kind{Fault::overlong, "overlong"},
     Kind{Fault::unsolicited, "unsolicited"},
-    Kind{Fault::flipped, "flipped", false},
+    Kind{Fault::flipped, "flipped"},
+    Kind{Fault::flipped_completion, "flipped-completion"},
     Kind{Fault::lost_interrupt, "lost-interrupt"},
     Kind{Fault::spurious_interrupt, "spurious-interrupt"},
     Kind{Fault::all_ones, "all-ones"},
     Kind{Fault::nonsense, "nonsense"},
     Kind{Fault::stuck_core, "stuck-core"},
     Kind{Fault::core_bit, "core-bit"},
+    Kind{Fault::wrong_result, "wrong-result", false},
     Kind{Fault::reset, "reset"},
     Kind{Fault::reseated, "reseated"},
     Kind{Fault::removed, "removed", false},
     Kind{Fault::returned, "returned", false},
 };
 
-Fault draw(std::mt19937_64& random) {
+constexpr uint64_t drawn_bits = 1024;  // a short record, header and all
+
+Injection draw(std::mt19937_64& random) {
     for (;;)
-        if (const Kind& kind = kinds[random() % kinds.size()]; kind.drawn) return kind.fault;
+        if (const Kind& kind = kinds[random() % kinds.size()]; kind.drawn)
+            return {kind.fault, random() % drawn_bits};
 }
 
 }  // namespace
@@ -45,10 +51,21 @@ std::string_view name_of(Fault fault) {
         ->name;
 }
 
-std::optional<Fault> find_fault(std::string_view name) {
-    for (const auto& kind : kinds)
-        if (kind.name == name) return kind.fault;
-    return std::nullopt;
+std::optional<uint64_t> number_in(std::string_view text) {
+    uint64_t number = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+std::optional<Injection> parse_injection(std::string_view text) {
+    const size_t colon = text.find(':');
+    const auto* kind = std::ranges::find(kinds, text.substr(0, colon), &Kind::name);
+    if (kind == kinds.end()) return std::nullopt;
+    if (colon == std::string_view::npos) return Injection{kind->fault};
+    const auto bit = number_in(text.substr(colon + 1));
+    if (!bit || (kind->fault != Fault::flipped && kind->fault != Fault::flipped_completion))
+        return std::nullopt;
+    return Injection{kind->fault, *bit};
 }
 
 std::string fault_names() {
@@ -63,8 +80,8 @@ FaultSchedule::FaultSchedule(const FaultPlan& plan) : plan_(plan), random_(plan.
                                "cannot read " + plan.file));
 }
 
-std::vector<Fault> FaultSchedule::due_at_read(uint64_t read) {
-    std::vector<Fault> due;
+std::vector<Injection> FaultSchedule::due_at_read(uint64_t read) {
+    std::vector<Injection> due;
     for (auto [planned, end] = plan_.at_read.equal_range(read); planned != end; ++planned)
         due.push_back(planned->second);
     if (plan_.seed && random_() % plan_.interval == 0) due.push_back(draw(random_));
@@ -72,13 +89,16 @@ std::vector<Fault> FaultSchedule::due_at_read(uint64_t read) {
 }
 
 // A slip in the file is no reason to take the card from its clients.
-std::vector<Fault> FaultSchedule::requested() {
-    std::vector<Fault> due;
+std::vector<Injection> FaultSchedule::requested() {
+    std::vector<Injection> due;
     for (char next = 0; file_ && read(file_.get(), &next, 1) == 1;) {
-        if (next != '\n' && next != '\r')
+        if (next != '\n' && next != '\r') {
             line_ += next;
-        else if (const std::string name = std::exchange(line_, ""); auto fault = find_fault(name))
-            due.push_back(*fault);
+            continue;
+        }
+        const std::string name = std::exchange(line_, "");
+        if (const auto injection = parse_injection(name))
+            due.push_back(*injection);
         else if (!name.empty())
             std::cerr << "eccp-sim: unknown fault '" << name << "' in " << plan_.file << '\n';
     }

@@ -23,6 +23,7 @@ enum class Fault {
     unsolicited,
     flipped,
     // Elsewhere on the link.
+    flipped_completion,
     lost_interrupt,
     spurious_interrupt,
     all_ones,
@@ -30,30 +31,40 @@ enum class Fault {
     // In the card.
     stuck_core,
     core_bit,
+    wrong_result,
     reset,
     reseated,
     removed,
     returned,
 };
 
+struct Injection {
+    Fault fault;
+    // For the two kinds that flip one: how many bits of DMA data pass first. By default it is the
+    // lowest bit of a record's first number.
+    uint64_t bit = uint64_t{63} * 8;
+};
+
 std::string_view name_of(Fault fault);
-std::optional<Fault> find_fault(std::string_view name);
+// Takes KIND, or KIND:BIT.
+std::optional<Injection> parse_injection(std::string_view text);
+std::optional<uint64_t> number_in(std::string_view text);
 std::string fault_names();
 
 struct FaultPlan {
-    std::multimap<uint64_t, Fault> at_read;  // counted from 1
-    std::optional<uint64_t> seed;            // for random ones
-    uint64_t interval = 2000;                // reads between random ones, on average
-    std::string file;                        // each line that is added to it names one
+    std::multimap<uint64_t, Injection> at_read;  // counted from 1
+    std::optional<uint64_t> seed;                // for random ones
+    uint64_t interval = 2000;                    // reads between random ones, on average
+    std::string file;                            // each line that is added to it names one
 };
 
 class FaultSchedule {
 public:
     explicit FaultSchedule(const FaultPlan& plan);
 
-    std::vector<Fault> due_at_read(uint64_t read);
+    std::vector<Injection> due_at_read(uint64_t read);
     // Those that the plan's file has gained since the last call.
-    std::vector<Fault> requested();
+    std::vector<Injection> requested();
 
 private:
     FaultPlan plan_;

@@ -7,6 +7,14 @@
 
 namespace {
 
+// What Linux reports for a user that it cannot name, and for a message that has no credentials.
+constexpr uid_t unknown_user = 65534;
+
+// The simulator's own user could take any key from its memory anyway.
+bool is_administrator(const ucred& user) {
+    return user.uid != unknown_user && (user.uid == 0 || user.uid == geteuid());
+}
+
 int socket_option(int fd, int name) {
     int value = -1;
     socklen_t size = sizeof(value);
@@ -15,13 +23,11 @@ int socket_option(int fd, int name) {
 }
 
 // Takes over the descriptors that came with a message, and returns its sender.
-std::optional<pid_t> take_ancillary(msghdr& header, std::vector<Descriptor>& descriptors) {
-    std::optional<pid_t> sender;
+std::optional<ucred> take_ancillary(msghdr& header, std::vector<Descriptor>& descriptors) {
+    std::optional<ucred> sender;
     for (cmsghdr* item = CMSG_FIRSTHDR(&header); item; item = CMSG_NXTHDR(&header, item)) {
         if (item->cmsg_type == SCM_CREDENTIALS) {
-            ucred credentials{};
-            std::memcpy(&credentials, CMSG_DATA(item), sizeof(credentials));
-            sender = credentials.pid;
+            std::memcpy(&sender.emplace(), CMSG_DATA(item), sizeof(ucred));
         } else if (item->cmsg_type == SCM_RIGHTS) {
             for (size_t at = 0; CMSG_LEN(at) < item->cmsg_len; at += sizeof(int)) {
                 int fd = -1;
@@ -59,12 +65,19 @@ Message receive_message(int socket, size_t max_bytes) {
     }
     // A client that attaches both ends of a pair would have us answer ourselves for ever.
     const auto sender = take_ancillary(header, message.descriptors);
-    if (!sender || *sender == getpid()) return {.outcome = Message::Outcome::closed};
+    if (!sender || sender->pid == getpid()) return {.outcome = Message::Outcome::closed};
 
+    message.privileged = is_administrator(*sender);
     message.bytes.resize(size);
     message.truncated = header.msg_flags & MSG_TRUNC;
     message.lost_descriptors = header.msg_flags & MSG_CTRUNC;
     return message;
+}
+
+bool is_privileged_socket(int fd) {
+    ucred peer{};
+    socklen_t size = sizeof(peer);
+    return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && is_administrator(peer);
 }
 
 bool is_message_socket(int fd) {

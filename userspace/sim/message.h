@@ -10,6 +10,7 @@ struct Message {
     enum class Outcome { received, nothing_yet, closed };
 
     Outcome outcome = Outcome::received;
+    bool privileged = false;  // an administrator sent it
     SecretBytes bytes{};
     bool truncated = false;
     std::vector<Descriptor> descriptors{};
@@ -20,3 +21,5 @@ struct Message {
 void prepare_for_messages(int socket);
 Message receive_message(int socket, size_t max_bytes);
 bool is_message_socket(int fd);
+// Whether it was an administrator who connected. That is root, or the simulator's own user.
+bool is_privileged_socket(int fd);

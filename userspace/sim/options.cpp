@@ -2,7 +2,6 @@
 
 #include <getopt.h>
 
-#include <charconv>
 #include <iostream>
 #include <sstream>
 #include <stdexcept>
@@ -28,6 +27,7 @@ for it and exits with its status. With a socket, serves until it is stopped.
   --help                show this text
   --version             show the version
 
+flipped:BIT and flipped-completion:BIT say which bit of the data to flip.
 Kinds of fault: )";
 
 constexpr std::array<option, 12> long_options{{
@@ -55,12 +55,6 @@ const HostTraits* find_host(const std::string& name) {
     mistake("unknown host '" + name + "'");
 }
 
-std::optional<uint64_t> number_in(std::string_view text) {
-    uint64_t number = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-    return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
-}
-
 uint64_t parse_number(const std::string& option, const std::string& text, uint64_t least) {
     const auto number = number_in(text);
     if (!number || *number < least)
@@ -68,9 +62,9 @@ uint64_t parse_number(const std::string& option, const std::string& text, uint64
     return *number;
 }
 
-std::pair<uint64_t, Fault> parse_fault(const std::string& text) {
+std::pair<uint64_t, Injection> parse_fault(const std::string& text) {
     const size_t at = text.find('@');
-    const auto fault = find_fault(text.substr(0, at));
+    const auto fault = parse_injection(text.substr(0, at));
     const uint64_t read = at == std::string::npos ? 0 : number_in(text.substr(at + 1)).value_or(0);
     if (!fault || !read) mistake("bad fault '" + text + "': expected KIND@N");
     return {read, *fault};

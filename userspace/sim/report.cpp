@@ -16,6 +16,7 @@ void write_report(std::ostream& out, const Model& model, const RootComplex& root
         << ",\n  \"interrupts\": " << traffic.interrupts
         << ",\n  \"unsolicited_completions\": " << unsolicited
         << ",\n  \"resets\": " << device.resets + device.resetting
+        << ",\n  \"checksum_errors\": " << eccp_device_checksum_errors(&device)
         << ",\n  \"faults\": {";
     const char* separator = "";
     for (const auto& [fault, count] : traffic.faults)

@@ -73,16 +73,17 @@ void RootComplex::write32(uint32_t offset, uint32_t value, bool poisoned) {
 void RootComplex::run(uint64_t cycles) {
     take_requested_faults();
     send_late_answers();
-    commit_armed([&](Fault fault) {
-        return link_.up() && ((fault == Fault::stuck_core && model_.stop_core()) ||
-                              (fault == Fault::core_bit && model_.flip_core_bit(random_())));
+    commit_armed([&](const Injection& armed) {
+        return link_.up() && ((armed.fault == Fault::stuck_core && model_.stop_core()) ||
+                              (armed.fault == Fault::core_bit && model_.flip_core_bit(random_())));
     });
     for (uint64_t i = 0; i < cycles && !interrupted_; i++) cycle();
 }
 
 void RootComplex::cycle() {
     const auto [tlp, interrupt] = link_.cycle(random_() % 100 >= traits_.stall_percent);
-    if (interrupt && !commit_armed([](Fault fault) { return fault == Fault::lost_interrupt; })) {
+    const auto is_lost = [](const Injection& armed) { return armed.fault == Fault::lost_interrupt; };
+    if (interrupt && !commit_armed(is_lost)) {
         interrupted_ = true;
         traffic_.interrupts++;
     }
@@ -121,8 +122,8 @@ void RootComplex::serve_read(const Tlp& request) {
         data = data.subspan(part.size());
     }
 
-    for (const Fault fault : schedule_.due_at_read(++traffic_.reads)) inject(fault);
-    commit_armed([&](Fault fault) { return corrupt_answer(answer, fault); });
+    for (const Injection& due : schedule_.due_at_read(++traffic_.reads)) inject(due);
+    commit_armed([&](Injection& armed) { return corrupt_answer(answer, armed); });
     last_read_at_ = link_.now();
     if (answer.late) {
         late_.insert(late_.end(), answer.parts.begin(), answer.parts.end());
@@ -143,7 +144,11 @@ void RootComplex::send_late_answers() {
 }
 
 void RootComplex::serve_write(Tlp request) {
-    commit_armed([&](Fault fault) { return fault == Fault::nonsense && garbler_.garble(request); });
+    commit_armed([&](Injection& armed) {
+        return (armed.fault == Fault::nonsense && garbler_.garble(request)) ||
+               (armed.fault == Fault::flipped_completion && flip_bit(request, armed)) ||
+               (armed.fault == Fault::wrong_result && falsify_result(request));
+    });
     std::ranges::copy(request.payload, target_of(request, traits_.max_write_bytes).begin());
     traffic_.writes++;
 }
@@ -178,11 +183,12 @@ void RootComplex::set_card_present(bool present) {
 
 // A sleeping card needs no waking for these, since it is asked before anybody can see it.
 void RootComplex::take_requested_faults() {
-    for (const Fault fault : schedule_.requested()) inject(fault);
+    for (const Injection& due : schedule_.requested()) inject(due);
     if (returns_at_ && std::chrono::steady_clock::now() >= *returns_at_) set_card_present(true);
 }
 
-void RootComplex::inject(Fault fault) {
+void RootComplex::inject(Injection injection) {
+    const Fault fault = injection.fault;
     std::cerr << "eccp-sim: injecting " + std::string(name_of(fault)) + "\n";
     traffic_.faults[fault]++;
     switch (fault) {
@@ -195,6 +201,6 @@ void RootComplex::inject(Fault fault) {
             set_card_present(false);
             returns_at_ = std::chrono::steady_clock::now() + reseating_time;
             break;
-        default: armed_.push_back(fault);
+        default: armed_.push_back(injection);
     }
 }

@@ -58,7 +58,7 @@ private:
     void take_register_value(const Tlp& completion);
 
     void take_requested_faults();
-    void inject(Fault fault);
+    void inject(Injection injection);
     void send_late_answers();
     void set_card_present(bool present);
     template <typename Commit>
@@ -76,7 +76,7 @@ private:
     bool card_reset_ = false;
 
     FaultSchedule schedule_;
-    std::vector<Fault> armed_;  // each waits for a packet, a read or a request to corrupt
+    std::vector<Injection> armed_;  // each waits for a packet, a read or a request to corrupt
     std::vector<Tlp> late_;
     uint64_t last_read_at_ = 0;
     Garbler garbler_;

@@ -23,6 +23,7 @@ SocketServer::SocketServer(DriverHost& driver, int listener, int signals)
       epoll_(checked(epoll_create1(EPOLL_CLOEXEC), "cannot serve clients")),
       spare_(duplicate(listener)) {
     checked(spare_.get(), "cannot serve clients");
+    prepare_for_messages(listener_);  // its clients' first messages then name their sender too
     watch(EPOLL_CTL_ADD, signals_, EPOLLIN);
     watch(EPOLL_CTL_ADD, listener_, EPOLLIN);
 }
@@ -86,17 +87,19 @@ void SocketServer::take_turn(int socket) {
     if (finished && !client.scheduled) clients_.erase(socket);
 }
 
-void SocketServer::attach(Descriptor socket) {
+void SocketServer::attach(Descriptor socket, bool privileged) {
     if (!socket) return report_shortage();
-    auto connection = std::make_unique<Connection>(*this, driver_, std::move(socket));
+    auto connection = std::make_unique<Connection>(*this, driver_, std::move(socket), privileged);
     Client& client = clients_[connection->socket()];
     client.connection = std::move(connection);
     schedule(*client.connection);
 }
 
 void SocketServer::accept_clients() {
-    while (Descriptor socket{accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC)})
-        attach(std::move(socket));
+    while (Descriptor socket{accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC)}) {
+        const bool privileged = is_privileged_socket(socket.get());
+        attach(std::move(socket), privileged);
+    }
     if (errno == EMFILE || errno == ENFILE) refuse_client();
 }
 

@@ -25,7 +25,7 @@ private:
     };
 
     void schedule(Connection& connection) override;
-    void attach(Descriptor socket) override;
+    void attach(Descriptor socket, bool privileged) override;
 
     bool wait();
     void watch(int operation, int fd, uint32_t events);

@@ -30,7 +30,7 @@ struct Load {
 
 void complete(eccp_request* request) {
     Load& load = *static_cast<Load*>(request->context);
-    const uint16_t status = eccp_record_status(&request->record);
+    const uint16_t status = eccp_record_status(request->record);
     if (status != ECCP_RECORD_STATUS_OK && status != ECCP_RECORD_STATUS_BAD_SIGNATURE)
         load.failure = status;
     load.completed++;
@@ -43,9 +43,8 @@ void top_up(Load& load) {
     const uint64_t wanted = std::min(load.count, load.completed + ECCP_CHANNEL_DEPTH);
     for (; load.submitted < wanted; load.submitted++) {
         eccp_request* request = eccp_os_alloc_request();
-        std::ranges::copy(load.request, request->record.bytes);
-        request->done = complete;
-        request->context = &load;
+        eccp_request_init(request, complete, &load);
+        std::ranges::copy(load.request, request->fixed.bytes);
         list_add_tail(&request->node, &batch);
     }
     if (eccp_client_submit(&load.client, &batch) != 0) eccp_requests_abort(&batch);
@@ -57,6 +56,8 @@ std::vector<Load> read_loads(std::istream& in) {
     for (Load load; in >> load.start >> load.count >> hex; load = Load()) {
         for (size_t i = 0; i < hex.size(); i += 2)
             load.request.push_back(std::stoi(hex.substr(i, 2), nullptr, 16));
+        if (load.request.size() > sizeof(eccp_record))
+            throw std::runtime_error("a request is too long");
         loads.push_back(load);
     }
     return loads;
