@@ -7,6 +7,8 @@
 #include "settings.h"
 #include "wait.h"
 
+#define DECLINED ((struct offload){ NULL, ECCP_ERR_UNSUPPORTED })
+
 enum eccp_curve offload_find_curve(const char *name)
 {
 	enum eccp_curve curve;
@@ -17,28 +19,91 @@ enum eccp_curve offload_find_curve(const char *name)
 	return ECCP_CURVE_NONE;
 }
 
-/* Runs a request whose preparation gave `status`, and copies out its result. */
-static int run(struct eccp_request *request, int status, uint8_t *result, size_t *result_size)
+struct eccp_key *offload_new_key(enum eccp_curve curve, struct value *private_key,
+				 const struct value *public_key)
 {
-	if (status == ECCP_OK)
-		status = run_and_wait(request);
-	*result_size = ECCP_MAX_VALUE_SIZE;
-	return status == ECCP_OK ? eccp_request_result(request, result, result_size) : status;
+	size_t private_size = private_key ? private_key->size : 0;
+	size_t public_size = public_key ? public_key->size : 0;
+	struct eccp_key *key = NULL;
+
+	if (private_size || public_size)
+		eccp_key_new(&key, curve, private_size ? private_key->bytes : NULL, private_size,
+			     public_size ? public_key->bytes : NULL, public_size);
+	if (private_key)
+		explicit_bzero(private_key, sizeof(*private_key));
+	return key;
+}
+
+static struct offload new_request(enum eccp_op op, enum eccp_curve curve)
+{
+	if (!settings_offload(op, curve))
+		return DECLINED;
+
+	struct eccp_request *request = eccp_request_new();
+
+	return (struct offload){ request, request ? ECCP_OK : ECCP_ERR_NO_MEMORY };
+}
+
+static struct offload prepare(enum eccp_op op, const struct eccp_key *key,
+			      const struct eccp_bytes *inputs, size_t count)
+{
+	struct offload offload = new_request(op, eccp_key_curve(key));
+
+	/* OpenSSL has its own words for a key that lacks the half that is needed. */
+	if (offload.status == ECCP_OK && eccp_prepare(offload.request, op, key, inputs, count) != ECCP_OK)
+		offload.status = ECCP_ERR_UNSUPPORTED;
+	return offload;
+}
+
+struct offload offload_sign(const struct eccp_key *key, const uint8_t *digest, size_t digest_size)
+{
+	return prepare(ECCP_OP_SIGN, key, &(struct eccp_bytes){ digest, digest_size }, 1);
+}
+
+static bool put_number(const BIGNUM *number, uint8_t *bytes, size_t size)
+{
+	return number && !BN_is_negative(number) && BN_bn2binpad(number, bytes, (int)size) >= 0;
+}
+
+struct offload offload_verify(const struct eccp_key *key, const uint8_t *digest, size_t digest_size,
+			      const ECDSA_SIG *signature)
+{
+	uint8_t pair[ECCP_MAX_VALUE_SIZE];
+	size_t half = eccp_signature_size(eccp_key_curve(key)) / 2;
+	const struct eccp_bytes inputs[] = { { pair, 2 * half }, { digest, digest_size } };
+
+	if (!put_number(ECDSA_SIG_get0_r(signature), pair, half) ||
+	    !put_number(ECDSA_SIG_get0_s(signature), pair + half, half))
+		return DECLINED;
+	return prepare(ECCP_OP_VERIFY, key, inputs, 2);
+}
+
+struct offload offload_agree(const struct eccp_key *key, const struct value *peer)
+{
+	return prepare(ECCP_OP_ECDH, key, &(struct eccp_bytes){ peer->bytes, peer->size }, 1);
+}
+
+static int run(struct offload offload, struct value *result)
+{
+	int status = offload.status == ECCP_OK ? run_and_wait(offload.request) : offload.status;
+
+	if (status != ECCP_OK || !result)
+		return status;
+	result->size = sizeof(result->bytes);
+	return eccp_request_result(offload.request, result->bytes, &result->size);
 }
 
 static enum outcome conclude(struct eccp_request *request, int status)
 {
 	char cause[512];
 
-	if (!request)
-		status = ECCP_ERR_NO_MEMORY;
 	eccp_request_free(request);
 	switch (status) {
 	case ECCP_OK:
 		return OUTCOME_DONE;
 	case ECCP_ERR_BAD_SIGNATURE:
 		return OUTCOME_BAD_SIGNATURE;
-	case ECCP_ERR_UNSUPPORTED: /* a curve that this card was built without */
+	case ECCP_ERR_UNSUPPORTED: /* also a curve that this card was built without */
 	case ECCP_ERR_SANDBOXED: /* sshd's key exchange: failing would lock its users out */
 	case ECCP_ERR_BAD_KEY: /* OpenSSL works with a private key that is past the order */
 		return OUTCOME_DECLINED;
@@ -46,6 +111,11 @@ static enum outcome conclude(struct eccp_request *request, int status)
 		RAISE(REASON_REQUEST_FAILED, "%s", eccp_explain(status, cause, sizeof(cause)));
 		return OUTCOME_FAILED;
 	}
+}
+
+enum outcome offload_finish(struct offload offload, struct value *result)
+{
+	return conclude(offload.request, run(offload, result));
 }
 
 static ECDSA_SIG *signature_from_pair(const uint8_t *pair, int half)
@@ -62,89 +132,30 @@ static ECDSA_SIG *signature_from_pair(const uint8_t *pair, int half)
 	return NULL;
 }
 
-static void wipe_private_key(struct raw_key *key)
+enum outcome offload_finish_signature(struct offload offload, ECDSA_SIG **signature)
 {
-	eccp_wipe(key->private_key, sizeof(key->private_key));
-}
-
-enum outcome offload_sign(struct raw_key *key, const uint8_t *digest, size_t digest_size,
-			  ECDSA_SIG **signature)
-{
-	uint8_t pair[ECCP_MAX_VALUE_SIZE];
-	size_t size;
-
-	if (!settings_offload(ECCP_OP_SIGN, key->curve) || !key->private_size) {
-		wipe_private_key(key);
-		return OUTCOME_DECLINED;
-	}
-
-	struct eccp_request *request = eccp_request_new();
-	int status = eccp_prepare_sign(request, key->curve, key->private_key, key->private_size,
-				       digest, digest_size);
-
-	wipe_private_key(key);
-
-	enum outcome outcome = conclude(request, run(request, status, pair, &size));
+	struct value pair = { 0 };
+	enum outcome outcome = offload_finish(offload, &pair);
 
 	if (outcome != OUTCOME_DONE)
 		return outcome;
-	*signature = signature_from_pair(pair, (int)size / 2);
+	*signature = signature_from_pair(pair.bytes, (int)pair.size / 2);
 	return *signature ? OUTCOME_DONE : OUTCOME_FAILED;
 }
 
-static bool put_number(const BIGNUM *number, uint8_t *bytes, size_t size)
+enum outcome offload_generate(enum eccp_curve curve, struct value *private_key,
+			      struct value *public_key)
 {
-	return number && !BN_is_negative(number) && BN_bn2binpad(number, bytes, (int)size) >= 0;
-}
+	struct offload offload = new_request(ECCP_OP_KEYGEN, curve);
 
-enum outcome offload_verify(const struct raw_key *key, const uint8_t *digest, size_t digest_size,
-			    const ECDSA_SIG *signature)
-{
-	uint8_t pair[ECCP_MAX_VALUE_SIZE];
-	size_t half = eccp_signature_size(key->curve) / 2;
+	if (offload.status == ECCP_OK)
+		offload.status = eccp_prepare_generate_key(offload.request, curve);
 
-	if (!settings_offload(ECCP_OP_VERIFY, key->curve) || !key->public_size ||
-	    !put_number(ECDSA_SIG_get0_r(signature), pair, half) ||
-	    !put_number(ECDSA_SIG_get0_s(signature), pair + half, half))
-		return OUTCOME_DECLINED;
+	int status = run(offload, public_key);
 
-	struct eccp_request *request = eccp_request_new();
-	int status = eccp_prepare_verify(request, key->curve, key->public_key, key->public_size,
-					 digest, digest_size, pair, 2 * half);
-
-	return conclude(request, status == ECCP_OK ? run_and_wait(request) : status);
-}
-
-enum outcome offload_generate(struct raw_key *key)
-{
-	if (!settings_offload(ECCP_OP_KEYGEN, key->curve))
-		return OUTCOME_DECLINED;
-
-	struct eccp_request *request = eccp_request_new();
-	int status = eccp_prepare_generate_key(request, key->curve);
-
-	status = run(request, status, key->public_key, &key->public_size);
-	key->private_size = sizeof(key->private_key);
+	private_key->size = sizeof(private_key->bytes);
 	if (status == ECCP_OK)
-		status = eccp_request_private_key(request, key->private_key, &key->private_size);
-	return conclude(request, status);
-}
-
-enum outcome offload_agree(struct raw_key *key, const struct raw_key *peer,
-			   uint8_t secret[ECCP_MAX_VALUE_SIZE])
-{
-	size_t size;
-
-	if (!settings_offload(ECCP_OP_ECDH, key->curve) || peer->curve != key->curve ||
-	    !key->private_size || !peer->public_size) {
-		wipe_private_key(key);
-		return OUTCOME_DECLINED;
-	}
-
-	struct eccp_request *request = eccp_request_new();
-	int status = eccp_prepare_ecdh(request, key->curve, key->private_key, key->private_size,
-				       peer->public_key, peer->public_size);
-
-	wipe_private_key(key);
-	return conclude(request, run(request, status, secret, &size));
+		status = eccp_request_private_key(offload.request, private_key->bytes,
+						  &private_key->size);
+	return conclude(offload.request, status);
 }

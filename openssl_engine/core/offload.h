@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The four operations, as the engine and the provider both need them. */
+/*
+ * Operations on the card, as the engine and the provider both need them. Each has two steps. A
+ * program may abandon a job that waits, with all that its stack and its contexts hold, so the
+ * caller frees a temporary key between the two.
+ */
 #ifndef OFFLOAD_H
 #define OFFLOAD_H
 
@@ -9,13 +13,10 @@
 
 #include <eccp.h>
 
-/* A key as libeccp takes it. A part that is absent has size 0. */
-struct raw_key {
-	enum eccp_curve curve;
-	size_t private_size;
-	size_t public_size;
-	uint8_t private_key[ECCP_MAX_VALUE_SIZE];
-	uint8_t public_key[ECCP_MAX_VALUE_SIZE];
+/* A key, a point or a secret, as libeccp encodes it. One that is absent has size 0. */
+struct value {
+	size_t size;
+	uint8_t bytes[ECCP_MAX_VALUE_SIZE];
 };
 
 enum outcome {
@@ -25,24 +26,31 @@ enum outcome {
 	OUTCOME_DECLINED, /* not the card's business: the caller lets OpenSSL do it, or refuse it */
 };
 
+/* A request that is prepared, or the reason why it is not. */
+struct offload {
+	struct eccp_request *request;
+	int status;
+};
+
 /* By OpenSSL's short name. ECCP_CURVE_NONE for a curve that libeccp does not know. */
 enum eccp_curve offload_find_curve(const char *name);
 
-/*
- * A program may abandon a job that waits for the card, with all that its stack and its contexts
- * hold. So the private key that these take is a copy, which they wipe before they wait.
- */
-enum outcome offload_sign(struct raw_key *key, const uint8_t *digest, size_t digest_size,
-			  ECDSA_SIG **signature);
+/* Either half may be NULL. It wipes the private one. NULL if the card cannot take the key. */
+struct eccp_key *offload_new_key(enum eccp_curve curve, struct value *private_key,
+				 const struct value *public_key);
 
-/* The secret has eccp_secret_size() bytes. */
-enum outcome offload_agree(struct raw_key *key, const struct raw_key *peer,
-			   uint8_t secret[ECCP_MAX_VALUE_SIZE]);
+/* The first step. A key that is NULL leaves the operation to OpenSSL. */
+struct offload offload_sign(const struct eccp_key *key, const uint8_t *digest, size_t digest_size);
+struct offload offload_verify(const struct eccp_key *key, const uint8_t *digest, size_t digest_size,
+			      const ECDSA_SIG *signature);
+struct offload offload_agree(const struct eccp_key *key, const struct value *peer);
 
-enum outcome offload_verify(const struct raw_key *key, const uint8_t *digest, size_t digest_size,
-			    const ECDSA_SIG *signature);
+/* The second step, which waits. `result` is NULL for an operation that has none. */
+enum outcome offload_finish(struct offload offload, struct value *result);
+enum outcome offload_finish_signature(struct offload offload, ECDSA_SIG **signature);
 
-/* Fills in both parts of a key whose curve is set. */
-enum outcome offload_generate(struct raw_key *key);
+/* Both steps at once, since it takes no key. */
+enum outcome offload_generate(enum eccp_curve curve, struct value *private_key,
+			      struct value *public_key);
 
 #endif

@@ -43,15 +43,8 @@ static bool parse_switch(const char *key, const char *value, bool *on)
 
 static int operation_number(const char *name)
 {
-	static const char *const names[] = {
-		[ECCP_OP_SIGN] = "sign",
-		[ECCP_OP_VERIFY] = "verify",
-		[ECCP_OP_KEYGEN] = "keygen",
-		[ECCP_OP_ECDH] = "ecdh",
-	};
-
-	for (size_t op = 0; op < sizeof(names) / sizeof(names[0]); op++)
-		if (names[op] && strcasecmp(name, names[op]) == 0)
+	for (enum eccp_op op = 0; op < ECCP_OP_LIMIT; op++)
+		if (eccp_op_name(op) && strcasecmp(name, eccp_op_name(op)) == 0)
 			return (int)op;
 	return 0;
 }

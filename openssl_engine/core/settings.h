@@ -11,7 +11,7 @@
 #define FOR_EACH_SETTING(X)                                                      \
 	X(devices, "device nodes or sockets, separated by commas")               \
 	X(fallback, "on or off: whether software stands in for a missing card")  \
-	X(operations, "what to offload: all, none, or sign, verify, keygen, ecdh") \
+	X(operations, "what to offload: all, none, or names such as sign")       \
 	X(curves, "what to offload: all, none, or curve names")                  \
 	X(connect_early, "on or off: connect at load and at each fork, not at first use")
 

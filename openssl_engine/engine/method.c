@@ -34,58 +34,63 @@ static enum eccp_curve offloaded_curve(const EC_KEY *key, enum eccp_op op)
 	return settings_offload(op, curve) ? curve : ECCP_CURVE_NONE;
 }
 
-static void take_private_key(struct raw_key *raw, const EC_KEY *key)
+/* The caller frees it. NULL if the card cannot take the key. */
+static struct eccp_key *new_private_key(const EC_KEY *key, enum eccp_curve curve)
 {
 	const BIGNUM *scalar = EC_KEY_get0_private_key(key);
-	size_t size = eccp_private_key_size(raw->curve);
+	struct value value = { .size = eccp_private_key_size(curve) };
 
-	if (size && scalar && !BN_is_negative(scalar) &&
-	    BN_bn2binpad(scalar, raw->private_key, (int)size) >= 0)
-		raw->private_size = size;
+	if (!curve || !scalar || BN_is_negative(scalar) ||
+	    BN_bn2binpad(scalar, value.bytes, (int)value.size) < 0)
+		return NULL;
+	return offload_new_key(curve, &value, NULL);
 }
 
 /* A point that was read from bytes has z = 1, but OpenSSL would invert z all the same. */
-static bool take_if_affine(struct raw_key *raw, const EC_GROUP *group, const EC_POINT *point)
+static bool encode_if_affine(struct value *value, const EC_GROUP *group, const EC_POINT *point)
 {
-	size_t size = eccp_public_key_size(raw->curve);
-	int half = (int)size / 2;
+	int half = (int)value->size / 2;
 	BIGNUM *x = BN_new();
 	BIGNUM *y = BN_new();
 	BIGNUM *z = BN_new();
-	bool taken = x && y && z &&
-		     EC_POINT_get_Jprojective_coordinates_GFp(group, point, x, y, z, NULL) &&
-		     BN_is_one(z) && BN_bn2binpad(x, raw->public_key + 1, half) == half &&
-		     BN_bn2binpad(y, raw->public_key + 1 + half, half) == half;
+	bool encoded = x && y && z &&
+		       EC_POINT_get_Jprojective_coordinates_GFp(group, point, x, y, z, NULL) &&
+		       BN_is_one(z) && BN_bn2binpad(x, value->bytes + 1, half) == half &&
+		       BN_bn2binpad(y, value->bytes + 1 + half, half) == half;
 
-	raw->public_key[0] = POINT_CONVERSION_UNCOMPRESSED;
-	raw->public_size = taken ? size : 0;
+	value->bytes[0] = POINT_CONVERSION_UNCOMPRESSED;
 	BN_free(x);
 	BN_free(y);
 	BN_free(z);
-	return taken;
+	return encoded;
 }
 
-static void take_point(struct raw_key *raw, const EC_KEY *key, const EC_POINT *point)
+static struct value encode_point(const EC_KEY *key, enum eccp_curve curve, const EC_POINT *point)
 {
 	const EC_GROUP *group = EC_KEY_get0_group(key);
+	struct value value = { .size = eccp_public_key_size(curve) };
 
-	if (raw->curve && point && !EC_POINT_is_at_infinity(group, point) &&
-	    !take_if_affine(raw, group, point))
-		raw->public_size = EC_POINT_point2oct(group, point, POINT_CONVERSION_UNCOMPRESSED,
-						      raw->public_key, sizeof(raw->public_key), NULL);
+	if (!curve || !point || EC_POINT_is_at_infinity(group, point))
+		value.size = 0;
+	else if (!encode_if_affine(&value, group, point))
+		value.size = EC_POINT_point2oct(group, point, POINT_CONVERSION_UNCOMPRESSED,
+						value.bytes, sizeof(value.bytes), NULL);
+	return value;
 }
 
 static ECDSA_SIG *sign(const unsigned char *digest, int digest_size, const BIGNUM *k_inverse,
 		       const BIGNUM *r, EC_KEY *key)
 {
-	struct raw_key raw = { .curve = offloaded_curve(key, ECCP_OP_SIGN) };
 	ECDSA_SIG *signature = NULL;
 	enum outcome outcome = OUTCOME_DECLINED;
 
 	/* A caller that brings its own nonce has done the heavy part already. */
 	if (!(k_inverse && r) && digest_size >= 0) {
-		take_private_key(&raw, key);
-		outcome = offload_sign(&raw, digest, (size_t)digest_size, &signature);
+		struct eccp_key *temporary = new_private_key(key, offloaded_curve(key, ECCP_OP_SIGN));
+		struct offload offload = offload_sign(temporary, digest, (size_t)digest_size);
+
+		eccp_key_free(temporary);
+		outcome = offload_finish_signature(offload, &signature);
 	}
 	return outcome == OUTCOME_DECLINED ? stock.sign(digest, digest_size, k_inverse, r, key) :
 					     signature;
@@ -94,12 +99,16 @@ static ECDSA_SIG *sign(const unsigned char *digest, int digest_size, const BIGNU
 static int verify(const unsigned char *digest, int digest_size, const ECDSA_SIG *signature,
 		  EC_KEY *key)
 {
-	struct raw_key raw = { .curve = offloaded_curve(key, ECCP_OP_VERIFY) };
+	enum eccp_curve curve = offloaded_curve(key, ECCP_OP_VERIFY);
 	enum outcome outcome = OUTCOME_DECLINED;
 
 	if (signature && digest_size >= 0) {
-		take_point(&raw, key, EC_KEY_get0_public_key(key));
-		outcome = offload_verify(&raw, digest, (size_t)digest_size, signature);
+		struct value point = encode_point(key, curve, EC_KEY_get0_public_key(key));
+		struct eccp_key *temporary = offload_new_key(curve, NULL, &point);
+		struct offload offload = offload_verify(temporary, digest, (size_t)digest_size, signature);
+
+		eccp_key_free(temporary);
+		outcome = offload_finish(offload, NULL);
 	}
 	if (outcome == OUTCOME_DECLINED)
 		return stock.verify(digest, digest_size, signature, key);
@@ -107,14 +116,14 @@ static int verify(const unsigned char *digest, int digest_size, const ECDSA_SIG 
 }
 
 /* Not EC_KEY_oct2key(), which would also reset the key's point format. */
-static bool give_key_pair(EC_KEY *key, const struct raw_key *raw)
+static bool give_key_pair(EC_KEY *key, const struct value *private_key,
+			  const struct value *public_key)
 {
 	const EC_GROUP *group = EC_KEY_get0_group(key);
 	EC_POINT *point = EC_POINT_new(group);
 	BIGNUM *scalar = BN_secure_new();
-	bool done = point && scalar &&
-		    BN_bin2bn(raw->private_key, (int)raw->private_size, scalar) &&
-		    EC_POINT_oct2point(group, point, raw->public_key, raw->public_size, NULL) &&
+	bool done = point && scalar && BN_bin2bn(private_key->bytes, (int)private_key->size, scalar) &&
+		    EC_POINT_oct2point(group, point, public_key->bytes, public_key->size, NULL) &&
 		    EC_KEY_set_private_key(key, scalar) && EC_KEY_set_public_key(key, point);
 
 	BN_clear_free(scalar);
@@ -124,28 +133,32 @@ static bool give_key_pair(EC_KEY *key, const struct raw_key *raw)
 
 static int generate(EC_KEY *key)
 {
-	struct raw_key raw = { .curve = offloaded_curve(key, ECCP_OP_KEYGEN) };
-	enum outcome outcome = offload_generate(&raw);
-	bool done = outcome == OUTCOME_DONE && give_key_pair(key, &raw);
+	struct value private_key;
+	struct value public_key;
+	enum outcome outcome =
+		offload_generate(offloaded_curve(key, ECCP_OP_KEYGEN), &private_key, &public_key);
+	bool done = outcome == OUTCOME_DONE && give_key_pair(key, &private_key, &public_key);
 
-	eccp_wipe(&raw, sizeof(raw));
+	eccp_wipe(&private_key, sizeof(private_key));
 	return outcome == OUTCOME_DECLINED ? stock.generate(key) : done;
 }
 
 static int agree(unsigned char **secret, size_t *secret_size, const EC_POINT *peer,
 		 const EC_KEY *key)
 {
-	struct raw_key raw = { .curve = offloaded_curve(key, ECCP_OP_ECDH) };
-	uint8_t shared[ECCP_MAX_VALUE_SIZE];
+	enum eccp_curve curve = offloaded_curve(key, ECCP_OP_ECDH);
+	struct value point = encode_point(key, curve, peer);
+	struct eccp_key *temporary = new_private_key(key, curve);
+	struct offload offload = offload_agree(temporary, &point);
+	struct value shared = { 0 };
 
-	take_private_key(&raw, key);
-	take_point(&raw, key, peer);
+	eccp_key_free(temporary);
 
-	enum outcome outcome = offload_agree(&raw, &raw, shared);
+	enum outcome outcome = offload_finish(offload, &shared);
 
-	*secret_size = eccp_secret_size(raw.curve);
-	*secret = outcome == OUTCOME_DONE ? OPENSSL_memdup(shared, *secret_size) : NULL;
-	eccp_wipe(shared, sizeof(shared));
+	*secret_size = shared.size;
+	*secret = outcome == OUTCOME_DONE ? OPENSSL_memdup(shared.bytes, shared.size) : NULL;
+	eccp_wipe(&shared, sizeof(shared));
 	return outcome == OUTCOME_DECLINED ? stock.agree(secret, secret_size, peer, key) :
 					     *secret != NULL;
 }

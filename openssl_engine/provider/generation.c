@@ -88,10 +88,12 @@ void *keymgmt_gen(void *genctx, OSSL_CALLBACK *cb, void *cbarg)
 	if (!key || !generation->whole)
 		return key;
 
-	struct raw_key pair = key->raw;
-	enum outcome outcome = generation->seeded ? OUTCOME_DECLINED : offload_generate(&pair);
+	struct value private_key;
+	struct value public_key;
+	enum outcome outcome = generation->seeded ? OUTCOME_DECLINED :
+						    offload_generate(key->curve, &private_key, &public_key);
 
-	if (outcome == OUTCOME_DONE && key_adopt_pair(key, &pair))
+	if (outcome == OUTCOME_DONE && key_adopt_pair(key, &private_key, &public_key))
 		return key;
 	key_free(key);
 	return outcome == OUTCOME_DECLINED ? generate_with(generation->whole, cb, cbarg) : NULL;

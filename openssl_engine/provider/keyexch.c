@@ -125,19 +125,15 @@ static int keyexch_derive(void *context, unsigned char *output, size_t *output_s
 	const struct exchange *exchange = context;
 	enum outcome outcome = OUTCOME_DECLINED;
 	struct derivation kdf = { 0 };
-	uint8_t secret[ECCP_MAX_VALUE_SIZE];
+	struct value secret;
 	size_t size;
 
 	if (!provider_is_usable() || !stock.keyexch_derive(exchange->stock, NULL, &size, 0) ||
 	    !read_derivation(exchange, &kdf))
 		return 0;
 	/* A short buffer cuts a bare secret short, but is an error for a derived key. */
-	if (output && exchange->key && exchange->peer && (capacity >= size || !kdf.type[0])) {
-		struct raw_key key;
-
-		key_read_private(exchange->key, &key);
-		outcome = offload_agree(&key, &exchange->peer->raw, secret);
-	}
+	if (output && exchange->key && exchange->peer && (capacity >= size || !kdf.type[0]))
+		outcome = offload_finish(key_agree(exchange->key, exchange->peer), &secret);
 	if (outcome == OUTCOME_DECLINED)
 		return stock.keyexch_derive(exchange->stock, output, output_size, capacity);
 
@@ -145,11 +141,10 @@ static int keyexch_derive(void *context, unsigned char *output, size_t *output_s
 
 	*output_size = size < capacity ? size : capacity;
 	if (done && kdf.type[0])
-		done = derive_key(&kdf, secret, eccp_secret_size(exchange->key->raw.curve), output,
-				  size);
+		done = derive_key(&kdf, secret.bytes, secret.size, output, size);
 	else if (done)
-		memcpy(output, secret, *output_size);
-	eccp_wipe(secret, sizeof(secret));
+		memcpy(output, secret.bytes, *output_size);
+	eccp_wipe(&secret, sizeof(secret));
 	return done;
 }
 

@@ -47,7 +47,7 @@ static int keymgmt_validate(const void *keydata, int selection, int check_type)
 {
 	const struct key *key = keydata;
 
-	if (key->raw.curve && selection == OSSL_KEYMGMT_SELECT_PUBLIC_KEY)
+	if (key->curve && selection == OSSL_KEYMGMT_SELECT_PUBLIC_KEY)
 		check_type = OSSL_KEYMGMT_VALIDATE_QUICK_CHECK;
 	return stock.keymgmt_validate(key->stock, selection, check_type);
 }

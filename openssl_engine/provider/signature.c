@@ -109,12 +109,9 @@ static int signature_sign(void *context, unsigned char *der, size_t *der_size, s
 
 	if (!provider_is_usable() || !stock.signature_sign(signer->stock, NULL, &longest, 0, NULL, 0))
 		return 0;
-	if (der && capacity >= longest && is_ordinary(signer, digest_size)) {
-		struct raw_key key;
-
-		key_read_private(signer->key, &key);
-		outcome = offload_sign(&key, digest, digest_size, &signature);
-	}
+	if (der && capacity >= longest && is_ordinary(signer, digest_size))
+		outcome = offload_finish_signature(
+			offload_sign(key_parsed(signer->key), digest, digest_size), &signature);
 	if (outcome == OUTCOME_DECLINED)
 		return stock.signature_sign(signer->stock, der, der_size, capacity, digest,
 					    digest_size);
@@ -155,7 +152,8 @@ static int signature_verify(void *context, const unsigned char *der, size_t der_
 	ECDSA_SIG *signature = parse_strictly(der, der_size);
 
 	if (signature && is_ordinary(signer, digest_size))
-		outcome = offload_verify(&signer->key->raw, digest, digest_size, signature);
+		outcome = offload_finish(
+			offload_verify(key_parsed(signer->key), digest, digest_size, signature), NULL);
 	ECDSA_SIG_free(signature);
 	if (outcome == OUTCOME_DECLINED)
 		return stock.signature_verify(signer->stock, der, der_size, digest, digest_size);

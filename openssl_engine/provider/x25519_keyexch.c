@@ -46,27 +46,30 @@ static void *keyexch_dupctx(void *context)
 	return exchange;
 }
 
-/* Returns the size. It is 0 if the key lacks this half, which leaves the refusal to OpenSSL. */
-static size_t read_half(void *key, int selection, const char *name, void *half)
+/* One that the key lacks stays absent, which leaves the refusal to OpenSSL. */
+static void read_half(void *key, int selection, const char *name, struct value *half)
 {
-	OSSL_PARAM request[] = { OSSL_PARAM_octet_string(name, half, ECCP_MAX_VALUE_SIZE),
+	OSSL_PARAM request[] = { OSSL_PARAM_octet_string(name, half->bytes, sizeof(half->bytes)),
 				 OSSL_PARAM_END };
+	bool is_there = key && stock.x25519.keymgmt_has(key, selection) &&
+			stock.x25519.keymgmt_get_params(key, request) && OSSL_PARAM_modified(request);
 
-	if (!key || !stock.x25519.keymgmt_has(key, selection) ||
-	    !stock.x25519.keymgmt_get_params(key, request) || !OSSL_PARAM_modified(request))
-		return 0;
-	return request->return_size;
+	half->size = is_there ? request->return_size : 0;
 }
 
-static enum outcome agree(const struct exchange *exchange, uint8_t secret[ECCP_MAX_VALUE_SIZE])
+static enum outcome agree(const struct exchange *exchange, struct value *secret)
 {
-	struct raw_key operands = { .curve = ECCP_CURVE_X25519 };
+	struct value private_key;
+	struct value peer;
 
-	operands.private_size = read_half(exchange->key, OSSL_KEYMGMT_SELECT_PRIVATE_KEY,
-					  OSSL_PKEY_PARAM_PRIV_KEY, operands.private_key);
-	operands.public_size = read_half(exchange->peer, OSSL_KEYMGMT_SELECT_PUBLIC_KEY,
-					 OSSL_PKEY_PARAM_PUB_KEY, operands.public_key);
-	return offload_agree(&operands, &operands, secret);
+	read_half(exchange->key, OSSL_KEYMGMT_SELECT_PRIVATE_KEY, OSSL_PKEY_PARAM_PRIV_KEY, &private_key);
+	read_half(exchange->peer, OSSL_KEYMGMT_SELECT_PUBLIC_KEY, OSSL_PKEY_PARAM_PUB_KEY, &peer);
+
+	struct eccp_key *temporary = offload_new_key(ECCP_CURVE_X25519, &private_key, NULL);
+	struct offload offload = offload_agree(temporary, &peer);
+
+	eccp_key_free(temporary);
+	return offload_finish(offload, secret);
 }
 
 static int keyexch_init(void *context, void *key, const OSSL_PARAM params[])
@@ -94,19 +97,19 @@ static int keyexch_derive(void *context, unsigned char *output, size_t *output_s
 	const struct exchange *exchange = context;
 	size_t size = eccp_secret_size(ECCP_CURVE_X25519);
 	enum outcome outcome = OUTCOME_DECLINED;
-	uint8_t secret[ECCP_MAX_VALUE_SIZE];
+	struct value secret;
 
 	if (!provider_is_usable())
 		return 0;
 	if (output && capacity >= size)
-		outcome = agree(exchange, secret);
+		outcome = agree(exchange, &secret);
 	if (outcome == OUTCOME_DECLINED)
 		return stock.x25519.keyexch_derive(exchange->stock, output, output_size, capacity);
 	if (outcome == OUTCOME_DONE) {
-		memcpy(output, secret, size);
+		memcpy(output, secret.bytes, size);
 		*output_size = size;
 	}
-	eccp_wipe(secret, sizeof(secret));
+	eccp_wipe(&secret, sizeof(secret));
 	return outcome == OUTCOME_DONE;
 }
 

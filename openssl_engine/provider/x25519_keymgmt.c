@@ -119,25 +119,25 @@ static void *keymgmt_gen_init(void *provider, int selection, const OSSL_PARAM pa
 }
 
 /* RFC 7748 does this at each use, so it is the same key. OpenSSL also stores new keys so. */
-static void clamp(struct raw_key *raw)
+static void clamp(struct value *private_key)
 {
-	uint8_t *last = &raw->private_key[raw->private_size - 1];
+	uint8_t *last = &private_key->bytes[private_key->size - 1];
 
-	raw->private_key[0] &= 0xf8;
+	private_key->bytes[0] &= 0xf8;
 	*last = (*last & 0x7f) | 0x40;
 }
 
 /* Given both halves, OpenSSL computes nothing. */
-static void *key_from_pair(struct raw_key *raw)
+static void *key_from_pair(struct value *private_key, struct value *public_key)
 {
 	const OSSL_PARAM pair[] = {
-		OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_PRIV_KEY, raw->private_key, raw->private_size),
-		OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_PUB_KEY, raw->public_key, raw->public_size),
+		OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_PRIV_KEY, private_key->bytes, private_key->size),
+		OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_PUB_KEY, public_key->bytes, public_key->size),
 		OSSL_PARAM_END,
 	};
 	void *key = keymgmt_new(NULL);
 
-	clamp(raw);
+	clamp(private_key);
 	if (key && keymgmt_import(key, OSSL_KEYMGMT_SELECT_KEYPAIR, pair))
 		return key;
 	keymgmt_free(key);
@@ -147,16 +147,18 @@ static void *key_from_pair(struct raw_key *raw)
 static void *keymgmt_gen(void *context, OSSL_CALLBACK *progress, void *argument)
 {
 	const struct generation *generation = context;
-	struct raw_key raw = { .curve = ECCP_CURVE_X25519 };
+	struct value private_key;
+	struct value public_key;
 
 	if (!provider_is_usable())
 		return NULL;
 
-	enum outcome outcome =
-		generation->wants_random_pair ? offload_generate(&raw) : OUTCOME_DECLINED;
-	void *key = outcome == OUTCOME_DONE ? key_from_pair(&raw) : NULL;
+	enum outcome outcome = generation->wants_random_pair ?
+				       offload_generate(ECCP_CURVE_X25519, &private_key, &public_key) :
+				       OUTCOME_DECLINED;
+	void *key = outcome == OUTCOME_DONE ? key_from_pair(&private_key, &public_key) : NULL;
 
-	eccp_wipe(&raw, sizeof(raw));
+	eccp_wipe(&private_key, sizeof(private_key));
 	if (outcome == OUTCOME_DECLINED)
 		return stock.x25519.keymgmt_gen(generation->stock, progress, argument);
 	return key;

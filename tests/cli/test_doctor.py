@@ -14,7 +14,7 @@ import pytest
 
 from tests.cli.doctor import Report
 from tests.cli.server import tls_server
-from tests.cli.test_faults import spoil_signature
+from tests.cli.test_faults import corrupt_signature
 from tests.cli.user import ECCP, folder_contents
 from tests.java import jdk
 from tests.openssl.installation import OpenSSL, with_eccp
@@ -142,7 +142,7 @@ def test_a_card_that_is_not_there_hides_no_other(user, card, socket_paths):
 
 
 def test_a_card_that_signs_wrongly(user, card, socket_paths):
-    with Relay(next(socket_paths), card, on_completion=spoil_signature) as relay:
+    with Relay(next(socket_paths), card, on_completion=corrupt_signature, reseal=True) as relay:
         user.env["ECCP_DEVICE"] = str(relay.path)
         doctor(user, "--only card").says("broken", "its signature is wrong")
 

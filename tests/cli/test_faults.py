@@ -1,11 +1,11 @@
-"""The command and the library, when records are damaged between them and the card."""
+"""The command and the library, with a card whose wrong answers have right checksums."""
 
 from contextlib import ExitStack
 
 import pytest
 
-from gateware.contract import Op, Status
-from tests.support.records import header_field, operand_slices, result_slices, set_field
+from gateware.contract import Op, Status, header_field, set_field
+from tests.support.records import operand_slices, result_slices
 from tests.support.relay import Relay
 
 SIGN = "sign --key key.pem --out sig message"
@@ -16,13 +16,13 @@ def tap(user, card, socket_paths):
     with ExitStack() as stack:
 
         def insert(**changes):
-            relay = stack.enter_context(Relay(next(socket_paths), card, **changes))
+            relay = stack.enter_context(Relay(next(socket_paths), card, reseal=True, **changes))
             user.env["ECCP_DEVICE"] = str(relay.path)
 
         yield insert
 
 
-def spoil_signature(completion):
+def corrupt_signature(completion):
     if header_field(completion, "op") == Op.SIGN:
         completion[result_slices(completion)["s"].stop - 1] ^= 1
 
@@ -57,24 +57,40 @@ def test_retries_end(user, tap):
 
 
 def test_a_faulty_deterministic_signature_is_withheld(user, tap):
-    tap(on_completion=spoil_signature)
+    tap(on_completion=corrupt_signature)
     user.fails(f"{SIGN} --deterministic", Status.FAULT.meaning)
 
 
 @pytest.mark.parametrize(
-    ("field", "value"), [("tag", 0), ("length", 0), ("length", 64), ("status", 99), ("op", Op.ECDH)]
+    ("field", "value", "cause"),
+    [
+        ("tag", 0, "corrupted"),
+        ("length", 0, "corrupted"),
+        ("op", Op.ECDH, "corrupted"),
+        ("status", 99, "breaks the contract"),
+        ("status", Status.BAD_POINT, "breaks the contract"),
+    ],
 )
-def test_a_completion_that_breaks_the_contract_is_no_result(user, tap, field, value):
+def test_a_completion_that_breaks_the_contract_is_no_result(user, tap, field, value, cause):
     def change(completion):
         if header_field(completion, "op") == Op.SIGN:
             set_field(completion, field, value)
 
     tap(on_completion=change)
+    user.fails(SIGN, cause)
+
+
+def test_a_completion_without_its_results_is_no_result(user, tap):
+    def cut(completion):
+        del completion[64:]
+        set_field(completion, "length", 64)
+
+    tap(on_completion=lambda each: header_field(each, "op") == Op.SIGN and cut(each))
     user.fails(SIGN, "breaks the contract")
 
 
 def test_speed_notices_a_wrong_result(user, tap):
-    tap(on_completion=spoil_signature)
+    tap(on_completion=corrupt_signature)
     user.fails("speed --curve P-192 --op sign --count 2 --json", "differs from OpenSSL's", 1)
 
 

@@ -1,7 +1,8 @@
 """libeccp's reading of completions, under ASan and UBSan.
 
-The card's answers are recorded once, and played back damaged. Results stay whole, and no status
-becomes another that the request could truly have: no parser could notice either.
+The card's answers are recorded once, and played back damaged. Half get a right checksum after
+the damage, as from a card that lies. In those, results stay whole, and no status becomes another
+that the request could truly have: no parser could notice either.
 """
 
 import contextlib
@@ -11,6 +12,7 @@ import threading
 from collections import Counter
 
 from gateware.contract import HEADER_BYTES, Op, Status
+from gateware.contract.checksum import seal_completion
 from gateware.contract.curves import P192, P384, X25519
 from tests.card.rig import ABORTED
 from tests.support import jobs
@@ -77,12 +79,17 @@ class Playback(threading.Thread):
         for request in split(requests):
             if completion := bytearray(self._recording.get(kind_of(request), b"")):
                 set_field(completion, "tag", header_field(request, "tag"))
-                completions.append(completion)
+                set_field(completion, "sequence", header_field(request, "sequence"))
+                completions.append(bytearray(seal_completion(completion)))
         if not completions:
             return False
         whole = self._draw.random() < 0.3
         if not whole:
-            damage(self._draw, self._draw.choice(completions))
+            damaged = self._draw.choice(completions)
+            size = len(damaged)
+            damage(self._draw, damaged)
+            if self._draw.random() < 0.5:
+                damaged[:size] = seal_completion(damaged[:size])
         message = b"".join(completions)
         channel.send(message if whole or self._draw.random() < 0.9 else message[:-1])
         return whole

@@ -117,6 +117,19 @@ void misuse(char **arguments)
 	eccp_request_free(request);
 }
 
+void echo(char **arguments)
+{
+	static uint8_t sent[ECCP_MAX_ECHO_SIZE + 1], data[sizeof(sent)];
+	const size_t sizes[] = { 0, 1, 32, 33, 1000, ECCP_MAX_ECHO_SIZE };
+
+	for (size_t i = 0; i < sizeof(sent); i++)
+		sent[i] = data[i] = (uint8_t)(i % 251);
+	for (size_t i = 0; i < sizeof(sizes) / sizeof(sizes[0]); i++)
+		CHECK_OK(eccp_card_echo(0, data, sizes[i]));
+	CHECK(memcmp(sent, data, sizeof(sent)) == 0);
+	CHECK_STATUS(eccp_card_echo(0, data, sizeof(data)), ECCP_ERR_TOO_LONG);
+}
+
 static void *sign_twice(void *unused)
 {
 	sign(0);

@@ -61,7 +61,8 @@ pid_t stop_simulator(const char *pid);
 /* Each takes the words that follow its name on the command line. */
 typedef void scenario(char **arguments);
 
-scenario round_trip, misuse, threads;
+scenario round_trip, misuse, threads, echo;
+scenario key_objects, key_placement, key_without_fallback;
 scenario back_pressure, polling, shared_queue, cancellation;
 scenario fork_depth, fork_mid_call, fork_mid_fallback, jailed_worker;
 scenario card_death, failover, shared_load;

@@ -43,7 +43,7 @@ void failing_generator(char **arguments)
 	CHECK_STATUS(try_sign(0), ECCP_ERR_NO_RANDOMNESS);
 }
 
-static bool spoil_next_number;
+static bool corrupt_next_number;
 
 /* Takes the place of OpenSSL's, through which a signature's halves reach libeccp. */
 int BN_bn2binpad(const BIGNUM *a, unsigned char *to, int tolen)
@@ -51,8 +51,8 @@ int BN_bn2binpad(const BIGNUM *a, unsigned char *to, int tolen)
 	__typeof__(BN_bn2binpad) *real = dlsym(RTLD_NEXT, "BN_bn2binpad");
 	int size = real(a, to, tolen);
 
-	if (spoil_next_number) {
-		spoil_next_number = false;
+	if (corrupt_next_number) {
+		corrupt_next_number = false;
 		to[0] ^= 1;
 	}
 	return size;
@@ -70,7 +70,7 @@ void faulty_software(char **arguments)
 {
 	eccp_set_fallback(1);
 	CHECK_OK(sign_deterministic());
-	spoil_next_number = true;
+	corrupt_next_number = true;
 	CHECK_STATUS(sign_deterministic(), ECCP_ERR_SOFTWARE);
 }
 

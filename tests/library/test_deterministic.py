@@ -4,12 +4,12 @@ import random
 
 import pytest
 
-from gateware.contract import Op
+from gateware.contract import Op, header_field
 from gateware.contract.curves import P192
 from tests.support import jobs
 from tests.support.card import Counts
 from tests.support.client import Client
-from tests.support.records import header_field, operand_slices
+from tests.support.records import operand_slices
 from tests.support.relay import Relay
 
 JOB = jobs.sign_deterministic(P192, random.Random(0))
@@ -25,14 +25,14 @@ def test_it_costs_four_operations(card):
 @pytest.mark.parametrize("fallback", [False, True], ids=["error", "fallback"])
 @pytest.mark.parametrize("operand", ["nonce", "key", "digest"])
 def test_a_signature_whose_operand_flipped_is_withheld(card, socket_paths, operand, fallback):
-    """With another nonce the signature would still verify."""
+    """It flips before the checksum is made. With another nonce the signature would still verify."""
 
     def flip(request):
         if header_field(request, "op") == Op.SIGN:
             request[operand_slices(request)[operand].stop - 1] ^= 1
 
     with (
-        Relay(next(socket_paths), card, on_request=flip) as relay,
+        Relay(next(socket_paths), card, on_request=flip, reseal=True) as relay,
         Client(relay.path, fallback=fallback, build="asan") as client,
     ):
         (answer,) = client.run([JOB])

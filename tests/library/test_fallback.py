@@ -65,7 +65,7 @@ def test_software_takes_over_what_a_card_fails_at(card, socket_paths, status):
     def fail(completion):
         set_field(completion, "status", status)
 
-    with Relay(next(socket_paths), card, on_completion=fail) as relay:
+    with Relay(next(socket_paths), card, on_completion=fail, reseal=True) as relay:
         assert with_fallback(run_and_count, relay.path, [SIGN]) == (["OK"], (0, 1))
 
 

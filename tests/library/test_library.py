@@ -25,6 +25,24 @@ def test_blocking_calls_agree_with_each_other(card):
     assert card.counts() - before == Counts(sign=1, verify=2, keygen=2, ecdh=2)
 
 
+def test_the_longest_record_goes_there_and_back(card):
+    run("echo", "asan", card)
+
+
+def test_a_key_object_serves_each_operation(card):
+    before = card.counts()
+    assert numbers(run("key_objects", "asan", card)) == [0]
+    assert card.counts() - before == Counts(sign=1, verify=1, keygen=1)
+
+
+def test_a_key_runs_only_where_it_may(card, spare_card):
+    spare_card.stop()
+    before = card.counts()
+    run("key_placement", "asan", spare_card, card)
+    run("key_without_fallback", "asan", spare_card)
+    assert card.counts() - before == Counts(sign=1)
+
+
 def test_mistakes_are_refused_and_reach_no_card(card):
     before = card.counts()
     run("misuse", "asan", card)

@@ -32,6 +32,7 @@ class Usage(ctypes.Structure):
         ("size", c_size_t),
         ("on_card", ctypes.c_uint64 * 16),
         ("in_software", ctypes.c_uint64 * 16),
+        ("checksum_errors", ctypes.c_uint64),
     )
 
 

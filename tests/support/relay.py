@@ -5,8 +5,9 @@ import selectors
 import socket
 import threading
 
-from gateware.contract import Op
-from tests.support.records import MESSAGE_BYTES, connect, header_field, operand_slices, split
+from gateware.contract import USER_OPS, header_field
+from gateware.contract.checksum import seal_completion, seal_request
+from tests.support.records import MESSAGE_BYTES, connect, format_of, split
 
 
 def unchanged(record):
@@ -20,16 +21,34 @@ class Tap:
         self.secrets = {}
 
     def __call__(self, request):
-        if header_field(request, "op") in (Op.SIGN, Op.KEYGEN, Op.ECDH):
-            for name, place in operand_slices(request).items():
-                if name in ("key", "nonce", "blind"):
-                    self.secrets[f"{name} {len(self.secrets)}"] = bytes(request[place])
+        if header_field(request, "op") in USER_OPS:
+            for field in format_of(request).operands:
+                if field.secret:
+                    self.secrets[f"{field.name} {len(self.secrets)}"] = bytes(request[field.place])
+
+
+def seal_again(request):
+    return seal_request(request, header_field(request, "sequence"))
+
+
+def then_sealed(change, seal):
+    def change_and_seal(record):
+        change(record)
+        record[:] = seal(record)
+
+    return change_and_seal
 
 
 class Relay:
-    """`on_request` and `on_completion` get each record as a bytearray. Clearing it drops it."""
+    """`on_request` and `on_completion` get each record as a bytearray. Clearing it drops it.
 
-    def __init__(self, path, card, on_request=unchanged, on_completion=unchanged):
+    With `reseal`, a changed record gets a right checksum, as if its sender had made it so.
+    """
+
+    def __init__(self, path, card, on_request=unchanged, on_completion=unchanged, reseal=False):
+        if reseal:
+            on_request = then_sealed(on_request, seal_again)
+            on_completion = then_sealed(on_completion, seal_completion)
         self.path = path
         self._card = card
         self._on_request, self._on_completion = on_request, on_completion

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from string import Template
 
-from gateware.contract import USER_OPS, DocumentedEnum, Status
+from gateware.contract import USER_OPS, DocumentedEnum, Op, Status, record_format
 from gateware.contract.curves import CURVES
 
 
@@ -27,6 +27,7 @@ class HostStatus(DocumentedEnum):
     NO_USAGE = 268, "the process has counted no operations, or this user may not inspect it"
     SANDBOXED = 269, "the thread's sandbox forbids the system calls that reach a card"
     NO_MEMORY = 270, "out of memory"
+    TOO_LONG = 271, "the data does not fit a record"
 
 
 # Errors are negative, so that nobody mistakes one for OpenSSL's 1.
@@ -40,6 +41,17 @@ def enumerators(rows: Iterable[tuple[str, int, str]]) -> str:
     return "\n".join(f"\t{name} = {value}, /* {meaning} */" for name, value, meaning in rows)
 
 
+# What a caller passes for each field, as algorithms/values.c takes it. None: nothing of its own.
+INPUTS = {"key": None, "nonce": None, "blind": None, "y": None, "s": None, "r": "signature"}
+
+
+def prototype(op: Op) -> str:
+    names = [operand.name for operand in next(iter(op.definition.prototypes.values())).operands]
+    half, point = ("private", "peer's public key") if "key" in names else ("public", None)
+    inputs = filter(None, ((INPUTS | {"x": point}).get(name, name) for name in names))
+    return f" *   ECCP_OP_{op.name:<8} {half} key; {', '.join(inputs) or 'no input'}"
+
+
 def public() -> str:
     return Template(Path(__file__).with_name("eccp.h.in").read_text()).substitute(
         statuses=enumerators(STATUSES),
@@ -47,6 +59,8 @@ def public() -> str:
             (f"ECCP_CURVE_{curve.symbol}", curve.id, curve.openssl_name) for curve in CURVES
         ),
         operations=enumerators((f"ECCP_OP_{op.name}", op.value, op.meaning) for op in USER_OPS),
+        prototypes="\n".join(map(prototype, USER_OPS)),
+        max_echo_size=record_format(Op.ECHO).max_data_length,
         max_value_size=1 + 2 * max(-(-curve.bits // 8) for curve in CURVES),
     )
 

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* What the host needs to know of an algorithm. The contract's table gives the numbers. */
+#ifndef ALGORITHM_H
+#define ALGORITHM_H
+
+#include <stdbool.h>
+
+#include <eccp.h>
+
+/* The widest coordinate or scalar: half a public key. */
+#define MAX_NUMBER_BYTES ((size_t)ECCP_MAX_VALUE_SIZE / 2)
+
+struct curve {
+	size_t field_bytes;
+	size_t order_bits;
+	size_t order_bytes;
+	const uint8_t *order;
+};
+
+/* Big-endian, at the field's width. */
+struct point {
+	uint8_t x[MAX_NUMBER_BYTES];
+	uint8_t y[MAX_NUMBER_BYTES];
+};
+
+struct algorithm {
+	enum eccp_curve id;
+	const char *name;
+	const char *openssl_name;
+	const struct family *family;
+	const struct curve *curve;
+};
+
+struct operation;
+
+/* Between the encodings that callers use and the card's numbers, which are all big-endian. */
+struct family {
+	/* These two return a status. */
+	int (*decode_private_key)(const struct curve *curve, uint8_t *scalar, struct eccp_bytes key);
+	int (*decode_public_key)(const struct curve *curve, struct point *point, struct eccp_bytes key);
+	/* False if the kernel's generator fails. */
+	bool (*draw_private_key)(const struct curve *curve, uint8_t *scalar);
+	size_t (*public_key_size)(const struct curve *curve);
+	void (*encode_public_key)(const struct curve *curve, uint8_t *key, const uint8_t *x,
+				  const uint8_t *y);
+	void (*encode_number)(uint8_t *encoded, const uint8_t *number, size_t size);
+	/* Does with OpenSSL what the card would have done, and returns the card's status. */
+	int (*fall_back)(struct operation *operation);
+};
+
+#endif

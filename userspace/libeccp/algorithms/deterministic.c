@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+#include "deterministic.h"
+
+#include <string.h>
+
+#include <openssl/crypto.h>
+
+#include "nonce.h"
+#include "scalar.h"
+
+/* Each use derives it again, so that no one fault reaches two of them. */
+static void derive_nonce(const struct deterministic *state, const struct operation *signing,
+			 uint8_t *nonce)
+{
+	nonce_deterministic(signing->algorithm->curve, nonce,
+			    operation_operand(signing, ECCP_OPERAND_KEY),
+			    operation_operand(signing, ECCP_OPERAND_DIGEST), state->hash,
+			    state->unsuitable_nonces);
+}
+
+static void set_nonce(const struct deterministic *state, struct operation *signing)
+{
+	signing->has_fixed_nonce = true;
+	derive_nonce(state, signing, operation_operand(signing, ECCP_OPERAND_NONCE));
+}
+
+struct operation *deterministic_next(struct deterministic *state, struct operation *signing)
+{
+	if (state->step != STEP_SIGNATURE)
+		return &state->confirmation;
+	set_nonce(state, signing);
+	return signing;
+}
+
+/* Neither record is too long for the operation's own storage, so this cannot fail. */
+static uint8_t *start_multiplication(struct deterministic *state, const struct operation *signing)
+{
+	operation_start(&state->confirmation, ECCP_OP_KEYGEN, signing->algorithm, 0);
+	return operation_operand(&state->confirmation, ECCP_OPERAND_KEY);
+}
+
+static bool nonce_point_matches(const struct deterministic *state, const struct operation *signing)
+{
+	const struct curve *curve = signing->algorithm->curve;
+	uint8_t r[MAX_NUMBER_BYTES];
+
+	scalar_reduce(curve, r, operation_result(&state->confirmation, ECCP_OPERAND_X));
+	return memcmp(r, operation_result(signing, ECCP_OPERAND_R), curve->order_bytes) == 0;
+}
+
+static void start_verification(struct operation *check, const struct operation *signing)
+{
+	const struct curve *curve = signing->algorithm->curve;
+	struct point key;
+
+	memcpy(key.x, operation_result(check, ECCP_OPERAND_X), curve->field_bytes);
+	memcpy(key.y, operation_result(check, ECCP_OPERAND_Y), curve->field_bytes);
+	operation_start(check, ECCP_OP_VERIFY, signing->algorithm, 0);
+	memcpy(operation_operand(check, ECCP_OPERAND_X), key.x, curve->field_bytes);
+	memcpy(operation_operand(check, ECCP_OPERAND_Y), key.y, curve->field_bytes);
+	memcpy(operation_operand(check, ECCP_OPERAND_R), operation_result(signing, ECCP_OPERAND_R),
+	       curve->order_bytes);
+	memcpy(operation_operand(check, ECCP_OPERAND_S), operation_result(signing, ECCP_OPERAND_S),
+	       curve->order_bytes);
+	memcpy(operation_operand(check, ECCP_OPERAND_DIGEST),
+	       operation_operand(signing, ECCP_OPERAND_DIGEST), curve->order_bytes);
+}
+
+int deterministic_advance(struct deterministic *state, struct operation *signing, int status)
+{
+	bool blames_operands = status == ECCP_ERR_BAD_SIGNATURE || status == ECCP_ERR_BAD_POINT ||
+			       status == ECCP_ERR_BAD_KEY;
+
+	if (state->step == STEP_SIGNATURE && status == ECCP_ERR_BAD_RANDOM)
+		state->unsuitable_nonces++;
+	/* Only the signature itself can show a mistake of the caller's. */
+	if (state->step != STEP_SIGNATURE && blames_operands)
+		return ECCP_ERR_FAULT;
+	if (status != ECCP_OK)
+		return status;
+	switch (state->step) {
+	case STEP_SIGNATURE:
+		derive_nonce(state, signing, start_multiplication(state, signing));
+		break;
+	case STEP_NONCE_POINT:
+		if (!nonce_point_matches(state, signing))
+			return ECCP_ERR_FAULT;
+		memcpy(start_multiplication(state, signing), operation_operand(signing, ECCP_OPERAND_KEY),
+		       signing->algorithm->curve->order_bytes);
+		break;
+	case STEP_PUBLIC_KEY:
+		start_verification(&state->confirmation, signing);
+		break;
+	case STEP_VERIFICATION:
+		return ECCP_OK;
+	}
+	state->step++;
+	return ECCP_ERR_PENDING;
+}
+
+static int sign_in_software(enum eccp_hash hash, struct operation *signing)
+{
+	const struct deterministic from_the_start = { .hash = hash };
+
+	set_nonce(&from_the_start, signing);
+	return signing->algorithm->family->fall_back(signing);
+}
+
+int deterministic_fall_back(const struct deterministic *state, struct operation *signing)
+{
+	uint8_t first[ECCP_MAX_FIXED_BYTES];
+	int status = sign_in_software(state->hash, signing);
+
+	memcpy(first, signing->completion, signing->completion_size);
+	if (status == ECCP_OK)
+		status = sign_in_software(state->hash, signing);
+	if (status == ECCP_OK && CRYPTO_memcmp(first, signing->completion, signing->completion_size))
+		status = ECCP_ERR_SOFTWARE;
+	explicit_bzero(first, sizeof(first));
+	return status;
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Each family's file defines FAMILY_ and the family's name in the contract. */
+#ifndef FAMILIES_H
+#define FAMILIES_H
+
+#include "algorithm.h"
+
+extern const struct family FAMILY_WEIERSTRASS;
+extern const struct family FAMILY_MONTGOMERY;
+
+int weierstrass_fall_back(struct operation *operation);
+int montgomery_fall_back(struct operation *operation);
+
+#endif

@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+#include "key.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "catalogue.h"
+#include "process/wipe.h"
+
+int key_parse(struct eccp_key *key, enum eccp_curve curve, struct eccp_bytes private_key,
+	      struct eccp_bytes public_key)
+{
+	const struct algorithm *algorithm = algorithm_find(curve);
+	int status = ECCP_OK;
+
+	if (!algorithm)
+		return ECCP_ERR_UNKNOWN_CURVE;
+	key->algorithm = algorithm;
+	key->placement = PLACEMENT_ANYWHERE;
+	key->has_private = private_key.data != NULL;
+	key->has_public = public_key.data != NULL;
+	if (key->has_private)
+		status = algorithm->family->decode_private_key(algorithm->curve, key->scalar,
+							       private_key);
+	if (key->has_public && status == ECCP_OK)
+		status = algorithm->family->decode_public_key(algorithm->curve, &key->point,
+							      public_key);
+	return status;
+}
+
+int eccp_key_new(struct eccp_key **key, enum eccp_curve curve, const uint8_t *private_key,
+		 size_t private_key_size, const uint8_t *public_key, size_t public_key_size)
+{
+	if (!key)
+		return ECCP_ERR_INVALID;
+	*key = malloc(sizeof(**key));
+	if (!*key)
+		return ECCP_ERR_NO_MEMORY;
+
+	int status = key_parse(*key, curve, (struct eccp_bytes){ private_key, private_key_size },
+			       (struct eccp_bytes){ public_key, public_key_size });
+
+	if (status != ECCP_OK) {
+		eccp_key_free(*key);
+		*key = NULL;
+	}
+	if (private_key)
+		wipe_scratch();
+	return status;
+}
+
+void eccp_key_free(struct eccp_key *key)
+{
+	if (key)
+		explicit_bzero(key, sizeof(*key));
+	free(key);
+}
+
+enum eccp_curve eccp_key_curve(const struct eccp_key *key)
+{
+	return key ? key->algorithm->id : ECCP_CURVE_NONE;
+}
+
+void eccp_key_forbid_fallback(struct eccp_key *key)
+{
+	key->placement.software = false;
+}

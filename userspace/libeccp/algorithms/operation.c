@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+#include "operation.h"
+
+#include <endian.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "nonce.h"
+
+static int start(struct operation *operation, uint8_t op, const struct algorithm *algorithm,
+		 size_t request_size, size_t completion_size)
+{
+	size_t size = request_size + completion_size;
+
+	operation_end(operation);
+
+	/* The storage is zero whenever it is not in use. */
+	uint8_t *records = size <= sizeof(operation->storage) ? operation->storage : calloc(1, size);
+
+	if (!records)
+		return ECCP_ERR_NO_MEMORY;
+	operation->op = op;
+	operation->algorithm = algorithm;
+	operation->format = NULL;
+	operation->has_fixed_nonce = false;
+	operation->request = (struct eccp_header *)records;
+	operation->request_size = request_size;
+	operation->completion = (struct eccp_header *)(records + request_size);
+	operation->completion_size = completion_size;
+	operation->request->version = ECCP_CONTRACT_VERSION;
+	operation->request->op = op;
+	operation->request->curve = htole16(algorithm ? (uint16_t)algorithm->id : 0);
+	operation->request->length = htole16((uint16_t)request_size);
+	return ECCP_OK;
+}
+
+int operation_start(struct operation *operation, uint8_t op, const struct algorithm *algorithm,
+		    size_t data_length)
+{
+	const struct eccp_format *format = eccp_format_of(op, algorithm ? (uint16_t)algorithm->id : 0);
+
+	if (!format)
+		return ECCP_ERR_UNSUPPORTED;
+	if (data_length > format->max_data_length)
+		return ECCP_ERR_TOO_LONG;
+
+	int status = start(operation, op, algorithm, eccp_layout_length(&format->operands, data_length),
+			   eccp_layout_length(&format->results, data_length));
+
+	if (status == ECCP_OK) {
+		operation->format = format;
+		operation->request->data_length = htole16((uint16_t)data_length);
+	}
+	return status;
+}
+
+int operation_start_query(struct operation *operation, uint8_t op, size_t completion_size)
+{
+	return start(operation, op, NULL, ECCP_RECORD_ALIGN, completion_size);
+}
+
+static uint8_t *find(struct eccp_header *record, const struct eccp_layout *layout,
+		     enum eccp_operand id)
+{
+	for (const struct eccp_field *field = layout->fields; field < layout->fields + layout->count;
+	     field++)
+		if (field->id == id)
+			return (uint8_t *)record + field->offset + field->size - field->value_bytes;
+	return NULL;
+}
+
+uint8_t *operation_operand(const struct operation *operation, enum eccp_operand id)
+{
+	return operation->format ? find(operation->request, &operation->format->operands, id) : NULL;
+}
+
+uint8_t *operation_result(const struct operation *operation, enum eccp_operand id)
+{
+	return operation->format ? find(operation->completion, &operation->format->results, id) : NULL;
+}
+
+int operation_randomise(struct operation *operation)
+{
+	/* One system call fills this. Nothing is kept for later, so a fork has nothing to repeat. */
+	struct {
+		uint8_t blind[ECCP_CHUNK_BYTES];
+		uint8_t nonce_entropy[NONCE_ENTROPY_BYTES];
+	} fresh;
+	uint8_t *blind = operation_operand(operation, ECCP_OPERAND_BLIND);
+	uint8_t *nonce = operation_operand(operation, ECCP_OPERAND_NONCE);
+
+	if (!blind && !nonce)
+		return ECCP_OK;
+	if (getentropy(&fresh, sizeof(fresh)) != 0)
+		return ECCP_ERR_NO_RANDOMNESS;
+	if (blind)
+		memcpy(blind, fresh.blind, sizeof(fresh.blind));
+	if (nonce && !operation->has_fixed_nonce)
+		nonce_hedged(operation->algorithm->curve, nonce,
+			     operation_operand(operation, ECCP_OPERAND_KEY),
+			     operation_operand(operation, ECCP_OPERAND_DIGEST), fresh.nonce_entropy);
+	explicit_bzero(&fresh, sizeof(fresh));
+	return ECCP_OK;
+}
+
+int operation_status(const struct operation *operation)
+{
+	const struct eccp_header *completion = operation->completion;
+	uint16_t status = le16toh(completion->status);
+	uint32_t possible = operation->format ? operation->format->statuses : 1U << ECCP_OK;
+
+	if (completion->version != ECCP_CONTRACT_VERSION || status >= 32 || !(possible >> status & 1))
+		return ECCP_ERR_PROTOCOL;
+	if (status == ECCP_RECORD_STATUS_OK && le16toh(completion->length) < operation->completion_size)
+		return ECCP_ERR_PROTOCOL;
+	return -status;
+}
+
+void operation_wipe_operands(struct operation *operation)
+{
+	if (operation->request)
+		explicit_bzero(operation->request, operation->request_size);
+}
+
+void operation_end(struct operation *operation)
+{
+	if (!operation->request)
+		return;
+	explicit_bzero(operation->request, operation->request_size + operation->completion_size);
+	if ((uint8_t *)operation->request != operation->storage)
+		free(operation->request);
+	operation->request = operation->completion = NULL;
+}

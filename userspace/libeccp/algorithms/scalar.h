@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Big-endian numbers of curve->order_bytes bytes. No value steers a branch or an
+ * address in here; sizes are public.
+ */
+#ifndef SCALAR_H
+#define SCALAR_H
+
+#include <stdbool.h>
+
+#include "algorithm.h"
+
+/* Between byte orders. */
+void copy_reversed(uint8_t *to, const uint8_t *from, size_t size);
+
+/* Takes a number of any width. False if it does not fit. */
+bool scalar_from_number(const struct curve *curve, uint8_t *scalar, const uint8_t *number,
+			size_t size);
+
+/* Takes as many leftmost bits as the order has: bits2int in RFC 6979. */
+void scalar_from_bits(const struct curve *curve, uint8_t *scalar, const uint8_t *bits, size_t size);
+
+/* Reduces a scalar that is below twice the order. */
+void scalar_reduce(const struct curve *curve, uint8_t *reduced, const uint8_t *scalar);
+
+/* Whether 0 < scalar < order. */
+bool scalar_in_range(const struct curve *curve, const uint8_t *scalar);
+
+#endif

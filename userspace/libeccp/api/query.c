@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* What a program asks of one card: its description, its counters, and a test of its link. */
+#include <endian.h>
+#include <string.h>
+
+#include "process/sized.h"
+#include "request.h"
+
+/* Runs a request whose preparation gave `status`. */
+static int run_on_card(struct eccp_request *request, int status, size_t card)
+{
+	if (status == ECCP_OK)
+		status = eccp_request_set_card(request, card);
+	return status == ECCP_OK ? eccp_run(request) : status;
+}
+
+static int ask(size_t card, enum eccp_channel_op op, void *record, size_t size)
+{
+	struct eccp_request request = { 0 };
+	int status = run_on_card(&request, request_prepare_query(&request, (uint8_t)op, size), card);
+
+	if (status == ECCP_OK)
+		memcpy(record, request.task.job.operation.completion, size);
+	request_clear(&request);
+	return status;
+}
+
+int eccp_card_echo(size_t card, uint8_t *data, size_t size)
+{
+	const struct eccp_key no_key = { 0 };
+	struct eccp_request request = { 0 };
+	int status = request_prepare(&request, ECCP_RECORD_OP_ECHO, &no_key,
+				     &(struct eccp_bytes){ data, size }, 1);
+
+	status = run_on_card(&request, status, card);
+	if (status == ECCP_OK && size)
+		status = eccp_request_result(&request, data, &size);
+	request_clear(&request);
+	return status;
+}
+
+int eccp_card_describe(size_t card, struct eccp_card_description *description)
+{
+	struct eccp_description_record record;
+
+	if (!description || description->size <= sizeof(description->size))
+		return ECCP_ERR_INVALID;
+
+	int status = ask(card, ECCP_CHANNEL_OP_DESCRIBE, &record, sizeof(record));
+
+	if (status != ECCP_OK)
+		return status;
+
+	bool simulated = le32toh(record.flags) & ECCP_DESCRIPTION_SIMULATED;
+	struct eccp_card_description answer = {
+		.size = description->size,
+		.curves = le64toh(record.curves),
+		.clock_hz = le32toh(record.clock_hz),
+		.depth = CHANNEL_SLOTS,
+		.operations = le32toh(record.operations),
+		.flags = simulated ? ECCP_CARD_SIMULATED : 0,
+		.contract_version = le32toh(record.contract_version),
+		.cores = le32toh(record.cores),
+		.contexts = le32toh(record.contexts),
+		.queues = le32toh(record.queues),
+		.engines = le32toh(record.engines),
+	};
+
+	copy_sized(description, answer.size, &answer, sizeof(answer));
+	return ECCP_OK;
+}
+
+int eccp_card_read_counters(size_t card, struct eccp_card_counters *counters)
+{
+	struct eccp_counters_record record;
+
+	if (!counters || counters->size <= sizeof(counters->size))
+		return ECCP_ERR_INVALID;
+
+	int status = ask(card, ECCP_CHANNEL_OP_COUNTERS, &record, sizeof(record));
+
+	if (status != ECCP_OK)
+		return status;
+
+	struct eccp_card_counters answer = {
+		.size = counters->size,
+		.busy_cycles = le64toh(record.busy_cycles),
+		.products = le64toh(record.products),
+		.refused = le64toh(record.refused),
+		.faults = le64toh(record.faults),
+		.additions = le64toh(record.additions),
+		.stall_empty = le64toh(record.stall_empty),
+		.stall_port = le64toh(record.stall_port),
+		.stall_adder = le64toh(record.stall_adder),
+		.stall_latency = le64toh(record.stall_latency),
+		.pending = le32toh(record.pending),
+		.resets = le32toh(record.resets),
+		.corrupted = le64toh(record.corrupted),
+		.checksum_errors = le64toh(record.checksum_errors),
+	};
+
+	_Static_assert(sizeof(answer.completed) == sizeof(record.completed), "one per operation");
+	for (size_t op = 0; op < sizeof(answer.completed) / sizeof(answer.completed[0]); op++)
+		answer.completed[op] = le64toh(record.completed[op]);
+	copy_sized(counters, answer.size, &answer, sizeof(answer));
+	return ECCP_OK;
+}

@@ -1,0 +1,167 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+#include "request.h"
+
+#include <stdlib.h>
+
+#include "algorithms/values.h"
+#include "process/wipe.h"
+
+struct eccp_request *eccp_request_new(void)
+{
+	return calloc(1, sizeof(struct eccp_request));
+}
+
+void request_clear(struct eccp_request *request)
+{
+	job_end(&request->task.job);
+	request->state = REQUEST_EMPTY;
+}
+
+void eccp_request_free(struct eccp_request *request)
+{
+	if (request)
+		request_clear(request);
+	free(request);
+}
+
+static bool may_prepare(const struct eccp_request *request)
+{
+	return request && request->state != REQUEST_SUBMITTED;
+}
+
+/* Ends every preparation, whose `status` it returns. */
+static int conclude(struct eccp_request *request, int status, struct placement placement)
+{
+	request->task.placement = placement;
+	request->state = REQUEST_PREPARED;
+	if (status != ECCP_OK)
+		request_clear(request);
+	return status;
+}
+
+int request_prepare(struct eccp_request *request, uint8_t op, const struct eccp_key *key,
+		    const struct eccp_bytes *inputs, size_t count)
+{
+	if (!may_prepare(request))
+		return ECCP_ERR_INVALID;
+	request_clear(request);
+	if (!key || (!inputs && count))
+		return ECCP_ERR_INVALID;
+
+	int status = values_load(&request->task.job.operation, op, key, inputs, count);
+
+	if (key->has_private)
+		wipe_scratch();
+	return conclude(request, status, key->placement);
+}
+
+int request_prepare_query(struct eccp_request *request, uint8_t op, size_t completion_size)
+{
+	int status = operation_start_query(&request->task.job.operation, op, completion_size);
+
+	return conclude(request, status, PLACEMENT_ANYWHERE);
+}
+
+int eccp_prepare(struct eccp_request *request, enum eccp_op op, const struct eccp_key *key,
+		 const struct eccp_bytes *inputs, size_t count)
+{
+	return request_prepare(request, (uint8_t)op, eccp_op_name(op) ? key : NULL, inputs, count);
+}
+
+int eccp_request_make_deterministic(struct eccp_request *request, enum eccp_hash hash)
+{
+	if (!request || request->state != REQUEST_PREPARED)
+		return ECCP_ERR_INVALID;
+
+	struct job *job = &request->task.job;
+	bool has_nonce = operation_operand(&job->operation, ECCP_OPERAND_NONCE);
+	int status = has_nonce && !job->deterministic ? job_make_deterministic(job, hash) :
+							ECCP_ERR_INVALID;
+
+	return conclude(request, status, request->task.placement);
+}
+
+static int bind_to_card(struct placement *placement, size_t card)
+{
+	if (card >= eccp_card_count())
+		return ECCP_ERR_NO_CARD;
+	*placement = (struct placement){ .cards = UINT32_C(1) << card, .software = false };
+	return ECCP_OK;
+}
+
+int eccp_key_set_card(struct eccp_key *key, size_t card)
+{
+	return key ? bind_to_card(&key->placement, card) : ECCP_ERR_INVALID;
+}
+
+int eccp_request_set_card(struct eccp_request *request, size_t card)
+{
+	if (!request || request->state != REQUEST_PREPARED)
+		return ECCP_ERR_INVALID;
+	return bind_to_card(&request->task.placement, card);
+}
+
+void eccp_request_set_context(struct eccp_request *request, void *context)
+{
+	request->context = context;
+}
+
+void *eccp_request_context(const struct eccp_request *request)
+{
+	return request->context;
+}
+
+int eccp_request_status(const struct eccp_request *request)
+{
+	if (!request || request->state == REQUEST_EMPTY)
+		return ECCP_ERR_INVALID;
+	return request->state == REQUEST_REAPED ? request->task.status : ECCP_ERR_PENDING;
+}
+
+static int check_room(const uint8_t *buffer, size_t *capacity, size_t size)
+{
+	if (!capacity)
+		return ECCP_ERR_INVALID;
+
+	bool fits = buffer && *capacity >= size;
+
+	*capacity = size;
+	return fits ? ECCP_OK : ECCP_ERR_BUFFER;
+}
+
+int eccp_request_result(const struct eccp_request *request, uint8_t *result, size_t *result_size)
+{
+	int status = eccp_request_status(request);
+
+	if (status != ECCP_OK)
+		return status;
+
+	const struct operation *operation = &request->task.job.operation;
+
+	status = check_room(result, result_size, values_result_size(operation));
+	if (status == ECCP_OK)
+		values_encode_result(operation, result);
+	if (values_result_is_secret(operation))
+		wipe_scratch();
+	return status;
+}
+
+int eccp_request_private_key(const struct eccp_request *request, uint8_t *private_key,
+			     size_t *private_key_size)
+{
+	int status = eccp_request_status(request);
+
+	if (status != ECCP_OK)
+		return status;
+
+	const struct job *job = &request->task.job;
+	const struct algorithm *algorithm = job->operation.algorithm;
+
+	if (!job->generates_key)
+		return ECCP_ERR_INVALID;
+	status = check_room(private_key, private_key_size, algorithm->curve->order_bytes);
+	if (status == ECCP_OK)
+		algorithm->family->encode_number(private_key, job->generated_key, *private_key_size);
+	wipe_scratch();
+	return status;
+}

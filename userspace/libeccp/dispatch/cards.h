@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The cards of this process: found at load, kept across forks, chosen by their load. */
+#ifndef CARDS_H
+#define CARDS_H
+
+#include "link/channel.h"
+
+#define MAX_CARDS 32 /* in a set of cards, bit i is card i */
+
+bool cards_include_any(uint32_t set);
+
+/* Picks the least busy card of the set, and adds a request to its load. False if there is none. */
+bool cards_assign(uint32_t set, size_t *chosen);
+
+/* A request is back from the card. */
+void cards_release(size_t card);
+
+struct channel *cards_channel(size_t card);
+
+/* Why the list of cards is empty or was refused, else NULL. */
+const char *cards_list_error(void);
+
+#endif

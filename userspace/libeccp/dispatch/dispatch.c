@@ -1,0 +1,163 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+#include "dispatch.h"
+
+#include "cards.h"
+#include "fallback.h"
+#include "process/container.h"
+#include "process/sandbox.h"
+#include "process/usage.h"
+
+/* A bit that flips or a nonce that is unusable is so rare that even a few mean a broken part. */
+#define MAX_RETRIES 4
+
+static struct task *task_of(struct transfer *transfer)
+{
+	return CONTAINER_OF(transfer, struct task, transfer);
+}
+
+static void finish(struct task *task, int status)
+{
+	task->status = status;
+	task->falls_back = fallback_applies(task);
+	if (!task->falls_back)
+		task_wipe(task);
+	task->on_finished(task);
+}
+
+/* ECCP_ERR_PENDING if the round trip does not count. */
+static int status_of_round_trip(const struct task *task)
+{
+	switch (task->transfer.outcome) {
+	case TRANSFER_COMPLETED:
+		return operation_status(task->operation);
+	case TRANSFER_CORRUPTED:
+		usage_count_checksum_error();
+		return ECCP_ERR_CORRUPTED;
+	case TRANSFER_INTERRUPTED:
+		return ECCP_ERR_PENDING;
+	case TRANSFER_DROPPED:
+		return ECCP_ERR_CARD_GONE;
+	default:
+		return ECCP_ERR_NO_CARD;
+	}
+}
+
+static bool has_another_card(struct task *task)
+{
+	task->placement.cards &= ~(UINT32_C(1) << task->card);
+	task->retries = 0;
+	return cards_include_any(task->placement.cards);
+}
+
+static bool needs_another_round_trip(struct task *task, int status)
+{
+	switch (status) {
+	case ECCP_ERR_PENDING:
+		return true;
+	case ECCP_ERR_BAD_RANDOM:
+		return ++task->retries <= MAX_RETRIES;
+	case ECCP_ERR_CORRUPTED:
+		return ++task->retries <= MAX_RETRIES || has_another_card(task);
+	case ECCP_ERR_CARD_GONE:
+	case ECCP_ERR_NO_CARD:
+	case ECCP_ERR_UNSUPPORTED:
+		return has_another_card(task);
+	default:
+		return false;
+	}
+}
+
+/* Finishes a task that is back from its card, or adds it to `outbound`. */
+static void take_back(struct task *task, struct transfer_list *outbound)
+{
+	int status = job_advance(&task->job, status_of_round_trip(task));
+
+	cards_release(task->card);
+	if (!task->transfer.abandoned && needs_another_round_trip(task, status))
+		TAILQ_INSERT_TAIL(outbound, &task->transfer, link);
+	else
+		finish(task, status);
+}
+
+/* Readies the job's next operation for a card. Returns a status. */
+static int assign(struct task *task)
+{
+	struct operation *operation = job_next(&task->job);
+	int status = operation_randomise(operation);
+
+	task->operation = operation;
+	task->transfer.request = operation->request;
+	task->transfer.completion = operation->completion;
+	task->transfer.completion_size = operation->completion_size;
+	if (status == ECCP_OK && !cards_assign(task->placement.cards, &task->card))
+		return ECCP_ERR_NO_CARD;
+	return status;
+}
+
+static void sort_by_card(struct transfer_list *outbound, struct transfer_list *by_card)
+{
+	struct transfer *transfer;
+
+	while ((transfer = transfer_list_take(outbound))) {
+		struct task *task = task_of(transfer);
+		int status = assign(task);
+
+		if (status == ECCP_OK)
+			TAILQ_INSERT_TAIL(&by_card[task->card], transfer, link);
+		else
+			finish(task, status);
+	}
+}
+
+static void send_all(struct transfer_list *outbound)
+{
+	struct transfer_list by_card[MAX_CARDS];
+	size_t card_count = eccp_card_count();
+	struct transfer *returned;
+
+	for (size_t card = 0; card < card_count; card++)
+		TAILQ_INIT(&by_card[card]);
+	while (!TAILQ_EMPTY(outbound)) {
+		sort_by_card(outbound, by_card);
+		for (size_t card = 0; card < card_count; card++) {
+			if (!TAILQ_EMPTY(&by_card[card]))
+				channel_send(cards_channel(card), &by_card[card]);
+			while ((returned = transfer_list_take(&by_card[card])))
+				take_back(task_of(returned), outbound);
+		}
+	}
+}
+
+static void on_return(struct transfer *transfer)
+{
+	struct transfer_list outbound = TAILQ_HEAD_INITIALIZER(outbound);
+
+	/* A child may be about to drop its privileges, so it keeps none of the parent's nonces. */
+	if (transfer->outcome == TRANSFER_INHERITED) {
+		job_end(&task_of(transfer)->job);
+		return;
+	}
+	take_back(task_of(transfer), &outbound);
+	if (!TAILQ_EMPTY(&outbound))
+		send_all(&outbound);
+}
+
+void dispatch_start(struct transfer_list *transfers)
+{
+	struct transfer_list outbound = TAILQ_HEAD_INITIALIZER(outbound);
+	bool sandboxed = sandbox_confines_thread();
+	struct transfer *transfer;
+
+	while ((transfer = transfer_list_take(transfers))) {
+		struct task *task = task_of(transfer);
+		int status = job_begin(&task->job);
+
+		task->retries = 0;
+		transfer->on_return = on_return;
+		if (status == ECCP_OK && !sandboxed)
+			TAILQ_INSERT_TAIL(&outbound, transfer, link);
+		else
+			finish(task, status == ECCP_OK ? ECCP_ERR_SANDBOXED : status);
+	}
+	send_all(&outbound);
+}

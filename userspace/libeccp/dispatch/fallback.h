@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* When software stands in for the cards. */
+#ifndef FALLBACK_H
+#define FALLBACK_H
+
+#include "task.h"
+
+/* Whether software should take over a task that the cards left with its present status. */
+bool fallback_applies(const struct task *task);
+
+/*
+ * Runs a finished task in software if it was marked for that, and counts it. This is the
+ * reaping thread's work: a card's thread could be inside OpenSSL at a fork or at exit.
+ * `published` starts as false for each batch of tasks.
+ */
+void fallback_settle(struct task *task, bool *published);
+
+#endif

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+#ifndef TASK_H
+#define TASK_H
+
+#include "algorithms/job.h"
+#include "algorithms/key.h"
+#include "link/channel.h"
+
+/* A job, and how far it has come. It belongs to whoever holds its transfer. */
+struct task {
+	struct job job;
+	struct placement placement; /* a card that fails the task is struck off */
+	void (*on_finished)(struct task *task); /* in any thread, with no lock held */
+	int status;
+	bool falls_back; /* the cards have given up, and it keeps its inputs for fallback_settle() */
+
+	struct transfer transfer;
+	struct operation *operation; /* the job's, that the transfer carries */
+	size_t card; /* that it went to */
+	unsigned int retries; /* on that card */
+};
+
+/* Wipes every secret of a task that has its last status, but the results of one that succeeded. */
+static inline void task_wipe(struct task *task)
+{
+	if (task->status == ECCP_OK)
+		job_wipe_inputs(&task->job);
+	else
+		job_end(&task->job);
+}
+
+#endif
