@@ -180,34 +180,51 @@ void closed_for_good(char **arguments)
 #define ALLOW(name) ON_CALL(name, SECCOMP_RET_ALLOW)
 #define REFUSE(name) ON_CALL(name, SECCOMP_RET_ERRNO | EACCES)
 
-static void enter_sandbox(void)
+static void enter_sandbox(struct sock_filter *rules, unsigned short count)
 {
-	struct sock_filter rules[] = {
-		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-		REFUSE(fstat), REFUSE(newfstatat), REFUSE(openat),
-		ALLOW(brk), ALLOW(mmap), ALLOW(munmap), ALLOW(futex), ALLOW(clock_gettime),
-		ALLOW(getpid), ALLOW(getrandom), ALLOW(write), ALLOW(exit_group),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
-	};
-	struct sock_fprog filter = { sizeof(rules) / sizeof(rules[0]), rules };
-
 	CHECK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
-	CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0);
+	CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){ count, rules }) == 0);
 }
 
-/* COUNT: signs that many times on the card first. */
-void sandboxed(char **arguments)
+#define ENTER_SANDBOX(...)                                                                     \
+	do {                                                                                   \
+		struct sock_filter rules[] = {                                                 \
+			BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)), \
+			ALLOW(brk), ALLOW(mmap), ALLOW(munmap), ALLOW(clock_gettime),          \
+			ALLOW(futex), ALLOW(getrandom), ALLOW(write), ALLOW(exit_group),       \
+			__VA_ARGS__,                                                           \
+			BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),                   \
+		};                                                                             \
+		enter_sandbox(rules, sizeof(rules) / sizeof(rules[0]));                        \
+	} while (0)
+
+/* As sshd does: a process that has used the card forks a child, which confines itself. */
+void sandboxed_child(char **arguments)
 {
 	uint8_t key[WIDTH];
 	uint8_t point[1 + 2 * WIDTH];
 
-	for (long count = strtol(arguments[0], NULL, 10); count > 0; count--)
-		sign(0);
-	enter_sandbox();
+	sign(0);
+
+	pid_t child = fork();
+
+	if (child) {
+		await_child(child);
+		return;
+	}
+	ENTER_SANDBOX(REFUSE(fstat), REFUSE(newfstatat), REFUSE(openat), ALLOW(getpid));
 	eccp_connect();
 	CHECK_STATUS(try_sign(1), ECCP_ERR_SANDBOXED);
 	eccp_set_fallback(1);
 	sign(1);
 	CHECK_OK(eccp_generate_key(CURVE, key, &(size_t){ sizeof(key) }, point,
 				   &(size_t){ sizeof(point) }));
+}
+
+/* It allows itself only the calls that the manual lists for a request. */
+void sandboxed_after_use(char **arguments)
+{
+	sign(0);
+	ENTER_SANDBOX(ALLOW(fcntl), ALLOW(poll), ALLOW(sendmsg), ALLOW(writev));
+	sign(1);
 }

@@ -67,7 +67,8 @@ scenario back_pressure, polling, shared_queue, cancellation;
 scenario fork_depth, fork_mid_call, fork_mid_fallback, jailed_worker;
 scenario card_death, failover, shared_load;
 scenario closed_while_idle, closed_and_left_alone, closed_in_flight;
-scenario closed_and_taken_by_another_queue, closed_for_good, sandboxed, out_of_memory;
+scenario closed_and_taken_by_another_queue, closed_for_good;
+scenario sandboxed_child, sandboxed_after_use, out_of_memory;
 scenario wiping, stuck_generator, failing_generator, faulty_software;
 
 #endif

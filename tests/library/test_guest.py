@@ -42,9 +42,13 @@ def test_a_card_that_cannot_be_opened_again_is_an_outage(spare_card):
     assert numbers(run("closed_for_good", "plain", spare_card, arguments=["socket"])) == [0, 1]
 
 
-@pytest.mark.parametrize("earlier", [0, 1])
-def test_a_sandbox_that_kills_for_unknown_calls_kills_nobody(card, earlier):
-    assert numbers(run("sandboxed", "plain", card, arguments=[earlier])) == [0] * earlier + [1]
+@pytest.mark.parametrize(
+    ("scenario", "on_card"), [("sandboxed_child", 1), ("sandboxed_after_use", 2)]
+)
+def test_a_sandbox_that_kills_for_unknown_calls_kills_nobody(card, scenario, on_card):
+    before = card.counts()
+    assert numbers(run(scenario, "plain", card)) == [0, 1]
+    assert card.counts() - before == Counts(sign=on_card)
 
 
 def test_a_lack_of_memory_is_never_blamed_on_the_operands(spare_card):

@@ -10,8 +10,6 @@
 
 #include <eccp.h>
 
-#include "process/sandbox.h"
-
 #define DEVICE_PATTERN "/dev/eccp*"
 #define BLANKS " \t"
 #define QUOTE(text) #text
@@ -144,8 +142,6 @@ int eccp_set_devices(const char *list)
 
 void eccp_connect(void)
 {
-	if (sandbox_confines_thread())
-		return;
 	in_use = true;
 	for (size_t i = 0; i < card_count; i++)
 		channel_start(cards_channel(i));

@@ -4,7 +4,6 @@
 #include "cards.h"
 #include "fallback.h"
 #include "process/container.h"
-#include "process/sandbox.h"
 #include "process/usage.h"
 
 /* A bit that flips or a nonce that is unusable is so rare that even a few mean a broken part. */
@@ -37,6 +36,8 @@ static int status_of_round_trip(const struct task *task)
 		return ECCP_ERR_PENDING;
 	case TRANSFER_DROPPED:
 		return ECCP_ERR_CARD_GONE;
+	case TRANSFER_SANDBOXED:
+		return ECCP_ERR_SANDBOXED;
 	default:
 		return ECCP_ERR_NO_CARD;
 	}
@@ -60,6 +61,7 @@ static bool needs_another_round_trip(struct task *task, int status)
 		return ++task->retries <= MAX_RETRIES || has_another_card(task);
 	case ECCP_ERR_CARD_GONE:
 	case ECCP_ERR_NO_CARD:
+	case ECCP_ERR_SANDBOXED:
 	case ECCP_ERR_UNSUPPORTED:
 		return has_another_card(task);
 	default:
@@ -145,7 +147,6 @@ static void on_return(struct transfer *transfer)
 void dispatch_start(struct transfer_list *transfers)
 {
 	struct transfer_list outbound = TAILQ_HEAD_INITIALIZER(outbound);
-	bool sandboxed = sandbox_confines_thread();
 	struct transfer *transfer;
 
 	while ((transfer = transfer_list_take(transfers))) {
@@ -154,10 +155,10 @@ void dispatch_start(struct transfer_list *transfers)
 
 		task->retries = 0;
 		transfer->on_return = on_return;
-		if (status == ECCP_OK && !sandboxed)
+		if (status == ECCP_OK)
 			TAILQ_INSERT_TAIL(&outbound, transfer, link);
 		else
-			finish(task, status == ECCP_OK ? ECCP_ERR_SANDBOXED : status);
+			finish(task, status);
 	}
 	send_all(&outbound);
 }

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "eccp_checksum.h"
+#include "process/sandbox.h"
 #include "process/wipe.h"
 
 #define MAX_WRITE_RECORDS 64
@@ -261,6 +262,14 @@ static bool answers(const struct eccp_header *completion, const struct eccp_head
 	       eccp_completion_is_intact(completion, request);
 }
 
+/* We write no malformed record. One whose length has flipped is refused before it can be checked. */
+static bool reports_corruption(const struct eccp_header *completion)
+{
+	uint16_t status = le16toh(completion->status);
+
+	return status == ECCP_RECORD_STATUS_CORRUPTED || status == ECCP_RECORD_STATUS_BAD_RECORD;
+}
+
 /*
  * Any sign of corruption ends the channel, and all that is in flight goes again on a new one.
  * A flipped length could have hidden another record, which would never be answered.
@@ -277,7 +286,7 @@ static void match(struct channel *channel, const uint8_t *bytes, size_t size,
 		if (!length || length % ECCP_RECORD_ALIGN || length > size ||
 		    !answers(completion, transfer ? transfer->request : &channel->probe))
 			break;
-		if (le16toh(completion->status) == ECCP_RECORD_STATUS_CORRUPTED) {
+		if (reports_corruption(completion)) {
 			if (transfer)
 				hand_back(returned, free_slot(channel, slot), TRANSFER_CORRUPTED);
 			disconnect(channel, returned, TRANSFER_INTERRUPTED);
@@ -423,34 +432,55 @@ static int prepare_to_send(struct channel *channel)
 	return 0;
 }
 
-void channel_send(struct channel *channel, struct transfer_list *transfers)
+/* Making a channel and a thread takes system calls that a sandbox could kill for. */
+static bool is_sandboxed(const struct channel *channel)
 {
-	pthread_mutex_lock(&channel->lock);
+	return !is_connected(channel) && sandbox_confines_thread();
+}
+
+static void set_outcomes(struct transfer_list *transfers, enum transfer_outcome outcome)
+{
+	struct transfer *transfer;
+
+	TAILQ_FOREACH(transfer, transfers, link)
+		transfer->outcome = outcome;
+}
+
+static void send_unconfined(struct channel *channel, struct transfer_list *transfers)
+{
 	int error = channel->silent ? channel->error : prepare_to_send(channel);
 
 	if (error) {
-		struct transfer *transfer;
-
 		note_error(channel, error);
-		TAILQ_FOREACH(transfer, transfers, link)
-			transfer->outcome = TRANSFER_UNSENT;
+		set_outcomes(transfers, TRANSFER_UNSENT);
 	} else {
 		TAILQ_CONCAT(&channel->backlog, transfers, link);
 		if (is_connected(channel))
 			flush(channel, transfers);
 	}
+}
+
+void channel_send(struct channel *channel, struct transfer_list *transfers)
+{
+	pthread_mutex_lock(&channel->lock);
+	if (is_sandboxed(channel))
+		set_outcomes(transfers, TRANSFER_SANDBOXED);
+	else
+		send_unconfined(channel, transfers);
 	pthread_mutex_unlock(&channel->lock);
 }
 
 void channel_start(struct channel *channel)
 {
 	pthread_mutex_lock(&channel->lock);
-	int error = start_thread(channel);
+	if (!is_sandboxed(channel)) {
+		int error = start_thread(channel);
 
-	if (!error)
-		error = prepare_to_send(channel);
-	if (error)
-		note_error(channel, error);
+		if (!error)
+			error = prepare_to_send(channel);
+		if (error)
+			note_error(channel, error);
+	}
 	pthread_mutex_unlock(&channel->lock);
 }
 

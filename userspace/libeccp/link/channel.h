@@ -19,6 +19,7 @@ enum transfer_outcome {
 	TRANSFER_INTERRUPTED, /* through no fault of its own or the card's, it must be sent again */
 	TRANSFER_DROPPED, /* the card took it, and then failed */
 	TRANSFER_UNSENT, /* the card is out of reach, or the transfer was abandoned */
+	TRANSFER_SANDBOXED, /* the sender may not make the system calls that reach the card */
 	TRANSFER_INHERITED, /* this is a forked child, and the transfer is its parent's */
 };
 

@@ -81,10 +81,8 @@ __attribute__((constructor)) static void watch_forks(void)
 
 void usage_publish(void)
 {
-	if (sandbox_confines_thread())
-		return;
 	take_lock();
-	if (!descriptor_is_ours(&file))
+	if (!descriptor_is_ours(&file) && !sandbox_confines_thread())
 		move_to_new_file();
 	release_lock();
 }
