@@ -94,6 +94,13 @@ def test_an_ec_key_on_the_sm2_curve_can_be_written(openssl, form):
     assert b"ASN1 OID: SM2" in text
 
 
+def test_key_checks(openssl, module, tmp_path):
+    """OpenSSL has no private check for an EC_KEY whose method is an engine's."""
+    key = save_key(tmp_path / "key", new_key("P-256"))
+    assert STOCK.client("key_checks", key) == ["1 1", "1 1"]
+    assert openssl.client("key_checks", key) == ["1 1", "1 -2" if module == "engine" else "1 1"]
+
+
 def test_calls_at_the_edges_of_the_api_give_the_same_results(openssl, card, tmp_path):
     keys = [save_key(tmp_path / curve, new_key(curve)) for curve in ("P-192", "P-224")]
     before = card.counts()

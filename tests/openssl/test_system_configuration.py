@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.openssl.installation import RELEASE, STOCK, including
+from tests.openssl.installation import RELEASE, STOCK, including, with_eccp
 from tests.openssl.material import new_key, save_key
 from tests.support.card import BUILD, Counts
 
@@ -108,6 +108,14 @@ def test_a_program_may_load_the_file_a_second_time(openssl, card, tmp_path):
     for program in (openssl, openssl.with_env(OPENSSL_CONF="/dev/null")):
         program.sanitized()(*command)
     assert card.counts() - before == Counts(sign=2)
+
+
+def test_fallback_needs_nothing_from_the_default_library_context(tmp_path):
+    system = tmp_path / "system.cnf"
+    system.write_text(system_file(providers=["null"]))
+    openssl = with_eccp("provider", tmp_path / "absent").with_env(ECCP_FALLBACK="on")
+    arguments = ("own_library", openssl.env["OPENSSL_CONF"], "P-384")
+    assert openssl.with_env(OPENSSL_CONF=system).client(*arguments) == ["eccp"]
 
 
 def test_a_programs_own_preference_comes_before_ours(openssl, module, card):

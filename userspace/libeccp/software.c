@@ -229,11 +229,14 @@ static int derive_public_key(EC_KEY *key, struct eccp_request *request)
 	const EC_GROUP *group = EC_KEY_get0_group(key);
 	size_t size = eccp_public_key_size(request->curve->id);
 	EC_POINT *point = EC_POINT_new(group);
-	bool done = point &&
-		    EC_POINT_mul(group, point, EC_KEY_get0_private_key(key), NULL, NULL, NULL) &&
+	/* The blinding would otherwise come from the program's providers, which may have none. */
+	BN_CTX *context = BN_CTX_secure_new_ex(library);
+	bool done = point && context &&
+		    EC_POINT_mul(group, point, EC_KEY_get0_private_key(key), NULL, NULL, context) &&
 		    EC_POINT_point2oct(group, point, POINT_CONVERSION_UNCOMPRESSED,
 				       request->values.public_key, size, NULL) == size;
 
+	BN_CTX_free(context);
 	EC_POINT_clear_free(point);
 	return done ? ECCP_OK : ECCP_ERR_SOFTWARE;
 }

@@ -80,6 +80,7 @@ int main(int argc, char **argv)
 		{ "forks", forks },	    { "many_keys", many_keys }, { "contexts", contexts },
 		{ "odd_calls", odd_calls }, { "measure", measure },	{ "x25519", x25519 },
 		{ "threads", threads },	    { "inherited_context", inherited_context },
+		{ "key_checks", key_checks }, { "own_library", own_library },
 	};
 
 	setvbuf(stdout, NULL, _IOLBF, 0);
