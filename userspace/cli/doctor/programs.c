@@ -11,10 +11,10 @@ static const struct program programs[] = {
 	{ "bin/sshd", .engine_only = "all its work",
 	  .to_wake = "Each connection counts for itself, so keep one open that uses an ECDSA host "
 		     "key" },
-	{ "bin/ssh", .engine_only = "all its work" },
+	{ "bin/ssh\n", .engine_only = "all its work" },
 	{ "/cryptography/hazmat/bindings/_openssl", .engine_only = "cryptography's EC keys" },
 	{ "bin/stunnel", .own_section = "replaces ?" PREFERENCE " with a query of its own" },
-	{ "bin/node", .own_section = "reads nodejs_conf in place of openssl_conf" },
+	{ "bin/node\n", .own_section = "reads nodejs_conf in place of openssl_conf" },
 	{ .file = "/cryptography/hazmat/bindings/_rust" },
 	{ .file = "/libcrypto.so" },
 	{ 0 },

@@ -8,7 +8,7 @@
 #include "findings.h"
 
 struct program {
-	const char *file; /* a part of the path of a file that it maps */
+	const char *file; /* a part of the path of a file that it maps; a newline ends it */
 	const char *engine_only; /* what it does through calls that no provider sees; else NULL */
 	const char *own_section; /* how it slips past a section written by hand; else NULL */
 	const char *to_wake; /* how to give it work that the doctor can count; NULL for a request */

@@ -72,12 +72,12 @@ static int one_that_has_mapped(const struct server *server, const char *file)
 	return 0;
 }
 
-/* Likewise. */
+/* The first, since the later ones may be other programs, as in a session of sshd's. */
 static int one_that_has_openssl(const struct server *server)
 {
-	for (size_t i = server->count; i > 0; i--)
-		if (program_of(server->processes[i - 1]))
-			return server->processes[i - 1];
+	for (size_t i = 0; i < server->count; i++)
+		if (program_of(server->processes[i]))
+			return server->processes[i];
 	return 0;
 }
 
