@@ -14,8 +14,7 @@ from tests.support.card import BUILD
 
 SOURCE = BUILD / "openssl-recipes/source"
 HOURS = 4 * 3600
-VERDICT = re.compile(r"^ *(ok|not ok) \d+", re.MULTILINE)
-FAILURE = re.compile(r"^ *not ok (\d+.*)", re.MULTILINE)
+RESULT = re.compile(r"^ *(ok|not ok) (\d+)(?: - )?(.*)", re.MULTILINE)
 
 # Those that use elliptic curves, or the providers that our configuration must leave alone.
 NAMES = """
@@ -25,7 +24,23 @@ NAMES = """
 """
 
 # By module and recipe: the tests that fail only with eccp, and why.
-DIFFERENCES = {}
+DIFFERENCES = {
+    # It feeds each known key to EC_KEY_generate_key() through a fake random generator. libeccp
+    # draws private keys from the kernel.
+    ("engine", "ecdsa"): {"x9_62_tests", "running ecdsatest"},
+}
+
+
+def failures_in(output):
+    """Each as a test's name and its place. A test's iterations come before its own result."""
+    found, places = set(), []
+    for verdict, number, name in RESULT.findall(output):
+        if verdict == "not ok":
+            places.append((number, name))
+        if not name.startswith("iteration "):
+            found |= {(name, place) for place in places}
+            places = []
+    return found
 
 
 def failures(openssl, recipe):
@@ -43,13 +58,13 @@ def failures(openssl, recipe):
         timeout=HOURS,
     )
     print(done.stdout)
-    assert "ok" in VERDICT.findall(done.stdout), "nothing ran"
-    return done.returncode == 0, set(FAILURE.findall(done.stdout))
+    assert any(verdict == "ok" for verdict, *_ in RESULT.findall(done.stdout)), "nothing ran"
+    return done.returncode == 0, failures_in(done.stdout)
 
 
 @functools.cache
 def stock_failures(recipe):
-    """The source package may be of a later patch level than the installed libraries."""
+    """Some tests need OpenSSL's test engine, or a later patch level than is installed."""
     return failures(STOCK, recipe)
 
 
@@ -64,5 +79,5 @@ def test_recipe(openssl, module, card, tmp_path, report, recipe):
     stock_passes, expected = (True, set()) if passes else stock_failures(recipe)
     report(f"{recipe} with the {module}: {done.total} on the card; {len(expected)} fail on stock")
     known = DIFFERENCES.get((module, recipe), set())
-    assert failed - expected == known
+    assert {name for name, _ in failed - expected} == known
     assert passes == (stock_passes and not known)
