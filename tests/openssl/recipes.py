@@ -23,6 +23,9 @@ NAMES = """
     spkac ssl_new sslapi store tsa verify verify_extra x509 x509_check_cert_pkey
 """
 
+# Not every recipe has a key on one of the card's curves. These show that the module is at work.
+USE_THE_CARD = {"evp_extra", "req"}
+
 # By module and recipe: the tests that fail only with eccp, and why.
 DIFFERENCES = {
     # It feeds each known key to EC_KEY_generate_key() through a fake random generator. libeccp
@@ -78,6 +81,7 @@ def test_recipe(openssl, module, card, tmp_path, report, recipe):
     done = card.counts() - before
     stock_passes, expected = (True, set()) if passes else stock_failures(recipe)
     report(f"{recipe} with the {module}: {done.total} on the card; {len(expected)} fail on stock")
+    assert done.total or recipe not in USE_THE_CARD
     known = DIFFERENCES.get((module, recipe), set())
     assert {name for name, _ in failed - expected} == known
     assert passes == (stock_passes and not known)
