@@ -18,7 +18,7 @@ static u8 *eccp_request_at(const struct eccp_ring *ring, u64 position)
 
 static u8 *eccp_slot_at(const struct eccp_ring *ring, size_t position)
 {
-	return ring->completions.cpu + position % ECCP_COMPLETION_SLOTS * ECCP_COMPLETION_SLOT_BYTES;
+	return ring->completions.cpu + position * ECCP_COMPLETION_SLOT_BYTES % ECCP_RING_BYTES;
 }
 
 static void eccp_write64(struct eccp_bus *bus, u32 reg, u64 value)
@@ -83,7 +83,8 @@ size_t eccp_request_length(const void *bytes, size_t available)
 /* Its low bits are the entry's index. */
 static u64 eccp_ring_next_cookie(struct eccp_ring *ring, const struct eccp_ring_request *entry)
 {
-	u64 cookie = ++ring->serial * ECCP_COOKIE_SPREAD * ECCP_QUEUE_DEPTH + (entry - ring->entries);
+	size_t index = entry - ring->entries;
+	u64 cookie = ++ring->serial * ECCP_COOKIE_SPREAD * ECCP_QUEUE_DEPTH + index;
 
 	if (!entry->has_token)
 		return cookie;
@@ -182,7 +183,9 @@ static struct eccp_ring_request *eccp_ring_match(struct eccp_ring *ring,
 		return NULL;
 	if (eccp_is_checksummed(&entry->header))
 		return entry;
-	return header->op == entry->header.op && header->curve == entry->header.curve ? entry : NULL;
+	if (header->op != entry->header.op || header->curve != entry->header.curve)
+		return NULL;
+	return entry;
 }
 
 /* Without a checksum, only the status and the results are the card's word. */
@@ -206,8 +209,8 @@ static void eccp_ring_take(struct eccp_ring *ring, size_t start, size_t end)
 	size_t at;
 
 	for (at = start; at < end; at += ECCP_RECORD_ALIGN) {
-		u8 *unit = eccp_slot_at(ring, ring->completion_head + at / ECCP_COMPLETION_SLOT_BYTES) +
-			   at % ECCP_COMPLETION_SLOT_BYTES;
+		size_t slot = ring->completion_head + at / ECCP_COMPLETION_SLOT_BYTES;
+		u8 *unit = eccp_slot_at(ring, slot) + at % ECCP_COMPLETION_SLOT_BYTES;
 
 		memcpy(ring->completion.bytes + at, unit, ECCP_RECORD_ALIGN);
 		memzero_explicit(unit, ECCP_RECORD_ALIGN);

@@ -1,7 +1,6 @@
 """The records that a host and the card exchange. It imports nothing else of the gateware."""
 
 from gateware.contract.algorithms import NO_ALGORITHM, Algorithm, Engine, Family, Size
-from gateware.contract.curves import Curve
 from gateware.contract.formats import (
     ALGORITHMS,
     FORMATS,
@@ -61,17 +60,3 @@ __all__ = [
     "record_format",
     "set_field",
 ]
-
-BLIND = "blind"
-_CURVE_PROTOTYPES = {op: op.definition.prototypes[Family.WEIERSTRASS] for op in USER_OPS}
-OPERANDS = {op: tuple(o.name for o in p.operands) for op, p in _CURVE_PROTOTYPES.items()}
-RESULTS = {op: tuple(o.name for o in p.results) for op, p in _CURVE_PROTOTYPES.items()}
-
-
-def operand_chunks(curve: Curve, name: str = "") -> int:
-    return 1 if name == BLIND else -(-curve.bits // (8 * CHUNK_BYTES))
-
-
-def record_bytes(curve: Curve, operands: tuple[str, ...]) -> int:
-    used = HEADER_BYTES + CHUNK_BYTES * sum(operand_chunks(curve, name) for name in operands)
-    return -(-used // RECORD_ALIGN) * RECORD_ALIGN

@@ -7,8 +7,8 @@ from typing import Any
 from gateware.compiler.linker import Linker
 from gateware.compiler.memory import Operation
 from gateware.compiler.tracer import Tracer, trace
-from gateware.contract import Curve, Family, Op, operations_on
-from gateware.contract.curves import CURVES
+from gateware.contract import Family, Op, operations_on
+from gateware.contract.curves import CURVES, Curve
 from gateware.isa import Program
 from gateware.microcode import ladder, operations
 from gateware.microcode.routines import FieldRoutines, Routines

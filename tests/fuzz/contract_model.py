@@ -95,7 +95,13 @@ def crc_of(record):
 
 
 def seal(record, sequence, complement=0):
-    record = record[:16] + b"\1" + record[17:24] + sequence.to_bytes(4, "little") + record[28:]
+    record = (
+        record[:16]
+        + bytes([record[16] | 1])
+        + record[17:24]
+        + sequence.to_bytes(4, "little")
+        + record[28:]
+    )
     return record[:28] + (crc_of(record) ^ complement).to_bytes(4, "little") + record[32:]
 
 

@@ -83,13 +83,22 @@ class Fuzzer:
         record[18:20] = (size + self._draw.choice((0, 0, 1, 40))).to_bytes(2, "little")
         return record
 
+    def _maybe_sealed(self, record):
+        """Half get a checksum, and a tenth of those a flipped operand after it."""
+        if self._draw.random() < 0.5:
+            return record
+        sealed = bytearray(model.seal(record, self._draw.getrandbits(32)))
+        if self._draw.random() < 0.1:
+            sealed[self._draw.randrange(32, len(sealed))] ^= 1 << self._draw.randrange(8)
+        return bytes(sealed)
+
     def requests(self, count):
         makers = self.good, self.odd_operands, self.odd_ending
         makers += self.odd_header, self.odd_length, self.noise, self.echo
         records = (make() for make in self._draw.choices(makers, (2, 4, 1, 5, 2, 2, 1), k=count))
         for tag, record in enumerate(r for r in records if r[1] not in CHANNEL_OPS):
             record[TAG] = tag.to_bytes(8, "little")
-            yield bytes(record)
+            yield self._maybe_sealed(bytes(record))
 
 
 @pytest.mark.parametrize("host", ["typical", "awkward"])
@@ -106,4 +115,4 @@ def test_each_record_gets_the_completion_that_the_contract_gives_it(socket_paths
     ]
     assert unexpected == []
     statuses = Counter(model.HEADER.unpack_from(completion)[4] for completion in completions)
-    assert statuses.keys() >= set(range(model.BAD_RANDOM + 1))
+    assert statuses.keys() >= {*range(model.BAD_RANDOM + 1), model.CORRUPTED}
