@@ -8,7 +8,7 @@ from gateware.boards.catalogue import BOARDS
 from gateware.boards.top import write_board
 from gateware.processor.export import write_verilog
 from gateware.profiles import PROFILES
-from gateware.simulation import write_simulation
+from gateware.simulation import SimulatedCard, write_simulation
 
 TOP = "eccp_card"
 
@@ -26,7 +26,7 @@ def main() -> None:
     directory.mkdir(parents=True, exist_ok=True)
     sources = write_verilog(directory)
     if arguments.profile:
-        write_simulation(PROFILES[arguments.profile], directory, TOP)
+        write_simulation(SimulatedCard(PROFILES[arguments.profile]), directory, TOP)
     else:
         write_board(PROFILES[arguments.board], directory, TOP, sources)
 

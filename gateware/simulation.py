@@ -19,6 +19,7 @@ from gateware.verilog import reproducible
 
 class SimulatedCard(LiteXModule):
     def __init__(self, profile: Profile) -> None:
+        self.profile = profile
         self.cd_sys = ClockDomain("sys")
         self.cd_proc = ClockDomain("proc")
         stub = StubPHY()
@@ -49,8 +50,8 @@ class ConcatenationSplitter(NodeTransformer):
         return self.visit([part.eq(piece) for part, piece in zip(node.l.l, pieces, strict=True)])
 
 
-def write_simulation(profile: Profile, directory: Path, name: str) -> None:
-    top = SimulatedCard(profile)
+def write_simulation(top: SimulatedCard, directory: Path, name: str) -> Any:
+    """Returns the namespace, which knows what each signal came to be called."""
     fragment, splitter = top.get_fragment(), ConcatenationSplitter()
     fragment.comb = splitter.visit(fragment.comb) + splitter.wires
     # One block for each signal, or Verilator sees loops that are not there.
@@ -61,5 +62,6 @@ def write_simulation(profile: Profile, directory: Path, name: str) -> None:
     for file_name, content in output.data_files.items():
         (directory / file_name).write_text(content)
     (directory / "eccp_clocks.h").write_text(
-        f"#define ECCP_LINK_HZ {PCIE_HZ}\n#define ECCP_PROCESSOR_HZ {profile.clock_hz}\n"
+        f"#define ECCP_LINK_HZ {PCIE_HZ}\n#define ECCP_PROCESSOR_HZ {top.profile.clock_hz}\n"
     )
+    return output.ns

@@ -38,7 +38,7 @@ class Responder(LiteXModule):
         fields = ["op", "curve", "tag", "flags", "sequence", "checksum"]
         self.request = request = HeaderTap(sink, fields)
         self.crc = crc = Crc32c()
-        verdict, has_operands, checksummed = Signal.like(sink.verdict), Signal(), Signal()
+        verdict, checksummed = Signal.like(sink.verdict), Signal()
         self.comb += checksummed.eq((request.flags & int(Flag.CHECKSUM)) != 0)
 
         count = Signal(max=DWORDS_PER_UNIT)
@@ -49,6 +49,7 @@ class Responder(LiteXModule):
             source.last.eq(count == DWORDS_PER_UNIT - 1),
         ]
 
+        is_padding = request.index == HEADER_DWORDS  # of a NOP
         self.fsm = fsm = FSM()
         fsm.act(
             "RECEIVE",
@@ -57,19 +58,19 @@ class Responder(LiteXModule):
             crc.data.eq(checked(sink.data, request.index)),
             If(
                 sink.valid,
-                NextValue(verdict, sink.verdict),
+                If(request.index == 0, NextValue(verdict, sink.verdict)),
                 NextValue(source.queue, sink.queue),
-                If((request.index == HEADER_DWORDS) & (sink.data != 0), NextValue(has_operands, 1)),
+                If(
+                    (verdict == verdict_of(Status.OK)) & is_padding & (sink.data != 0),
+                    NextValue(verdict, verdict_of(Status.BAD_RECORD)),
+                ),
                 If(sink.last, NextState("VERIFY")),
             ),
         )
         fsm.act(
             "VERIFY",
             crc.clear.eq(1),
-            If(checksummed & (crc.value != request.checksum), NextValue(verdict, 0)).Elif(
-                has_operands & (verdict == verdict_of(Status.OK)),
-                NextValue(verdict, verdict_of(Status.BAD_RECORD)),
-            ),
+            If(checksummed & (crc.value != request.checksum), NextValue(verdict, 0)),
             NextState("SEND"),
         )
         fsm.act(
@@ -85,7 +86,6 @@ class Responder(LiteXModule):
                     crc.clear.eq(1),
                     request.clear.eq(1),
                     NextValue(verdict, 0),
-                    NextValue(has_operands, 0),
                     NextState("RECEIVE"),
                 ),
             ),

@@ -1,0 +1,36 @@
+"""No flipped bit between the link and a core gives a wrong result, or a false refusal."""
+
+import pytest
+
+from tests.card.flips.campaign import OUTCOMES, Campaign, curve_requests, router_requests
+from tests.card.flips.top import PARTS
+
+
+def check(campaign, part, count, report):
+    outcomes, culprits = campaign.run(part, count)
+    counts = ", ".join(f"{outcomes[name]} {name}" for name in OUTCOMES)
+    report(f"{count} flipped bits in the {part}: {counts}")
+    assert culprits == []
+    return outcomes
+
+
+@pytest.mark.parametrize("part", PARTS)
+def test_with_every_operation_in_flight(part, soak, report):
+    campaign = Campaign(part, curve_requests() + router_requests())
+    check(campaign, part, 400 if soak else 24, report)
+
+
+@pytest.mark.parametrize("part", ["endpoint", "queues", "router"])
+def test_with_only_the_routers_own_answers(part, soak, report):
+    """No run waits for a core, so these can be many more."""
+    outcomes = check(Campaign(part, router_requests()), part, 10_000 if soak else 300, report)
+    assert outcomes["retried"] > 0 and outcomes["reset"] > 0
+
+
+def test_the_same_flips_give_wrong_results_without_checksums():
+    """So the campaign can fail."""
+    guarded, bare = (
+        Campaign(1, router_requests(), checksums).run("router", 100)[0]
+        for checksums in (True, False)
+    )
+    assert guarded["wrong"] == 0 < bare["wrong"]
