@@ -108,8 +108,15 @@ class Linker:
         """Calls each routine, wipes all but the header and the results, and ends."""
         cleanup = Routine()
         cleanup.steps += map(self._burst, wipe(contexts, {isa.HEADER_ADDRESS, *results}))
-        steps = [replace(IDLE, flow=Flow.CALL, target=pc) for pc in (*calls, self._place(cleanup))]
+        steps = map(self._call, (*calls, self._place(cleanup)))
         return self._steps.append([*steps, Step(flow=Flow.END)])
+
+    def _call(self, pc: int) -> Step:
+        """Does the routine's first step itself if it can, as a delay slot would."""
+        first = self.program.steps[pc]
+        if first.flow == Flow.NEXT:
+            return replace(first, flow=Flow.CALL, target=pc + 1)
+        return replace(IDLE, flow=Flow.CALL, target=pc)
 
     def _burst(self, instructions: Instructions) -> Step:
         multiply = isinstance(instructions[0], isa.Multiply)

@@ -129,17 +129,20 @@ def multiply_generator(curve: Weierstrass, scalar: Scalar, blind: Element) -> Pr
         Carried(Projective(zero, blind, zero)),
         Carried([Element.of(check_field, 0)]),
     )
+    weights = [Element.of(check_field, 1 << comb.places(curve, i)[0]) for i in range(comb.tables)]
+    if field.limb_count == 1:  # wider formulas need all their registers
+        t.keep(*(weight.limbs[0] for weight in weights))
     with t.count_down(comb.spacing(curve) - 1):
         point = formulas.double_complete(Projective(*total.get()), curve)
         (partial,) = recomputed.get()
-        partial *= partial.constant(2)
-        for table in range(comb.tables):
+        partial = 2 * partial * weights[0]  # which is 1, and in a register anyway
+        for table, weight in enumerate(weights):
             places = comb.places(curve, table)
             digit = scalar.digit(places, indexed=True)
             xs, ys = zip(*comb_table(curve, table), strict=True)
             entry = Affine(look_up(field, xs, digit), look_up_in_halves(field, ys, digit))
             multiple = look_up(check_field, comb_multiples(curve), digit, sign=True)
-            partial += multiple * multiple.constant(1 << places[0])
+            partial += multiple * weight
             point = formulas.add_complete_affine(point, entry, curve)
         total.set(point)
         recomputed.set([partial])
