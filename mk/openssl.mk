@@ -105,5 +105,23 @@ endef
 $(foreach release,$(OPENSSL_RELEASES),$(eval $(call openssl-release,$(release))))
 soak: soak-openssl
 
+# OpenSSL's own test recipes, from Debian's source package, with each module and without.
+
+RECIPES := $(BUILD)/openssl-recipes
+RECIPE_PROGRAMS := cmsapitest ecdsatest endecode_test endecoder_legacy_test evp_extra_test \
+	evp_extra_test2 evp_pkey_dparams_test evp_pkey_provided_test evp_test ssl_test sslapitest \
+	verify_extra_test x509_check_cert_pkey_test
+
+$(RECIPES)/built: scripts/build-openssl-tests | $(CHECK_TOOLS)
+	scripts/install-packages dpkg-dev perl
+	$< $(RECIPES) $(RECIPE_PROGRAMS)
+	@touch $@
+
+.PHONY: soak-openssl-recipes
+soak-openssl: soak-openssl-recipes
+soak-openssl-recipes: sim-small $(ECCP) $(BUILD)/$(PROVIDER_FILE) $(BUILD)/$(ENGINE_FILE) \
+		$(RECIPES)/built
+	$(PYTHON) -m pytest tests/openssl/recipes.py $(PYTEST_FLAGS)
+
 $(call clang-tidy,openssl,$(MODULE_SOURCES) $(CLIENT_SOURCES),$(C_CHECKS),MODULE_CFLAGS, \
 	$(ECCP_H) $(SERVER_TOOLS))

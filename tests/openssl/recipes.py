@@ -13,7 +13,7 @@ from tests.openssl.installation import STOCK, including
 from tests.support.card import BUILD
 
 SOURCE = BUILD / "openssl-recipes/source"
-HOURS = 4 * 3600
+TIMEOUT_SECONDS = 3600
 RESULT = re.compile(r"^ *(ok|not ok) (\d+)(?: - )?(.*)", re.MULTILINE)
 
 # Those that use elliptic curves, or the providers that our configuration must leave alone.
@@ -25,6 +25,10 @@ NAMES = """
 
 # Not every recipe has a key on one of the card's curves. These show that the module is at work.
 USE_THE_CARD = {"evp_extra", "req"}
+
+# These do thousands of operations one by one, which takes the simulated card hours. They test the
+# modules' interface, so they run with no card, on libeccp's fallback.
+ON_FALLBACK = {"evp", "genec", "ssl_new", "sslapi"}
 
 # By module and recipe: the tests that fail only with eccp, and why.
 DIFFERENCES = {
@@ -58,7 +62,7 @@ def failures(openssl, recipe):
         stderr=subprocess.STDOUT,
         text=True,
         errors="replace",
-        timeout=HOURS,
+        timeout=TIMEOUT_SECONDS,
     )
     print(done.stdout)
     assert any(verdict == "ok" for verdict, *_ in RESULT.findall(done.stdout)), "nothing ran"
@@ -76,6 +80,8 @@ def test_recipe(openssl, module, card, tmp_path, report, recipe):
     # The recipes point OpenSSL's variables at folders of their own.
     folder = openssl.env["OPENSSL_MODULES" if module == "provider" else "OPENSSL_ENGINES"]
     path = f"[eccp_module]\npath = {folder}/eccp.so"
+    if recipe in ON_FALLBACK:
+        openssl = openssl.with_env(ECCP_DEVICE="/nonexistent/card", ECCP_FALLBACK="on")
     before = card.counts()
     passes, failed = failures(including(openssl, tmp_path / "eccp.cnf", "", path), recipe)
     done = card.counts() - before
