@@ -2,16 +2,17 @@
 
 RECORDS_H := $(GENERATED)/eccp_records.h $(GENERATED)/eccp_formats.h
 REGISTERS_H := $(GENERATED)/eccp_registers.h
-CONTRACT_JAVA := $(GENERATED)/java/eccp/jce/Contract.java
+JAVA_PACKAGE := $(GENERATED)/java/eccp/jce
+CONTRACT_JAVA := $(JAVA_PACKAGE)/Contract.java $(JAVA_PACKAGE)/Operation.java
 CONTRACT_CFLAGS := -I$(GENERATED) -Idriver/uapi
 
 $(call generated,$(RECORDS_H) $(REGISTERS_H),$(GENERATED)/eccp_%.h: $(STAMPS)/c_%.stamp)
 $(patsubst %,$(STAMPS)/c_%.stamp,records formats registers): $(STAMPS)/c_%.stamp: | $(BUILD_TOOLS)
 	$(GENERATE) --stdout $(GENERATED)/eccp_$*.h gateware.bindings.c_$*
 
-$(call generated,$(CONTRACT_JAVA),$(STAMPS)/java-contract.stamp)
-$(STAMPS)/java-contract.stamp: | $(BUILD_TOOLS)
-	$(GENERATE) --stdout $(CONTRACT_JAVA) gateware.bindings.java
+$(call generated,$(CONTRACT_JAVA),$(JAVA_PACKAGE)/%.java: $(STAMPS)/java_%.stamp)
+$(patsubst %,$(STAMPS)/java_%.stamp,Contract Operation): $(STAMPS)/java_%.stamp: | $(BUILD_TOOLS)
+	$(GENERATE) --stdout $(JAVA_PACKAGE)/$*.java gateware.bindings.java $*
 
 # The C form as a library, which a test compares with the Python one.
 

@@ -35,8 +35,9 @@ JNI_HEADER := $(JAVA_WORK)/jni/eccp_jce_LibEccp.h
 JNI_CFLAGS = $(HOST_CFLAGS) -fvisibility=hidden -I$(dir $(JNI_HEADER)) \
 	-isystem $(JDK)/include -isystem $(JDK)/include/linux
 
-$(JNI_HEADER): jce_provider/provider/src/main/java/eccp/jce/LibEccp.java | $(JAVA_BUILD_TOOLS)
-	$(JAVAC) -h $(@D) -d $(@D) $<
+$(JNI_HEADER): jce_provider/provider/src/main/java/eccp/jce/LibEccp.java $(CONTRACT_JAVA) \
+		| $(JAVA_BUILD_TOOLS)
+	$(JAVAC) -h $(@D) -d $(@D) $^
 	@touch $@
 
 $(call compile,$(JNI_SOURCE),JNI_CFLAGS,$(JNI_HEADER) $(ECCP_H))
@@ -53,7 +54,7 @@ SECURITY_PROPERTIES := $(BUILD)/share/eccp/eccp.security
 java: $(JARS) $(DOCUMENT_SIGNER) $(SECURITY_PROPERTIES)
 
 $(JARS) &: $(shell find jce_provider/provider jce_provider/signer -type f) jce_provider/pom.xml \
-		$(JNI_BRIDGE) Makefile
+		$(CONTRACT_JAVA) $(JNI_BRIDGE) Makefile
 	rm -rf $(BUILD)/share/java/eccp-sign-documents
 	$(MAVEN) --file jce_provider package
 

@@ -28,6 +28,16 @@
     </resources>
     <plugins>
       <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <compileSourceRoots>
+            <root>${project.build.sourceDirectory}</root>
+            <!-- Contract and Operation, from gateware/bindings/java.py. -->
+            <root>${eccp.build}/generated/java</root>
+          </compileSourceRoots>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <archive>

@@ -14,6 +14,10 @@ SEED = 62
 THREADS = 200
 PIN = "1234"
 
+# The compilers, the collector's helpers and malloc's caches would blur a count of the C heap.
+QUIET_JVM = ("-Xint", "-XX:+UseSerialGC")
+QUIET_MALLOC = {"GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
+
 
 def junit(name, env, flags=()):
     parallel = "--config=junit.jupiter.execution.parallel"
@@ -73,11 +77,7 @@ def test_200_threads_leave_the_native_heap_flat(card, soak):
     before = card.counts()
     heap = json.loads(
         jdk.java(
-            "eccp.tests.ManyThreads",
-            str(rounds),
-            # The compilers, the collector's helpers and malloc's caches would blur the count.
-            flags=("-Xint", "-XX:+UseSerialGC"),
-            env={**card.env, "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"},
+            "eccp.tests.ManyThreads", str(rounds), flags=QUIET_JVM, env=card.env | QUIET_MALLOC
         )
     )
     each = THREADS * rounds
@@ -86,6 +86,18 @@ def test_200_threads_leave_the_native_heap_flat(card, soak):
     # kind of call would add this much.
     smallest_leak = 32 * THREADS * (rounds - 1)
     assert heap[-1] - heap[0] < smallest_leak, heap
+
+
+def test_a_native_key_goes_when_it_is_replaced_or_its_user_is_unreachable(card):
+    no_collection = "-Xmn128m"  # which would free replaced keys too
+    growth = json.loads(
+        jdk.java(
+            "eccp.tests.KeyLifetime", flags=(*QUIET_JVM, no_collection), env=card.env | QUIET_MALLOC
+        )
+    )
+    # A leak in any one of the four kinds of user would leave a quarter.
+    assert growth["held"] > 64, growth
+    assert max(growth["replaced"], growth["dropped"]) < growth["held"] / 8, growth
 
 
 if jdk.VERSION >= 21:

@@ -20,10 +20,11 @@ class ReaperTest {
         PrivateOperand key = PrivateOperand.of(pair.getPrivate());
 
         long request = LibEccp.newRequest();
-        assertEquals(LibEccp.OK, LibEccp.preparePublicKey(request, key.curve.id(), key.bytes()));
-        Reaper.await(request);
+        try (NativeKey nativeKey = key.toNative()) {
+            assertEquals(LibEccp.OK, nativeKey.prepare(request, Operation.KEYGEN));
+        }
 
-        assertEquals(LibEccp.OK, LibEccp.status(request));
+        assertEquals(LibEccp.OK, Reaper.run(request));
         assertEquals(
                 ((ECPublicKey) pair.getPublic()).getW(), key.curve.decode(LibEccp.result(request)));
         LibEccp.freeRequest(request);

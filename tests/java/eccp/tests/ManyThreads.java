@@ -47,7 +47,7 @@ final class ManyThreads {
         List<Long> heapBytes = new ArrayList<>();
         for (int round = 0; round < Integer.parseInt(arguments[0]); round++) {
             Parallel.run(pool, Collections.nCopies(Parallel.THREADS, everyOperation));
-            heapBytes.add(ProcessProbe.heapBytes());
+            heapBytes.add(ProcessProbe.heapBytesAfterCollection());
         }
         System.out.println(heapBytes);
     }

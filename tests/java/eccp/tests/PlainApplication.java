@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.gson.Gson;
 
+import eccp.jce.CardHealth;
 import eccp.jce.EccpProvider;
 import eccp.jce.Health;
 
@@ -14,6 +15,7 @@ import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.security.Security;
 import java.security.Signature;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -61,6 +63,17 @@ final class PlainApplication {
                                         "trouble", health.trouble().orElse(""),
                                         "preferred", health.isPreferred(),
                                         "on_card", health.onCard(),
-                                        "in_software", health.inSoftware())));
+                                        "in_software", health.inSoftware(),
+                                        "checksum_errors", checksumErrors(health))));
+    }
+
+    /** As the process counts them, and then each card's driver and the card itself. */
+    private static List<Long> checksumErrors(Health health) {
+        List<Long> counts = new ArrayList<>(List.of(health.checksumErrors()));
+        for (CardHealth card : health.cards()) {
+            counts.add(card.checksumErrors());
+            counts.add(card.corrupted());
+        }
+        return counts;
     }
 }

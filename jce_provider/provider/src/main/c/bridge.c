@@ -18,39 +18,36 @@ SAME_IN_JAVA(ERR_BAD_SIGNATURE);
 SAME_IN_JAVA(ERR_BAD_POINT);
 SAME_IN_JAVA(ERR_NO_CARD);
 SAME_IN_JAVA(CURVE_NONE);
-SAME_IN_JAVA(CURVE_X25519);
 SAME_IN_JAVA(CARD_SIMULATED);
-SAME_IN_JAVA(OP_SIGN);
-SAME_IN_JAVA(OP_VERIFY);
-SAME_IN_JAVA(OP_KEYGEN);
-SAME_IN_JAVA(OP_ECDH);
-_Static_assert(JAVA(OP_SLOTS) * sizeof(jlong) == sizeof((struct eccp_usage){ 0 }.on_card), "slots");
+SAME_IN_JAVA(OP_LIMIT);
+
+#define MAX_INPUTS 4
 
 /* ---- Between Java's types and C's ---- */
 
-/* A copy on the stack, since the JVM would not wipe one of its own. */
-struct operand {
+/* A key or a result, on the stack, since the JVM would not wipe a copy of its own. */
+struct value {
 	size_t size;
 	uint8_t bytes[ECCP_MAX_VALUE_SIZE];
 };
 
-/* An array that is too long becomes empty, which no key or signature may be. */
-static void copy_in(JNIEnv *env, jbyteArray array, struct operand *operand)
+static void wipe(struct value *value)
 {
-	jsize size = (*env)->GetArrayLength(env, array);
-
-	operand->size = size <= ECCP_MAX_VALUE_SIZE ? (size_t)size : 0;
-	(*env)->GetByteArrayRegion(env, array, 0, (jsize)operand->size, (jbyte *)operand->bytes);
+	eccp_wipe(value, sizeof(*value));
 }
 
-/* Declares a copy of `array` that is wiped when it leaves scope. */
-#define OPERAND(name, array)                                \
-	struct operand name __attribute__((cleanup(wipe))); \
-	copy_in(env, array, &(name))
-
-static void wipe(struct operand *operand)
+/* Returns the copy, or NULL for null. An array that does not fit gives ECCP_ERR_TOO_LONG. */
+static const uint8_t *copy_in(JNIEnv *env, jbyteArray array, struct value *value, int *status)
 {
-	eccp_wipe(operand, sizeof(*operand));
+	jsize size = array ? (*env)->GetArrayLength(env, array) : 0;
+
+	value->size = (size_t)size;
+	if (size > ECCP_MAX_VALUE_SIZE)
+		*status = ECCP_ERR_TOO_LONG;
+	if (!array || *status != ECCP_OK)
+		return NULL;
+	(*env)->GetByteArrayRegion(env, array, 0, size, (jbyte *)value->bytes);
+	return value->bytes;
 }
 
 static jbyteArray to_bytes(JNIEnv *env, const void *bytes, size_t size)
@@ -67,10 +64,18 @@ static jbyteArray to_text(JNIEnv *env, const char *text)
 	return text ? to_bytes(env, text, strlen(text)) : NULL;
 }
 
-static void put_counts(JNIEnv *env, jlongArray array, const uint64_t *counts)
+static void put_longs(JNIEnv *env, jlongArray array, const uint64_t *values, jsize count)
 {
 	if (!(*env)->ExceptionCheck(env))
-		(*env)->SetLongArrayRegion(env, array, 0, JAVA(OP_SLOTS), (const jlong *)counts);
+		(*env)->SetLongArrayRegion(env, array, 0, count, (const jlong *)values);
+}
+
+static void throw_new(JNIEnv *env, const char *class_name, const char *message)
+{
+	jclass class = (*env)->FindClass(env, class_name);
+
+	if (class)
+		(*env)->ThrowNew(env, class, message);
 }
 
 static void *to_pointer(jlong address)
@@ -81,12 +86,8 @@ static void *to_pointer(jlong address)
 /* Throws if the allocation failed. */
 static jlong to_address(JNIEnv *env, void *allocated)
 {
-	if (!allocated) {
-		jclass error = (*env)->FindClass(env, "java/lang/OutOfMemoryError");
-
-		if (error)
-			(*env)->ThrowNew(env, error, "eccp: out of native memory");
-	}
+	if (!allocated)
+		throw_new(env, "java/lang/OutOfMemoryError", "eccp: out of native memory");
 	return (intptr_t)allocated;
 }
 
@@ -114,6 +115,32 @@ NATIVE(jbyteArray, curveOpensslName, jint curve)
 	return to_text(env, eccp_curve_openssl_name((enum eccp_curve)curve));
 }
 
+/* ---- Keys ---- */
+
+NATIVE(jlong, newKey, jint curve, jbyteArray private_array, jbyteArray public_array)
+{
+	struct value private_key;
+	struct value public_key;
+	struct eccp_key *key = NULL;
+	int status = ECCP_OK;
+	const uint8_t *private_bytes = copy_in(env, private_array, &private_key, &status);
+	const uint8_t *public_bytes = copy_in(env, public_array, &public_key, &status);
+
+	if (status == ECCP_OK)
+		status = eccp_key_new(&key, (enum eccp_curve)curve, private_bytes, private_key.size,
+				      public_bytes, public_key.size);
+	if (private_bytes)
+		wipe(&private_key);
+	if (status != ECCP_OK)
+		throw_new(env, "java/security/ProviderException", eccp_strerror(status));
+	return (intptr_t)key;
+}
+
+NATIVE(void, freeKey, jlong key)
+{
+	eccp_key_free(to_pointer(key));
+}
+
 /* ---- Requests ---- */
 
 NATIVE(jlong, newRequest)
@@ -126,41 +153,37 @@ NATIVE(void, freeRequest, jlong request)
 	eccp_request_free(to_pointer(request));
 }
 
-NATIVE(jint, prepareSign, jlong request, jint curve, jbyteArray key_array, jbyteArray digest_array)
+/* The inputs are public, so the JVM may make the copies. */
+NATIVE(jint, prepare, jlong request, jint op, jlong key, jobjectArray input_arrays)
 {
-	OPERAND(key, key_array);
-	OPERAND(digest, digest_array);
+	jbyteArray arrays[MAX_INPUTS];
+	jbyte *elements[MAX_INPUTS];
+	struct eccp_bytes inputs[MAX_INPUTS];
+	jsize count = (*env)->GetArrayLength(env, input_arrays);
+	jsize held = 0;
+	int status = ECCP_ERR_NO_MEMORY;
 
-	return eccp_prepare_sign(to_pointer(request), (enum eccp_curve)curve, key.bytes, key.size,
-				 digest.bytes, digest.size);
+	if (count > MAX_INPUTS)
+		return ECCP_ERR_INVALID;
+	for (; held < count; held++) {
+		arrays[held] = (*env)->GetObjectArrayElement(env, input_arrays, held);
+		inputs[held].size = (size_t)(*env)->GetArrayLength(env, arrays[held]);
+		elements[held] = (*env)->GetByteArrayElements(env, arrays[held], NULL);
+		inputs[held].data = (const uint8_t *)elements[held];
+		if (!elements[held])
+			break;
+	}
+	if (held == count)
+		status = eccp_prepare(to_pointer(request), (enum eccp_op)op, to_pointer(key),
+				      inputs, (size_t)count);
+	for (jsize i = 0; i < held; i++)
+		(*env)->ReleaseByteArrayElements(env, arrays[i], elements[i], JNI_ABORT);
+	return status;
 }
 
-NATIVE(jint, prepareVerify, jlong request, jint curve, jbyteArray key_array,
-       jbyteArray digest_array, jbyteArray signature_array)
+NATIVE(jint, run, jlong request)
 {
-	OPERAND(key, key_array);
-	OPERAND(digest, digest_array);
-	OPERAND(signature, signature_array);
-
-	return eccp_prepare_verify(to_pointer(request), (enum eccp_curve)curve, key.bytes, key.size,
-				   digest.bytes, digest.size, signature.bytes, signature.size);
-}
-
-NATIVE(jint, preparePublicKey, jlong request, jint curve, jbyteArray key_array)
-{
-	OPERAND(key, key_array);
-
-	return eccp_prepare_public_key(to_pointer(request), (enum eccp_curve)curve, key.bytes,
-				       key.size);
-}
-
-NATIVE(jint, prepareEcdh, jlong request, jint curve, jbyteArray key_array, jbyteArray peer_array)
-{
-	OPERAND(key, key_array);
-	OPERAND(peer, peer_array);
-
-	return eccp_prepare_ecdh(to_pointer(request), (enum eccp_curve)curve, key.bytes, key.size,
-				 peer.bytes, peer.size);
+	return eccp_run(to_pointer(request));
 }
 
 NATIVE(jint, status, jlong request)
@@ -170,7 +193,7 @@ NATIVE(jint, status, jlong request)
 
 NATIVE(jbyteArray, result, jlong request)
 {
-	struct operand result __attribute__((cleanup(wipe))) = { .size = sizeof(result.bytes) };
+	struct value result __attribute__((cleanup(wipe))) = { .size = sizeof(result.bytes) };
 
 	if (eccp_request_result(to_pointer(request), result.bytes, &result.size) != ECCP_OK)
 		return NULL;
@@ -178,16 +201,6 @@ NATIVE(jbyteArray, result, jlong request)
 }
 
 /* ---- Queues ---- */
-
-NATIVE(void, run, jlong address)
-{
-	struct eccp_request *request = to_pointer(address);
-	struct eccp_queue *queue = eccp_queue_new();
-
-	if (to_address(env, queue) && eccp_submit(queue, &request, 1) == ECCP_OK)
-		eccp_reap(queue, &request, 1, -1);
-	eccp_queue_free(queue);
-}
 
 NATIVE(jlong, newQueue)
 {
@@ -235,21 +248,26 @@ NATIVE(jint, describeCard, jint card, jlongArray array)
 {
 	struct eccp_card_description description = { .size = sizeof(description) };
 	int status = eccp_card_describe((size_t)card, &description);
-	jlong fields[JAVA(DESCRIPTION_SIZE)] = {
-		[JAVA(DESCRIPTION_CURVES)] = (jlong)description.curves,
+	uint64_t fields[JAVA(DESCRIPTION_SIZE)] = {
+		[JAVA(DESCRIPTION_CURVES)] = description.curves,
 		[JAVA(DESCRIPTION_FLAGS)] = description.flags,
 	};
 
-	(*env)->SetLongArrayRegion(env, array, 0, JAVA(DESCRIPTION_SIZE), fields);
+	put_longs(env, array, fields, JAVA(DESCRIPTION_SIZE));
 	return status;
 }
 
-NATIVE(jint, readCardCounters, jint card, jlongArray completed)
+NATIVE(jint, readCardCounters, jint card, jlongArray completed, jlongArray array)
 {
 	struct eccp_card_counters counters = { .size = sizeof(counters) };
 	int status = eccp_card_read_counters((size_t)card, &counters);
+	uint64_t errors[JAVA(ERRORS_SIZE)] = {
+		[JAVA(ERRORS_CORRUPTED)] = counters.corrupted,
+		[JAVA(ERRORS_CHECKSUM)] = counters.checksum_errors,
+	};
 
-	put_counts(env, completed, counters.completed);
+	put_longs(env, completed, counters.completed, ECCP_OP_LIMIT);
+	put_longs(env, array, errors, JAVA(ERRORS_SIZE));
 	return status;
 }
 
@@ -258,11 +276,12 @@ NATIVE(jboolean, fallbackEnabled)
 	return eccp_fallback_enabled() ? JNI_TRUE : JNI_FALSE;
 }
 
-NATIVE(void, readUsage, jlongArray on_card, jlongArray in_software)
+NATIVE(jlong, readUsage, jlongArray on_card, jlongArray in_software)
 {
 	struct eccp_usage usage = { .size = sizeof(usage) };
 
 	eccp_read_usage(0, &usage);
-	put_counts(env, on_card, usage.on_card);
-	put_counts(env, in_software, usage.in_software);
+	put_longs(env, on_card, usage.on_card, ECCP_OP_LIMIT);
+	put_longs(env, in_software, usage.in_software, ECCP_OP_LIMIT);
+	return (jlong)usage.checksum_errors;
 }

@@ -19,16 +19,16 @@ import javax.crypto.ShortBufferException;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
- * An agreement between two parties, with a private key of type K. The card works during doPhase(),
- * since only that call may refuse the peer's key.
+ * An agreement between two parties. The card works during doPhase(), since only that call may
+ * refuse the peer's key.
  *
  * <p>The card takes what every provider allows: doPhase() and generateSecret() in turn. For any
  * other call, the next provider is brought to the same state, and gives its answer.
  */
-abstract class Agreement<K> extends KeyAgreementSpi {
+abstract class Agreement extends KeyAgreementSpi {
     private final NextProviders next;
 
-    private K own;
+    private NativeKey own;
     private byte[] secret;
 
     /** What the card was given since init(). */
@@ -43,12 +43,12 @@ abstract class Agreement<K> extends KeyAgreementSpi {
         this.next = next;
     }
 
-    abstract K accept(Key key) throws InvalidKeyException;
+    abstract NativeKey accept(Key key) throws InvalidKeyException;
 
     abstract void check(AlgorithmParameterSpec parameters)
             throws InvalidAlgorithmParameterException;
 
-    abstract byte[] agree(K own, Key peer) throws InvalidKeyException;
+    abstract byte[] agree(NativeKey own, Key peer) throws InvalidKeyException;
 
     @Override
     protected void engineInit(Key key, SecureRandom random) throws InvalidKeyException {
@@ -208,7 +208,10 @@ abstract class Agreement<K> extends KeyAgreementSpi {
     }
 
     private void forget() {
-        own = null;
+        if (own != null) {
+            own.close();
+            own = null;
+        }
         ownKey = null;
         peerKey = null;
         delegate = null;

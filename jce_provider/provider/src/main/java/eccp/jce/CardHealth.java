@@ -11,13 +11,14 @@ public final class CardHealth {
     private final String path;
     private final String trouble;
     private final long[] description = new long[LibEccp.DESCRIPTION_SIZE];
-    private final long[] completed = new long[LibEccp.OP_SLOTS];
+    private final OperationCounts completed = new OperationCounts();
+    private final long[] errors = new long[LibEccp.ERRORS_SIZE];
 
     CardHealth(int card) {
         path = NativeLibrary.text(LibEccp.cardPath(card));
         int status = LibEccp.describeCard(card, description);
         if (status == LibEccp.OK) {
-            status = LibEccp.readCardCounters(card, completed);
+            status = LibEccp.readCardCounters(card, completed.array, errors);
         }
         trouble = status == LibEccp.OK ? null : explain(card, status);
     }
@@ -40,19 +41,30 @@ public final class CardHealth {
     public List<String> curves() {
         return Stream.concat(
                         Curves.ALL.stream().filter(curve -> has(curve.id())).map(Curve::name),
-                        has(LibEccp.CURVE_X25519) ? Stream.of(X25519.NAME) : Stream.empty())
+                        has(X25519.ID) ? Stream.of(X25519.NAME) : Stream.empty())
                 .toList();
     }
 
     /** The card's own counters: all its users together, since power-on. */
     public Map<Operation, Long> completed() {
-        return Operation.tabulate(completed);
+        return completed.toMap();
+    }
+
+    /** Requests whose checksum the card found wrong, from all its users, since power-on. */
+    public long corrupted() {
+        return errors[LibEccp.ERRORS_CORRUPTED];
+    }
+
+    /** Corrupted requests and completions that the driver has seen, from all the card's users. */
+    public long checksumErrors() {
+        return errors[LibEccp.ERRORS_CHECKSUM];
     }
 
     @Override
     public String toString() {
         String kind = isSimulated() ? "simulated, " : "";
-        return path + ": " + trouble().orElse(kind + curves() + ", completed " + completed());
+        String counters = ", completed " + completed() + ", checksum errors " + checksumErrors();
+        return path + ": " + trouble().orElse(kind + curves() + counters);
     }
 
     private boolean has(int curve) {

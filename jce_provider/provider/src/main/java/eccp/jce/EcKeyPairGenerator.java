@@ -76,12 +76,10 @@ final class EcKeyPairGenerator extends Generator {
     private static OnCard on(Curve curve, AlgorithmParameterSpec asked) {
         return (random, keyClasses) -> {
             byte[] scalar = new byte[curve.orderBytes()];
-            try (Request request = new Request()) {
+            try {
                 draw(curve, random, scalar);
-                if (request.publicKey(curve, scalar.clone()).run() != LibEccp.OK) {
-                    throw new ProviderException(request.reportFailure());
-                }
-                return toKeyPair(curve, scalar, curve.decode(request.result()), asked, keyClasses);
+                ECPoint point = curve.decode(publicKeyOf(curve.id(), scalar));
+                return toKeyPair(curve, scalar, point, asked, keyClasses);
             } finally {
                 Arrays.fill(scalar, (byte) 0);
             }

@@ -34,7 +34,7 @@ public final class EccpProvider extends Provider {
     /** Makes the provider, without installing it. */
     public EccpProvider() {
         super(NAME, readVersion(), "ECDSA, EC key generation, ECDH and X25519 on eccp cards");
-        if (NativeLibrary.TROUBLE.isPresent()) {
+        if (NativeLibrary.LOAD_ERROR.isPresent()) {
             return;
         }
         offerEcdsa(Prehashed.NAME, Prehashed::new, List.of(), List.of());

@@ -8,14 +8,14 @@ import java.security.ProviderException;
 import java.security.spec.AlgorithmParameterSpec;
 
 /** ECDH on the Weierstrass curves. */
-final class EcdhAgreement extends Agreement<PrivateOperand> {
+final class EcdhAgreement extends Agreement {
     EcdhAgreement(NextProviders next) {
         super(next);
     }
 
     @Override
-    PrivateOperand accept(Key key) throws InvalidKeyException {
-        return PrivateOperand.of(key);
+    NativeKey accept(Key key) throws InvalidKeyException {
+        return PrivateOperand.of(key).toNative();
     }
 
     @Override
@@ -24,16 +24,17 @@ final class EcdhAgreement extends Agreement<PrivateOperand> {
     }
 
     @Override
-    byte[] agree(PrivateOperand own, Key key) throws InvalidKeyException {
+    byte[] agree(NativeKey own, Key key) throws InvalidKeyException {
         PublicOperand peer = PublicOperand.of(key);
-        if (peer.curve() != own.curve) {
+        if (peer.curve().id() != own.curve) {
+            String ownCurve = NativeLibrary.text(LibEccp.curveName(own.curve));
             throw new InvalidKeyException(
-                    "the peer's key is on " + peer.curve().name() + ", not " + own.curve.name());
+                    "the peer's key is on " + peer.curve().name() + ", not " + ownCurve);
         }
         try (Request request = new Request()) {
-            return switch (request.ecdh(own.curve, own.bytes(), peer.point()).run()) {
+            return switch (request.run(Operation.ECDH, own, peer.point())) {
                 case LibEccp.OK -> request.result();
-                case LibEccp.ERR_BAD_POINT -> throw own.curve.notAPoint();
+                case LibEccp.ERR_BAD_POINT -> throw peer.curve().notAPoint();
                 default -> throw new ProviderException(request.reportFailure());
             };
         }

@@ -44,6 +44,9 @@ final class Ecdsa {
     private PrivateOperand signer;
     private PublicOperand verifier;
 
+    /** libeccp's form of whichever of those two is set. */
+    private NativeKey nativeKey;
+
     Ecdsa(MessageDigest hash, Format format, NextProviders next) {
         this.hash = hash;
         this.format = format;
@@ -55,12 +58,14 @@ final class Ecdsa {
         forget();
         signer = PrivateOperand.of(key);
         require(curve);
+        nativeKey = signer.toNative();
     }
 
     void initVerify(PublicKey key, ECParameterSpec curve) throws InvalidKeyException {
         forget();
         verifier = PublicOperand.of(key);
         require(curve);
+        nativeKey = verifier.toNative();
     }
 
     /** Whether these are the key's curve or, without a key, any curve. */
@@ -79,7 +84,7 @@ final class Ecdsa {
             return delegate(digest).orElseThrow(Ecdsa::overlong).sign();
         }
         try (Request request = new Request()) {
-            if (request.sign(signer.curve, signer.bytes(), digest).run() != LibEccp.OK) {
+            if (request.run(Operation.SIGN, nativeKey, digest) != LibEccp.OK) {
                 throw new SignatureException(request.reportFailure());
             }
             return format == Format.DER ? DerSignature.encode(request.result()) : request.result();
@@ -105,8 +110,7 @@ final class Ecdsa {
             return delegate.isPresent() && delegate.get().verify(signature);
         }
         try (Request request = new Request()) {
-            return switch (request.verify(verifier.curve(), verifier.point(), digest, plain.get())
-                    .run()) {
+            return switch (request.run(Operation.VERIFY, nativeKey, plain.get(), digest)) {
                 case LibEccp.OK -> true;
                 case LibEccp.ERR_BAD_SIGNATURE, LibEccp.ERR_BAD_POINT -> false;
                 default -> throw new SignatureException(request.reportFailure());
@@ -122,6 +126,10 @@ final class Ecdsa {
     }
 
     private void forget() {
+        if (nativeKey != null) {
+            nativeKey.close();
+            nativeKey = null;
+        }
         signer = null;
         verifier = null;
         hash.reset();
@@ -130,7 +138,7 @@ final class Ecdsa {
     /** Comes first in sign and verify, so that the object is ready for reuse however they end. */
     private byte[] finishHash() throws SignatureException {
         byte[] digest = hash.digest();
-        if (signer == null && verifier == null) {
+        if (nativeKey == null) {
             throw new SignatureException("the last key was refused; initialise with another");
         }
         // An empty digest is the number 0, for which libeccp wants a byte.

@@ -53,6 +53,17 @@ abstract class Generator extends KeyPairGenerator {
     /** Whether the caller may count on getting the same keys from it as without ECCP. */
     abstract boolean wouldChangeKeysFrom(SecureRandom random);
 
+    /** Has the card compute the public key. The caller's array stays as it is. */
+    static byte[] publicKeyOf(int curve, byte[] privateKey) {
+        try (NativeKey key = NativeKey.ofPrivate(curve, privateKey.clone());
+                Request request = new Request()) {
+            if (request.run(Operation.KEYGEN, key) != LibEccp.OK) {
+                throw new ProviderException(request.reportFailure());
+            }
+            return request.result();
+        }
+    }
+
     @Override
     public void initialize(int keySize, SecureRandom random) {
         try {

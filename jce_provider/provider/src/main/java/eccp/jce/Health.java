@@ -35,21 +35,23 @@ public final class Health {
     private final State state;
     private final String trouble;
     private final List<CardHealth> cards;
-    private final long[] onCard = new long[LibEccp.OP_SLOTS];
-    private final long[] inSoftware = new long[LibEccp.OP_SLOTS];
+    private final OperationCounts onCard = new OperationCounts();
+    private final OperationCounts inSoftware = new OperationCounts();
+    private final long checksumErrors;
     private final long declined = DECLINED.sum();
     private final long failed = FAILED.sum();
     private final boolean preferred = isFirstForEcdsa();
 
     Health() {
-        Optional<String> unavailable = NativeLibrary.TROUBLE.or(Health::missingCurves);
+        Optional<String> unavailable = NativeLibrary.LOAD_ERROR.or(Health::missingCurves);
         if (unavailable.isPresent()) {
             state = State.UNAVAILABLE;
             trouble = unavailable.get();
             cards = List.of();
+            checksumErrors = 0;
             return;
         }
-        LibEccp.readUsage(onCard, inSoftware);
+        checksumErrors = LibEccp.readUsage(onCard.array, inSoftware.array);
         cards = IntStream.range(0, LibEccp.cardCount()).mapToObj(CardHealth::new).toList();
         if (cards.stream().anyMatch(card -> card.trouble().isEmpty())) {
             state = State.CARD;
@@ -81,12 +83,17 @@ public final class Health {
 
     /** This process's operations that a card did. */
     public Map<Operation, Long> onCard() {
-        return Operation.tabulate(onCard);
+        return onCard.toMap();
     }
 
     /** This process's operations that libeccp's fallback did. */
     public Map<Operation, Long> inSoftware() {
-        return Operation.tabulate(inSoftware);
+        return inSoftware.toMap();
+    }
+
+    /** This process's round trips to a card whose result was discarded as corrupted. */
+    public long checksumErrors() {
+        return checksumErrors;
     }
 
     /** Keys, curves and calls that the card cannot take, and so were left to other providers. */
@@ -108,6 +115,7 @@ public final class Health {
         lines.add("on card: " + onCard());
         lines.add("in software: " + inSoftware());
         lines.add("declined: " + declined + ", failed: " + failed);
+        lines.add("checksum errors: " + checksumErrors);
         return lines.stream()
                 .map(line -> line.replaceAll(TERMINAL_CONTROLS, "?"))
                 .collect(Collectors.joining(System.lineSeparator()));

@@ -6,26 +6,26 @@ package eccp.jce;
  * constants are the header's. Text crosses as bytes, because a path need not be valid UTF-8.
  */
 final class LibEccp {
-    static final int OK = 0;
-    static final int ERR_BAD_SIGNATURE = -1;
-    static final int ERR_BAD_POINT = -5;
+    static final int OK = Contract.STATUS_OK;
+    static final int ERR_BAD_SIGNATURE = -Contract.STATUS_BAD_SIGNATURE;
+    static final int ERR_BAD_POINT = -Contract.STATUS_BAD_POINT;
     static final int ERR_NO_CARD = -256;
 
     static final int CURVE_NONE = 0;
-    static final int CURVE_X25519 = 29;
     static final int CARD_SIMULATED = 1;
+    static final int OP_LIMIT = Contract.OP_LIMIT;
 
-    static final int OP_SIGN = 1;
-    static final int OP_VERIFY = 2;
-    static final int OP_KEYGEN = 3;
-    static final int OP_ECDH = 4;
-    static final int OP_SLOTS = 16;
-
-    /** Places in the array that {@link #describeCard} fills. */
+    /** Indexes into the array that {@link #describeCard} fills. */
     static final int DESCRIPTION_CURVES = 0;
 
     static final int DESCRIPTION_FLAGS = 1;
     static final int DESCRIPTION_SIZE = 2;
+
+    /** Indexes into the array of errors that {@link #readCardCounters} fills. */
+    static final int ERRORS_CORRUPTED = 0;
+
+    static final int ERRORS_CHECKSUM = 1;
+    static final int ERRORS_SIZE = 2;
 
     /** The most that one {@link #reap} takes. */
     static final int REAP_BATCH = 64;
@@ -40,26 +40,23 @@ final class LibEccp {
 
     static native byte[] curveOpensslName(int curve);
 
+    /** Either half may be null. Throws ProviderException if libeccp refuses the key. */
+    static native long newKey(int curve, byte[] privateKey, byte[] publicKey);
+
+    static native void freeKey(long key);
+
     static native long newRequest();
 
     static native void freeRequest(long request);
 
-    static native int prepareSign(long request, int curve, byte[] privateKey, byte[] digest);
-
-    static native int prepareVerify(
-            long request, int curve, byte[] publicKey, byte[] digest, byte[] signature);
-
-    static native int preparePublicKey(long request, int curve, byte[] privateKey);
-
-    static native int prepareEcdh(long request, int curve, byte[] privateKey, byte[] peerKey);
+    static native int prepare(long request, int op, long key, byte[][] inputs);
 
     static native int status(long request);
 
     /** The result of a request that succeeded. */
     static native byte[] result(long request);
 
-    /** Submits a prepared request to a queue of its own, and sleeps until it is back. */
-    static native void run(long request);
+    static native int run(long request);
 
     static native long newQueue();
 
@@ -76,9 +73,10 @@ final class LibEccp {
 
     static native int describeCard(int card, long[] description);
 
-    static native int readCardCounters(int card, long[] completed);
+    static native int readCardCounters(int card, long[] completed, long[] errors);
 
     static native boolean fallbackEnabled();
 
-    static native void readUsage(long[] onCard, long[] inSoftware);
+    /** Returns the count of checksum errors. */
+    static native long readUsage(long[] onCard, long[] inSoftware);
 }

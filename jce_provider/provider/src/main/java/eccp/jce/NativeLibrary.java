@@ -21,7 +21,7 @@ final class NativeLibrary {
     private static final List<String> CARRIED = List.of("libeccp.so.1", BRIDGE);
 
     /** Why it is not loaded; empty if it is. */
-    static final Optional<String> TROUBLE = load();
+    static final Optional<String> LOAD_ERROR = load();
 
     private NativeLibrary() {}
 

@@ -24,7 +24,7 @@ final class PrivateOperand {
             throw Keys.decline(key, "is not an ECPrivateKey");
         }
         PrivateOperand operand = new PrivateOperand(ecKey);
-        byte[] bytes = operand.bytes();
+        byte[] bytes = operand.scalar.toByteArray();
         boolean inRange = operand.scalar.signum() >= 0 && operand.curve.isPrivateKey(bytes);
         Arrays.fill(bytes, (byte) 0);
         if (!inRange) {
@@ -33,9 +33,8 @@ final class PrivateOperand {
         return operand;
     }
 
-    /** A fresh copy, for a {@link Request} to wipe. */
-    byte[] bytes() {
-        return scalar.toByteArray();
+    NativeKey toNative() {
+        return NativeKey.ofPrivate(curve.id(), scalar.toByteArray());
     }
 
     /** Some tokens' keys implement the interface, and then give null or throw. */

@@ -14,4 +14,8 @@ record PublicOperand(ECPublicKey key, Curve curve, byte[] point) {
         Curve curve = Keys.curveOf(ecKey);
         return new PublicOperand(ecKey, curve, curve.encode(ecKey.getW()));
     }
+
+    NativeKey toNative() {
+        return NativeKey.ofPublic(curve.id(), point);
+    }
 }

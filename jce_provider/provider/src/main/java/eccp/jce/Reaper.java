@@ -11,21 +11,22 @@ import java.util.concurrent.ConcurrentHashMap;
  * to one for each processor, because software fallback runs in the thread that reaps.
  */
 final class Reaper {
-    private static final int LANES = Runtime.getRuntime().availableProcessors();
-    private static final Map<Integer, Reaper> BY_LANE = new ConcurrentHashMap<>();
+    private static final int SHARDS = Runtime.getRuntime().availableProcessors();
+    private static final Map<Integer, Reaper> BY_SHARD = new ConcurrentHashMap<>();
 
     private final long queue = LibEccp.newQueue();
     private final Map<Long, CompletableFuture<Void>> waiting = new ConcurrentHashMap<>();
 
-    /** Submits a prepared request, and parks until it has been reaped. */
-    static void await(long request) {
-        int lane = Math.floorMod(System.identityHashCode(Thread.currentThread()), LANES);
-        BY_LANE.computeIfAbsent(lane, Reaper::start).submit(request).join();
+    /** Submits a prepared request, parks until it has been reaped, and returns its status. */
+    static int run(long request) {
+        int shard = Math.floorMod(System.identityHashCode(Thread.currentThread()), SHARDS);
+        BY_SHARD.computeIfAbsent(shard, Reaper::start).submit(request).join();
+        return LibEccp.status(request);
     }
 
-    private static Reaper start(int lane) {
+    private static Reaper start(int shard) {
         Reaper reaper = new Reaper();
-        Thread thread = new Thread(null, reaper::reapForever, "eccp-reaper-" + lane, 0, false);
+        Thread thread = new Thread(null, reaper::reapForever, "eccp-reaper-" + shard, 0, false);
         thread.setContextClassLoader(null);
         thread.setDaemon(true);
         thread.start();

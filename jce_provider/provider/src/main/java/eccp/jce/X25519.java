@@ -21,6 +21,7 @@ import java.security.spec.XECPublicKeySpec;
 /** Between the JCA's X25519 keys and RFC 7748's little-endian strings, which libeccp takes. */
 final class X25519 {
     static final String NAME = "X25519";
+    static final int ID = Contract.ALGORITHM_X25519;
     static final int BITS = 255;
     static final int BYTES = 32;
 

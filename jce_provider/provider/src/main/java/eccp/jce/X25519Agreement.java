@@ -5,18 +5,17 @@ import java.security.InvalidAlgorithmParameterException;
 import java.security.InvalidKeyException;
 import java.security.Key;
 import java.security.ProviderException;
-import java.security.interfaces.XECPrivateKey;
 import java.security.spec.AlgorithmParameterSpec;
 
 /** XDH on X25519. */
-final class X25519Agreement extends Agreement<XECPrivateKey> {
+final class X25519Agreement extends Agreement {
     X25519Agreement(NextProviders next) {
         super(next);
     }
 
     @Override
-    XECPrivateKey accept(Key key) throws InvalidKeyException {
-        return X25519.privateKey(key);
+    NativeKey accept(Key key) throws InvalidKeyException {
+        return NativeKey.ofPrivate(X25519.ID, X25519.privateKey(key).getScalar().orElseThrow());
     }
 
     @Override
@@ -27,10 +26,10 @@ final class X25519Agreement extends Agreement<XECPrivateKey> {
     }
 
     @Override
-    byte[] agree(XECPrivateKey own, Key key) throws InvalidKeyException {
+    byte[] agree(NativeKey own, Key key) throws InvalidKeyException {
         byte[] peer = X25519.publicString(key);
         try (Request request = new Request()) {
-            return switch (request.x25519(own.getScalar().orElseThrow(), peer).run()) {
+            return switch (request.run(Operation.ECDH, own, peer)) {
                 case LibEccp.OK -> request.result();
                 case LibEccp.ERR_BAD_POINT ->
                         throw new InvalidKeyException("the peer's point has small order");

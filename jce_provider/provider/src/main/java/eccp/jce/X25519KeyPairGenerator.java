@@ -4,7 +4,6 @@ package eccp.jce;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.Provider;
-import java.security.ProviderException;
 import java.security.SecureRandom;
 import java.security.spec.AlgorithmParameterSpec;
 import java.util.Arrays;
@@ -42,12 +41,9 @@ final class X25519KeyPairGenerator extends Generator {
     private static KeyPair generate(SecureRandom random, Provider keyClasses)
             throws GeneralSecurityException {
         byte[] scalar = new byte[X25519.BYTES];
-        try (Request request = new Request()) {
+        try {
             random.nextBytes(scalar);
-            if (request.x25519PublicKey(scalar.clone()).run() != LibEccp.OK) {
-                throw new ProviderException(request.reportFailure());
-            }
-            return X25519.keyPair(scalar, request.result(), keyClasses);
+            return X25519.keyPair(scalar, publicKeyOf(X25519.ID, scalar), keyClasses);
         } finally {
             Arrays.fill(scalar, (byte) 0);
         }

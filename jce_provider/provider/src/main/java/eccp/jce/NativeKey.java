@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: BSD-2-Clause
+package eccp.jce;
+
+import java.lang.ref.Cleaner;
+import java.lang.ref.Reference;
+import java.util.Arrays;
+
+/**
+ * The one owner of a libeccp key, which is wiped and freed when this is closed or unreachable. The
+ * lock keeps a program that shares a Signature between threads from using freed memory.
+ */
+final class NativeKey implements AutoCloseable {
+    private static final Cleaner CLEANER = Cleaner.create();
+
+    /** libeccp's number for the key's curve. */
+    final int curve;
+
+    private final Cleaner.Cleanable cleanable;
+
+    /** Zero once closed, which libeccp refuses. */
+    private long address;
+
+    private NativeKey(int curve, byte[] privateKey, byte[] publicKey) {
+        long created = LibEccp.newKey(curve, privateKey, publicKey);
+        this.curve = curve;
+        this.address = created;
+        this.cleanable = CLEANER.register(this, () -> LibEccp.freeKey(created));
+    }
+
+    /** Wipes the array. */
+    static NativeKey ofPrivate(int curve, byte[] privateKey) {
+        try {
+            return new NativeKey(curve, privateKey, null);
+        } finally {
+            Arrays.fill(privateKey, (byte) 0);
+        }
+    }
+
+    static NativeKey ofPublic(int curve, byte[] publicKey) {
+        return new NativeKey(curve, null, publicKey);
+    }
+
+    /** Copies the key and the inputs into a native request, and returns libeccp's status. */
+    synchronized int prepare(long request, Operation operation, byte[]... inputs) {
+        try {
+            return LibEccp.prepare(request, operation.number, address, inputs);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        address = 0;
+        cleanable.clean();
+    }
+}
