@@ -5,7 +5,7 @@ $(call require,contract userspace)
 ECCP := $(BUILD)/bin/eccp
 ECCP_SOURCES := $(wildcard userspace/cli/*.c userspace/cli/*/*.c)
 # It knows a card on the bus by the PCI ids in the registers' header.
-ECCP_GENERATED := $(ECCP_H) $(REGISTERS_H)
+ECCP_GENERATED := $(ECCP_H) $(RECORDS_H) $(REGISTERS_H)
 ECCP_CFLAGS := $(HOST_CFLAGS) -Iuserspace/cli -I$(GENERATED)
 ALERTS := $(BUILD)/share/eccp/alerts.yml
 

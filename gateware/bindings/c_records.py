@@ -100,6 +100,9 @@ def parts() -> Iterator[str]:
         f"#define ECCP_MONTGOMERY_CURVES {montgomery:#x}ULL"
     )
     yield x_macro(
+        "ECCP_FOR_EACH_ENGINE", "symbol, name", (f'{e.name}, "{e.name.lower()}"' for e in Engine)
+    )
+    yield x_macro(
         "ECCP_FOR_EACH_STATUS", "symbol, meaning", (f'{s.name}, "{s.meaning}"' for s in Status)
     )
 

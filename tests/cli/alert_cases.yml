@@ -10,6 +10,10 @@ tests:
       - { series: 'eccp_card_resets_total{path="well"}', values: 2x40 }
       - { series: 'eccp_card_resets_total{path="reset"}', values: 0x20 1x19 }
       - { series: 'eccp_card_faults_total{path="faulty"}', values: 0x20 1x19 }
+      - { series: 'eccp_card_checksum_errors_total{path="well"}', values: 2x40 }
+      - { series: 'eccp_card_checksum_errors_total{path="noisy"}', values: 0x20 1x19 }
+      - { series: 'eccp_process_checksum_errors_total{command="well"}', values: 2x40 }
+      - { series: 'eccp_process_checksum_errors_total{command="noisy"}', values: 0x20 1x19 }
       - { series: 'eccp_card_pending_requests{path="well"}', values: 30x40 }
       - { series: 'eccp_card_pending_requests{path="full"}', values: 900x40 }
       - series: eccp_process_operations_total{command="well",place="card"}
@@ -28,6 +32,8 @@ tests:
           - { labels: '{alertname="EccpCardGone",path="gone"}', value: 1 }
           - { labels: '{alertname="EccpCardFaulty",path="reset"}', value: 1 }
           - { labels: '{alertname="EccpCardFaulty",path="faulty"}', value: 1 }
+          - { labels: '{alertname="EccpChecksumErrors",path="noisy"}', value: 1 }
+          - { labels: '{alertname="EccpChecksumErrors",command="noisy"}', value: 1 }
           - { labels: '{alertname="EccpCardSaturated",path="full"}', value: 1 }
           - { labels: '{alertname="EccpInSoftware",command="failing"}', value: 1 }
           - { labels: '{alertname="EccpInSoftware",command="new"}', value: 1 }

@@ -4,7 +4,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from gateware.contract import Op, Status, header_field, set_field
+from gateware.contract import MAX_COMPLETION_BYTES, Op, Status, header_field, set_field
 from tests.support.records import operand_slices, result_slices
 from tests.support.relay import Relay
 
@@ -94,12 +94,15 @@ def test_speed_notices_a_wrong_result(user, tap):
     user.fails("speed --curve P-192 --op sign --count 2 --json", "differs from OpenSSL's", 1)
 
 
-def test_selftest_notices_a_card_that_accepts_every_signature(user, tap):
-    def accept(completion):
+def test_selftest_notices_a_changed_echo_and_a_card_that_accepts_every_signature(user, tap):
+    def change(completion):
+        if header_field(completion, "op") == Op.ECHO:
+            completion[MAX_COMPLETION_BYTES - 1] ^= 1
         if header_field(completion, "status") == Status.BAD_SIGNATURE:
             set_field(completion, "status", Status.OK)
 
-    tap(on_completion=accept)
+    tap(on_completion=change)
     done = user.run("selftest")
     assert done.returncode == 1
     assert b"P-521: wrong answer in refusing a bad signature" in done.stderr
+    assert b"the link test failed: the data came back changed" in done.stderr

@@ -5,17 +5,18 @@ import os
 import pty
 import re
 import signal
+import struct
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
+from tests.cli.metrics import PROMTOOL, metrics
 from tests.cli.server import tls_server
 from tests.cli.user import ECCP, SANITIZED_ECCP
 from tests.support.card import BUILD, ROOT, SimulatedCard, environment
 
-PROMTOOL = BUILD / "prometheus/usr/bin/promtool"
 PROVIDER = {
     "OPENSSL_CONF": f"{BUILD}/share/eccp/provider.cnf",
     "OPENSSL_MODULES": f"{BUILD}/lib/ossl-modules",
@@ -83,14 +84,6 @@ def test_watch_ends_after_its_count(user):
     assert len(user.eccp("stats --watch --count 2").splitlines()) == 3
 
 
-def metrics(text):
-    checked = subprocess.run([PROMTOOL, "check", "metrics"], input=text, capture_output=True)
-    assert (checked.returncode, checked.stdout + checked.stderr) == (0, b"")
-    samples = re.findall(r"^(eccp_.*) (\d+)$", text.decode(), re.MULTILINE)
-    assert len(dict(samples)) == len(samples)
-    return {name: int(value) for name, value in samples}
-
-
 def test_metrics_are_the_cards_counters(user, card):
     user.eccp("sign --key key.pem --out sig message")
     stats, samples = card.stats(), metrics(user.eccp("stats --prometheus"))
@@ -149,6 +142,47 @@ def test_usage_names_a_process_as_the_metrics_do(user):
     labels = rf'command="tls\\x1b\\xc2\\x9b\\xc3",pid="{entry["pid"]}",place="card",op="sign"'
     assert samples[f"eccp_process_operations_total{{{labels}}}"] == entry["on_card"]["sign"] == 1
     assert rb"tls??\xc3" in text
+
+
+@contextmanager
+def process_with_counts(*counts):
+    """Holds the file in which some version of libeccp publishes its counts."""
+    with open(os.memfd_create("eccp-usage"), "wb", buffering=0) as file:
+        file.write(struct.pack(f"{len(counts)}Q", *counts))
+        holder = subprocess.Popen(["cat"], stdin=subprocess.PIPE, pass_fds=[file.fileno()])
+    with holder:
+        yield holder.pid
+
+
+def usage_of(user, pid):
+    (entry,) = [each for each in json.loads(user.eccp("usage --json")) if each["pid"] == pid]
+    return entry
+
+
+def test_usage_reads_a_process_with_the_first_releases_library(user):
+    on_card, in_software = [0, 1, 2, 3, 4, *[0] * 11], [0, 5, 6, 7, 8, *[0] * 11]
+    with process_with_counts(*on_card, *in_software) as pid:
+        assert usage_of(user, pid) == {
+            "pid": pid,
+            "command": "cat",
+            "on_card": {"sign": 1, "verify": 2, "keygen": 3, "ecdh": 4},
+            "in_software": {"sign": 5, "verify": 6, "keygen": 7, "ecdh": 8},
+            "checksum_errors": 0,
+        }
+
+
+def test_usage_shows_a_newer_librarys_operations_by_number(user):
+    on_card, in_software = [0, 1, *[0] * 12, 20, 0], [*[0] * 15, 30]
+    checksum_errors, later_additions = 40, [99] * 50
+    with process_with_counts(*on_card, *in_software, checksum_errors, *later_additions) as pid:
+        entry, samples = usage_of(user, pid), metrics(user.eccp("stats --prometheus"))
+    unused = {"verify": 0, "keygen": 0, "ecdh": 0}
+    assert entry["on_card"] == {"sign": 1, **unused, "14": 20, "15": 0}
+    assert entry["in_software"] == {"sign": 0, **unused, "14": 0, "15": 30}
+    process = f'command="cat",pid="{pid}"'
+    assert samples[f'eccp_process_operations_total{{{process},place="software",op="15"}}'] == 30
+    assert samples[f"eccp_process_checksum_errors_total{{{process}}}"] == 40
+    assert entry["checksum_errors"] == 40
 
 
 def test_the_metrics_file_is_replaced_in_one_step(user):

@@ -79,7 +79,7 @@ def test_a_changed_message_exits_with_1(user):
 
 
 @pytest.mark.parametrize(
-    "spoil",
+    "corrupt",
     [
         pytest.param(lambda der: b"", id="empty"),
         pytest.param(lambda der: der[:-1], id="cut short"),
@@ -90,8 +90,8 @@ def test_a_changed_message_exits_with_1(user):
         pytest.param(lambda der: bytes.fromhex("30060201ff020101"), id="negative r"),
     ],
 )
-def test_a_malformed_signature_exits_with_1(user, spoil):
-    Path("sig").write_bytes(spoil(user.openssl("dgst -sign key.pem message")))
+def test_a_malformed_signature_exits_with_1(user, corrupt):
+    Path("sig").write_bytes(corrupt(user.openssl("dgst -sign key.pem message")))
     user.fails("verify --key public.pem --signature sig message", "strict DER", 1)
 
 

@@ -25,6 +25,7 @@ def test_help_needs_no_card(user):
     for command in listed:
         assert user.eccp(f"{command} --help").startswith(f"Usage: eccp {command}".encode())
     assert re.fullmatch(rb"eccp \d+\.\d+\.\d+\n", user.eccp("--version"))
+    assert f"Operations: {', '.join(OPERATIONS)}\n".encode() in user.eccp("speed --help")
 
 
 def test_list_shows_what_the_gateware_was_built_with(user, card):
@@ -32,6 +33,7 @@ def test_list_shows_what_the_gateware_was_built_with(user, card):
     expected = {
         "path": str(card.path),
         "simulated": True,
+        "engines": ["processor"],
         "cores": PROFILES["small"].cores,
         "queues": PROFILES["small"].queues,
         "clock_hz": PROCESSOR_HZ,
@@ -114,7 +116,7 @@ def test_speed_refuses_a_wrong_mix_or_depth(user, options, cause):
 def test_selftest_runs_every_operation_on_every_curve(user, card):
     before, each = card.counts(), len(CURVES)
     signing = sum(isinstance(curve, Weierstrass) for curve in CURVES)
-    checks = 3 * (each + signing)
+    checks = 1 + 3 * (each + signing)  # the first is of the link
     assert f"{checks} of {checks} checks passed".encode() in user.eccp("selftest")
     expected = Counts(sign=signing, verify=2 * signing, keygen=each, ecdh=each, refused=each)
     assert card.counts() - before == expected

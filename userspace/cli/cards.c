@@ -23,11 +23,11 @@ static int describe(size_t number, struct card *card)
 
 static bool answered(const struct card *card, int status)
 {
-	const char *trouble = eccp_card_trouble(card->number);
+	const char *cause = eccp_card_trouble(card->number);
 
 	if (status != ECCP_OK)
 		complain("card %zu cannot be reached: %s: %s", card->number, card->path,
-			 trouble ? trouble : eccp_strerror(status));
+			 cause ? cause : eccp_strerror(status));
 	return status == ECCP_OK;
 }
 

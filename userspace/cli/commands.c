@@ -82,7 +82,7 @@ static const struct command_option derive_options[] = {
 
 static const struct command_option speed_options[] = {
 	{OPTION_CURVE, OPTIONAL, "C", "only this curve"},
-	{OPTION_OP, OPTIONAL, "OP", "only sign, verify, keygen or ecdh"},
+	{OPTION_OP, OPTIONAL, "OP", "only this operation"},
 	{OPTION_MIX, OPTIONAL, "C:OP,...", "one row of these in turn, as in p256:sign,x25519:ecdh"},
 	{OPTION_COUNT, OPTIONAL, "N", "operations for each row (default: to suit the card)"},
 	{OPTION_DEPTH, OPTIONAL, "N", "requests in flight (default: all that the card takes)"},
@@ -112,7 +112,8 @@ static const struct command_option no_options[] = { END };
 
 const struct command commands[] = {
 	{ "list", run_list, NULL, "Describe the cards",
-	  "Each card describes itself: its cores, clock, queues, curves and operations.",
+	  "Each card describes itself: its engines, cores, clock, queues, curves and\n"
+	  "operations.",
 	  report_options },
 	{ "keygen", run_keygen, NULL, "Make a key pair",
 	  "The private key is PKCS#8 in PEM, with mode 0600. It is encrypted if a\n"
@@ -136,15 +137,15 @@ const struct command commands[] = {
 	  speed_options },
 	{ "stats", run_stats, NULL, "Read the cards' counters",
 	  "The counters are the card's own. They cover all its users since power-on.\n"
-	  "With --watch or --prometheus, a card that is down is shown so, and is no error.",
+	  "--watch and --prometheus report a card that is down, and still exit with 0.",
 	  stats_options },
 	{ "usage", run_usage, NULL, "Count each process's work on cards and in software",
 	  "Lists the running processes that have used libeccp, and that this user may\n"
 	  "inspect; root sees all. A count under in_software is a fallback.",
 	  report_options },
 	{ "selftest", run_selftest, NULL, "Check every card against OpenSSL",
-	  "Runs each operation on each curve, with good and bad inputs. The exit status\n"
-	  "is 1 if a card gives a wrong answer.",
+	  "Tests the link with the longest record, then runs each operation on each curve,\n"
+	  "with good and bad inputs. The exit status is 1 if a card gives a wrong answer.",
 	  no_options },
 	{ "doctor", run_doctor, NULL, "Find out why work does not reach a card",
 	  "Tries each link as this user and in this environment, says how to mend what is\n"

@@ -1,33 +1,24 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 #include "names.h"
 
-#include <strings.h>
-
 #include <openssl/crypto.h>
 
 #include "failure.h"
+#include "text.h"
 
-const enum eccp_op all_ops[OP_COUNT] = { ECCP_OP_SIGN, ECCP_OP_VERIFY, ECCP_OP_KEYGEN,
-					 ECCP_OP_ECDH };
+enum eccp_op op_after(enum eccp_op op)
+{
+	for (enum eccp_op next = op + 1; next < ECCP_OP_LIMIT; next++)
+		if (eccp_op_name(next))
+			return next;
+	return 0;
+}
 
 const char *op_name(enum eccp_op op)
 {
-	static const char *const names[] = {
-		[ECCP_OP_SIGN] = "sign",
-		[ECCP_OP_VERIFY] = "verify",
-		[ECCP_OP_KEYGEN] = "keygen",
-		[ECCP_OP_ECDH] = "ecdh",
-	};
+	const char *name = eccp_op_name(op);
 
-	return names[op];
-}
-
-enum eccp_op op_by_name(const char *name)
-{
-	for (size_t i = 0; i < OP_COUNT; i++)
-		if (strcasecmp(name, op_name(all_ops[i])) == 0)
-			return all_ops[i];
-	fail("unknown operation '%s'; the operations are sign, verify, keygen and ecdh", name);
+	return name ? name : lasting_text("%u", op);
 }
 
 enum eccp_curve curve_by_name(const char *name)

@@ -5,14 +5,15 @@
 
 #include <eccp.h>
 
-/* In the order of the tables that the commands print. */
-#define OP_COUNT 4
-extern const enum eccp_op all_ops[OP_COUNT];
+/* The operations that libeccp names, in the order of their numbers. After the last comes 0. */
+enum eccp_op op_after(enum eccp_op op);
 
+#define FOR_EACH_OP(op) for (enum eccp_op op = op_after(0); (op); (op) = op_after(op))
+
+/* Its number, for an operation that only a newer library can name. */
 const char *op_name(enum eccp_op op);
 
-/* These end the program if the name is unknown. */
-enum eccp_op op_by_name(const char *name);
+/* Ends the program if the name is unknown. */
 enum eccp_curve curve_by_name(const char *name);
 
 /* "P-192, P-224, ..." */

@@ -10,6 +10,7 @@
 #include <eccp.h>
 
 #include "failure.h"
+#include "workload.h"
 
 #define HELP_WIDTH 80
 #define FIRST_OPTION_CODE 256 /* above the letters that getopt returns */
@@ -66,6 +67,7 @@ void print_help(const struct command *command)
 {
 	char text[HELP_WIDTH];
 	bool takes_curve = false;
+	bool takes_op = false;
 
 	print_usage(command);
 	printf("\n%s.\n%s\n\nOptions:\n", command->summary, command->details);
@@ -73,10 +75,13 @@ void print_help(const struct command *command)
 		spell_option(option, text, sizeof(text));
 		printf("  %-24s%s\n", text, option->help);
 		takes_curve |= option->id == OPTION_CURVE;
+		takes_op |= option->id == OPTION_OP;
 	}
 	printf("  %-24s%s\n", "--help", "print this text");
 	if (takes_curve)
 		print_curves();
+	if (takes_op)
+		printf("\nOperations: %s\n", measurable_op_names());
 	printf("\n%s\n", general_help);
 }
 

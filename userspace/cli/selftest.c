@@ -1,69 +1,97 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+#include <openssl/rand.h>
 
 #include "commands.h"
 #include "failure.h"
+#include "names.h"
+#include "test_run.h"
 #include "text.h"
-#include "trial.h"
 
-static const struct check {
-	enum eccp_op op;
-	bool spoiled;
-	const char *name;
-} checks[] = {
-	{ ECCP_OP_SIGN, false, "signing" },
-	{ ECCP_OP_VERIFY, false, "verifying a good signature" },
-	{ ECCP_OP_VERIFY, true, "refusing a bad signature" },
-	{ ECCP_OP_KEYGEN, false, "deriving a public key" },
-	{ ECCP_OP_ECDH, false, "agreeing on a secret" },
-	{ ECCP_OP_ECDH, true, "refusing a bad point" },
-};
+#define MAX_TESTS_PER_CURVE (2 * (size_t)ECCP_OP_LIMIT) /* a valid and an invalid case of each */
 
-#define CHECK_COUNT (sizeof(checks) / sizeof(checks[0]))
-
-static const char *check_name(const struct trial *trial)
+static bool test_link(const struct card *card)
 {
-	const struct check *check = checks;
+	uint8_t sent[ECCP_MAX_ECHO_SIZE];
+	uint8_t echoed[ECCP_MAX_ECHO_SIZE];
 
-	while (check->op != trial->op || check->spoiled != trial->spoiled)
-		check++;
-	return check->name;
+	must(RAND_bytes(sent, sizeof(sent)) > 0);
+	memcpy(echoed, sent, sizeof(sent));
+
+	int status = eccp_card_echo(card->number, echoed, sizeof(echoed));
+	bool passed = status == ECCP_OK && memcmp(sent, echoed, sizeof(sent)) == 0;
+
+	require_card(status);
+	if (!passed)
+		complain("card %zu: the link test failed: %s", card->number,
+			 status == ECCP_OK ? "the data came back changed" : eccp_strerror(status));
+	return passed;
 }
 
-static size_t draw_trials(const struct card *card, struct trial *trials)
+static size_t draw_tests(const struct card *card, enum eccp_curve curve, struct test_case *tests)
 {
 	size_t count = 0;
 
-	for (size_t i = 0; eccp_curve_at(i); i++)
-		for (const struct check *check = checks; check < checks + CHECK_COUNT; check++)
-			if (card_can(card, eccp_curve_at(i), check->op))
-				trial_draw(&trials[count++], eccp_curve_at(i), check->op,
-					   check->spoiled);
+	FOR_EACH_OP(op)
+		for (int invalid = false; invalid <= true; invalid++)
+			if (card_can(card, curve, op) && test_case_title(op, invalid))
+				test_case_draw(&tests[count++], curve, op, invalid);
 	return count;
 }
 
-/* All in one batch, so that the card also has to mix its curves. */
-static bool test_card(const struct card *card)
+/* All in one batch, so that the card also has to mix its curves. Returns how many passed. */
+static size_t test_operations(const struct card *card, size_t *count)
 {
 	size_t curves = (size_t)__builtin_popcountll(card->description.curves);
-	struct trial *trials = must_have(calloc(curves * CHECK_COUNT, sizeof(*trials)));
-	size_t count = draw_trials(card, trials);
+	struct test_case *tests = must_have(calloc(curves * MAX_TESTS_PER_CURVE, sizeof(*tests)));
 	size_t passed = 0;
 
-	trials_run(card, trials, count, "Testing");
-	for (const struct trial *trial = trials; trial < trials + count; trial++) {
-		if (trial_is_right(trial))
+	*count = 0;
+	for (size_t i = 0; eccp_curve_at(i); i++)
+		*count += draw_tests(card, eccp_curve_at(i), tests + *count);
+	run_test_cases(card, card->description.depth, tests, *count, "Testing");
+	for (const struct test_case *test = tests; test < tests + *count; test++) {
+		if (test_case_passed(test))
 			passed++;
 		else
 			complain("card %zu: %s: wrong answer in %s; its status was: %s",
-				 card->number, eccp_curve_name(trial->key.curve), check_name(trial),
-				 eccp_strerror(trial->status));
+				 card->number, eccp_curve_name(test->key.curve),
+				 test_case_title(test->op, test->invalid),
+				 eccp_strerror(test->status));
 	}
-	free(trials);
-	printf("card %zu (%s): %zu of %zu checks passed\n", card->number,
-	       make_printable(lasting_text("%s", card->path)), passed, count);
-	return count > 0 && passed == count;
+	free(tests);
+	return passed;
+}
+
+static uint64_t own_checksum_errors(void)
+{
+	struct eccp_usage usage = { .size = sizeof(usage) };
+
+	must_succeed(eccp_read_usage(0, &usage));
+	return usage.checksum_errors;
+}
+
+static bool test_card(const struct card *card)
+{
+	uint64_t earlier_errors = own_checksum_errors();
+	size_t operations;
+	size_t passed = test_link(card);
+
+	passed += test_operations(card, &operations);
+
+	size_t checks = 1 + operations;
+	uint64_t errors = own_checksum_errors() - earlier_errors;
+
+	printf("card %zu (%s): %zu of %zu checks passed", card->number,
+	       make_printable(lasting_text("%s", card->path)), passed, checks);
+	if (errors)
+		printf("; checksum errors: %" PRIu64, errors);
+	putchar('\n');
+	return operations > 0 && passed == checks;
 }
 
 int run_selftest(const struct arguments *arguments)

@@ -7,12 +7,12 @@
 #include "names.h"
 #include "options.h"
 #include "progress.h"
-#include "trial.h"
+#include "test_run.h"
 #include "workload.h"
 
 #define MAX_COUNT 1000000
 #define BOARD_COUNT 20000
-#define SPOILED_EVERY 16 /* so that a card that accepts every signature is caught */
+#define INVALID_EVERY 16 /* so that a card that accepts every signature is caught */
 
 struct row {
 	struct workload workload;
@@ -29,7 +29,7 @@ struct row {
 #define PER_OP(row, counter) \
 	((double)((row)->after.counter - (row)->before.counter) / (double)(row)->count)
 
-/* A simulated card is filled twice over; a board gets enough to be timed by the wall clock. */
+/* A simulated card gets two full batches; a board gets enough to be timed by the wall clock. */
 static size_t default_count(const struct card *card, const struct row *row)
 {
 	size_t at_once = (size_t)card->description.cores * card->description.contexts;
@@ -42,30 +42,30 @@ static size_t default_count(const struct card *card, const struct row *row)
 	return 2 * (row->depth < at_once ? row->depth : at_once);
 }
 
-static struct trial *draw_trials(const struct row *row)
+static struct test_case *draw_tests(const struct row *row)
 {
-	struct trial *trials = must_have(calloc(row->count, sizeof(*trials)));
-	size_t verifications = 0;
+	struct test_case *tests = must_have(calloc(row->count, sizeof(*tests)));
+	size_t verdicts = 0;
 
 	progress_begin("Preparing", row->count, "inputs");
 	for (size_t i = 0; i < row->count; i++) {
 		struct task task = workload_task(&row->workload, i);
 
-		trial_draw(&trials[i], task.curve, task.op,
-			   task.op == ECCP_OP_VERIFY && ++verifications % SPOILED_EVERY == 0);
+		test_case_draw(&tests[i], task.curve, task.op,
+			       op_gives_verdict(task.op) && ++verdicts % INVALID_EVERY == 0);
 		progress_update(i);
 	}
 	progress_end();
-	return trials;
+	return tests;
 }
 
-static void check_trials(const struct trial *trials, size_t count, const char *title)
+static void check_tests(const struct test_case *tests, size_t count, const char *title)
 {
 	progress_begin("Checking", count, "results");
 	for (size_t i = 0; i < count; i++) {
-		if (!trial_is_right(&trials[i])) {
+		if (!test_case_passed(&tests[i])) {
 			complain("%s: answer %zu of %zu differs from OpenSSL's; its status was: %s",
-				 title, i + 1, count, eccp_strerror(trials[i].status));
+				 title, i + 1, count, eccp_strerror(tests[i].status));
 			exit(EXIT_WRONG);
 		}
 		progress_update(i);
@@ -86,8 +86,8 @@ static uint64_t total_completed(const struct eccp_card_counters *counters)
 {
 	uint64_t total = 0;
 
-	for (size_t i = 0; i < OP_COUNT; i++)
-		total += counters->completed[all_ops[i]];
+	FOR_EACH_OP(op)
+		total += counters->completed[op];
 	return total;
 }
 
@@ -101,18 +101,18 @@ static void measure(const struct card *card, struct row *row)
 	if (!row->count)
 		row->count = default_count(card, row);
 
-	struct trial *trials = draw_trials(row);
+	struct test_case *tests = draw_tests(row);
 
 	row->before = counters_now(card);
 
 	double start = seconds_on(CLOCK_MONOTONIC);
 
-	trials_run_at_depth(card, row->depth, trials, row->count, title);
+	run_test_cases(card, row->depth, tests, row->count, title);
 	row->wall_per_second = (double)row->count / (seconds_on(CLOCK_MONOTONIC) - start);
 	row->after = counters_now(card);
 
-	check_trials(trials, row->count, title);
-	free(trials);
+	check_tests(tests, row->count, title);
+	free(tests);
 	if (row->after.busy_cycles <= row->before.busy_cycles)
 		fail("%s: the card's cycle counter did not advance", title);
 	if (total_completed(&row->after) - total_completed(&row->before) != row->count)
@@ -195,14 +195,17 @@ static bool matches(struct task only, struct task task)
 static void report_each(json_object *rows, const struct card *card, const struct row *blank,
 			struct task only)
 {
-	for (size_t i = 0; eccp_curve_at(i / OP_COUNT); i++) {
-		struct task task = { eccp_curve_at(i / OP_COUNT), all_ops[i % OP_COUNT] };
-		struct row row = *blank;
+	for (size_t i = 0; eccp_curve_at(i); i++) {
+		FOR_EACH_OP(op) {
+			struct task task = { eccp_curve_at(i), op };
+			struct row row = *blank;
 
-		if (!matches(only, task) || !card_can(card, task.curve, task.op))
-			continue;
-		row.workload = (struct workload){ .length = 1, .tasks = { task } };
-		report(rows, card, &row);
+			if (!matches(only, task) || !card_can(card, task.curve, op) ||
+			    !test_case_title(op, false))
+				continue;
+			row.workload = (struct workload){ .length = 1, .tasks = { task } };
+			report(rows, card, &row);
+		}
 	}
 }
 
@@ -223,7 +226,7 @@ int run_speed(const struct arguments *arguments)
 	const char *mix = arguments->option[OPTION_MIX];
 	struct task only = {
 		.curve = curve ? curve_by_name(curve) : ECCP_CURVE_NONE,
-		.op = op ? op_by_name(op) : 0,
+		.op = op ? measurable_op_by_name(op) : 0,
 	};
 	struct row row = { .count = option_number(arguments, OPTION_COUNT, 1, MAX_COUNT, 0) };
 	json_object *rows = NULL;

@@ -3,12 +3,32 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "failure.h"
 #include "names.h"
-#include "trial.h"
+#include "test_case.h"
+#include "text.h"
 
 #define MIX_NAME "mix"
+
+const char *measurable_op_names(void)
+{
+	const char *names = "";
+
+	FOR_EACH_OP(op)
+		if (test_case_title(op, false))
+			names = lasting_text("%s%s%s", names, *names ? ", " : "", op_name(op));
+	return names;
+}
+
+enum eccp_op measurable_op_by_name(const char *name)
+{
+	FOR_EACH_OP(op)
+		if (test_case_title(op, false) && strcasecmp(name, op_name(op)) == 0)
+			return op;
+	fail("unknown operation '%s'; the operations are %s", name, measurable_op_names());
+}
 
 static struct task parse_task(char *text)
 {
@@ -20,7 +40,7 @@ static struct task parse_task(char *text)
 
 	enum eccp_curve curve = curve_by_name(text);
 
-	return (struct task){ .curve = curve, .op = op_by_name(colon + 1) };
+	return (struct task){ .curve = curve, .op = measurable_op_by_name(colon + 1) };
 }
 
 void workload_parse(struct workload *workload, const char *text)

@@ -19,6 +19,12 @@ struct workload {
 	struct task tasks[MAX_TASKS];
 };
 
+/* The operations that can be measured: "sign, verify, ...". */
+const char *measurable_op_names(void);
+
+/* Ends the program unless the name is one of those. */
+enum eccp_op measurable_op_by_name(const char *name);
+
 /* From "CURVE:OP,CURVE:OP,...". Ends the program if the text is not that. */
 void workload_parse(struct workload *workload, const char *text);
 

@@ -11,8 +11,8 @@
 #include "names.h"
 #include "status/isolate.h"
 #include "status/survey.h"
+#include "test_case.h"
 #include "text.h"
-#include "trial.h"
 
 struct job {
 	const char *path;
@@ -34,14 +34,15 @@ static void advise_on_silence(struct findings *findings, const char *path)
 static void try_card(void *state)
 {
 	struct job *job = state;
-	struct trial trial;
+	struct test_case test;
 
 	must_succeed(eccp_set_devices(job->path));
-	trial_draw(&trial, curve_by_name(DEFAULT_CURVE), ECCP_OP_SIGN, false);
-	trial.status = eccp_sign(trial.key.curve, trial.key.private_key.bytes,
-				 trial.key.private_key.size, trial.digest.bytes, trial.digest.size,
-				 trial.result.bytes, value_room(&trial.result));
-	if (trial_is_right(&trial)) {
+	test_case_draw(&test, curve_by_name(DEFAULT_CURVE), ECCP_OP_SIGN, false);
+	test.status = eccp_sign(test.key.curve, test.key.private_key.bytes,
+				test.key.private_key.size, test.inputs[SIGN_DIGEST].bytes,
+				test.inputs[SIGN_DIGEST].size, test.result.bytes,
+				value_room(&test.result));
+	if (test_case_passed(&test)) {
 		find(&job->findings, VERDICT_OK, "%s made a signature that OpenSSL accepts.",
 		     job->path);
 	} else if (eccp_card_trouble(0)) {
@@ -50,8 +51,8 @@ static void try_card(void *state)
 		advise_on_silence(&job->findings, job->path);
 	} else {
 		find(&job->findings, VERDICT_BROKEN, "%s failed to sign: %s.", job->path,
-		     trial.status == ECCP_OK ? "its signature is wrong" :
-					       eccp_strerror(trial.status));
+		     test.status == ECCP_OK ? "its signature is wrong" :
+					      eccp_strerror(test.status));
 		advise(&job->findings,
 		       "Run `eccp selftest`. If that fails too, take the card out of service, and "
 		       "check its bitstream, power and cooling.");

@@ -186,10 +186,9 @@ static const char *operations_in(const uint64_t *counts)
 {
 	const char *names = "";
 
-	for (size_t i = 0; i < OP_COUNT; i++)
-		if (counts[all_ops[i]])
-			names = lasting_text("%s%s%s", names, *names ? ", " : "",
-					     op_name(all_ops[i]));
+	FOR_EACH_OP(op)
+		if (counts[op])
+			names = lasting_text("%s%s%s", names, *names ? ", " : "", op_name(op));
 	return names;
 }
 

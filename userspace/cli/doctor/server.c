@@ -37,8 +37,8 @@ static uint64_t sum(const uint64_t *counts)
 {
 	uint64_t total = 0;
 
-	for (size_t i = 0; i < OP_COUNT; i++)
-		total += counts[all_ops[i]];
+	for (size_t op = 0; op < ECCP_OP_LIMIT; op++)
+		total += counts[op];
 	return total;
 }
 
@@ -131,7 +131,7 @@ static void explain_fallback(struct findings *findings, int process)
 	}
 }
 
-/* The counts run from the server's start, so watch whether the trouble is over. */
+/* The counts run from the server's start, so watch whether the fallback is over. */
 static void check_fallback(struct findings *findings, const struct server *server,
 			   struct tally tally)
 {

@@ -30,6 +30,16 @@ groups:
         annotations:
           summary: "{{ $labels.path }} caught a fault, or was reset. See the kernel's log."
 
+      # Only a process can see corruption between itself and the driver.
+      - alert: EccpChecksumErrors
+        expr: >-
+          increase(eccp_card_checksum_errors_total[1h]) > 0
+          or increase(eccp_process_checksum_errors_total[1h]) > 0
+        annotations:
+          summary: >-
+            {{ or $labels.path $labels.command }} saw corrupted records.
+            Run eccp selftest, and check the card's slot and power.
+
       - alert: EccpCardSaturated
         expr: avg_over_time(eccp_card_pending_requests[15m]) > 500
         annotations:

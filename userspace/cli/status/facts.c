@@ -5,16 +5,7 @@
 #include <stdlib.h>
 
 #include "failure.h"
-#include "names.h"
 #include "text.h"
-
-void put_counts_by_op(json_object *facts, const char *key, const uint64_t *counts)
-{
-	json_object *by_op = json_put(facts, key, json_object_new_object());
-
-	for (size_t i = 0; i < OP_COUNT; i++)
-		json_put_count(by_op, op_name(all_ops[i]), counts[all_ops[i]]);
-}
 
 static void print_fact(json_object *fact)
 {

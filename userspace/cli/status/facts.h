@@ -13,8 +13,6 @@ typedef bool gatherer(const struct card *card, json_object *facts);
 /* Returns the exit status. A card that does not answer is an error, but hides no other. */
 int report_cards(const struct arguments *arguments, gatherer *gather);
 
-void put_counts_by_op(json_object *facts, const char *key, const uint64_t *counts);
-
 /* The text form shows the very facts of the JSON form, one a line. */
 void print_objects(json_object *objects);
 

@@ -1,7 +1,28 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* eccp list: what each card says of itself. */
+#include <limits.h>
+
+#include "eccp_records.h"
 #include "facts.h"
 #include "names.h"
+#include "text.h"
+
+#define ENGINE_LIMIT (CHAR_BIT * sizeof(((struct eccp_card_description *)NULL)->engines))
+#define ENGINE_NAME(symbol, name) [ECCP_ENGINE_##symbol] = name,
+
+/* An engine of a newer card is shown by its number. */
+static void put_engines(json_object *facts, uint64_t mask)
+{
+	static const char *const names[ENGINE_LIMIT] = { ECCP_FOR_EACH_ENGINE(ENGINE_NAME) };
+	json_object *engines = json_put(facts, "engines", json_object_new_array());
+
+	for (size_t i = 0; i < ENGINE_LIMIT; i++) {
+		if (!(mask >> i & 1))
+			continue;
+		json_append(engines,
+			    json_object_new_string(names[i] ? names[i] : lasting_text("%zu", i)));
+	}
+}
 
 static bool gather_description(const struct card *card, json_object *facts)
 {
@@ -9,6 +30,7 @@ static bool gather_description(const struct card *card, json_object *facts)
 
 	json_put(facts, "simulated", json_object_new_boolean(card_is_simulated(card)));
 	json_put_count(facts, "contract_version", description->contract_version);
+	put_engines(facts, description->engines);
 	json_put_count(facts, "cores", description->cores);
 	json_put_count(facts, "contexts", description->contexts);
 	json_put_count(facts, "queues", description->queues);
@@ -21,9 +43,9 @@ static bool gather_description(const struct card *card, json_object *facts)
 	for (size_t i = 0; (curve = eccp_curve_at(i)); i++)
 		if (card_has_curve(card, curve))
 			json_append(curves, json_object_new_string(eccp_curve_name(curve)));
-	for (size_t i = 0; i < OP_COUNT; i++)
-		if (card_has_op(card, all_ops[i]))
-			json_append(ops, json_object_new_string(op_name(all_ops[i])));
+	FOR_EACH_OP(op)
+		if (card_has_op(card, op))
+			json_append(ops, json_object_new_string(op_name(op)));
 	return true;
 }
 

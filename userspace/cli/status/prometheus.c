@@ -6,12 +6,12 @@
 #include <string.h>
 
 #include "failure.h"
-#include "host.h"
 #include "keys/output.h"
 #include "names.h"
 #include "stats.h"
 #include "survey.h"
 #include "text.h"
+#include "usage.h"
 
 /* A sample that each card has. Those of one metric stand together, and the first has the help. */
 struct card_sample {
@@ -26,14 +26,13 @@ struct card_sample {
 static const struct card_sample card_samples[] = {
 	{"clock_hertz", "", offsetof(struct reading, description.clock_hz),
 	 "The processor's clock, as the card states it."},
-	{"operations_total", ",op=\"sign\"", COUNTER(completed[ECCP_OP_SIGN]),
-	 "Requests that the card answered."},
-	{"operations_total", ",op=\"verify\"", COUNTER(completed[ECCP_OP_VERIFY]), NULL},
-	{"operations_total", ",op=\"keygen\"", COUNTER(completed[ECCP_OP_KEYGEN]), NULL},
-	{"operations_total", ",op=\"ecdh\"", COUNTER(completed[ECCP_OP_ECDH]), NULL},
 	{"refused_total", "", COUNTER(refused), "Requests that ended in an error."},
 	{"faults_total", "", COUNTER(faults),
 	 "Requests in which the card caught a fault in its own work."},
+	{"corrupted_total", "", COUNTER(corrupted),
+	 "Requests whose checksum the card found wrong."},
+	{"checksum_errors_total", "", COUNTER(checksum_errors),
+	 "Corrupted requests and completions that the driver saw."},
 	{"resets_total", "", COUNTER(resets), "Resets after a fault or on request."},
 	{"pending_requests", "", COUNTER(pending), "Requests that are accepted and not finished."},
 	{"busy_cycles_total", "", COUNTER(busy_cycles),
@@ -74,6 +73,13 @@ static void put_sample(FILE *out, const char *metric, const struct reading *card
 	fprintf(out, "%s} %" PRIu64 "\n", labels, value);
 }
 
+static void put_operations(FILE *out, const struct reading *card)
+{
+	FOR_EACH_OP(op)
+		put_sample(out, "operations_total", card, lasting_text(",op=\"%s\"", op_name(op)),
+			   card->counters.completed[op]);
+}
+
 static void put_cards(FILE *out)
 {
 	struct survey survey = survey_read_cards();
@@ -81,13 +87,17 @@ static void put_cards(FILE *out)
 
 	declare(out, "card", "up", "Whether the card answers.");
 	for (size_t i = 0; i < survey.count; i++)
-		put_sample(out, "up", &survey.readings[i], "", !*survey.readings[i].trouble);
+		put_sample(out, "up", &survey.readings[i], "", !*survey.readings[i].error);
 	declare(out, "card", "cores", "Cores in the processor.");
 	for (size_t i = 0; i < survey.count; i++) {
 		card = &survey.readings[i];
-		if (!*card->trouble)
+		if (!*card->error)
 			put_sample(out, "cores", card, "", card->description.cores);
 	}
+	declare(out, "card", "operations_total", "Requests that the card answered.");
+	for (size_t i = 0; i < survey.count; i++)
+		if (!*survey.readings[i].error)
+			put_operations(out, &survey.readings[i]);
 	for (const struct card_sample *sample = card_samples; sample->metric; sample++) {
 		if (sample->help)
 			declare(out, "card", sample->metric, sample->help);
@@ -96,44 +106,53 @@ static void put_cards(FILE *out)
 
 			card = &survey.readings[i];
 			memcpy(&value, (const char *)card + sample->offset, sizeof(value));
-			if (!*card->trouble)
+			if (!*card->error)
 				put_sample(out, sample->metric, card, sample->labels, value);
 		}
 	}
 	free(survey.readings);
 }
 
-static void put_process(FILE *out, int process, const char *place, const uint64_t *counts)
+static void begin_process_sample(FILE *out, const char *metric, const struct process_usage *process)
 {
-	const char *command = host_command(process);
+	fprintf(out, "eccp_process_%s{", metric);
+	put_label(out, "command", process->command);
+	fprintf(out, ",pid=\"%d\"", process->pid);
+}
 
-	for (size_t i = 0; i < OP_COUNT; i++) {
-		fputs("eccp_process_operations_total{", out);
-		put_label(out, "command", command);
-		fprintf(out, ",pid=\"%d\",place=\"%s\",op=\"%s\"} %" PRIu64 "\n", process, place,
-			op_name(all_ops[i]), counts[all_ops[i]]);
+static void put_process_operations(FILE *out, const struct process_usage *process,
+				   const char *place, const uint64_t *counts)
+{
+	for (enum eccp_op op = 0; op < ECCP_OP_LIMIT; op++) {
+		if (!usage_shows(&process->usage, op))
+			continue;
+		begin_process_sample(out, "operations_total", process);
+		fprintf(out, ",place=\"%s\",op=\"%s\"} %" PRIu64 "\n", place, op_name(op),
+			counts[op]);
 	}
 }
 
 static void put_processes(FILE *out)
 {
 	size_t count;
-	int *processes = host_processes(&count);
+	struct process_usage *found = usage_of_processes(&count);
 
 	declare(out, "process", "operations_total",
 		"Operations of a running process. Those in software are fallbacks.");
 	for (size_t i = 0; i < count; i++) {
-		struct eccp_usage usage = { .size = sizeof(usage) };
-
-		if (eccp_read_usage(processes[i], &usage) != ECCP_OK)
-			continue;
-		put_process(out, processes[i], "card", usage.on_card);
-		put_process(out, processes[i], "software", usage.in_software);
+		put_process_operations(out, &found[i], "card", found[i].usage.on_card);
+		put_process_operations(out, &found[i], "software", found[i].usage.in_software);
 	}
-	free(processes);
+	declare(out, "process", "checksum_errors_total",
+		"Round trips whose result a running process discarded as corrupted.");
+	for (size_t i = 0; i < count; i++) {
+		begin_process_sample(out, "checksum_errors_total", &found[i]);
+		fprintf(out, "} %" PRIu64 "\n", found[i].usage.checksum_errors);
+	}
+	free(found);
 }
 
-/* A card that is down is a measurement, and no error. */
+/* A card that is down is reported as such, and is not an error. */
 int stats_prometheus(const struct arguments *arguments)
 {
 	const char *path = arguments->option[OPTION_OUT];

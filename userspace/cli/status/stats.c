@@ -3,6 +3,7 @@
 #include "stats.h"
 
 #include "facts.h"
+#include "names.h"
 #include "options.h"
 
 static bool gather_counters(const struct card *card, json_object *facts)
@@ -12,9 +13,13 @@ static bool gather_counters(const struct card *card, json_object *facts)
 	if (!card_counters(card, &counters))
 		return false;
 
-	put_counts_by_op(facts, "completed", counters.completed);
+	json_object *completed = json_put(facts, "completed", json_object_new_object());
+
+	FOR_EACH_OP(op)
+		json_put_count(completed, op_name(op), counters.completed[op]);
 	json_put_count(facts, "refused", counters.refused);
 	json_put_count(facts, "faults", counters.faults);
+	json_put_count(facts, "corrupted", counters.corrupted);
 	json_put_count(facts, "busy_cycles", counters.busy_cycles);
 	json_put_count(facts, "products", counters.products);
 	json_put_count(facts, "additions", counters.additions);
@@ -27,6 +32,7 @@ static bool gather_counters(const struct card *card, json_object *facts)
 	json_put_count(stalls, "latency", counters.stall_latency);
 	json_put_count(facts, "pending", counters.pending);
 	json_put_count(facts, "resets", counters.resets);
+	json_put_count(facts, "checksum_errors", counters.checksum_errors);
 	return true;
 }
 

@@ -61,7 +61,7 @@ static void read_card(void *state)
 		status = eccp_card_read_counters(0, &reading->counters);
 	reading->seconds = seconds_on(CLOCK_MONOTONIC);
 	if (status != ECCP_OK)
-		snprintf(reading->trouble, sizeof(reading->trouble), "%s",
+		snprintf(reading->error, sizeof(reading->error), "%s",
 			 eccp_card_trouble(0) ? eccp_card_trouble(0) : eccp_strerror(status));
 }
 
@@ -77,7 +77,7 @@ static void add_cards_without_nodes(struct survey *survey)
 		struct reading *reading = add(survey);
 
 		snprintf(reading->path, sizeof(reading->path), PCI_DEVICES "/%s", card->address);
-		snprintf(reading->trouble, sizeof(reading->trouble), "the driver does not have it");
+		snprintf(reading->error, sizeof(reading->error), "the driver does not have it");
 	}
 	free(cards);
 }
@@ -90,7 +90,7 @@ struct survey survey_read_cards(void)
 		struct reading *reading = &survey.readings[i];
 
 		if (!isolate(read_card, reading, sizeof(*reading), PATIENCE_SECONDS))
-			snprintf(reading->trouble, sizeof(reading->trouble),
+			snprintf(reading->error, sizeof(reading->error),
 				 "no answer in %d seconds", PATIENCE_SECONDS);
 	}
 	if (!*chosen_devices())

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Looks for the cards afresh and reads each, for commands that must outlive a card's troubles.
+ * Looks for the cards afresh and reads each, for commands that must outlive a card's failure.
  * The calling process must never use a card itself.
  */
 #ifndef SURVEY_H
@@ -13,7 +13,7 @@
 
 struct reading {
 	char path[PATH_MAX];
-	char trouble[256]; /* empty if it answered */
+	char error[256]; /* empty if it answered */
 	double seconds; /* when, on the monotonic clock */
 	struct eccp_card_description description;
 	struct eccp_card_counters counters;
@@ -27,7 +27,7 @@ struct survey {
 /* The cards that a program would use if it started now: their paths alone. */
 struct survey survey_find_cards(void);
 
-/* Those with their readings, and as cards in trouble, those on PCI that have no node. */
+/* Those with their readings. A card on the PCI bus that has no node is added as down. */
 struct survey survey_read_cards(void);
 
 /* NULL if the survey has no such card. */

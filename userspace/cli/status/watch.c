@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -17,13 +18,28 @@
 #define MAX_INTERVAL_SECONDS 86400
 #define LINES_UNDER_A_HEADING 20
 #define UNTIL_INTERRUPTED SIZE_MAX
+#define MIN_RATE_WIDTH 8
+#define PER_SECOND "/s"
+
+static int rate_width(const char *name)
+{
+	int width = (int)(strlen(name) + strlen(PER_SECOND));
+
+	return width > MIN_RATE_WIDTH ? width : MIN_RATE_WIDTH;
+}
+
+static void print_rate_heading(const char *name)
+{
+	printf(" %*s" PER_SECOND, rate_width(name) - (int)strlen(PER_SECOND), name);
+}
 
 static void print_heading(void)
 {
 	printf("%-8s", "time");
-	for (size_t i = 0; i < OP_COUNT; i++)
-		printf(" %6s/s", op_name(all_ops[i]));
-	printf(" %s %6s %5s %7s  card\n", "refused/s", "busy%", "mult%", "pending");
+	FOR_EACH_OP(op)
+		print_rate_heading(op_name(op));
+	print_rate_heading("refused");
+	printf(" %6s %5s %7s  card\n", "busy%", "mult%", "pending");
 }
 
 /* The heading stays in sight on a terminal. A pipe gets it once. */
@@ -50,11 +66,11 @@ static void print_event(const char *path, const char *event, const char *cause)
 	printf(" %s\n", make_printable(line));
 }
 
-static void print_rate(uint64_t count, double seconds)
+static void print_rate(const char *name, uint64_t count, double seconds)
 {
 	double rate = (double)count / seconds;
 
-	printf(" %8.*f", rate < 1000 ? 1 : 0, rate);
+	printf(" %*.*f", rate_width(name), rate < 1000 ? 1 : 0, rate);
 }
 
 static void print_rates(const struct reading *before, const struct reading *now)
@@ -67,10 +83,9 @@ static void print_rates(const struct reading *before, const struct reading *now)
 	char path[PATH_MAX];
 
 	begin_line();
-	for (size_t i = 0; i < OP_COUNT; i++)
-		print_rate(to->completed[all_ops[i]] - from->completed[all_ops[i]], seconds);
-	putchar(' '); /* under a longer title */
-	print_rate(to->refused - from->refused, seconds);
+	FOR_EACH_OP(op)
+		print_rate(op_name(op), to->completed[op] - from->completed[op], seconds);
+	print_rate("refused", to->refused - from->refused, seconds);
 	snprintf(path, sizeof(path), "%s", now->path);
 	printf(" %6.2f %5.0f %7" PRIu64 "  %s\n",
 	       100 * busy_cycles / (seconds * (double)now->description.clock_hz),
@@ -85,16 +100,16 @@ static bool started_again(const struct eccp_card_counters *from,
 	bool fell = to->busy_cycles < from->busy_cycles || to->products < from->products ||
 		    to->refused < from->refused;
 
-	for (size_t i = 0; i < OP_COUNT; i++)
-		fell |= to->completed[all_ops[i]] < from->completed[all_ops[i]];
+	FOR_EACH_OP(op)
+		fell |= to->completed[op] < from->completed[op];
 	return fell;
 }
 
 static void print_card(const struct reading *before, const struct reading *now)
 {
-	if (*now->trouble) {
-		print_event(now->path, "is down: ", now->trouble);
-	} else if (!before || *before->trouble ||
+	if (*now->error) {
+		print_event(now->path, "is down: ", now->error);
+	} else if (!before || *before->error ||
 		   started_again(&before->counters, &now->counters)) {
 		print_event(now->path, "came up", "");
 	} else {
