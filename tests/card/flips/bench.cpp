@@ -105,7 +105,7 @@ public:
     Bench() {
         host_.memory().map(hosts[0].memory_base, memory_);
         host_.run(start_cycles);
-        for (uint32_t i = 0; i < queues; i++) {
+        for (size_t i = 0; i < queues; i++) {
             eccp_ring_init(&rings_[i], &bus_, i, ring_memory(2 * i), ring_memory(2 * i + 1));
             eccp_ring_start(&rings_[i]);
         }
