@@ -17,8 +17,10 @@ import java.security.InvalidAlgorithmParameterException;
 import java.security.KeyFactory;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
+import java.security.Provider;
 import java.security.PublicKey;
 import java.security.SecureRandom;
+import java.security.Security;
 import java.security.Signature;
 import java.security.interfaces.ECKey;
 import java.security.spec.AlgorithmParameterSpec;
@@ -63,6 +65,13 @@ final class PlainCalls {
         addSignatures();
         addMalformedSignatures();
         addAgreements();
+        all.put("list of curves", PlainCalls::listCurves);
+    }
+
+    private static String listCurves() {
+        Provider first = Security.getProviders("AlgorithmParameters.EC")[0];
+        return first.getProperty("AlgorithmParameters.EC SupportedCurves")
+                + first.getService("AlgorithmParameters", "EC").getAttribute("SupportedCurves");
     }
 
     private void addGenerators() {

@@ -70,6 +70,15 @@ class XdhTest {
     }
 
     @Test
+    void aGeneratorHasTheNameByWhichItWasAskedFor() throws Exception {
+        for (String name : new String[] {"X25519", "xdh", "1.3.101.110", "EllipticCurve"}) {
+            assertEquals(
+                    KeyPairGenerator.getInstance(name, Jca.SUN_EC).getAlgorithm(),
+                    KeyPairGenerator.getInstance(name, Jca.ECCP).getAlgorithm());
+        }
+    }
+
+    @Test
     void aPointOfSmallOrderIsRefused() throws Exception {
         PrivateKey own = generate(SUN_EC).getPrivate();
         PublicKey one = point("01" + "00".repeat(31));

@@ -15,6 +15,7 @@ import java.security.Provider;
 import java.security.Security;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 
 /**
@@ -30,6 +31,12 @@ public final class EccpProvider extends Provider {
     private static final String X962 = "1.2.840.10045.";
     private static final String NIST_SIGNATURES = "2.16.840.1.101.3.4.3.";
     private static final String BSI_PLAIN = "0.4.0.127.0.7.1.1.4.1.";
+    private static final List<String> EC_ALIASES = with("EllipticCurve", oid(X962 + "2.1"));
+
+    private static final String PARAMETERS = "AlgorithmParameters";
+    private static final String CURVE_LIST = "SupportedCurves";
+
+    private transient volatile boolean hasCurveList;
 
     /** Makes the provider, without installing it. */
     public EccpProvider() {
@@ -47,7 +54,7 @@ public final class EccpProvider extends Provider {
         offerEcdsa("SHA3-256", "SHA3-256", NIST_SIGNATURES + "10", BSI_PLAIN + "9");
         offerEcdsa("SHA3-384", "SHA3-384", NIST_SIGNATURES + "11", BSI_PLAIN + "10");
         offerEcdsa("SHA3-512", "SHA3-512", NIST_SIGNATURES + "12", BSI_PLAIN + "11");
-        offerEc(with("EllipticCurve", oid(X962 + "2.1")));
+        offerEc(EC_ALIASES);
         offerX25519("XDH", List.of());
         offerX25519(X25519.NAME, oid("1.3.101.110"));
     }
@@ -60,6 +67,50 @@ public final class EccpProvider extends Provider {
     /** Asks each card, and reports where this process's operations run. */
     public static Health health() {
         return new Health();
+    }
+
+    @Override
+    public Service getService(String type, String algorithm) {
+        Service service = super.getService(type, algorithm);
+        if (service == null) {
+            return null;
+        }
+        if (type.equals(PARAMETERS) && !hasCurveList) {
+            copyCurveList();
+            return super.getService(type, algorithm);
+        }
+        boolean isAlias = !algorithm.equals(service.getAlgorithm());
+        return isAlias && type.equals("KeyPairGenerator") ? aliased(service, algorithm) : service;
+    }
+
+    @Override
+    public String getProperty(String key) {
+        if (key.startsWith(PARAMETERS + ".EC")) {
+            getService(PARAMETERS, "EC");
+        }
+        return super.getProperty(key);
+    }
+
+    /**
+     * Programs read the JVM's curves from the first provider of EC parameters. The constructor
+     * cannot copy them, because it may run while the other providers are still being loaded.
+     */
+    private void copyCurveList() {
+        NextProviders next = new NextProviders(this, PARAMETERS, "EC");
+        next.first()
+                .map(service -> service.getAttribute(CURVE_LIST))
+                .ifPresent(curves -> passOn(next, EC_ALIASES, Map.of(CURVE_LIST, curves)));
+        hasCurveList = true;
+    }
+
+    private Service aliased(Service real, String alias) {
+        return new Service(
+                this, real.getType(), real.getAlgorithm(), real.getClassName(), null, null) {
+            @Override
+            public Object newInstance(Object unused) throws NoSuchAlgorithmException {
+                return ((Generator) real.newInstance(null)).requestedAs(alias);
+            }
+        };
     }
 
     private interface Hash {
@@ -103,7 +154,7 @@ public final class EccpProvider extends Provider {
                 EcdhAgreement::new,
                 PrivateOperand::of);
         passOn("KeyFactory", "EC", aliases);
-        passOn("AlgorithmParameters", "EC", aliases);
+        passOn(PARAMETERS, "EC", aliases);
     }
 
     private void offerX25519(String name, List<String> aliases) {
@@ -124,12 +175,18 @@ public final class EccpProvider extends Provider {
 
     /** Callers, the JDK among them, look for these in the provider of a signature or generator. */
     private void passOn(String type, String name, List<String> aliases) {
-        offer(
-                new NextProviders(this, type, name),
-                aliases,
-                Object.class,
-                NextProviders::newInstance,
-                key -> {});
+        passOn(new NextProviders(this, type, name), aliases, Map.of());
+    }
+
+    private void passOn(NextProviders next, List<String> aliases, Map<String, String> attributes) {
+        String className = Object.class.getName();
+        putService(
+                new Service(this, next.type(), next.algorithm(), className, aliases, attributes) {
+                    @Override
+                    public Object newInstance(Object unused) throws NoSuchAlgorithmException {
+                        return next.newInstance();
+                    }
+                });
     }
 
     private <T> void offer(

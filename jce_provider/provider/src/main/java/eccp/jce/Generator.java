@@ -37,6 +37,7 @@ abstract class Generator extends KeyPairGenerator {
 
     private final NextProviders next;
     private volatile Supplier<KeyPair> source;
+    private volatile String requestedName;
 
     Generator(NextProviders next) {
         super(next.algorithm());
@@ -52,6 +53,17 @@ abstract class Generator extends KeyPairGenerator {
 
     /** Whether the caller may count on getting the same keys from it as without ECCP. */
     abstract boolean wouldChangeKeysFrom(SecureRandom random);
+
+    /** The JCA gives any other generator the name by which it was asked for. */
+    Generator requestedAs(String name) {
+        requestedName = name;
+        return this;
+    }
+
+    @Override
+    public String getAlgorithm() {
+        return Objects.requireNonNullElse(requestedName, super.getAlgorithm());
+    }
 
     /** Has the card compute the public key. The caller's array stays as it is. */
     static byte[] publicKeyOf(int curve, byte[] privateKey) {

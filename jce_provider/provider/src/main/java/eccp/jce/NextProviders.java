@@ -33,15 +33,19 @@ record NextProviders(Provider ours, String type, String algorithm) {
                 .filter(Objects::nonNull);
     }
 
-    /** The first one's implementation itself, or else SunEC's. */
-    Object newInstance() throws NoSuchAlgorithmException {
+    /** The first one's service, or else SunEC's. */
+    Optional<Provider.Service> first() {
         return services()
                 .findFirst()
                 .or(
                         () ->
                                 Optional.ofNullable(Security.getProvider(Curves.JDK_PROVIDER))
-                                        .map(jdk -> jdk.getService(type, algorithm)))
-                .orElseThrow(() -> new NoSuchAlgorithmException(algorithm + " needs SunEC"))
+                                        .map(jdk -> jdk.getService(type, algorithm)));
+    }
+
+    /** That service's implementation itself. */
+    Object newInstance() throws NoSuchAlgorithmException {
+        return first().orElseThrow(() -> new NoSuchAlgorithmException(algorithm + " needs SunEC"))
                 .newInstance(null);
     }
 
