@@ -8,7 +8,7 @@
 #include "text.h"
 
 #define ENGINE_LIMIT (CHAR_BIT * sizeof(((struct eccp_card_description *)NULL)->engines))
-#define ENGINE_NAME(symbol, name) [ECCP_ENGINE_##symbol] = name,
+#define ENGINE_NAME(symbol, name) [ECCP_ENGINE_##symbol] = (name),
 
 /* An engine of a newer card is shown by its number. */
 static void put_engines(json_object *facts, uint64_t mask)
