@@ -261,10 +261,20 @@ def test_a_system_that_rules_eccp_out(user, kind, providers, properties, cause):
 
 
 @pytest.mark.parametrize("kind", ["provider", "engine"])
-def test_a_system_that_prefers_another_provider(user, kind):
+@pytest.mark.parametrize("properties", ["?provider=default", "?fips=yes"])
+def test_a_system_that_prefers_another_provider(user, kind, properties):
     user.env["OPENSSL_CONF"] = "openssl.cnf"
-    append(system_file(properties="?provider=default"), f".include {SHARE}/{kind}.cnf")
-    doctor(user, "--only openssl").says("broken", "rule eccp out: they choose the provider")
+    append(system_file(properties=properties), f".include {SHARE}/{kind}.cnf")
+    cause = f"rule eccp out: default_properties is '{properties}'"
+    doctor(user, "--only openssl").says("broken", cause)
+
+
+def test_a_system_that_loads_eccp_itself_and_also_includes_its_file(user):
+    user.env["OPENSSL_CONF"] = "openssl.cnf"
+    append(system_file(providers=["default", "eccp"]))
+    append("[eccp_sect]", f"module = {BUILD}/lib/ossl-modules/eccp.so")
+    append(f".include {SHARE}/provider.cnf")
+    doctor(user, "--only openssl").says("broken", "loads eccp but does not prefer it")
 
 
 def test_a_mistake_after_eccp_has_loaded(user):

@@ -70,16 +70,24 @@ static bool eccp_is_preferred(void)
 	return strncmp(name, "eccp", strlen("eccp")) == 0;
 }
 
-static void find_ruled_out(struct findings *findings, const struct configuration *configuration)
+static const char *why_ruled_out(const struct configuration *configuration)
 {
 	const char *provider = provider_of_ecdsa();
 
+	if (EVP_default_properties_is_fips_enabled(NULL))
+		return "default_properties has fips=yes, and eccp is not a FIPS provider";
+	if (!*provider)
+		return "they leave no provider for ECDSA";
+	if (configuration->properties)
+		return lasting_text("default_properties is '%s', so '%s' does the work",
+				    configuration->properties, provider);
+	return lasting_text("they choose the provider '%s'", provider);
+}
+
+static void find_ruled_out(struct findings *findings, const struct configuration *configuration)
+{
 	find(findings, VERDICT_BROKEN, "The system's settings in %s rule eccp out: %s.",
-	     configuration->path,
-	     EVP_default_properties_is_fips_enabled(NULL) ?
-		     "default_properties has fips=yes, and eccp is not a FIPS provider" :
-	     !*provider ? "they leave no provider for ECDSA" :
-			  lasting_text("they choose the provider '%s'", provider));
+	     configuration->path, why_ruled_out(configuration));
 	advise(findings,
 	       "They stay in force, and the card stays idle. If your policy lets a program do "
 	       "without them, give it `%s`.",
@@ -103,8 +111,10 @@ static void find_unpreferred(struct findings *findings, const struct configurati
 		advise(findings, "End [%s] with `default_algorithms = EC`.",
 		       configuration->section);
 	else
-		advise(findings, "Put `default_properties = ?" PREFERENCE "` in the section that "
-				 "alg_section names, or include %s.", in_share("eccp/provider.cnf"));
+		advise(findings,
+		       "Put `default_properties = ?" PREFERENCE "` in the section that alg_section "
+		       "names, or replace the file's own lines for eccp by including %s.",
+		       in_share("eccp/provider.cnf"));
 }
 
 static void find_rejected(struct findings *findings, const struct configuration *configuration)
@@ -281,7 +291,10 @@ void check_openssl(struct findings *findings)
 	if (configuration.has_strays || (is_rejected && (is_loaded || has_module))) {
 		find_rejected(findings, &configuration);
 	} else if (has_module && !eccp_is_preferred()) {
-		find_ruled_out(findings, &configuration);
+		if (is_loaded && !configuration.properties)
+			find_unpreferred(findings, &configuration);
+		else
+			find_ruled_out(findings, &configuration);
 	} else if (is_loaded) {
 		if (!configuration.section)
 			configuration.section = "eccp's section";

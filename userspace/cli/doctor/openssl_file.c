@@ -27,6 +27,8 @@ static void find_eccp(const CONF *file, struct configuration *configuration)
 	const char *root = setting(file, "default", "openssl_conf");
 	const char *module = setting(file, root, "eccp_provider.openssl_conf");
 
+	configuration->properties =
+		setting(file, setting(file, root, "alg_section"), "default_properties");
 	if (!module)
 		module = setting(file, root, "eccp_engine.openssl_conf");
 	if (module)

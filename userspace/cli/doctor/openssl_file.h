@@ -12,6 +12,7 @@ struct configuration {
 	const char *defect; /* why it cannot be read; else NULL */
 	const char *section; /* eccp's own; NULL if the file does not name eccp */
 	const char *module; /* the one that provider.cnf or engine.cnf names; NULL without those */
+	const char *properties; /* default_properties, apart from those two files; or NULL */
 	bool is_engine;
 	bool activates_eccp;
 	bool prefers_eccp;
