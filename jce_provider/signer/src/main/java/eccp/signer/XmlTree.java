@@ -46,6 +46,8 @@ record XmlTree(Element root) {
                     "jdk.xml.maxGeneralEntitySizeLimit", "0",
                     "jdk.xml.totalEntitySizeLimit", "0");
 
+    private static final String NO_DOCTYPE = "http://apache.org/xml/features/disallow-doctype-decl";
+
     private static final Pattern EMPTY_OR_ABSOLUTE =
             Pattern.compile("|[A-Za-z][A-Za-z0-9+.-]*:.*", Pattern.DOTALL);
 
@@ -57,7 +59,7 @@ record XmlTree(Element root) {
         try {
             DocumentBuilderFactory factory = DocumentBuilderFactory.newDefaultNSInstance();
             factory.setFeature(XMLConstants.FEATURE_SECURE_PROCESSING, true);
-            factory.setFeature("http://apache.org/xml/features/disallow-doctype-decl", true);
+            factory.setFeature(NO_DOCTYPE, true);
             // Every node is visited, and deferred ones would then be held twice.
             factory.setFeature("http://apache.org/xml/features/dom/defer-node-expansion", false);
             PARSER_LIMITS.forEach(factory::setAttribute);
@@ -66,6 +68,11 @@ record XmlTree(Element root) {
             Document document = parser.parse(new InputSource(new StringReader(text)));
             return new XmlTree(document.getDocumentElement());
         } catch (SAXParseException e) {
+            if (e.getMessage().contains(NO_DOCTYPE)) {
+                throw new Refusal(
+                        "the XML has a DOCTYPE, which a signature inside it would not cover;"
+                                + " rename it to NAME.xml.txt for a detached one");
+            }
             throw new Refusal("bad XML on line " + e.getLineNumber() + ": " + e.getMessage());
         } catch (SAXException | ParserConfigurationException e) {
             throw new IOException(e);
