@@ -10,7 +10,7 @@ static void register_texts(void)
 	static ERR_STRING_DATA reasons[] = {
 		{ REASON_REQUEST_FAILED, "request failed" },
 		{ REASON_BAD_SETTING, "bad setting" },
-		{ REASON_ALONE, "no other provider is active" },
+		{ REASON_ALONE, "the default provider is not active" },
 		{ 0, NULL },
 	};
 	static ERR_STRING_DATA name[] = { { 0, "eccp" }, { 0, NULL } };

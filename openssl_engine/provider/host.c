@@ -13,6 +13,7 @@
 
 /* Those of our own libcrypto. They stay NULL while only a private copy has loaded us. */
 static OSSL_FUNC_core_get_libctx_fn *_Atomic get_library;
+static OSSL_FUNC_provider_name_fn *_Atomic name_of;
 static OSSL_FUNC_provider_register_child_cb_fn *_Atomic subscribe;
 static OSSL_FUNC_provider_deregister_child_cb_fn *_Atomic unsubscribe;
 
@@ -23,6 +24,8 @@ bool host_meet(const OSSL_DISPATCH *offered)
 	for (; offered->function_id; offered++) {
 		if (offered->function_id == OSSL_FUNC_CORE_GET_LIBCTX)
 			get_library = OSSL_FUNC_core_get_libctx(offered);
+		else if (offered->function_id == OSSL_FUNC_PROVIDER_NAME)
+			name_of = OSSL_FUNC_provider_name(offered);
 		else if (offered->function_id == OSSL_FUNC_PROVIDER_REGISTER_CHILD_CB)
 			subscribe = OSSL_FUNC_provider_register_child_cb(offered);
 		else if (offered->function_id == OSSL_FUNC_PROVIDER_DEREGISTER_CHILD_CB)
@@ -33,15 +36,17 @@ bool host_meet(const OSSL_DISPATCH *offered)
 
 struct survey {
 	const OSSL_CORE_HANDLE *self;
-	bool has_others;
+	bool has_generator;
 	char *properties; /* to free; NULL if they could not be read */
 };
 
 static int note_provider(const OSSL_CORE_HANDLE *provider, void *argument)
 {
 	struct survey *survey = argument;
+	const char *name = name_of(provider);
 
-	survey->has_others |= provider != survey->self;
+	survey->has_generator |= provider != survey->self && strcmp(name, "base") != 0 &&
+				 strcmp(name, "legacy") != 0;
 	return 1;
 }
 
@@ -96,10 +101,10 @@ void host_prefer(const OSSL_CORE_HANDLE *handle)
 	free(present);
 }
 
-bool host_has_no_other_provider(const OSSL_CORE_HANDLE *handle)
+bool host_lacks_random_generator(const OSSL_CORE_HANDLE *handle)
 {
 	struct survey survey = survey_host(handle);
 
 	free(survey.properties);
-	return !survey.has_others;
+	return !survey.has_generator;
 }

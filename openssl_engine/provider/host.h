@@ -17,6 +17,7 @@ bool host_meet(const OSSL_DISPATCH *offered);
  */
 void host_prefer(const OSSL_CORE_HANDLE *handle);
 
-bool host_has_no_other_provider(const OSSL_CORE_HANDLE *handle);
+/* Whether no active provider could have one: eccp, `base` and `legacy` have none. */
+bool host_lacks_random_generator(const OSSL_CORE_HANDLE *handle);
 
 #endif

@@ -17,7 +17,7 @@ int provider_get_params(void *provider, OSSL_PARAM params[])
 /* OpenSSL is about to fail, and would only say that it is "unable to fetch drbg". */
 static bool complain_if_alone(const OSSL_CORE_HANDLE *handle)
 {
-	if (!handle || !host_has_no_other_provider(handle))
+	if (!handle || !host_lacks_random_generator(handle))
 		return false;
 	RAISE(REASON_ALONE, "eccp has only elliptic curves; give -provider eccp -provider default");
 	return true;

@@ -58,6 +58,7 @@ def test_help():
         (["--socket"], "--socket needs a value", 2),
         (["--bogus"], "unknown option --bogus", 2),
         (["--profile", "huge", "true"], "no profile 'huge'", 2),
+        (["--profile", "\x1b\u009b\u202e", "true"], r"'\x1b\xc2\x9b\xe2\x80\xae'", 2),
         (["--host", "mars", "true"], "unknown host 'mars'", 2),
         (["--fault", "lost@", "true"], "bad fault 'lost@'", 2),
         (["--fault", "gremlin@1", "true"], "bad fault 'gremlin@1'", 2),

@@ -96,7 +96,8 @@ def test_each_usual_spelling_uses_the_card(card, configuration, options):
 
 
 @pytest.mark.parametrize(
-    "command", ["speed -seconds 1 ecdsap192", "speed -seconds 1 ecdhx25519", "rand 1"]
+    "command",
+    ["speed ecdsap192", "speed ecdhx25519", "speed -provider base ecdsap192", "rand 1"],
 )
 def test_the_provider_alone_says_what_to_type(card, command):
     name, *rest = command.split()

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -90,6 +91,22 @@ def test_a_system_that_rules_eccp_out_has_its_way(
     for openssl in (stock, ours):
         assert (openssl.attempt(*GENERATE).returncode == 0) == has_curves
     assert card.counts() - before == Counts()
+
+
+@pytest.mark.parametrize(("properties", "has_md5"), [(None, True), ("fips=yes", False)])
+def test_a_private_copy_of_openssl_keeps_the_properties(on_system, root, properties, has_md5):
+    """PyPI's `cryptography` has one."""
+    md5 = "from cryptography.hazmat.primitives import hashes; hashes.Hash(hashes.MD5())"
+    for openssl in on_system(system_file(root, (), properties)):
+        done = subprocess.run([sys.executable, "-c", md5], env=openssl.env, capture_output=True)
+        assert (done.returncode == 0) == has_md5, done.stderr.decode()
+
+
+def test_a_system_file_may_make_the_dollar_a_letter(on_system, card):
+    _, ours = on_system(".pragma dollarid:on\n" + system_file())
+    before = card.counts()
+    ours(*GENERATE)
+    assert card.counts() - before == Counts(keygen=1)
 
 
 def test_a_providers_section_that_activates_none_keeps_the_implicit_default(on_system, card):

@@ -6,7 +6,9 @@
 
 #include <filesystem>
 #include <fstream>
+#include <iomanip>
 #include <iostream>
+#include <sstream>
 
 #include "listener.h"
 #include "model_loader.h"
@@ -85,6 +87,18 @@ int simulate(const Options& options) {
     return status;
 }
 
+// A message may quote an argument, which must not reach the terminal as a control sequence.
+void complain(std::string_view message) {
+    std::ostringstream line;
+    for (const unsigned char byte : message) {
+        if (byte >= ' ' && byte <= '~')
+            line << byte;
+        else
+            line << "\\x" << std::hex << std::setw(2) << std::setfill('0') << int{byte};
+    }
+    std::cerr << "eccp-sim: " + line.str() + '\n';
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -92,10 +106,10 @@ int main(int argc, char** argv) {
         const auto options = parse_options(argc, argv);
         return options ? simulate(*options) : EXIT_SUCCESS;
     } catch (const StartError& error) {
-        std::cerr << "eccp-sim: " << error.what() << '\n';
+        complain(error.what());
         return error.exit_status();
     } catch (const std::exception& error) {
-        std::cerr << "eccp-sim: " << error.what() << '\n';
+        complain(error.what());
         return error_status;
     }
 }
