@@ -75,7 +75,7 @@ def run_command(card, command):
     return Outcome(f"exit {done.returncode}" if done.returncode else "OK", done.stdout)
 
 
-def trips_to_the_card(call):
+def card_operations(call):
     return 4 if call.function == "sign_deterministic" else 1
 
 
@@ -108,4 +108,4 @@ def test_suite(suite, card, libeccp, soak, report):
         f"{len(calls) - len(libeccp.submitted)} refused by libeccp, {len(commands)} through eccp)"
     )
     assert not wrong, "\n".join(wrong)
-    assert batched == sum(map(trips_to_the_card, libeccp.submitted)) + len(records) > 0
+    assert batched == sum(map(card_operations, libeccp.submitted)) + len(records) > 0

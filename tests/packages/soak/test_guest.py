@@ -5,7 +5,7 @@ import re
 from tests.packages.soak.debian_guest import booted, make_disk
 from tests.support.card import Counts
 
-# What the system itself keeps, DKMS's signing key among it, and the manual's trial site.
+# What the system itself keeps, DKMS's signing key among it, and the manual's test site.
 NOT_THE_PACKAGES = re.compile(
     r"/(home|tmp|var/(cache|log|tmp|lib/(apt|nginx|private|sudo|systemd|dkms/mok)))"
     r"|/etc/(ssl/site\.pem|nginx/conf\.d/trial\.conf|systemd/system/nginx\.service\.d$)"
