@@ -77,7 +77,7 @@ def test_nginx_serves_tls(system):
         system.run("until find /proc -maxdepth 1 -user www-data | grep .; do sleep 0.1; done")
         idle = system.attempt("sudo eccp doctor --pid $(cat /run/nginx.pid)").stdout
         assert "has done no operation" in idle
-        assert "Mend the permissions first" in system.attempt("eccp doctor --only card").stdout
+        assert "Fix the permissions first" in system.attempt("eccp doctor --only card").stdout
     finally:
         system.run("sudo chmod a+rw /dev/eccp0")
     before = system.counts()

@@ -55,7 +55,7 @@ class Top(Module):
 
 
 def write_bench(directory):
-    """state.json sorts every register and memory of the core, apart from the guards' own."""
+    """state.json sorts every register and memory of the core, but not the countermeasures'."""
     top, arithmetic, guards, port = Top(), set(), set(), set()
     core = top.core
     for part in (*core.multiply_lane.arithmetic, core.add_lane.adder):

@@ -1,4 +1,4 @@
-"""eccp doctor and the monitoring, with the driver's links broken and then mended as advised."""
+"""eccp doctor and the monitoring, with the driver's links broken and then fixed as advised."""
 
 import pytest
 
@@ -47,7 +47,7 @@ def test_a_driver_that_is_not_bound(guest):
 
 
 def test_a_card_that_is_out_of_service(guest):
-    """The driver mends by itself what a reset can, so this card is dead for good."""
+    """The driver repairs by itself what a reset can, so this card is dead for good."""
     guest.plug(1)
     try:
         guest.call(inside.await_card, 1)

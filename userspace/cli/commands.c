@@ -133,7 +133,7 @@ const struct command commands[] = {
 	  derive_options },
 	{ "speed", run_speed, NULL, "Measure a card beside this CPU",
 	  "Keeps the card full with distinct random keys and inputs, then checks every\n"
-	  "result against OpenSSL. With --count 1, the cycles are a lone request's latency.",
+	  "result against OpenSSL. With --count 1, the cycles are a single request's latency.",
 	  speed_options },
 	{ "stats", run_stats, NULL, "Read the cards' counters",
 	  "The counters are the card's own. They cover all its users since power-on.\n"
@@ -148,7 +148,7 @@ const struct command commands[] = {
 	  "with good and bad inputs. The exit status is 1 if a card gives a wrong answer.",
 	  no_options },
 	{ "doctor", run_doctor, NULL, "Find out why work does not reach a card",
-	  "Tries each link as this user and in this environment, says how to mend what is\n"
+	  "Tries each link as this user and in this environment, says how to fix what is\n"
 	  "broken, and changes nothing. The exit status is 1 if a link is broken. With\n"
 	  "--only or --pid, it is 0 only if that link works or that process uses a card.",
 	  doctor_options },

@@ -22,9 +22,9 @@ struct job {
 static void advise_on_silence(struct findings *findings, const char *path)
 {
 	if (is_node(path))
-		advise(findings, "Mend the driver and the permissions first.");
+		advise(findings, "Fix the driver and the permissions first.");
 	else if (eaccess(path, W_OK) != 0 && errno == EACCES)
-		advise(findings, "Mend the permissions first.");
+		advise(findings, "Fix the permissions first.");
 	else
 		advise(findings,
 		       "Correct ECCP_DEVICE, or start a simulator: `eccp-sim --socket %s`.",
@@ -68,7 +68,7 @@ void check_cards(struct findings *findings)
 		find(&job.findings, VERDICT_BROKEN, "There is no card: %s.",
 		     *chosen_devices() ? "ECCP_DEVICE names none, or too many" :
 					 "no /dev/eccp* exists, and ECCP_DEVICE is not set");
-		advise(&job.findings, "Mend the driver first. If a board is not on the PCI bus, "
+		advise(&job.findings, "Fix the driver first. If a board is not on the PCI bus, "
 				      "load its bitstream and "
 				      "reboot. Without a board, run `eccp-sim -- eccp doctor`.");
 	}

@@ -82,7 +82,7 @@ static void check_link(struct report *report, const struct link *link)
 	} else if (!isolate(run_job, &job, sizeof(job), CHECK_SECONDS)) {
 		find(&job.findings, VERDICT_BROKEN, "The check crashed, or took over %d seconds.",
 		     CHECK_SECONDS);
-		advise(&job.findings, "Mend the links before it first.");
+		advise(&job.findings, "Fix the links before it first.");
 	}
 	report_findings(report, link->name, &job.findings);
 }

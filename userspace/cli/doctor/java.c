@@ -111,7 +111,7 @@ static void interpret(struct findings *findings, const char *java, const char *s
 	} else if ((detail = detail_of(said, "no-card"))) {
 		find(findings, VERDICT_BROKEN, "ECCP loads, but does not get to a card: %s.",
 		     detail);
-		advise(findings, "Mend the card first.");
+		advise(findings, "Fix the card first.");
 	} else if ((detail = detail_of(said, "unavailable"))) {
 		find(findings, VERDICT_BROKEN, "ECCP takes no work, so Java signs in software: %s.",
 		     detail);

@@ -214,14 +214,14 @@ static bool check_curve(struct findings *findings, const struct configuration *c
 	if (!worked) {
 		find(findings, VERDICT_BROKEN, "With %s, OpenSSL fails on %s: %s.",
 		     configuration->path, eccp_curve_name(curve), openssl_reason());
-		advise(findings, "Mend the card first, then the settings in [%s]. Keep the default "
+		advise(findings, "Fix the card first, then the settings in [%s]. Keep the default "
 				 "provider active, and the ? in default_properties.",
 		       configuration->section);
 	} else if (*operations_in(usage.in_software)) {
 		find(findings, VERDICT_BROKEN,
 		     "OpenSSL loads eccp, which falls back to software: %s.",
 		     eccp_explain(ECCP_ERR_NO_CARD, cause, sizeof(cause)));
-		advise(findings, "Mend the card first, then any devices line in [%s]. With "
+		advise(findings, "Fix the card first, then any devices line in [%s]. With "
 				 "`fallback = off` there, this would be an error.",
 		       configuration->section);
 	} else if (*operations_in(usage.on_card)) {

@@ -21,7 +21,7 @@ import java.util.function.Supplier;
  * Makes on the card the keys that the next provider would have made, and leaves it the others.
  *
  * <p>It extends KeyPairGenerator, not the SPI, to switch off the JCA's failover. That would leave
- * the card for good after one exception, without a word, and it passes over BouncyCastle.
+ * the card for good after one exception, silently, and it passes over BouncyCastle.
  */
 abstract class Generator extends KeyPairGenerator {
     /** Makes keys on one curve, of the classes of SunEC or of BouncyCastle. */
