@@ -22,7 +22,7 @@ static int eccp_identify(struct pci_dev *pdev, struct eccp_bus *bus,
 
 	err = eccp_card_describe(bus, description);
 	if (err == -ENODEV)
-		return dev_err_probe(dev, err, "not an eccp card\n");
+		return dev_err_probe(dev, err, "not an eccp card, or another release's\n");
 	if (err || le32_to_cpu(description->queues) <= ECCP_FIRST_USER_QUEUE)
 		return dev_err_probe(dev, -EPROTO, "the gateware does not follow contract %d\n",
 				     ECCP_CONTRACT_VERSION);

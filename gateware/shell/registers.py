@@ -13,7 +13,8 @@ from gateware.streams.records import DWORD_BYTES
 
 BAR_BYTES = 1 << 16
 PAGE_BYTES = 0x100
-MAGIC = int.from_bytes(b"ECCP", "little")
+# Change it with the layout of registers or rings, so that another release's driver refuses the card.
+MAGIC = int.from_bytes(b"ECC2", "little")
 PCI_VENDOR_ID = 0x10EE  # Xilinx's, as in every LitePCIe design
 PCI_DEVICE_ID = 0xECC0  # LitePCIe's own are 0x70xx to 0x90xx
 
@@ -61,7 +62,7 @@ class IdentityRegisters(Block):
 
     def __init__(self) -> None:
         super().__init__()
-        self.magic = self.readable("magic", 32, "The letters ECCP.")
+        self.magic = self.readable("magic", 32, "ECC2: an eccp card with this layout.")
         self.contract_version = self.readable("contract_version", 32, "The contract version.")
         self.cores = self.readable("cores", 32, "Cores in the processor.")
         self.contexts = self.readable("contexts", 32, "Requests that one core works on at once.")

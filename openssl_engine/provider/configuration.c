@@ -14,7 +14,7 @@ struct core {
 };
 
 /*
- * OpenSSL drops a provider that fails to load without a word, and a server would then run
+ * OpenSSL drops a provider that fails to load, silently, and a server would then run
  * in software for good. So we load despite a bad setting, and refuse to work, naming it.
  */
 static char bad_setting[256];

@@ -89,6 +89,18 @@ def test_a_completion_without_its_results_is_no_result(user, tap):
     user.fails(SIGN, "breaks the contract")
 
 
+def test_a_driver_that_knows_no_checksums_is_named(user, card, socket_paths):
+    def refuse_as_released(completion):
+        del completion[64:]
+        completion[16:] = bytes(48)
+        set_field(completion, "length", 64)
+        set_field(completion, "status", Status.BAD_RECORD)
+
+    with Relay(next(socket_paths), card, on_completion=refuse_as_released) as relay:
+        user.env["ECCP_DEVICE"] = str(relay.path)
+        user.fails("stats", "load the driver and the bitstream of this release")
+
+
 def test_speed_notices_a_wrong_result(user, tap):
     tap(on_completion=corrupt_signature)
     user.fails("speed --curve P-192 --op sign --count 2 --json", "differs from OpenSSL's", 1)

@@ -93,6 +93,12 @@ void key_placement(char **arguments)
 	CHECK_STATUS(sign_with(key), ECCP_ERR_NO_CARD);
 	CHECK_OK(eccp_key_set_card(key, 1));
 	CHECK_OK(sign_with(key));
+
+	struct eccp_request *request = eccp_request_new();
+
+	CHECK_OK(prepare_sign(request, key));
+	CHECK_STATUS(eccp_request_set_card(request, 0), ECCP_ERR_INVALID);
+	eccp_request_free(request);
 	eccp_key_free(key);
 }
 

@@ -6,7 +6,7 @@ from tests.load.mix import is_wide
 from tests.support.client import ANY_CARD
 
 # What docs/library.md allows where software cannot stand in.
-DOCUMENTED_ERRORS = {"NO_CARD", "CARD_GONE", "FAULT"}
+DOCUMENTED_ERRORS = {"NO_CARD", "CARD_GONE", "FAULT", "CORRUPTED"}
 
 
 class Ledger:

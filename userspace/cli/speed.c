@@ -115,7 +115,9 @@ static void measure(const struct card *card, struct row *row)
 	free(tests);
 	if (row->after.busy_cycles <= row->before.busy_cycles)
 		fail("%s: the card's cycle counter did not advance", title);
-	if (total_completed(&row->after) - total_completed(&row->before) != row->count)
+	if (row->after.checksum_errors != row->before.checksum_errors)
+		complain("%s: corrupted requests were sent again, so these figures are off", title);
+	else if (total_completed(&row->after) - total_completed(&row->before) != row->count)
 		complain("%s: another program used the card, so these figures are off", title);
 	row->cpu_per_second = workload_openssl_rate(&row->workload, row->count);
 }

@@ -33,6 +33,7 @@ static bool may_prepare(const struct eccp_request *request)
 static int conclude(struct eccp_request *request, int status, struct placement placement)
 {
 	request->task.placement = placement;
+	request->permitted_cards = placement.cards;
 	request->state = REQUEST_PREPARED;
 	if (status != ECCP_OK)
 		request_clear(request);
@@ -78,7 +79,9 @@ int eccp_request_make_deterministic(struct eccp_request *request, enum eccp_hash
 	int status = has_nonce && !job->deterministic ? job_make_deterministic(job, hash) :
 							ECCP_ERR_INVALID;
 
-	return conclude(request, status, request->task.placement);
+	if (status != ECCP_OK)
+		request_clear(request);
+	return status;
 }
 
 static int bind_to_card(struct placement *placement, size_t card)
@@ -97,6 +100,8 @@ int eccp_key_set_card(struct eccp_key *key, size_t card)
 int eccp_request_set_card(struct eccp_request *request, size_t card)
 {
 	if (!request || request->state != REQUEST_PREPARED)
+		return ECCP_ERR_INVALID;
+	if (card < eccp_card_count() && !(request->permitted_cards >> card & 1))
 		return ECCP_ERR_INVALID;
 	return bind_to_card(&request->task.placement, card);
 }

@@ -12,6 +12,7 @@ struct eccp_request {
 	/* The caller's side, which a card's thread never changes. */
 	enum request_state state;
 	void *context;
+	uint32_t permitted_cards; /* by its key */
 	struct eccp_queue *queue;
 
 	/* Under the queue's lock. */

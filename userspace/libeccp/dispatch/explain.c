@@ -38,6 +38,8 @@ const char *explain_channel_error(int error)
 	case ECONNRESET:
 	case EPIPE:
 		return "the simulator closed the connection";
+	case EPROTONOSUPPORT:
+		return "it refuses checksums; load the driver and the bitstream of this release";
 	case EBADF:
 		return "the program closed the library's descriptor, and cannot open the card again";
 	default:
@@ -64,7 +66,7 @@ char *eccp_explain(int status, char *text, size_t size)
 	if (!size)
 		return text;
 	snprintf(text, size, "%s", eccp_strerror(status));
-	if (status != ECCP_ERR_NO_CARD && status != ECCP_ERR_CARD_GONE)
+	if (status != ECCP_ERR_NO_CARD && status != ECCP_ERR_CARD_GONE && status != ECCP_ERR_CORRUPTED)
 		return text;
 	if (cards_list_error())
 		append(text, size, separator, cards_list_error());

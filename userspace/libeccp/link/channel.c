@@ -270,6 +270,13 @@ static bool reports_corruption(const struct eccp_header *completion)
 	return status == ECCP_RECORD_STATUS_CORRUPTED || status == ECCP_RECORD_STATUS_BAD_RECORD;
 }
 
+/* Release 0.1.0 answers every record so. A flip of the flag does it once. */
+static bool refuses_checksums(const struct eccp_header *completion)
+{
+	return !eccp_is_checksummed(completion) && !completion->checksum &&
+	       le16toh(completion->status) == ECCP_RECORD_STATUS_BAD_RECORD;
+}
+
 /*
  * Any sign of corruption ends the channel, and all that is in flight goes again on a new one.
  * A flipped length could have hidden another record, which would never be answered.
@@ -299,6 +306,8 @@ static void match(struct channel *channel, const uint8_t *bytes, size_t size,
 		bytes += length;
 		size -= length;
 	}
+	if (size >= ECCP_RECORD_ALIGN && refuses_checksums((const struct eccp_header *)bytes))
+		note_error(channel, EPROTONOSUPPORT);
 	if (size)
 		disconnect(channel, returned, TRANSFER_CORRUPTED);
 }
@@ -487,7 +496,7 @@ void channel_start(struct channel *channel)
 /* Processes number their requests apart, so that one's completion never fits another's request. */
 static void choose_first_serial(struct channel *channel)
 {
-	channel->serial = (uint32_t)getpid() * UINT32_C(0x9e3779b1);
+	channel->serial = (uint32_t)((uint64_t)getpid() * 0x9e3779b1);
 }
 
 void channel_open(struct channel *channel, const char *path)

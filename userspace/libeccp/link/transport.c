@@ -51,7 +51,7 @@ static int connect_socket(const char *path, struct descriptor *descriptor, uid_t
 /* If it fails, the transport stays as it was. */
 static int open_path(struct transport *transport, const char *path)
 {
-	struct descriptor fresh;
+	struct descriptor fresh = { 0 };
 	struct stat file;
 	int error = -ENOTTY;
 
