@@ -13,7 +13,7 @@ from gateware.streams.records import DWORD_BYTES
 
 BAR_BYTES = 1 << 16
 PAGE_BYTES = 0x100
-# Change it with the layout of registers or rings, so that another release's driver refuses the card.
+# Change it with the layout of registers or rings, so that other releases' drivers refuse the card.
 MAGIC = int.from_bytes(b"ECC2", "little")
 PCI_VENDOR_ID = 0x10EE  # Xilinx's, as in every LitePCIe design
 PCI_DEVICE_ID = 0xECC0  # LitePCIe's own are 0x70xx to 0x90xx
