@@ -149,9 +149,6 @@ void key_refresh(struct key *key, const OSSL_PARAM *point)
 	    !copy_if_uncompressed(key, point))
 		read_point(key);
 	eccp_key_free(atomic_exchange(&key->parsed, NULL));
-	/* A server loads its key before it forks, so that its workers share one copy. */
-	if (key->curve && stock.keymgmt_has(key->stock, OSSL_KEYMGMT_SELECT_PRIVATE_KEY))
-		key_parsed(key);
 }
 
 struct adoption {

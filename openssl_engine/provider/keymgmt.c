@@ -58,6 +58,9 @@ static int keymgmt_import(void *key, int selection, const OSSL_PARAM params[])
 	const OSSL_PARAM *point = OSSL_PARAM_locate_const(params, OSSL_PKEY_PARAM_PUB_KEY);
 
 	key_refresh(key, done && (selection & OSSL_KEYMGMT_SELECT_PUBLIC_KEY) ? point : NULL);
+	/* A server loads its key before it forks, so that its workers share one copy. */
+	if (done && keymgmt_has(key, OSSL_KEYMGMT_SELECT_PRIVATE_KEY))
+		key_parsed(key);
 	return done;
 }
 

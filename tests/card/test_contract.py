@@ -20,6 +20,7 @@ class CField(ctypes.Structure):
     _fields_ = (
         ("name", ctypes.c_char_p),
         *((name, ctypes.c_uint16) for name in ("offset", "size", "value_bytes")),
+        ("id", ctypes.c_uint8),
         ("rule", ctypes.c_uint8),
         ("secret", ctypes.c_bool),
     )
