@@ -192,6 +192,7 @@ static const struct {
 	SCENARIO(out_of_memory),
 	SCENARIO(wiping),
 	SCENARIO(stuck_generator),
+	SCENARIO(stuck_on_each_curve),
 	SCENARIO(failing_generator),
 	SCENARIO(faulty_software),
 };

@@ -69,6 +69,6 @@ scenario card_death, failover, shared_load;
 scenario closed_while_idle, closed_and_left_alone, closed_in_flight;
 scenario closed_and_taken_by_another_queue, closed_for_good;
 scenario sandboxed_child, sandboxed_after_use, out_of_memory;
-scenario wiping, stuck_generator, failing_generator, faulty_software;
+scenario wiping, stuck_generator, stuck_on_each_curve, failing_generator, faulty_software;
 
 #endif

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <openssl/bn.h>
 
@@ -15,15 +17,20 @@
 
 static enum { WORKING, STUCK, FAILING } generator;
 
-/* Takes the place of the C library's, for libeccp too. */
-int getentropy(void *buffer, size_t length)
+/* These two take the place of the C library's, for libeccp too. */
+ssize_t getrandom(void *buffer, size_t length, unsigned int flags)
 {
 	if (generator == FAILING) {
 		errno = ENOSYS;
 		return -1;
 	}
 	memset(buffer, STUCK_BYTE, length);
-	return generator == STUCK || getrandom(buffer, length, 0) == (ssize_t)length ? 0 : -1;
+	return generator == STUCK ? (ssize_t)length : syscall(SYS_getrandom, buffer, length, flags);
+}
+
+int getentropy(void *buffer, size_t length)
+{
+	return getrandom(buffer, length, 0) == (ssize_t)length ? 0 : -1;
 }
 
 void stuck_generator(char **arguments)
@@ -35,6 +42,18 @@ void stuck_generator(char **arguments)
 		submit_sign(queue, i);
 	finish_signs(queue, 8);
 	eccp_queue_free(queue);
+}
+
+void stuck_on_each_curve(char **arguments)
+{
+	uint8_t signature[ECCP_MAX_VALUE_SIZE];
+	enum eccp_curve curve;
+
+	generator = STUCK;
+	for (size_t i = 0; (curve = eccp_curve_at(i)); i++)
+		if (eccp_curve_has_op(curve, ECCP_OP_SIGN))
+			CHECK_OK(eccp_sign(curve, private_key, WIDTH, (const uint8_t *)"digest", 6,
+					   signature, &(size_t){ sizeof(signature) }));
 }
 
 void failing_generator(char **arguments)

@@ -1,15 +1,16 @@
 """Calls, queues, forks, cards and secrets, through the C scenarios."""
 
 import hashlib
-import hmac
 
 import pytest
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, utils
 
-from gateware.contract.curves import P192
+from gateware.contract.curves import CURVES, P192
 from tests.library.scenarios import KEY, WIDTH, numbers, run
+from tests.support import jobs
 from tests.support.card import Counts
+from tests.support.relay import Relay, Tap
 
 DEPTH = 511
 
@@ -120,14 +121,13 @@ def test_no_key_nonce_or_secret_stays_in_memory(card):
     assert run("wiping", "plain", card, arguments=[f"{value:048x}" for value in values]) == []
 
 
-def hedged_nonce(digest, entropy):
-    """RFC 6979, sections 3.2 and 3.6, for a digest and a first candidate below the order."""
-    seed = KEY.private_numbers().private_value.to_bytes(WIDTH) + digest + entropy
-    k, v = bytes(32), b"\x01" * 32
-    for separator in (b"\x00", b"\x01"):
-        k = hmac.digest(k, v + separator + seed, hashlib.sha256)
-        v = hmac.digest(k, v, hashlib.sha256)
-    return int.from_bytes(hmac.digest(k, v, hashlib.sha256)[:WIDTH])
+def hedged_nonce(curve, digest):
+    """As the manual defines it, with the bytes that the stuck generator gives."""
+    width = jobs.width(curve)
+    numbers = KEY.private_numbers().private_value, int.from_bytes(digest)
+    seed = curve.id.to_bytes(2) + b"".join(n.to_bytes(width) for n in numbers) + b"\x5a" * 32
+    blocks = (hashlib.sha512(b"eccp nonce" + bytes([i]) + seed).digest() for i in range(2))
+    return int.from_bytes(b"".join(blocks)[: width + 8], "little") * pow(2, -96, curve.n) % curve.n
 
 
 def test_a_stuck_generator_still_gives_each_message_its_own_nonce(card):
@@ -135,7 +135,16 @@ def test_a_stuck_generator_still_gives_each_message_its_own_nonce(card):
     assert numbers(signatures) == list(range(8))
     for number, r, s in signatures:
         digest = b"%024d" % number
-        assert nonce_of(KEY, digest, r, s) == hedged_nonce(digest, b"\x5a" * 32)
+        assert nonce_of(KEY, digest, r, s) == hedged_nonce(P192, digest)
+
+
+def test_each_curve_gets_the_nonce_that_the_manual_defines(card, socket_paths):
+    tap = Tap()
+    with Relay(next(socket_paths), card, on_request=tap) as relay:
+        run("stuck_on_each_curve", "asan", relay)
+    nonces = [int.from_bytes(value) for name, value in tap.secrets.items() if "nonce" in name]
+    signing = [curve for curve in CURVES if jobs.sign in jobs.kinds_on(curve)]
+    assert nonces == [hedged_nonce(curve, b"digest") for curve in signing]
 
 
 def test_nothing_is_signed_without_randomness(card):

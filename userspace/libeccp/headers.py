@@ -23,7 +23,7 @@ class HostStatus(DocumentedEnum):
     FORKED = 264, "the queue belongs to a parent process"
     NO_DESCRIPTOR = 265, "no file descriptor is free"
     NO_RANDOMNESS = 266, "the kernel's random generator failed"
-    SOFTWARE = 267, "OpenSSL failed while it stood in for the card"
+    SOFTWARE = 267, "OpenSSL failed at its part of the work"
     NO_USAGE = 268, "the process has counted no operations, or this user may not inspect it"
     SANDBOXED = 269, "the thread's sandbox forbids the system calls that reach a card"
     NO_MEMORY = 270, "out of memory"

@@ -5,31 +5,31 @@
 
 #include <openssl/crypto.h>
 
-#include "nonce.h"
+#include "rfc6979.h"
 #include "scalar.h"
 
 /* Each use derives it again, so that no one fault reaches two of them. */
-static void derive_nonce(const struct deterministic *state, const struct operation *signing,
-			 uint8_t *nonce)
+static int derive_nonce(const struct deterministic *state, const struct operation *signing,
+			uint8_t *nonce)
 {
-	nonce_deterministic(signing->algorithm->curve, nonce,
-			    operation_operand(signing, ECCP_OPERAND_KEY),
-			    operation_operand(signing, ECCP_OPERAND_DIGEST), state->hash,
-			    state->unsuitable_nonces);
+	return rfc6979_nonce(nonce, signing, state->hash, state->unsuitable_nonces);
 }
 
-static void set_nonce(const struct deterministic *state, struct operation *signing)
+static int set_nonce(const struct deterministic *state, struct operation *signing)
 {
 	signing->has_fixed_nonce = true;
-	derive_nonce(state, signing, operation_operand(signing, ECCP_OPERAND_NONCE));
+	return derive_nonce(state, signing, operation_operand(signing, ECCP_OPERAND_NONCE));
+}
+
+int deterministic_start(struct deterministic *state, struct operation *signing, enum eccp_hash hash)
+{
+	state->hash = hash;
+	return set_nonce(state, signing);
 }
 
 struct operation *deterministic_next(struct deterministic *state, struct operation *signing)
 {
-	if (state->step != STEP_SIGNATURE)
-		return &state->confirmation;
-	set_nonce(state, signing);
-	return signing;
+	return state->step == STEP_SIGNATURE ? signing : &state->confirmation;
 }
 
 /* Neither record is too long for the operation's own storage, so this cannot fail. */
@@ -71,8 +71,11 @@ int deterministic_advance(struct deterministic *state, struct operation *signing
 	bool blames_operands = status == ECCP_ERR_BAD_SIGNATURE || status == ECCP_ERR_BAD_POINT ||
 			       status == ECCP_ERR_BAD_KEY;
 
-	if (state->step == STEP_SIGNATURE && status == ECCP_ERR_BAD_RANDOM)
+	if (state->step == STEP_SIGNATURE && status == ECCP_ERR_BAD_RANDOM) {
 		state->unsuitable_nonces++;
+		if (set_nonce(state, signing) != ECCP_OK)
+			return ECCP_ERR_SOFTWARE;
+	}
 	/* Only the signature itself can show a mistake of the caller's. */
 	if (state->step != STEP_SIGNATURE && blames_operands)
 		return ECCP_ERR_FAULT;
@@ -80,7 +83,8 @@ int deterministic_advance(struct deterministic *state, struct operation *signing
 		return status;
 	switch (state->step) {
 	case STEP_SIGNATURE:
-		derive_nonce(state, signing, start_multiplication(state, signing));
+		if (derive_nonce(state, signing, start_multiplication(state, signing)) != ECCP_OK)
+			return ECCP_ERR_SOFTWARE;
 		break;
 	case STEP_NONCE_POINT:
 		if (!nonce_point_matches(state, signing))
@@ -101,9 +105,9 @@ int deterministic_advance(struct deterministic *state, struct operation *signing
 static int sign_in_software(enum eccp_hash hash, struct operation *signing)
 {
 	const struct deterministic from_the_start = { .hash = hash };
+	int status = set_nonce(&from_the_start, signing);
 
-	set_nonce(&from_the_start, signing);
-	return signing->algorithm->family->fall_back(signing);
+	return status == ECCP_OK ? signing->algorithm->family->fall_back(signing) : status;
 }
 
 int deterministic_fall_back(const struct deterministic *state, struct operation *signing)

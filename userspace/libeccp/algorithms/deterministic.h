@@ -17,6 +17,9 @@ struct deterministic {
 	struct operation confirmation;
 };
 
+/* Gives the signature its nonce. `state` is all zero. Returns a status. */
+int deterministic_start(struct deterministic *state, struct operation *signing, enum eccp_hash hash);
+
 /* The operation that a card must do next. */
 struct operation *deterministic_next(struct deterministic *state, struct operation *signing);
 

@@ -4,17 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "hmac.h"
+#include "rfc6979.h"
 
 int job_make_deterministic(struct job *job, enum eccp_hash hash)
 {
-	if (!hmac_size(hash))
+	if (!rfc6979_knows(hash))
 		return ECCP_ERR_INVALID;
 	job->deterministic = calloc(1, sizeof(*job->deterministic));
 	if (!job->deterministic)
 		return ECCP_ERR_NO_MEMORY;
-	job->deterministic->hash = hash;
-	return ECCP_OK;
+	return deterministic_start(job->deterministic, &job->operation, hash);
 }
 
 int job_begin(struct job *job)

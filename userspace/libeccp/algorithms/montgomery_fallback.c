@@ -103,8 +103,9 @@ static int compute_with_key(const struct methods *xdh, void *key, const struct o
 	return status;
 }
 
-static int compute(const struct openssl *openssl, struct operation *operation)
+static int compute(const struct openssl *openssl, void *argument)
 {
+	const struct operation *operation = argument;
 	const char *name = operation->algorithm->openssl_name;
 	const struct methods xdh = {
 		.provider_context = OSSL_PROVIDER_get0_provider_ctx(openssl->provider),

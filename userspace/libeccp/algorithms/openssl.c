@@ -49,13 +49,12 @@ static bool load(void)
 	return loaded;
 }
 
-int openssl_run(int (*compute)(const struct openssl *openssl, struct operation *operation),
-		struct operation *operation)
+int openssl_run(int (*compute)(const struct openssl *openssl, void *argument), void *argument)
 {
 	pthread_rwlock_rdlock(&fork_lock);
 	ERR_set_mark();
 
-	int status = load() ? compute(&openssl, operation) : ECCP_ERR_SOFTWARE;
+	int status = load() ? compute(&openssl, argument) : ECCP_ERR_SOFTWARE;
 
 	ERR_pop_to_mark();
 	pthread_rwlock_unlock(&fork_lock);

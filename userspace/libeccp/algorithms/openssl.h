@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The OpenSSL that fallback uses: a library context in which the program's settings have no say. */
+/* The OpenSSL that libeccp uses: a library context in which the program's settings have no say. */
 #ifndef OPENSSL_H
 #define OPENSSL_H
 
@@ -13,7 +13,6 @@ struct openssl {
 };
 
 /* Calls `compute`, and leaves the thread's error stack as the program had it. */
-int openssl_run(int (*compute)(const struct openssl *openssl, struct operation *operation),
-		struct operation *operation);
+int openssl_run(int (*compute)(const struct openssl *openssl, void *argument), void *argument);
 
 #endif

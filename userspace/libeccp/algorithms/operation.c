@@ -4,8 +4,8 @@
 #include <endian.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "entropy.h"
 #include "nonce.h"
 
 static int start(struct operation *operation, uint8_t op, const struct algorithm *algorithm,
@@ -82,25 +82,21 @@ uint8_t *operation_result(const struct operation *operation, enum eccp_operand i
 
 int operation_randomise(struct operation *operation)
 {
-	/* One system call fills this. Nothing is kept for later, so a fork has nothing to repeat. */
-	struct {
-		uint8_t blind[ECCP_CHUNK_BYTES];
-		uint8_t nonce_entropy[NONCE_ENTROPY_BYTES];
-	} fresh;
 	uint8_t *blind = operation_operand(operation, ECCP_OPERAND_BLIND);
 	uint8_t *nonce = operation_operand(operation, ECCP_OPERAND_NONCE);
+	bool needs_nonce = nonce && !operation->has_fixed_nonce;
+	uint8_t fresh[ECCP_CHUNK_BYTES + NONCE_ENTROPY_BYTES];
 
-	if (!blind && !nonce)
+	if (!blind && !needs_nonce)
 		return ECCP_OK;
-	if (getentropy(&fresh, sizeof(fresh)) != 0)
+	if (!entropy_take(fresh, needs_nonce ? sizeof(fresh) : ECCP_CHUNK_BYTES))
 		return ECCP_ERR_NO_RANDOMNESS;
 	if (blind)
-		memcpy(blind, fresh.blind, sizeof(fresh.blind));
-	if (nonce && !operation->has_fixed_nonce)
-		nonce_hedged(operation->algorithm->curve, nonce,
-			     operation_operand(operation, ECCP_OPERAND_KEY),
-			     operation_operand(operation, ECCP_OPERAND_DIGEST), fresh.nonce_entropy);
-	explicit_bzero(&fresh, sizeof(fresh));
+		memcpy(blind, fresh, ECCP_CHUNK_BYTES);
+	if (needs_nonce)
+		nonce_hedged(operation->algorithm, nonce, operation_operand(operation, ECCP_OPERAND_KEY),
+			     operation_operand(operation, ECCP_OPERAND_DIGEST), fresh + ECCP_CHUNK_BYTES);
+	explicit_bzero(fresh, sizeof(fresh));
 	return ECCP_OK;
 }
 

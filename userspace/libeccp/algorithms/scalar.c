@@ -1,7 +1,15 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 #include "scalar.h"
 
+#include <endian.h>
 #include <string.h>
+
+#define LIMB_BYTES sizeof(uint32_t)
+#define LIMB_BITS 32
+#define MAX_LIMBS ((MAX_NUMBER_BYTES + LIMB_BYTES - 1) / LIMB_BYTES)
+
+/* One more than the spare bytes fill, so that what is left is below twice the order. */
+#define REDUCTION_ROUNDS (SCALAR_SPARE_BYTES / LIMB_BYTES + 1)
 
 static uint8_t any_bit(const uint8_t *bytes, size_t size)
 {
@@ -49,10 +57,86 @@ void scalar_from_bits(const struct curve *curve, uint8_t *scalar, const uint8_t 
 		scalar_from_number(curve, scalar, bits, size);
 		return;
 	}
+	if (!surplus) {
+		memmove(scalar, bits, curve->order_bytes);
+		return;
+	}
 	for (size_t i = 0; i < curve->order_bytes; i++) {
 		window = window << 8 | bits[i];
 		scalar[i] = (uint8_t)(window >> surplus);
 	}
+}
+
+/* The lowest limb first. */
+static void load_order(const struct curve *curve, uint32_t *limbs, size_t count)
+{
+	uint32_t padded[MAX_LIMBS] = { 0 };
+
+	memcpy((uint8_t *)(padded + count) - curve->order_bytes, curve->order, curve->order_bytes);
+	for (size_t i = 0; i < count; i++)
+		limbs[i] = be32toh(padded[count - 1 - i]);
+}
+
+/* -1 / odd modulo 2^32. Each of Newton's steps doubles the right bits, from three. */
+static uint32_t negated_inverse(uint32_t odd)
+{
+	uint32_t inverse = odd;
+
+	for (int step = 0; step < 4; step++)
+		inverse *= 2 - odd * inverse;
+	return -inverse;
+}
+
+void scalar_from_uniform(const struct curve *curve, uint8_t *scalar, const uint8_t *bytes)
+{
+	size_t count = (curve->order_bytes + LIMB_BYTES - 1) / LIMB_BYTES;
+	uint32_t order[MAX_LIMBS] = { 0 };
+	struct {
+		uint32_t wide[MAX_LIMBS + REDUCTION_ROUNDS];
+		uint32_t difference[MAX_LIMBS];
+		uint32_t big_endian[MAX_LIMBS];
+	} secret = { 0 };
+
+	load_order(curve, order, count);
+	memcpy(secret.wide, bytes, curve->order_bytes + SCALAR_SPARE_BYTES);
+	for (size_t i = 0; i < count + REDUCTION_ROUNDS; i++)
+		secret.wide[i] = le32toh(secret.wide[i]);
+
+	uint32_t factor = negated_inverse(order[0]);
+	uint32_t *rest = secret.wide;
+	uint64_t overflow = 0;
+
+	/* Each round adds the multiple of the order that clears the lowest limb, and drops that. */
+	for (size_t round = 0; round < REDUCTION_ROUNDS; round++, rest++) {
+		uint64_t multiple = (uint32_t)(rest[0] * factor);
+		uint64_t sum = 0;
+
+		for (size_t i = 0; i < count; i++) {
+			sum = (sum >> LIMB_BITS) + rest[i] + multiple * order[i];
+			rest[i] = (uint32_t)sum;
+		}
+		overflow += (sum >> LIMB_BITS) + rest[count];
+		rest[count] = (uint32_t)overflow;
+		overflow >>= LIMB_BITS;
+	}
+
+	uint64_t borrow = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		uint64_t difference = rest[i] - borrow - order[i];
+
+		secret.difference[i] = (uint32_t)difference;
+		borrow = difference >> 63;
+	}
+
+	uint32_t is_below = (uint32_t)(overflow - borrow);
+
+	__asm__("" : "+r"(is_below)); /* or the compiler may turn the mask into a branch */
+	for (size_t i = 0; i < count; i++)
+		secret.big_endian[count - 1 - i] =
+			htobe32((rest[i] & is_below) | (secret.difference[i] & ~is_below));
+	memcpy(scalar, (uint8_t *)(secret.big_endian + count) - curve->order_bytes, curve->order_bytes);
+	explicit_bzero(&secret, sizeof(secret));
 }
 
 void scalar_reduce(const struct curve *curve, uint8_t *reduced, const uint8_t *scalar)

@@ -20,6 +20,15 @@ bool scalar_from_number(const struct curve *curve, uint8_t *scalar, const uint8_
 /* Takes as many leftmost bits as the order has: bits2int in RFC 6979. */
 void scalar_from_bits(const struct curve *curve, uint8_t *scalar, const uint8_t *bits, size_t size);
 
+/* With this many bytes beyond the order's, reducing a random number leaves a bias below 2^-64. */
+#define SCALAR_SPARE_BYTES 8
+
+/*
+ * Takes that many uniform bytes as a little-endian number c, and gives its Montgomery reduction,
+ * c / 2^96 modulo the order. That is as uniform as c modulo the order, and needs no division.
+ */
+void scalar_from_uniform(const struct curve *curve, uint8_t *scalar, const uint8_t *bytes);
+
 /* Reduces a scalar that is below twice the order. */
 void scalar_reduce(const struct curve *curve, uint8_t *reduced, const uint8_t *scalar);
 

@@ -216,8 +216,9 @@ static int load_key_and_run(const struct work *work)
 	return status == ECCP_OK ? fallbacks[operation->op](work) : status;
 }
 
-static int compute(const struct openssl *openssl, struct operation *operation)
+static int compute(const struct openssl *openssl, void *argument)
 {
+	const struct operation *operation = argument;
 	const struct algorithm *algorithm = operation->algorithm;
 	struct work work = {
 		.operation = operation,
