@@ -3,12 +3,8 @@
  * EVP would lead back to eccp's engine or provider when they are the default. An EC_KEY
  * with the built-in method cannot, so this file uses the older interface.
  */
-#define OPENSSL_SUPPRESS_DEPRECATED
-#include <openssl/ec.h>
-#include <openssl/objects.h>
-
+#include "ec_keys.h"
 #include "families.h"
-#include "openssl.h"
 #include "operation.h"
 #include "scalar.h"
 
@@ -219,24 +215,27 @@ static int load_key_and_run(const struct work *work)
 static int compute(const struct openssl *openssl, void *argument)
 {
 	const struct operation *operation = argument;
-	const struct algorithm *algorithm = operation->algorithm;
-	struct work work = {
+	struct ec_key *blank = ec_key_take(openssl, operation->algorithm);
+
+	if (!blank)
+		return ECCP_ERR_SOFTWARE;
+
+	const struct work work = {
 		.operation = operation,
-		.curve = algorithm->curve,
-		.key = EC_KEY_new_by_curve_name_ex(openssl->library, NULL,
-						   OBJ_sn2nid(algorithm->openssl_name)),
+		.curve = operation->algorithm->curve,
+		.key = blank->key,
+		.group = EC_KEY_get0_group(blank->key),
 		.numbers = BN_CTX_secure_new_ex(openssl->library),
 	};
 	int status = ECCP_ERR_SOFTWARE;
 
-	if (work.key && work.numbers && EC_KEY_set_method(work.key, EC_KEY_OpenSSL())) {
-		work.group = EC_KEY_get0_group(work.key);
+	if (work.numbers) {
 		BN_CTX_start(work.numbers);
 		status = load_key_and_run(&work);
 		BN_CTX_end(work.numbers);
 	}
 	BN_CTX_free(work.numbers);
-	EC_KEY_free(work.key);
+	ec_key_return(blank);
 	return status;
 }
 
