@@ -58,12 +58,12 @@ static struct waiter *attached_waiter(ASYNC_WAIT_CTX *context)
 	OSSL_ASYNC_FD fd;
 	void *data;
 
-	if (!context || !ASYNC_WAIT_CTX_get_fd(context, &context_key, &fd, &data))
+	if (!ASYNC_WAIT_CTX_get_fd(context, &context_key, &fd, &data))
 		return NULL;
 
 	struct waiter *waiter = data;
 
-	if (eccp_queue_fd(waiter->queue) == fd)
+	if (eccp_queue_direct_fd(waiter->queue) == fd)
 		return waiter;
 	ASYNC_WAIT_CTX_clear_fd(context, &context_key);
 	free_waiter(waiter);
@@ -77,7 +77,7 @@ static struct waiter *attached_waiter(ASYNC_WAIT_CTX *context)
  */
 static bool attach(ASYNC_WAIT_CTX *context, struct waiter *waiter)
 {
-	int fd = eccp_queue_fd(waiter->queue);
+	int fd = eccp_queue_direct_fd(waiter->queue);
 
 	return fd >= 0 &&
 	       ASYNC_WAIT_CTX_set_wait_fd(context, &context_key, fd, waiter, on_context_freed);
@@ -108,6 +108,10 @@ int run_and_wait(struct eccp_request *request)
 {
 	ASYNC_JOB *job = ASYNC_get_current_job();
 	ASYNC_WAIT_CTX *context = job ? ASYNC_get_wait_ctx(job) : NULL;
+
+	if (!context)
+		return eccp_run(request);
+
 	struct waiter *waiter = attached_waiter(context);
 	bool attached = waiter != NULL;
 
@@ -118,7 +122,7 @@ int run_and_wait(struct eccp_request *request)
 
 	int status = eccp_submit(waiter->queue, &request, 1);
 
-	if (status == ECCP_OK && context && !is_back(waiter, request, NO_WAIT) && pause_budget_take()) {
+	if (status == ECCP_OK && !eccp_queue_ready(waiter->queue) && pause_budget_take()) {
 		attached = attached || attach(context, waiter);
 		if (attached)
 			pause_until_back(waiter, request);

@@ -225,6 +225,7 @@ void sandboxed_child(char **arguments)
 void sandboxed_after_use(char **arguments)
 {
 	sign(0);
-	ENTER_SANDBOX(ALLOW(fcntl), ALLOW(poll), ALLOW(sendmsg), ALLOW(writev));
+	ENTER_SANDBOX(ALLOW(epoll_ctl), ALLOW(fcntl), ALLOW(poll), ALLOW(read), ALLOW(sendmsg),
+		      ALLOW(writev));
 	sign(1);
 }

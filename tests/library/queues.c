@@ -90,9 +90,11 @@ void cancellation(char **arguments)
 	struct eccp_queue *kept = new_queue();
 	struct eccp_queue *dropped = new_queue();
 	pid_t simulator = stop_simulator(arguments[0]);
+
+	CHECK(!readable(kept, 0) && !readable(dropped, 0));
+
 	struct eccp_request *on_the_card = submit_sign(kept, 1);
 
-	CHECK(!readable(dropped, 0));
 	for (size_t i = 0; i < count; i++)
 		submit_sign(dropped, 2);
 	CHECK_OK(eccp_cancel(kept, submit_sign(kept, 3)));
@@ -110,5 +112,5 @@ void cancellation(char **arguments)
 	CHECK_OK(eccp_cancel(kept, finished));
 	CHECK(!readable(kept, 0));
 	eccp_queue_free(kept);
-	CHECK(count_descriptors() == descriptors);
+	CHECK(count_descriptors() == descriptors + 2); /* the beacon, and the thread's epoll set */
 }

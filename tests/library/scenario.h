@@ -52,7 +52,7 @@ struct eccp_queue *new_queue(void);
 size_t card_depth(void);
 void await_child(pid_t child);
 
-/* Channels and eventfds count; plain files, such as that of the usage counts, do not. */
+/* Channels, eventfds and epoll sets count; plain files, such as that of the usage counts, do not. */
 size_t count_descriptors(void);
 
 /* Freezes a simulator, so that nothing is answered until it is continued or killed. */
@@ -64,6 +64,7 @@ typedef void scenario(char **arguments);
 scenario round_trip, misuse, threads, echo;
 scenario key_objects, key_placement, key_without_fallback;
 scenario back_pressure, polling, shared_queue, cancellation;
+scenario thread_sleeps, left_unread, ports_run_out, idle_queue_loses_its_card, many_readable_queues;
 scenario fork_depth, fork_mid_call, fork_mid_fallback, jailed_worker;
 scenario card_death, failover, shared_load;
 scenario closed_while_idle, closed_and_left_alone, closed_in_flight;

@@ -3,6 +3,7 @@
 #include <endian.h>
 #include <string.h>
 
+#include "link/channel.h"
 #include "process/sized.h"
 #include "request.h"
 
@@ -27,7 +28,7 @@ static int ask(size_t card, enum eccp_channel_op op, void *record, size_t size)
 
 int eccp_card_echo(size_t card, uint8_t *data, size_t size)
 {
-	const struct eccp_key no_key = { 0 };
+	const struct eccp_key no_key = { .placement = PLACEMENT_ANYWHERE };
 	struct eccp_request request = { 0 };
 	int status = request_prepare(&request, ECCP_RECORD_OP_ECHO, &no_key,
 				     &(struct eccp_bytes){ data, size }, 1);

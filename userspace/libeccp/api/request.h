@@ -9,7 +9,7 @@ enum request_state { REQUEST_EMPTY, REQUEST_PREPARED, REQUEST_SUBMITTED, REQUEST
 
 /* All zero before its first use. */
 struct eccp_request {
-	/* The caller's side, which a card's thread never changes. */
+	/* The caller's side, which no other thread changes. */
 	enum request_state state;
 	void *context;
 	uint32_t permitted_cards; /* by its key */

@@ -18,11 +18,11 @@
 
 struct card {
 	atomic_uint load; /* requests assigned and not yet back */
-	struct channel channel;
+	struct link link;
 	char path[];
 };
 
-/* Fixed from first use on, and never freed: the cards' threads run until the process ends. */
+/* Fixed from first use on, and never freed: the service thread runs until the process ends. */
 static atomic_bool in_use;
 static struct card *cards[MAX_CARDS];
 static size_t card_count;
@@ -40,7 +40,7 @@ static void add_card(const char *path, size_t length)
 		return;
 	}
 	memcpy(card->path, path, length);
-	channel_open(&card->channel, card->path);
+	link_open(&card->link, card->path);
 	cards[card_count++] = card;
 }
 
@@ -81,24 +81,12 @@ static void add_present_cards(void)
 	globfree(&found);
 }
 
-static void before_fork(void)
-{
-	for (size_t i = 0; i < card_count; i++)
-		channel_before_fork(&cards[i]->channel);
-}
-
-static void after_fork_in_parent(void)
-{
-	for (size_t i = 0; i < card_count; i++)
-		channel_after_fork_in_parent(&cards[i]->channel);
-}
-
 static void after_fork_in_child(void)
 {
 	turn = (unsigned int)getpid();
 	for (size_t i = 0; i < card_count; i++) {
 		cards[i]->load = 0;
-		channel_after_fork_in_child(&cards[i]->channel);
+		link_after_fork_in_child(&cards[i]->link);
 	}
 }
 
@@ -108,7 +96,7 @@ __attribute__((constructor)) static void open_cards(void)
 	const char *list = secure_getenv("ECCP_DEVICE");
 	int saved_errno = errno;
 
-	if (pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0)
+	if (pthread_atfork(NULL, NULL, after_fork_in_child) != 0)
 		list_error = "out of memory";
 	else if (list && *list)
 		add_named_cards(list);
@@ -127,7 +115,7 @@ int eccp_set_devices(const char *list)
 	for (; card_count > 0; card_count--) {
 		struct card *card = cards[card_count - 1];
 
-		channel_close(&card->channel);
+		link_close(&card->link);
 		free(card);
 	}
 	free(chosen_list);
@@ -140,11 +128,9 @@ int eccp_set_devices(const char *list)
 	return ECCP_OK;
 }
 
-void eccp_connect(void)
+void cards_freeze(void)
 {
 	in_use = true;
-	for (size_t i = 0; i < card_count; i++)
-		channel_start(cards_channel(i));
 }
 
 bool cards_include_any(uint32_t set)
@@ -157,8 +143,6 @@ bool cards_assign(uint32_t set, size_t *chosen)
 	size_t first = card_count > 1 ? turn++ : 0;
 	unsigned long long least = ULLONG_MAX;
 
-	if (!in_use)
-		in_use = true;
 	for (size_t i = 0; i < card_count; i++) {
 		size_t index = (first + i) % card_count;
 		const struct card *card = cards[index];
@@ -166,7 +150,7 @@ bool cards_assign(uint32_t set, size_t *chosen)
 
 		if (!(set >> index & 1))
 			continue;
-		if (channel_is_suspect(&card->channel))
+		if (link_is_suspect(&card->link))
 			load += UINT_MAX;
 		if (load < least) {
 			least = load;
@@ -184,9 +168,9 @@ void cards_release(size_t card)
 	cards[card]->load--;
 }
 
-struct channel *cards_channel(size_t card)
+struct link *cards_link(size_t card)
 {
-	return &cards[card]->channel;
+	return &cards[card]->link;
 }
 
 const char *cards_list_error(void)

@@ -3,9 +3,12 @@
 #ifndef CARDS_H
 #define CARDS_H
 
-#include "link/channel.h"
+#include "link/link.h"
 
 #define MAX_CARDS 32 /* in a set of cards, bit i is card i */
+
+/* Fixes the list, before its first use. */
+void cards_freeze(void);
 
 bool cards_include_any(uint32_t set);
 
@@ -15,7 +18,7 @@ bool cards_assign(uint32_t set, size_t *chosen);
 /* A request is back from the card. */
 void cards_release(size_t card);
 
-struct channel *cards_channel(size_t card);
+struct link *cards_link(size_t card);
 
 /* Why the list of cards is empty or was refused, else NULL. */
 const char *cards_list_error(void);

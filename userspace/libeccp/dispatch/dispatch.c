@@ -5,6 +5,7 @@
 #include "fallback.h"
 #include "process/container.h"
 #include "process/usage.h"
+#include "service.h"
 
 /* A bit that flips or a nonce that is unusable is so rare that even a few mean a broken part. */
 #define MAX_RETRIES 4
@@ -20,6 +21,7 @@ static void finish(struct task *task, int status)
 	task->falls_back = fallback_applies(task);
 	if (!task->falls_back)
 		task_wipe(task);
+	task->port->load--;
 	task->on_finished(task);
 }
 
@@ -111,7 +113,18 @@ static void sort_by_card(struct transfer_list *outbound, struct transfer_list *b
 	}
 }
 
-static void send_all(struct transfer_list *outbound)
+/* Transfers that come back at once are left in the list. */
+static void send_watched(struct channel *channel, struct transfer_list *transfers)
+{
+	int error = service_watch(channel);
+
+	if (error)
+		channel_refuse(channel, transfers, error);
+	else
+		channel_send(channel, transfers);
+}
+
+static void send_all(struct port *port, struct transfer_list *outbound)
 {
 	struct transfer_list by_card[MAX_CARDS];
 	size_t card_count = eccp_card_count();
@@ -123,7 +136,7 @@ static void send_all(struct transfer_list *outbound)
 		sort_by_card(outbound, by_card);
 		for (size_t card = 0; card < card_count; card++) {
 			if (!TAILQ_EMPTY(&by_card[card]))
-				channel_send(cards_channel(card), &by_card[card]);
+				send_watched(&port->channels[card], &by_card[card]);
 			while ((returned = transfer_list_take(&by_card[card])))
 				take_back(task_of(returned), outbound);
 		}
@@ -141,10 +154,10 @@ static void on_return(struct transfer *transfer)
 	}
 	take_back(task_of(transfer), &outbound);
 	if (!TAILQ_EMPTY(&outbound))
-		send_all(&outbound);
+		send_all(task_of(transfer)->port, &outbound);
 }
 
-void dispatch_start(struct transfer_list *transfers)
+void dispatch_start(struct port *port, struct transfer_list *transfers)
 {
 	struct transfer_list outbound = TAILQ_HEAD_INITIALIZER(outbound);
 	struct transfer *transfer;
@@ -153,6 +166,7 @@ void dispatch_start(struct transfer_list *transfers)
 		struct task *task = task_of(transfer);
 		int status = job_begin(&task->job);
 
+		task->port = port;
 		task->retries = 0;
 		transfer->on_return = on_return;
 		if (status == ECCP_OK)
@@ -160,5 +174,5 @@ void dispatch_start(struct transfer_list *transfers)
 		else
 			finish(task, status);
 	}
-	send_all(&outbound);
+	send_all(port, &outbound);
 }

@@ -3,12 +3,13 @@
 #ifndef DISPATCH_H
 #define DISPATCH_H
 
+#include "port.h"
 #include "task.h"
 
 /*
- * Takes the transfers of tasks whose job, placement and on_finished are set. Each gets its
- * on_finished() once, perhaps before this returns.
+ * Takes the transfers of tasks whose job, placement and on_finished are set, and which the
+ * port's load already counts. Each gets its on_finished() once, perhaps before this returns.
  */
-void dispatch_start(struct transfer_list *transfers);
+void dispatch_start(struct port *port, struct transfer_list *transfers);
 
 #endif

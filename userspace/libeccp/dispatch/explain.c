@@ -49,7 +49,7 @@ const char *explain_channel_error(int error)
 
 const char *eccp_card_trouble(size_t card)
 {
-	return explain_channel_error(card < eccp_card_count() ? cards_channel(card)->error : ENXIO);
+	return explain_channel_error(card < eccp_card_count() ? cards_link(card)->error : ENXIO);
 }
 
 static void append(char *text, size_t size, const char *separator, const char *addition)

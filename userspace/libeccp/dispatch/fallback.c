@@ -62,7 +62,7 @@ bool fallback_applies(const struct task *task)
 static void log_new_outages(void)
 {
 	for (size_t card = 0; card < eccp_card_count(); card++) {
-		int error = atomic_exchange(&cards_channel(card)->unreported_outage, 0);
+		int error = atomic_exchange(&cards_link(card)->unreported_outage, 0);
 
 		if (error)
 			eccp_log(LOG_PREFIX "%s: %s", eccp_card_path(card),

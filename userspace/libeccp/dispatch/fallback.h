@@ -10,7 +10,7 @@ bool fallback_applies(const struct task *task);
 
 /*
  * Runs a finished task in software if it was marked for that, and counts it. This is the
- * reaping thread's work: a card's thread could be inside OpenSSL at a fork or at exit.
+ * reaping thread's work: the service thread could be inside OpenSSL at a fork or at exit.
  * `published` starts as false for each batch of tasks.
  */
 void fallback_settle(struct task *task, bool *published);

@@ -4,12 +4,13 @@
 
 #include "algorithms/job.h"
 #include "algorithms/key.h"
-#include "link/channel.h"
+#include "link/transfer.h"
 
 /* A job, and how far it has come. It belongs to whoever holds its transfer. */
 struct task {
 	struct job job;
 	struct placement placement; /* a card that fails the task is struck off */
+	struct port *port; /* whose channels carry it; its load counts the task */
 	void (*on_finished)(struct task *task); /* in any thread, with no lock held */
 	int status;
 	bool falls_back; /* the cards have given up, and it keeps its inputs for fallback_settle() */

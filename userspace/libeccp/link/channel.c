@@ -3,39 +3,15 @@
 
 #include <endian.h>
 #include <errno.h>
-#include <signal.h>
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
+#include <sys/epoll.h>
 
 #include "eccp_checksum.h"
 #include "process/sandbox.h"
 #include "process/wipe.h"
 
-#define MAX_WRITE_RECORDS 64
+#define MAX_WRITE_RECORDS 128
 #define PROBE_SLOT CHANNEL_SLOTS
-#define SUSPECT_MS 2000
-
-static void note_error(struct channel *channel, int error)
-{
-	channel->error_ms = monotonic_ms();
-	channel->error = error;
-	if (!channel->in_outage)
-		channel->unreported_outage = error;
-	channel->in_outage = true;
-}
-
-static void note_health(struct channel *channel)
-{
-	channel->error = 0;
-	channel->in_outage = false;
-	channel->silent = false;
-}
-
-bool channel_is_suspect(const struct channel *channel)
-{
-	return channel->error && monotonic_ms() - channel->error_ms < SUSPECT_MS;
-}
 
 static void hand_back(struct transfer_list *returned, struct transfer *transfer,
 		      enum transfer_outcome outcome)
@@ -65,12 +41,28 @@ static void reset(struct channel *channel)
 {
 	channel->probe.tag = 0;
 	watchdog_note_progress(&channel->watchdog);
+	channel->has_answered = false;
 	TAILQ_INIT(&channel->backlog);
-	for (size_t slot = 0; slot < CHANNEL_SLOTS; slot++) {
+	for (uint16_t slot = 0; slot < CHANNEL_SLOTS; slot++) {
 		channel->slots[slot] = NULL;
 		channel->free_slots[slot] = slot;
 	}
 	channel->free_count = CHANNEL_SLOTS;
+}
+
+static bool is_connected(const struct channel *channel)
+{
+	return descriptor_is_set(&channel->endpoint.descriptor);
+}
+
+/* If this fails, nobody reads the channel until the next check, which takes it for a quiet one. */
+static void tell_poller(struct channel *channel, int change)
+{
+	struct epoll_event event = { EPOLLIN, { .ptr = channel } };
+
+	if (is_connected(channel) && descriptor_is_ours(&channel->poller) &&
+	    descriptor_is_ours(&channel->endpoint.descriptor))
+		epoll_ctl(channel->poller.number, change, channel->endpoint.descriptor.number, &event);
 }
 
 /* Closing the channel is what keeps a late answer from ending a request a second time. */
@@ -81,13 +73,19 @@ static void disconnect(struct channel *channel, struct transfer_list *returned,
 		if (channel->slots[slot])
 			hand_back(returned, channel->slots[slot], outcome);
 	hand_back_backlog(channel, returned, outcome == TRANSFER_CORRUPTED ? TRANSFER_INTERRUPTED : outcome);
-	descriptor_release(&channel->descriptor);
+	tell_poller(channel, EPOLL_CTL_DEL); /* a child may still have a copy */
+	descriptor_release(&channel->endpoint.descriptor);
 	reset(channel);
 }
 
-static bool is_connected(const struct channel *channel)
+static bool has_nothing_out(const struct channel *channel)
 {
-	return descriptor_is_set(&channel->descriptor);
+	return channel->free_count == CHANNEL_SLOTS;
+}
+
+static bool has_transfers(const struct channel *channel)
+{
+	return !has_nothing_out(channel) || !TAILQ_EMPTY(&channel->backlog);
 }
 
 static bool is_query(const struct transfer *transfer)
@@ -99,8 +97,10 @@ static bool is_query(const struct transfer *transfer)
 
 static void seal(struct channel *channel, struct eccp_header *request, size_t slot)
 {
-	request->tag = htole64(++channel->serial * ECCP_CHANNEL_DEPTH + slot);
-	eccp_seal_request(request, (uint32_t)channel->serial);
+	uint64_t serial = ++channel->link->serial;
+
+	request->tag = htole64(serial * ECCP_CHANNEL_DEPTH + slot);
+	eccp_seal_request(request, (uint32_t)serial);
 }
 
 /* Seals the head of the backlog for the next free slots, and drops what nobody waits for. */
@@ -127,21 +127,31 @@ static size_t gather(struct channel *channel, struct iovec *records, struct tran
 	return count;
 }
 
+/* A card may have gone and come back while the channel was idle, with nobody reading it. */
+static bool may_be_stale(const struct channel *channel)
+{
+	return channel->has_answered && has_nothing_out(channel);
+}
+
 static void handle_write_error(struct channel *channel, struct transfer_list *returned, int error)
 {
-	if (error == EBADF) { /* the program has closed the descriptor */
-		disconnect(channel, returned, TRANSFER_INTERRUPTED);
-	} else if (error == EINVAL) { /* the driver has seen a length that we did not write */
+	if (error == EAGAIN)
+		return;
+	if (error == EINVAL) { /* the driver has seen a length that we did not write */
 		hand_back_backlog(channel, returned, TRANSFER_CORRUPTED);
-	} else if (error != EAGAIN) {
-		note_error(channel, error);
+	} else if (error == EBADF || may_be_stale(channel)) {
+		disconnect(channel, returned, TRANSFER_INTERRUPTED);
+	} else {
+		link_note_error(channel->link, error);
 		hand_back_backlog(channel, returned, TRANSFER_DROPPED);
+		if (has_nothing_out(channel))
+			disconnect(channel, returned, TRANSFER_DROPPED);
 	}
 }
 
 /*
  * Writes as much of the backlog as the card takes. A card without room has requests of
- * ours, so a completion is due, and the thread comes back here after reading it.
+ * ours, so a completion is due, and its reader comes back here.
  */
 static void flush(struct channel *channel, struct transfer_list *returned)
 {
@@ -149,11 +159,10 @@ static void flush(struct channel *channel, struct transfer_list *returned)
 	size_t count;
 
 	while ((count = gather(channel, records, returned))) {
-		ssize_t written = transport_write(&channel->transport, &channel->descriptor, records,
-						  count);
+		ssize_t written = transport_write(&channel->endpoint, records, count);
 
-		if (written <= 0) {
-			handle_write_error(channel, returned, written ? (int)-written : EIO);
+		if (written < 0) {
+			handle_write_error(channel, returned, (int)-written);
 			return;
 		}
 		for (size_t i = 0; i < count && written > 0; i++) {
@@ -165,15 +174,32 @@ static void flush(struct channel *channel, struct transfer_list *returned)
 	}
 }
 
-/* Returns an errno value. */
+/* Returns an errno value, or CHANNEL_SANDBOXED. */
 static int connect_channel(struct channel *channel)
 {
 	if (is_connected(channel))
 		return 0;
-	return -transport_new_channel(&channel->transport, &channel->descriptor);
+	/* Making a channel takes system calls that a sandbox could kill for. */
+	if (sandbox_confines_thread())
+		return CHANNEL_SANDBOXED;
+
+	int error = link_connect(channel->link, &channel->endpoint);
+
+	tell_poller(channel, EPOLL_CTL_ADD);
+	return error;
 }
 
-/* If the simulator is too busy to give a channel, the backlog waits for the next check. */
+void channel_refuse(struct channel *channel, struct transfer_list *transfers, int error)
+{
+	struct transfer *transfer;
+
+	if (error != CHANNEL_SANDBOXED)
+		link_note_error(channel->link, error);
+	TAILQ_FOREACH(transfer, transfers, link)
+		transfer->outcome = error == CHANNEL_SANDBOXED ? TRANSFER_SANDBOXED : TRANSFER_UNSENT;
+}
+
+/* If the simulator is too busy to give a channel, the backlog waits for a check. */
 static void connect_and_flush(struct channel *channel, struct transfer_list *returned)
 {
 	int error = connect_channel(channel);
@@ -181,9 +207,31 @@ static void connect_and_flush(struct channel *channel, struct transfer_list *ret
 	if (!error) {
 		flush(channel, returned);
 	} else if (error != EAGAIN) {
-		note_error(channel, error);
-		hand_back_backlog(channel, returned, TRANSFER_UNSENT);
+		channel_refuse(channel, &channel->backlog, error);
+		TAILQ_CONCAT(returned, &channel->backlog, link);
 	}
+}
+
+int channel_connect(struct channel *channel)
+{
+	pthread_mutex_lock(&channel->lock);
+
+	int error = connect_channel(channel);
+
+	pthread_mutex_unlock(&channel->lock);
+	return error;
+}
+
+void channel_send(struct channel *channel, struct transfer_list *transfers)
+{
+	if (channel->link->silent) {
+		channel_refuse(channel, transfers, ETIMEDOUT);
+		return;
+	}
+	pthread_mutex_lock(&channel->lock);
+	TAILQ_CONCAT(&channel->backlog, transfers, link);
+	connect_and_flush(channel, transfers);
+	pthread_mutex_unlock(&channel->lock);
 }
 
 /* One that cannot be sent goes unanswered, which is all that the watchdog needs to know. */
@@ -197,8 +245,7 @@ static void send_probe(struct channel *channel, uint8_t op)
 	};
 
 	seal(channel, record, PROBE_SLOT);
-	if (transport_write(&channel->transport, &channel->descriptor,
-			    &(struct iovec){ record, sizeof(record) }, 1) > 0)
+	if (transport_write(&channel->endpoint, &(struct iovec){ record, sizeof(record) }, 1) > 0)
 		channel->probe = *record;
 }
 
@@ -217,12 +264,12 @@ static void take_probe(struct channel *channel, const struct eccp_header *answer
 	channel->probe.tag = 0;
 	if (le16toh(answer->status) != ECCP_RECORD_STATUS_OK)
 		return;
-	if (channel->silent)
-		note_health(channel);
+	if (answer->op == ECCP_RECORD_OP_NOP)
+		link_note_health(channel->link);
 	else if (has_work_on_card(channel) && answer->op == ECCP_CHANNEL_OP_COUNTERS &&
 		 le16toh(answer->length) >= sizeof(struct eccp_counters_record))
 		watchdog_note_counters(&channel->watchdog, (const struct eccp_counters_record *)answer);
-	else if (channel->free_count == CHANNEL_SLOTS) /* or a query has been overtaken */
+	else if (has_nothing_out(channel)) /* or a query has been overtaken */
 		watchdog_note_progress(&channel->watchdog);
 }
 
@@ -231,7 +278,7 @@ static struct transfer *free_slot(struct channel *channel, size_t slot)
 	struct transfer *transfer = channel->slots[slot];
 
 	channel->slots[slot] = NULL;
-	channel->free_slots[channel->free_count++] = slot;
+	channel->free_slots[channel->free_count++] = (uint16_t)slot;
 	return transfer;
 }
 
@@ -249,11 +296,11 @@ static void take_completion(struct channel *channel, struct transfer *transfer,
 	if (!is_query(transfer) || !has_work_on_card(channel))
 		watchdog_note_progress(&channel->watchdog);
 	if (aborted)
-		note_error(channel, ECANCELED);
+		link_note_error(channel->link, ECANCELED);
 	else if (!is_query(transfer))
-		note_health(channel);
+		link_note_health(channel->link);
 	else
-		channel->error = 0;
+		channel->link->error = 0;
 }
 
 static bool answers(const struct eccp_header *completion, const struct eccp_header *request)
@@ -307,210 +354,141 @@ static void match(struct channel *channel, const uint8_t *bytes, size_t size,
 		size -= length;
 	}
 	if (size >= ECCP_RECORD_ALIGN && refuses_checksums((const struct eccp_header *)bytes))
-		note_error(channel, EPROTONOSUPPORT);
+		link_note_error(channel->link, EPROTONOSUPPORT);
 	if (size)
 		disconnect(channel, returned, TRANSFER_CORRUPTED);
 }
 
-/* ---- The thread. Its functions hold the lock, except while they sleep. ---- */
-
-static void receive(struct channel *channel, struct transfer_list *returned)
+/* Returns whether the channel had anything to say. */
+static bool receive(struct channel *channel, struct transfer_list *returned)
 {
-	_Alignas(struct eccp_header) uint8_t bytes[ECCP_MAX_BATCH_BYTES];
-	struct descriptor polled = channel->descriptor;
-	int delay = watchdog_delay(&channel->watchdog);
+	if (!is_connected(channel))
+		return false;
 
-	pthread_mutex_unlock(&channel->lock);
-	ssize_t size = transport_read(&polled, bytes, sizeof(bytes), delay);
+	ssize_t size = transport_read(&channel->endpoint, channel->inbox, sizeof(channel->inbox));
+
+	if (size > 0) {
+		channel->has_answered = true;
+		match(channel, channel->inbox, (size_t)size, returned);
+		explicit_bzero(channel->inbox, (size_t)size);
+		flush(channel, returned);
+	} else if (size == -EBADF) {
+		disconnect(channel, returned, TRANSFER_INTERRUPTED);
+	} else if (size != -EAGAIN) {
+		if (has_transfers(channel))
+			link_note_error(channel->link, (int)-size);
+		disconnect(channel, returned, TRANSFER_DROPPED);
+	}
+	return size != -EAGAIN;
+}
+
+bool channel_receive(struct channel *channel)
+{
+	struct transfer_list returned = TAILQ_HEAD_INITIALIZER(returned);
+
 	pthread_mutex_lock(&channel->lock);
 
-	/* A sender may have found the descriptor closed, and made another. */
-	if (size && polled.serial == channel->descriptor.serial) {
-		if (size > 0) {
-			match(channel, bytes, (size_t)size, returned);
-			flush(channel, returned);
-		} else if (size == -EBADF) {
-			disconnect(channel, returned, TRANSFER_INTERRUPTED);
-		} else {
-			note_error(channel, (int)-size);
-			disconnect(channel, returned, TRANSFER_DROPPED);
-		}
-	}
-	if (size > 0)
-		explicit_bzero(bytes, (size_t)size);
+	bool heard = receive(channel, &returned);
+
+	pthread_mutex_unlock(&channel->lock);
+	announce_returns(&returned);
+	if (heard)
+		wipe_scratch();
+	return heard;
 }
 
-static void await_next_check(struct channel *channel)
+int channel_awaited_descriptor(struct channel *channel)
 {
-	int64_t due = channel->watchdog.next_check_ms;
+	pthread_mutex_lock(&channel->lock);
 
-	pthread_cond_clockwait(&channel->needed, &channel->lock, CLOCK_MONOTONIC,
-			       &(struct timespec){ due / 1000, due % 1000 * 1000000 });
+	int fd = is_connected(channel) && has_transfers(channel) ? channel->endpoint.descriptor.number : -1;
+
+	pthread_mutex_unlock(&channel->lock);
+	return fd;
 }
 
-static void check_card(struct channel *channel, struct transfer_list *returned)
+void channel_set_poller(struct channel *channel, struct descriptor poller)
+{
+	pthread_mutex_lock(&channel->lock);
+	tell_poller(channel, EPOLL_CTL_DEL);
+	channel->poller = poller;
+	tell_poller(channel, EPOLL_CTL_ADD);
+	pthread_mutex_unlock(&channel->lock);
+}
+
+/* ---- Watching ---- */
+
+bool channel_is_quiet(struct channel *channel)
+{
+	pthread_mutex_lock(&channel->lock);
+
+	bool is_quiet = has_transfers(channel) && watchdog_check(&channel->watchdog) != CARD_IS_WORKING;
+
+	pthread_mutex_unlock(&channel->lock);
+	return is_quiet;
+}
+
+static void check(struct channel *channel, struct transfer_list *returned)
 {
 	enum verdict verdict = watchdog_check(&channel->watchdog);
 
-	if (channel->silent) {
+	channel->gave_up = channel->gave_up && channel->link->silent;
+	if (channel->gave_up) {
 		/* An empty request passes through the card, so its answer shows that it is back. */
 		watchdog_note_progress(&channel->watchdog);
 		if (connect_channel(channel) == 0)
 			send_probe(channel, ECCP_RECORD_OP_NOP);
-	} else if (channel->free_count == CHANNEL_SLOTS && TAILQ_EMPTY(&channel->backlog)) {
+	} else if (!has_transfers(channel)) {
 		watchdog_note_progress(&channel->watchdog);
-		channel->thread = THREAD_IDLE;
+		if (channel->probe.tag)
+			disconnect(channel, returned, TRANSFER_INTERRUPTED);
 	} else if (verdict == CARD_IS_SILENT) {
-		note_error(channel, ETIMEDOUT);
+		link_note_error(channel->link, ETIMEDOUT);
+		channel->link->silent = channel->gave_up = true;
 		disconnect(channel, returned, TRANSFER_DROPPED);
-		channel->silent = true;
 	} else if (verdict == CARD_IS_QUIET) {
 		connect_and_flush(channel, returned);
 		send_probe(channel, ECCP_CHANNEL_OP_COUNTERS);
 	}
 }
 
-static void *watch_channel(void *argument)
+void channel_check(struct channel *channel)
 {
-	struct channel *channel = argument;
+	struct transfer_list returned = TAILQ_HEAD_INITIALIZER(returned);
 
-	pthread_setname_np(pthread_self(), "eccp");
-	for (;;) {
-		struct transfer_list returned = TAILQ_HEAD_INITIALIZER(returned);
-
-		pthread_mutex_lock(&channel->lock);
-		while (channel->thread == THREAD_IDLE)
-			pthread_cond_wait(&channel->needed, &channel->lock);
-		if (is_connected(channel))
-			receive(channel, &returned);
-		else
-			await_next_check(channel);
-		if (!watchdog_delay(&channel->watchdog))
-			check_card(channel, &returned);
-		pthread_mutex_unlock(&channel->lock);
-		announce_returns(&returned);
-		wipe_scratch();
-	}
-	return NULL;
-}
-
-/*
- * Returns an errno value. The thread inherits a full mask, so it takes no signal. It also
- * inherits the registers, in which the sender has just had a key.
- */
-static int start_thread(struct channel *channel)
-{
-	sigset_t all;
-	sigset_t previous;
-	pthread_t thread;
-
-	if (channel->thread != THREAD_ABSENT)
-		return 0;
+	pthread_mutex_lock(&channel->lock);
+	check(channel, &returned);
+	pthread_mutex_unlock(&channel->lock);
+	announce_returns(&returned);
 	wipe_scratch();
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &previous);
-	int error = pthread_create(&thread, NULL, watch_channel, channel);
-	pthread_sigmask(SIG_SETMASK, &previous, NULL);
-
-	if (error)
-		return error;
-	channel->thread = THREAD_IDLE;
-	return pthread_detach(thread);
 }
 
-/* ---- Senders ---- */
-
-/* A process that never reaches its card gets no thread for it. Returns an errno value. */
-static int prepare_to_send(struct channel *channel)
-{
-	if (channel->thread == THREAD_IDLE && is_connected(channel) &&
-	    transport_has_ended(&channel->descriptor)) {
-		descriptor_release(&channel->descriptor);
-		reset(channel);
-	}
-
-	int error = connect_channel(channel);
-
-	if (error && error != EAGAIN)
-		return error;
-	error = start_thread(channel);
-	if (error)
-		return error;
-	channel->thread = THREAD_WATCHING;
-	pthread_cond_signal(&channel->needed);
-	return 0;
-}
-
-/* Making a channel and a thread takes system calls that a sandbox could kill for. */
-static bool is_sandboxed(const struct channel *channel)
-{
-	return !is_connected(channel) && sandbox_confines_thread();
-}
-
-static void set_outcomes(struct transfer_list *transfers, enum transfer_outcome outcome)
-{
-	struct transfer *transfer;
-
-	TAILQ_FOREACH(transfer, transfers, link)
-		transfer->outcome = outcome;
-}
-
-static void send_unconfined(struct channel *channel, struct transfer_list *transfers)
-{
-	int error = channel->silent ? channel->error : prepare_to_send(channel);
-
-	if (error) {
-		note_error(channel, error);
-		set_outcomes(transfers, TRANSFER_UNSENT);
-	} else {
-		TAILQ_CONCAT(&channel->backlog, transfers, link);
-		if (is_connected(channel))
-			flush(channel, transfers);
-	}
-}
-
-void channel_send(struct channel *channel, struct transfer_list *transfers)
+bool channel_is_probing(struct channel *channel)
 {
 	pthread_mutex_lock(&channel->lock);
-	if (is_sandboxed(channel))
-		set_outcomes(transfers, TRANSFER_SANDBOXED);
-	else
-		send_unconfined(channel, transfers);
+
+	bool is_probing = channel->probe.tag || (channel->gave_up && channel->link->silent);
+
 	pthread_mutex_unlock(&channel->lock);
+	return is_probing;
 }
 
-void channel_start(struct channel *channel)
-{
-	pthread_mutex_lock(&channel->lock);
-	if (!is_sandboxed(channel)) {
-		int error = start_thread(channel);
+/* ---- Life cycle ---- */
 
-		if (!error)
-			error = prepare_to_send(channel);
-		if (error)
-			note_error(channel, error);
-	}
-	pthread_mutex_unlock(&channel->lock);
-}
-
-/* Processes number their requests apart, so that one's completion never fits another's request. */
-static void choose_first_serial(struct channel *channel)
+void channel_init(struct channel *channel, struct link *link)
 {
-	channel->serial = (uint32_t)((uint64_t)getpid() * 0x9e3779b1);
-}
-
-void channel_open(struct channel *channel, const char *path)
-{
+	channel->link = link;
 	pthread_mutex_init(&channel->lock, NULL);
-	pthread_cond_init(&channel->needed, NULL);
 	reset(channel);
-	choose_first_serial(channel);
-	channel->error = -transport_open(&channel->transport, path);
 }
 
 void channel_close(struct channel *channel)
 {
-	descriptor_release(&channel->transport.descriptor);
+	struct transfer_list none = TAILQ_HEAD_INITIALIZER(none);
+
+	pthread_mutex_lock(&channel->lock);
+	disconnect(channel, &none, TRANSFER_INTERRUPTED);
+	pthread_mutex_unlock(&channel->lock);
 }
 
 void channel_before_fork(struct channel *channel)
@@ -527,13 +505,9 @@ void channel_after_fork_in_child(struct channel *channel)
 {
 	struct transfer_list inherited = TAILQ_HEAD_INITIALIZER(inherited);
 
+	channel->poller = (struct descriptor){ 0 }; /* the parent still uses it */
+	channel->gave_up = false;
 	disconnect(channel, &inherited, TRANSFER_INHERITED);
-	choose_first_serial(channel);
-	channel->thread = THREAD_ABSENT;
-	channel->in_outage = false;
-	channel->unreported_outage = 0;
-	channel->silent = false;
-	pthread_cond_init(&channel->needed, NULL); /* the parent's thread may have been waiting */
 	pthread_mutex_unlock(&channel->lock);
 	announce_returns(&inherited);
 }

@@ -133,9 +133,9 @@ static int new_socket_channel(int socket, struct descriptor *channel)
 	return error ? close_with(pair[0], error) : descriptor_adopt_high(channel, pair[0]);
 }
 
-bool transport_has_ended(const struct descriptor *channel)
+static bool has_hung_up(const struct descriptor *socket)
 {
-	struct pollfd watch = { .fd = channel->number, .events = POLLRDHUP };
+	struct pollfd watch = { .fd = socket->number, .events = POLLRDHUP };
 
 	return poll(&watch, 1, 0) > 0;
 }
@@ -145,7 +145,7 @@ static int make_usable(struct transport *transport)
 	const struct descriptor *descriptor = &transport->descriptor;
 	bool is_ours = descriptor_is_ours(descriptor);
 
-	if (is_ours && !(transport->is_socket && transport_has_ended(descriptor)))
+	if (is_ours && !(transport->is_socket && has_hung_up(descriptor)))
 		return 0;
 
 	int error = open_path(transport, transport->path);
@@ -156,46 +156,48 @@ static int make_usable(struct transport *transport)
 	return descriptor_is_set(descriptor) && (error == -ENOENT || error == -EACCES) ? -EBADF : error;
 }
 
-int transport_new_channel(struct transport *transport, struct descriptor *channel)
+int transport_new_channel(struct transport *transport, struct endpoint *endpoint)
 {
+	struct descriptor *channel = &endpoint->descriptor;
 	int error = make_usable(transport);
 	int fd = transport->descriptor.number;
 
 	if (error)
 		return error;
-	return transport->is_socket ? new_socket_channel(fd, channel) :
-				      descriptor_adopt_high(channel, ioctl(fd, ECCP_IOC_NEW_CHANNEL));
+	endpoint->is_socket = transport->is_socket;
+	error = transport->is_socket ? new_socket_channel(fd, channel) :
+				       descriptor_adopt_high(channel, ioctl(fd, ECCP_IOC_NEW_CHANNEL));
+	if (!error && fcntl(channel->number, F_SETFL, O_NONBLOCK) != 0) {
+		error = -errno;
+		descriptor_release(channel);
+	}
+	return error;
 }
 
-ssize_t transport_write(const struct transport *transport, const struct descriptor *channel,
-			struct iovec *records, size_t count)
+ssize_t transport_write(const struct endpoint *endpoint, struct iovec *records, size_t count)
 {
 	struct msghdr message = { .msg_iov = records, .msg_iovlen = count };
+	int fd = endpoint->descriptor.number;
 
-	if (!descriptor_is_ours(channel))
+	if (!descriptor_is_ours(&endpoint->descriptor))
 		return -EBADF;
 
-	ssize_t written = TEMP_FAILURE_RETRY(
-		transport->is_socket ? sendmsg(channel->number, &message, MSG_DONTWAIT | MSG_NOSIGNAL) :
-				       writev(channel->number, records, (int)count));
+	ssize_t written = endpoint->is_socket ? sendmsg(fd, &message, MSG_NOSIGNAL) :
+						writev(fd, records, (int)count);
 
-	return written < 0 ? -errno : written;
+	if (written < 0)
+		return -errno;
+	return written ? written : -EIO;
 }
 
-ssize_t transport_read(const struct descriptor *channel, void *bytes, size_t size, int timeout_ms)
+ssize_t transport_read(const struct endpoint *endpoint, void *bytes, size_t size)
 {
-	int events = poll(&(struct pollfd){ .fd = channel->number, .events = POLLIN }, 1, timeout_ms);
-	/* A process that may open no file may not poll either. It can only sleep in read(). */
-	bool ready = events > 0 || (events < 0 && errno == EINVAL);
-
-	if (!descriptor_is_ours(channel))
+	if (!descriptor_is_ours(&endpoint->descriptor))
 		return -EBADF;
-	if (!ready)
-		return 0;
 
-	ssize_t received = read(channel->number, bytes, size);
+	ssize_t received = read(endpoint->descriptor.number, bytes, size);
 
 	if (received < 0)
-		return errno == EINTR ? 0 : -errno;
+		return -errno;
 	return received ? received : -ECONNRESET;
 }

@@ -21,6 +21,12 @@ struct transport {
 	bool is_socket;
 };
 
+/* Our end of a channel. It never blocks. */
+struct endpoint {
+	struct descriptor descriptor;
+	bool is_socket;
+};
+
 int transport_open(struct transport *transport, const char *path);
 
 /*
@@ -28,18 +34,14 @@ int transport_open(struct transport *transport, const char *path);
  * the simulator has gone, or if the program has closed the descriptor. A device's descriptor
  * outlives its card's removal.
  */
-int transport_new_channel(struct transport *transport, struct descriptor *channel);
+int transport_new_channel(struct transport *transport, struct endpoint *endpoint);
 
-/* Whether the other side has hung up. */
-bool transport_has_ended(const struct descriptor *channel);
+/* These give -EBADF if the program has closed the channel, and -EAGAIN where they would wait. */
 
-/* These give -EBADF if the program has closed the channel. */
+/* Returns the bytes that the channel took. */
+ssize_t transport_write(const struct endpoint *endpoint, struct iovec *records, size_t count);
 
-/* Returns the bytes that the channel took. Never waits, within ECCP_CHANNEL_DEPTH. */
-ssize_t transport_write(const struct transport *transport, const struct descriptor *channel,
-			struct iovec *records, size_t count);
-
-/* Returns the bytes read, or 0 if none came in time. */
-ssize_t transport_read(const struct descriptor *channel, void *bytes, size_t size, int timeout_ms);
+/* Returns the bytes read. */
+ssize_t transport_read(const struct endpoint *endpoint, void *bytes, size_t size);
 
 #endif

@@ -3,11 +3,9 @@
 
 #include <endian.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include <eccp.h>
 
-#define CHECK_MS 1000
 #define MIN_SECONDS 2 /* one to notice the quiet, and one for the counters to come */
 #define MAX_SECONDS 86400
 
@@ -31,24 +29,8 @@ __attribute__((constructor)) static void read_setting(void)
 			 MAX_SECONDS, timeout_seconds);
 }
 
-int64_t monotonic_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
-int watchdog_delay(const struct watchdog *watchdog)
-{
-	int64_t delay = watchdog->next_check_ms - monotonic_ms();
-
-	return delay > 0 ? (int)delay : 0;
-}
-
 enum verdict watchdog_check(struct watchdog *watchdog)
 {
-	watchdog->next_check_ms = monotonic_ms() + CHECK_MS;
 	if (++watchdog->checks == 1)
 		return CARD_IS_WORKING;
 	return watchdog->checks > timeout_seconds ? CARD_IS_SILENT : CARD_IS_QUIET;

@@ -11,18 +11,14 @@
 
 #include "eccp_channel.h"
 
+#define WATCHDOG_CHECK_MS 1000
+
 struct watchdog {
-	int64_t next_check_ms; /* on the monotonic clock */
 	unsigned int checks;
 	uint64_t work; /* what the card had done for all its users, when it was last asked */
 };
 
 enum verdict { CARD_IS_WORKING, CARD_IS_QUIET, CARD_IS_SILENT };
-
-int64_t monotonic_ms(void);
-
-/* Milliseconds until the next check. */
-int watchdog_delay(const struct watchdog *watchdog);
 
 /* A quiet card should be asked for its counters. */
 enum verdict watchdog_check(struct watchdog *watchdog);

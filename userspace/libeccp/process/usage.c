@@ -16,6 +16,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "clock.h"
 #include "descriptor.h"
 #include "sandbox.h"
 #include "sized.h"
@@ -33,6 +34,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct counts unpublished; /* serves while no file can be made */
 static struct counts *_Atomic counts = &unpublished;
 static struct descriptor file;
+static _Atomic int64_t checked_ms;
 
 /* A second file takes the first one's address, which other threads may be about to use. */
 static void move_to_new_file(void)
@@ -81,6 +83,12 @@ __attribute__((constructor)) static void watch_forks(void)
 
 void usage_publish(void)
 {
+	/* The check is a system call, which a busy process makes only once in a tick of this clock. */
+	int64_t now_ms = clock_ms(CLOCK_MONOTONIC_COARSE);
+
+	if (counts != &unpublished && checked_ms == now_ms)
+		return;
+	checked_ms = now_ms;
 	take_lock();
 	if (!descriptor_is_ours(&file) && !sandbox_confines_thread())
 		move_to_new_file();

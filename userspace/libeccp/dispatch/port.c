@@ -1,0 +1,150 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+#include "port.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+
+#include <eccp.h>
+
+#include "cards.h"
+
+#define NAP_MS 1
+
+struct port *port_new(size_t index)
+{
+	struct port *port = calloc(1, sizeof(*port) + eccp_card_count() * sizeof(struct channel));
+
+	if (!port)
+		return NULL;
+	port->index = index;
+	pthread_mutex_init(&port->lock, NULL);
+	for (size_t card = 0; card < eccp_card_count(); card++)
+		channel_init(&port->channels[card], cards_link(card));
+	return port;
+}
+
+bool port_connect(struct port *port)
+{
+	FOR_EACH_CHANNEL(channel, port) {
+		int error = channel_connect(channel);
+
+		if (error == EMFILE || error == ENFILE || error == ENOMEM || error == EAGAIN ||
+		    error == EPERM || error == CHANNEL_SANDBOXED)
+			return false;
+	}
+	return true;
+}
+
+static void set_poller(struct port *port, struct descriptor poller)
+{
+	if (port->poller.serial == poller.serial)
+		return;
+	port->poller = poller;
+	FOR_EACH_CHANNEL(channel, port)
+		channel_set_poller(channel, poller);
+}
+
+void port_set_poller(struct port *port, struct descriptor poller)
+{
+	pthread_mutex_lock(&port->lock);
+	if (!port->served)
+		set_poller(port, poller);
+	pthread_mutex_unlock(&port->lock);
+}
+
+void port_drop_poller(struct port *port, struct descriptor poller)
+{
+	pthread_mutex_lock(&port->lock);
+	if (port->poller.serial == poller.serial)
+		set_poller(port, (struct descriptor){ 0 });
+	pthread_mutex_unlock(&port->lock);
+}
+
+/* Returns whether the holder may read. */
+static bool set_reading(struct port *port, bool reading)
+{
+	pthread_mutex_lock(&port->lock);
+	reading = port->reading = reading && !port->served;
+	pthread_mutex_unlock(&port->lock);
+	return reading;
+}
+
+/* Unless it has seen which channels are ready, it leaves them all to be tried. */
+static void await_completion(struct pollfd *watches, size_t count, int timeout_ms)
+{
+	bool any_awaited = false;
+
+	for (size_t i = 0; i < count; i++)
+		any_awaited |= watches[i].fd >= 0;
+
+	/* Another thread may be just about to send. */
+	int ready = poll(watches, count, any_awaited ? timeout_ms : NAP_MS);
+
+	/* A process that may open no file may not poll one either. */
+	if (ready < 0 && errno == EINVAL)
+		poll(NULL, 0, NAP_MS);
+	for (size_t i = 0; ready > 0 && i < count; i++)
+		if (!watches[i].revents)
+			watches[i].fd = -1;
+}
+
+bool port_read(struct port *port, int timeout_ms)
+{
+	struct pollfd watches[MAX_CARDS];
+	size_t count = eccp_card_count();
+	bool heard = false;
+
+	if (!set_reading(port, true))
+		return false;
+	for (size_t i = 0; i < count; i++)
+		watches[i] = (struct pollfd){ channel_awaited_descriptor(&port->channels[i]), POLLIN, 0 };
+	if (timeout_ms)
+		await_completion(watches, count, timeout_ms);
+	for (size_t i = 0; i < count; i++)
+		heard |= watches[i].fd >= 0 && channel_receive(&port->channels[i]);
+	set_reading(port, false);
+	return heard;
+}
+
+void port_serve(struct port *port, struct descriptor poller)
+{
+	pthread_mutex_lock(&port->lock);
+	port->served = true;
+	if (!port->reading)
+		set_poller(port, poller);
+	pthread_mutex_unlock(&port->lock);
+}
+
+bool port_has_work(struct port *port)
+{
+	if (port->load)
+		return true;
+	FOR_EACH_CHANNEL(channel, port)
+		if (port->served && channel_is_probing(channel))
+			return true;
+	return false;
+}
+
+bool port_retire(struct port *port)
+{
+	if (port_has_work(port))
+		return false;
+	if (!port->served)
+		return true;
+	pthread_mutex_lock(&port->lock);
+	port->served = false;
+	set_poller(port, (struct descriptor){ 0 });
+	pthread_mutex_unlock(&port->lock);
+	return true;
+}
+
+void port_after_fork_in_child(struct port *port)
+{
+	FOR_EACH_CHANNEL(channel, port)
+		channel_after_fork_in_child(channel);
+	pthread_mutex_init(&port->lock, NULL);
+	port->poller = (struct descriptor){ 0 };
+	port->load = port->holders = 0;
+	port->served = port->reading = port->is_connected = false;
+}
