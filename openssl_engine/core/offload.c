@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "error.h"
+#include "key_reserve.h"
 #include "settings.h"
 #include "wait.h"
 
@@ -143,19 +144,29 @@ enum outcome offload_finish_signature(struct offload offload, ECDSA_SIG **signat
 	return *signature ? OUTCOME_DONE : OUTCOME_FAILED;
 }
 
+static int generate_now(struct eccp_request **request, enum eccp_curve curve)
+{
+	*request = eccp_request_new();
+
+	int status = *request ? eccp_prepare_generate_key(*request, curve) : ECCP_ERR_NO_MEMORY;
+
+	return status == ECCP_OK ? run_and_wait(*request) : status;
+}
+
 enum outcome offload_generate(enum eccp_curve curve, struct value *private_key,
 			      struct value *public_key)
 {
-	struct offload offload = new_request(ECCP_OP_KEYGEN, curve);
+	if (!settings_offload(ECCP_OP_KEYGEN, curve))
+		return OUTCOME_DECLINED;
 
-	if (offload.status == ECCP_OK)
-		offload.status = eccp_prepare_generate_key(offload.request, curve);
+	struct eccp_request *request = key_reserve_take(curve);
+	int status = request ? ECCP_OK : generate_now(&request, curve);
 
-	int status = run(offload, public_key);
-
+	public_key->size = sizeof(public_key->bytes);
 	private_key->size = sizeof(private_key->bytes);
 	if (status == ECCP_OK)
-		status = eccp_request_private_key(offload.request, private_key->bytes,
-						  &private_key->size);
-	return conclude(offload.request, status);
+		status = eccp_request_result(request, public_key->bytes, &public_key->size);
+	if (status == ECCP_OK)
+		status = eccp_request_private_key(request, private_key->bytes, &private_key->size);
+	return conclude(request, status);
 }

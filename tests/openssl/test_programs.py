@@ -5,7 +5,8 @@ import subprocess
 import time
 
 import pytest
-from cryptography.hazmat.primitives.serialization import Encoding
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.serialization import Encoding, load_der_private_key
 
 from tests.openssl.installation import with_eccp
 from tests.openssl.material import new_key, private_bytes, save_key, verified_messages
@@ -68,6 +69,16 @@ def test_a_fork_after_first_use_and_a_fork_of_that_fork(openssl, card, key_file)
     before = card.counts()
     assert verified_messages(openssl.client("forks", key_file), lambda _: KEY) == [0, 0, 0, 1, 2, 3]
     assert card.counts() - before == Counts(sign=6)
+
+
+def test_keys_that_are_made_ahead_are_right_and_never_shared_with_a_child(module, spare_card):
+    lines = with_eccp(module, spare_card.path).sanitized().client("key_stream", 40, 4)
+    keys = [load_der_private_key(bytes.fromhex(line), None).private_numbers() for line in lines]
+    assert len({key.private_value for key in keys}) == 40 + 2 * 4
+    for key in keys:
+        derived = ec.derive_private_key(key.private_value, ec.SECP192R1())
+        assert derived.private_numbers() == key
+    assert spare_card.counts().keygen > len(keys)
 
 
 def test_a_child_can_use_the_wait_context_of_its_parent(openssl, card, key_file):

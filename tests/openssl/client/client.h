@@ -46,6 +46,6 @@ void finish_jobs(struct job *jobs, size_t count);
 typedef void scenario(char **arguments);
 
 scenario crowd, abandon, unpausable, forks, many_keys, contexts, odd_calls, batch, x25519;
-scenario inherited_context, threads, key_checks, own_library;
+scenario key_stream, inherited_context, threads, key_checks, own_library;
 
 #endif

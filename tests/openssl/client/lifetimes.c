@@ -25,6 +25,33 @@ void forks(char **arguments)
 	EVP_PKEY_free(key);
 }
 
+static void generate_and_print(size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		EVP_PKEY *key = EVP_PKEY_Q_keygen(NULL, NULL, "EC", "P-192");
+		unsigned char *encoded = NULL;
+		int size = i2d_PrivateKey(key, &encoded);
+
+		CHECK(size > 0);
+		print_hex(encoded, (size_t)size);
+		OPENSSL_free(encoded);
+		EVP_PKEY_free(key);
+	}
+}
+
+/* BEFORE AFTER: generates keys without a pause, forks, and goes on in both processes. */
+void key_stream(char **arguments)
+{
+	int status = 0;
+
+	generate_and_print(number(arguments[0]));
+
+	pid_t child = fork();
+
+	CHECK(child >= 0 && (child == 0 || waitpid(child, &status, 0) == child) && status == 0);
+	generate_and_print(number(arguments[1]));
+}
+
 /* Prints how many threads the configuration alone has left the process with. */
 void threads(char **arguments)
 {

@@ -15,6 +15,7 @@ int main(int argc, char **argv)
 		{ "odd_calls", odd_calls }, { "batch", batch },	{ "x25519", x25519 },
 		{ "threads", threads },	    { "inherited_context", inherited_context },
 		{ "key_checks", key_checks }, { "own_library", own_library },
+		{ "key_stream", key_stream },
 	};
 
 	setvbuf(stdout, NULL, _IOLBF, 0);

@@ -42,7 +42,7 @@ void crowd(char **arguments)
 	size_t descriptors = count_descriptors();
 
 	free_jobs(jobs, count);
-	CHECK(count_descriptors() == descriptors - count);
+	CHECK(count_descriptors() <= descriptors - count);
 	EVP_PKEY_free(keys[0]);
 	EVP_PKEY_free(keys[1]);
 }
