@@ -46,6 +46,29 @@ $(BENCH_CLASSES).stamp: $(wildcard userspace/bench/*/*.java) $(JAVA_TESTS)/jars.
 	$(JAVAC) -cp '$(BENCH_CLASS_PATH)' -d $(BENCH_CLASSES) $(filter %.java,$^)
 	@touch $@
 
+# The paced card. Its tests bring a pace of their own, so their copy needs none measured.
+
+PACED_CARD := $(BUILD)/bench/paced-card
+PACED_CARD_FOR_TESTS := $(BUILD)/tests/paced-card
+PACE := $(BUILD)/bench/pace.json
+PACED_SOURCES := $(wildcard userspace/bench/paced/*.cpp)
+PACED_BORROWED := driver/core/curve.c $(addprefix userspace/sim/,listener.cpp message.cpp process.cpp)
+PACED_CXXFLAGS := $(SIM_CXXFLAGS) -DOPENSSL_SUPPRESS_DEPRECATED
+
+test-programs: $(PACED_CARD_FOR_TESTS)
+
+$(PACED_SOURCES:%=$(SIM_WORK)/%.o): private SIM_CXXFLAGS := $(PACED_CXXFLAGS)
+$(PACED_CARD): | $(PACE)
+$(PACED_CARD) $(PACED_CARD_FOR_TESTS): $(patsubst %,$(SIM_WORK)/%.o,$(PACED_SOURCES) $(PACED_BORROWED))
+	@mkdir -p $(@D)
+	$(CXX) $(LDFLAGS) $^ -lcrypto -ljson-c -o $@
+
+-include $(PACED_SOURCES:%=$(SIM_WORK)/%.d)
+
+# It takes a minute, so only new gateware has it measured again.
+$(PACE): $(SIM_WORK)/acorn/roms.stamp userspace/bench/paced/pace.py | $(STOPWATCH)
+	$(PYTHON) -m userspace.bench.paced.pace acorn $@
+
 # The host.
 
 bench-openssl: sim-small $(ECCP) $(BUILD)/$(PROVIDER_FILE) $(BUILD)/$(ENGINE_FILE) $(EVP_LOOP)
@@ -68,3 +91,4 @@ $(EVP_LOOP): $(call objects,$(BUILD),$(EVP_LOOP_SOURCE) $(addprefix tests/openss
 lint-bench: $(BENCH_CLASSES).stamp
 $(call clang-tidy,bench,$(STOPWATCH_SOURCE),$(SIM_CHECKS),SIM_CXXFLAGS,$(SIM_GENERATED))
 $(call clang-tidy,bench,$(EVP_LOOP_SOURCE),$(C_CHECKS),EVP_LOOP_CFLAGS,$(SERVER_TOOLS))
+$(call clang-tidy,bench,$(PACED_SOURCES),$(SIM_CHECKS),PACED_CXXFLAGS,$(SIM_GENERATED))

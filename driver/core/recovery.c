@@ -2,8 +2,6 @@
 
 #include "core/recovery.h"
 
-#define ECCP_INTERRUPT_BATCH 32
-#define ECCP_INTERRUPT_DELAY_US 4
 #define ECCP_RESET_POLLS 1000
 #define ECCP_TEST_ATTEMPTS 3
 #define ECCP_MAX_RETRY_SECONDS 64

@@ -10,6 +10,10 @@
 
 #include "core/device.h"
 
+/* The benchmark's paced card coalesces its completions by these too. */
+#define ECCP_INTERRUPT_BATCH 32
+#define ECCP_INTERRUPT_DELAY_US 4
+
 /* Ends what the card has finished. Returns true if it has just found trouble. */
 bool eccp_handle_interrupt(struct eccp_device *dev);
 /* Whether eccp_watchdog() should run before its time. */

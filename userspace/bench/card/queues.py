@@ -4,7 +4,7 @@ from functools import cache
 
 from gateware import contract
 from gateware.contract import Op, record_format
-from gateware.contract.curves import P521, Weierstrass
+from gateware.contract.curves import P521, Montgomery, Weierstrass
 from gateware.isa import MAX_BURST
 from gateware.profiles import PROFILES
 from userspace.bench.card.results import Flood
@@ -25,8 +25,9 @@ def record(op: Op, curve_id: int, length: int, operands: bytes = b"") -> bytes:
 def request_for(task: Task) -> bytes:
     """Any operands in range will do, because none changes the cycles taken."""
     curve = task.curve
-    assert isinstance(curve, Weierstrass)
-    point = {"x": curve.gx, "y": curve.gy}
+    assert isinstance(curve, Weierstrass | Montgomery)
+    x, y = (curve.gx, curve.gy) if isinstance(curve, Weierstrass) else (curve.gu, 0)
+    point = {"x": x, "y": y}
     layout = record_format(task.op, curve)
     operands = b"".join(point.get(f.name, 2).to_bytes(f.size) for f in layout.operands)
     return record(task.op, curve.id, layout.request_bytes(), operands)

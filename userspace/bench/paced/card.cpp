@@ -1,0 +1,142 @@
+#include "card.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <ostream>
+
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "the counters are sent as they are kept");
+
+constexpr Duration interrupt_delay = std::chrono::microseconds(ECCP_INTERRUPT_DELAY_US);
+constexpr Duration solving_slice = std::chrono::microseconds(4);  // between looks at the sockets
+
+constexpr auto finishes_later = [](const auto& one, const auto& other) {
+    return one->finished > other->finished;
+};
+
+}  // namespace
+
+Card::Card(const Pace& pace, Deliver deliver)
+    : pace_(pace), deliver_(std::move(deliver)), solver_(le64toh(pace.description().curves)) {}
+
+void Card::accept(const std::shared_ptr<Channel>& channel, std::span<const uint8_t> message,
+                  Time sent) {
+    do {
+        auto job = std::make_unique<Job>();
+        job->channel = channel;
+        job->sent = sent;
+        channel->reserve();
+        std::memcpy(&job->record, message.data(), std::min(message.size(), sizeof(eccp_header)));
+        const size_t length = eccp_record_length(&job->record);
+        if (!length || length > message.size() || length % ECCP_RECORD_ALIGN)
+            return answer(*job, ECCP_RECORD_STATUS_BAD_RECORD);
+        std::memcpy(&job->record, message.data(), std::min(length, sizeof(eccp_record)));
+        message = message.subspan(length);
+        admit(std::move(job));
+    } while (!message.empty());
+}
+
+uint16_t Card::check(const eccp_header& request) const {
+    const size_t length = le16toh(request.length);
+    if (length > sizeof(eccp_record)) return ECCP_RECORD_STATUS_UNSUPPORTED;
+    if (eccp_is_checksummed(&request) && !eccp_request_is_intact(&request))
+        return ECCP_RECORD_STATUS_CORRUPTED;
+    if (request.version != ECCP_CONTRACT_VERSION) return ECCP_RECORD_STATUS_UNSUPPORTED;
+    if (request.op == ECCP_CHANNEL_OP_DESCRIBE || request.op == ECCP_CHANNEL_OP_COUNTERS)
+        return ECCP_RECORD_STATUS_OK;
+    if (request.op == ECCP_CHANNEL_OP_ATTACH) return ECCP_RECORD_STATUS_BAD_RECORD;
+    if (!pace_.timing_of(request)) return ECCP_RECORD_STATUS_UNSUPPORTED;
+    const eccp_layout& operands = eccp_format_of(request.op, le16toh(request.curve))->operands;
+    return length == eccp_layout_length(&operands, 0) ? ECCP_RECORD_STATUS_OK
+                                                      : ECCP_RECORD_STATUS_BAD_RECORD;
+}
+
+void Card::admit(std::unique_ptr<Job> job) {
+    const uint16_t status = check(job->record.header);
+    const Timing* timing = pace_.timing_of(job->record.header);
+    if (status == ECCP_RECORD_STATUS_OK && timing)
+        start(std::move(job), *timing);
+    else
+        answer(*job, status);
+}
+
+// Answers a query, or refuses a request.
+void Card::answer(Job& job, uint16_t status) {
+    eccp_record& record = job.record;
+    const eccp_header request = record.header;
+    size_t length = ECCP_RECORD_ALIGN;
+    std::memset(&record, 0, sizeof(record));
+    if (status != ECCP_RECORD_STATUS_OK) {
+        counters_.refused++;
+        counters_.corrupted += status == ECCP_RECORD_STATUS_CORRUPTED;
+    } else if (request.op == ECCP_CHANNEL_OP_DESCRIBE) {
+        record.description = pace_.description();
+        length = sizeof(record.description);
+    } else {
+        counters_.busy_cycles = pace_.cycles_in(busy_);
+        counters_.pending = pending();
+        record.counters = counters_;
+        length = sizeof(record.counters);
+    }
+    eccp_answer(&record.header, &request, status, length);
+    deliver_(job.channel, record);
+}
+
+void Card::start(std::unique_ptr<Job> job, const Timing& timing) {
+    const Time started = std::max(job->sent, next_start_);
+    next_start_ = started + timing.full;
+    // The time alone was measured up to the interrupt.
+    job->finished = started + timing.alone - interrupt_delay;
+    if (job->finished > busy_until_) {
+        busy_ += job->finished - std::max(started, busy_until_);
+        busy_until_ = job->finished;
+    }
+    unsolved_.push_back(std::move(job));
+}
+
+void Card::run() {
+    Time now = Clock::now();
+    const Time end = now + solving_slice;
+    for (; !unsolved_.empty() && now < end; now = Clock::now()) {
+        solver_.solve(unsolved_.front()->record);
+        solved_.push_back(std::move(unsolved_.front()));
+        std::ranges::push_heap(solved_, finishes_later);
+        unsolved_.pop_front();
+    }
+    while (!solved_.empty() && solved_.front()->finished <= now) {
+        std::ranges::pop_heap(solved_, finishes_later);
+        unannounced_.push_back(std::move(solved_.back()));
+        solved_.pop_back();
+    }
+    if (unannounced_.size() >= ECCP_INTERRUPT_BATCH ||
+        (!unannounced_.empty() && unannounced_.front()->finished + interrupt_delay <= now))
+        interrupt(now);
+}
+
+void Card::interrupt(Time now) {
+    for (const auto& job : unannounced_) {
+        const Time due = std::min(now, job->finished + interrupt_delay);
+        answers_++;
+        on_a_board_ += due - job->sent;
+        late_ += now - due;
+        count(job->record.header);
+        deliver_(job->channel, job->record);
+    }
+    unannounced_.clear();
+}
+
+void Card::count(const eccp_header& completion) {
+    const uint16_t status = le16toh(completion.status);
+    if (status == ECCP_RECORD_STATUS_OK || status == ECCP_RECORD_STATUS_BAD_SIGNATURE)
+        counters_.completed[completion.op]++;
+    else
+        counters_.refused++;
+}
+
+void Card::report(std::ostream& out) const {
+    using std::chrono::nanoseconds;
+    out << R"({"answers": )" << answers_ << R"(, "board_ns": )" << nanoseconds(on_a_board_).count()
+        << R"(, "late_ns": )" << nanoseconds(late_).count() << '}' << std::endl;
+}

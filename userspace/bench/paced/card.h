@@ -1,0 +1,59 @@
+// The timing model. The card starts requests in their order of arrival, no closer together than it
+// completes them when full, and each then takes as long as on an idle card. Completions wait for
+// an interrupt, as the driver sets it up.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <iosfwd>
+
+#include "channel.h"
+#include "solver.h"
+
+class Card {
+public:
+    using Deliver = std::function<void(const std::shared_ptr<Channel>&, const eccp_record&)>;
+
+    Card(const Pace& pace, Deliver deliver);
+
+    // Takes a message of requests. Each gets a completion, at once if it is not for the gateware.
+    void accept(const std::shared_ptr<Channel>& channel, std::span<const uint8_t> message,
+                Time sent);
+    // Computes for a moment, and delivers what is due.
+    void run();
+    bool idle() const { return pending() == 0; }
+    // A line of JSON: how long the answers so far would have taken on a board, and how much longer.
+    void report(std::ostream& out) const;
+
+private:
+    struct Job {
+        std::shared_ptr<Channel> channel;
+        Time sent;
+        Time finished;
+        eccp_record record;
+    };
+    using Jobs = std::vector<std::unique_ptr<Job>>;
+
+    size_t pending() const { return unsolved_.size() + solved_.size() + unannounced_.size(); }
+    uint16_t check(const eccp_header& request) const;
+    void admit(std::unique_ptr<Job> job);
+    void answer(Job& job, uint16_t status);
+    void start(std::unique_ptr<Job> job, const Timing& timing);
+    void interrupt(Time now);
+    void count(const eccp_header& completion);
+
+    const Pace& pace_;
+    Deliver deliver_;
+    Solver solver_;
+    std::deque<std::unique_ptr<Job>> unsolved_;
+    Jobs solved_;  // a heap, with the first to finish on top
+    Jobs unannounced_;
+    Time next_start_{};
+    Time busy_until_{};
+
+    eccp_counters_record counters_{};  // in the host's byte order
+    Duration busy_{};
+    uint64_t answers_ = 0;
+    Duration on_a_board_{};
+    Duration late_{};
+};
