@@ -61,20 +61,23 @@ struct offload offload_sign(const struct eccp_key *key, const uint8_t *digest, s
 	return prepare(ECCP_OP_SIGN, key, &(struct eccp_bytes){ digest, digest_size }, 1);
 }
 
-static bool put_number(const BIGNUM *number, uint8_t *bytes, size_t size)
+/* OpenSSL refuses a number that is out of range at no cost, and in its own words. */
+static bool put_number(const BIGNUM *number, const EC_GROUP *group, uint8_t *bytes, size_t size)
 {
-	return number && !BN_is_negative(number) && BN_bn2binpad(number, bytes, (int)size) >= 0;
+	return number && !BN_is_negative(number) && !BN_is_zero(number) &&
+	       BN_ucmp(number, EC_GROUP_get0_order(group)) < 0 &&
+	       BN_bn2binpad(number, bytes, (int)size) >= 0;
 }
 
 struct offload offload_verify(const struct eccp_key *key, const uint8_t *digest, size_t digest_size,
-			      const ECDSA_SIG *signature)
+			      const ECDSA_SIG *signature, const EC_GROUP *group)
 {
 	uint8_t pair[ECCP_MAX_VALUE_SIZE];
 	size_t half = eccp_signature_size(eccp_key_curve(key)) / 2;
 	const struct eccp_bytes inputs[] = { { pair, 2 * half }, { digest, digest_size } };
 
-	if (!put_number(ECDSA_SIG_get0_r(signature), pair, half) ||
-	    !put_number(ECDSA_SIG_get0_s(signature), pair + half, half))
+	if (!key || !put_number(ECDSA_SIG_get0_r(signature), group, pair, half) ||
+	    !put_number(ECDSA_SIG_get0_s(signature), group, pair + half, half))
 		return DECLINED;
 	return prepare(ECCP_OP_VERIFY, key, inputs, 2);
 }

@@ -42,7 +42,7 @@ struct eccp_key *offload_new_key(enum eccp_curve curve, struct value *private_ke
 /* The first step. A key that is NULL leaves the operation to OpenSSL. */
 struct offload offload_sign(const struct eccp_key *key, const uint8_t *digest, size_t digest_size);
 struct offload offload_verify(const struct eccp_key *key, const uint8_t *digest, size_t digest_size,
-			      const ECDSA_SIG *signature);
+			      const ECDSA_SIG *signature, const EC_GROUP *group);
 struct offload offload_agree(const struct eccp_key *key, const struct value *peer);
 
 /* The second step, which waits. `result` is NULL for an operation that has none. */

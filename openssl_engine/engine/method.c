@@ -105,7 +105,8 @@ static int verify(const unsigned char *digest, int digest_size, const ECDSA_SIG 
 	if (signature && digest_size >= 0) {
 		struct value point = encode_point(key, curve, EC_KEY_get0_public_key(key));
 		struct eccp_key *temporary = offload_new_key(curve, NULL, &point);
-		struct offload offload = offload_verify(temporary, digest, (size_t)digest_size, signature);
+		struct offload offload = offload_verify(temporary, digest, (size_t)digest_size, signature,
+							EC_KEY_get0_group(key));
 
 		eccp_key_free(temporary);
 		outcome = offload_finish(offload, NULL);

@@ -34,8 +34,7 @@ static OSSL_ALGORITHM algorithms[SLOT_COUNT + 1];
 				   const OSSL_PARAM abstract[], int selection,                   \
 				   OSSL_PASSPHRASE_CALLBACK *ask, void *argument)                \
 	{                                                                                        \
-		const struct key *key = keydata;                                                 \
-		return slots[number].encode(context, output, key ? key->stock : NULL, abstract,  \
+		return slots[number].encode(context, output, key_stock(keydata), abstract,       \
 					    selection, ask, argument);                           \
 	}
 FOR_EACH_SLOT(SLOT_FUNCTIONS)

@@ -20,11 +20,58 @@ struct key *key_wrap(void *stock_key)
 	return key;
 }
 
+struct key *key_new_light(enum eccp_curve curve)
+{
+	struct key *key = OPENSSL_zalloc(sizeof(*key));
+
+	if (key) {
+		key->references = 1;
+		key->curve = curve;
+	}
+	return key;
+}
+
+/* NULL if it has neither. */
+static const OSSL_PARAM *list_halves(const struct key *key, OSSL_PARAM halves[static 3])
+{
+	halves[0] = OSSL_PARAM_construct_octet_string(OSSL_PKEY_PARAM_PUB_KEY, (void *)key->point.bytes,
+						      key->point.size);
+	halves[1] = halves[2] = OSSL_PARAM_construct_end();
+	if (key->scalar)
+		halves[1] = OSSL_PARAM_construct_BN(OSSL_PKEY_PARAM_PRIV_KEY, key->scalar,
+						    eccp_private_key_size(key->curve));
+	return key->point.size ? halves : NULL;
+}
+
+/* To its users the key stays the same, so threads may do this to one that they share. */
+void *key_stock(const struct key *key)
+{
+	if (!key_is_light(key))
+		return key ? key->stock : NULL;
+
+	OSSL_PARAM halves[3];
+	void *ours = curve_new_stock_key(key->curve, list_halves(key, halves));
+	void *none = NULL;
+
+	eccp_wipe(halves, sizeof(halves)); /* for the stack and the registers */
+	if (ours && !atomic_compare_exchange_strong(&((struct key *)key)->stock, &none, ours))
+		stock.keymgmt_free(ours);
+	return key->stock;
+}
+
+static void drop_scalar(struct key *key)
+{
+	if (key->scalar)
+		OPENSSL_secure_clear_free(key->scalar, eccp_private_key_size(key->curve));
+	key->scalar = NULL;
+}
+
 void key_free(struct key *key)
 {
 	if (!key || --key->references > 0)
 		return;
 	stock.keymgmt_free(key->stock);
+	drop_scalar(key);
 	eccp_key_free(key->parsed);
 	OPENSSL_free(key);
 }
@@ -80,7 +127,10 @@ static struct eccp_key *parse(const struct key *key)
 	OSSL_PARAM request[] = { OSSL_PARAM_BN(OSSL_PKEY_PARAM_PRIV_KEY, scalar.bytes, scalar.size),
 				 OSSL_PARAM_END };
 
-	if (!stock.keymgmt_has(key->stock, OSSL_KEYMGMT_SELECT_PRIVATE_KEY) || !read_parts(key, request))
+	if (key->scalar)
+		memcpy(scalar.bytes, key->scalar, scalar.size);
+	else if (key_is_light(key) || !stock.keymgmt_has(key->stock, OSSL_KEYMGMT_SELECT_PRIVATE_KEY) ||
+		 !read_parts(key, request))
 		scalar.size = 0;
 	convert_byte_order(scalar.bytes, scalar.size);
 	return offload_new_key(key->curve, &scalar, &key->point);
@@ -128,47 +178,55 @@ static void read_point(struct key *key)
 	}
 }
 
-/* Saves the field inversion that OpenSSL spends on giving a point back. */
-static bool copy_if_uncompressed(struct key *key, const OSSL_PARAM *point)
+static bool is_uncompressed(const struct key *key, const OSSL_PARAM *point)
 {
-	if (!point || point->data_size != eccp_public_key_size(key->curve) ||
-	    *(const uint8_t *)point->data != POINT_CONVERSION_UNCOMPRESSED)
-		return false;
-	memcpy(key->point.bytes, point->data, point->data_size);
-	key->point.size = point->data_size;
-	return true;
+	return point && point->data_type == OSSL_PARAM_OCTET_STRING && point->data &&
+	       point->data_size == eccp_public_key_size(key->curve) &&
+	       *(const uint8_t *)point->data == POINT_CONVERSION_UNCOMPRESSED;
+}
+
+static void take_checked_point(struct key *key, const void *point, size_t size)
+{
+	memcpy(key->point.bytes, point, size);
+	key->point.size = size;
+	key->point_is_checked = true;
 }
 
 void key_refresh(struct key *key, const OSSL_PARAM *point)
 {
+	drop_scalar(key);
 	ERR_set_mark();
 	key->curve = read_curve(key->stock);
 	ERR_pop_to_mark();
 	key->point.size = 0;
-	if (key->curve && stock.keymgmt_has(key->stock, OSSL_KEYMGMT_SELECT_PUBLIC_KEY) &&
-	    !copy_if_uncompressed(key, point))
-		read_point(key);
+	key->point_is_checked = false;
+	if (key->curve && stock.keymgmt_has(key->stock, OSSL_KEYMGMT_SELECT_PUBLIC_KEY)) {
+		/* A copy saves the field inversion that OpenSSL spends on giving a point back. */
+		if (is_uncompressed(key, point))
+			take_checked_point(key, point->data, point->data_size);
+		else
+			read_point(key);
+	}
 	eccp_key_free(atomic_exchange(&key->parsed, NULL));
 }
 
-struct adoption {
-	struct key *key;
-	struct value *private_key;
-};
+bool key_set_light_point(struct key *key, const OSSL_PARAM *point)
+{
+	if (!is_uncompressed(key, point) ||
+	    !curve_has_point(curve_get(key->curve), point->data, point->data_size))
+		return false;
+	take_checked_point(key, point->data, point->data_size);
+	eccp_key_free(atomic_exchange(&key->parsed, NULL));
+	return true;
+}
 
 /* An import must restate the key's parameters, so this runs as the receiver of their export. */
-static int import_with_pair(const OSSL_PARAM parameters[], void *argument)
+static int import_with_halves(const OSSL_PARAM parameters[], void *argument)
 {
-	const struct adoption *adoption = argument;
-	struct value *scalar = adoption->private_key;
-	struct value *point = &adoption->key->point;
-	OSSL_PARAM halves[] = {
-		OSSL_PARAM_BN(OSSL_PKEY_PARAM_PRIV_KEY, scalar->bytes, scalar->size),
-		OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_PUB_KEY, point->bytes, point->size),
-		OSSL_PARAM_END,
-	};
-	OSSL_PARAM *whole = OSSL_PARAM_merge(parameters, halves);
-	int done = whole && stock.keymgmt_import(adoption->key->stock,
+	const struct key *key = argument;
+	OSSL_PARAM halves[3];
+	OSSL_PARAM *whole = OSSL_PARAM_merge(parameters, list_halves(key, halves));
+	int done = whole && stock.keymgmt_import(key->stock,
 						 OSSL_KEYMGMT_SELECT_KEYPAIR |
 							 OSSL_KEYMGMT_SELECT_DOMAIN_PARAMETERS,
 						 whole);
@@ -179,12 +237,20 @@ static int import_with_pair(const OSSL_PARAM parameters[], void *argument)
 
 bool key_adopt_pair(struct key *key, struct value *private_key, const struct value *public_key)
 {
-	key->point = *public_key;
-	convert_byte_order(private_key->bytes, private_key->size);
+	take_checked_point(key, public_key->bytes, public_key->size);
+	key->scalar = OPENSSL_secure_malloc(private_key->size);
 
-	bool done = stock.keymgmt_export(key->stock, OSSL_KEYMGMT_SELECT_DOMAIN_PARAMETERS,
-					 import_with_pair, &(struct adoption){ key, private_key });
+	bool done = key->scalar != NULL;
 
+	if (done) {
+		memcpy(key->scalar, private_key->bytes, private_key->size);
+		convert_byte_order(key->scalar, private_key->size);
+	}
+	if (done && !key_is_light(key)) {
+		done = stock.keymgmt_export(key->stock, OSSL_KEYMGMT_SELECT_DOMAIN_PARAMETERS,
+					    import_with_halves, key);
+		drop_scalar(key);
+	}
 	eccp_wipe(private_key, sizeof(*private_key));
 	return done;
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* ECDH. OpenSSL's context keeps and checks the settings, and the card computes. */
+/*
+ * ECDH. The card computes. OpenSSL's context keeps and checks the settings, but most exchanges have
+ * none, so it is made only when it has something to do.
+ */
 #include <string.h>
 
 #include <openssl/kdf.h>
@@ -7,39 +10,38 @@
 #include "key.h"
 
 struct exchange {
-	void *stock;
+	void *stock; /* NULL while there are only keys, on one curve of the card's */
 	struct key *key;
 	struct key *peer;
 };
 
-static struct exchange *wrap(void *stock_exchange)
+/* NULL without memory. */
+static void *inner(struct exchange *exchange)
 {
-	struct exchange *exchange = stock_exchange ? OPENSSL_zalloc(sizeof(*exchange)) : NULL;
+	if (exchange->stock)
+		return exchange->stock;
 
-	if (exchange)
-		exchange->stock = stock_exchange;
-	else if (stock_exchange)
-		stock.keyexch_freectx(stock_exchange);
-	return exchange;
-}
+	void *theirs = stock.keyexch_newctx(stock.context);
 
-static void *inner(const void *context)
-{
-	const struct exchange *exchange = context;
-
-	return exchange ? exchange->stock : NULL;
+	if (theirs && (!exchange->key || stock.keyexch_init(theirs, key_stock(exchange->key), NULL)) &&
+	    (!exchange->peer || stock.keyexch_set_peer(theirs, key_stock(exchange->peer))))
+		exchange->stock = theirs;
+	else if (theirs)
+		stock.keyexch_freectx(theirs);
+	return exchange->stock;
 }
 
 static void *keyexch_newctx(void *provider)
 {
-	return wrap(stock.keyexch_newctx(stock.context));
+	return OPENSSL_zalloc(sizeof(struct exchange));
 }
 
 static void keyexch_freectx(void *context)
 {
 	struct exchange *exchange = context;
 
-	stock.keyexch_freectx(exchange->stock);
+	if (exchange->stock)
+		stock.keyexch_freectx(exchange->stock);
 	key_free(exchange->key);
 	key_free(exchange->peer);
 	OPENSSL_free(exchange);
@@ -48,13 +50,19 @@ static void keyexch_freectx(void *context)
 static void *keyexch_dupctx(void *context)
 {
 	const struct exchange *original = context;
-	struct exchange *exchange = wrap(stock.keyexch_dupctx(original->stock));
+	struct exchange *exchange = keyexch_newctx(NULL);
 
-	if (exchange) {
-		key_hold(&exchange->key, original->key);
-		key_hold(&exchange->peer, original->peer);
-	}
-	return exchange;
+	if (!exchange)
+		return NULL;
+	key_hold(&exchange->key, original->key);
+	key_hold(&exchange->peer, original->peer);
+	if (!original->stock)
+		return exchange;
+	exchange->stock = stock.keyexch_dupctx(original->stock);
+	if (exchange->stock)
+		return exchange;
+	keyexch_freectx(exchange);
+	return NULL;
 }
 
 static int keyexch_init(void *context, void *keydata, const OSSL_PARAM params[])
@@ -62,7 +70,12 @@ static int keyexch_init(void *context, void *keydata, const OSSL_PARAM params[])
 	struct exchange *exchange = context;
 	struct key *key = keydata;
 
-	if (!key || !stock.keyexch_init(exchange->stock, key->stock, params))
+	if (!key)
+		return 0;
+
+	bool is_plain = !exchange->stock && key->curve && !(params && params->key);
+
+	if (!is_plain && !stock.keyexch_init(inner(exchange), key_stock(key), params))
 		return 0;
 	key_hold(&exchange->key, key);
 	return 1;
@@ -73,7 +86,12 @@ static int keyexch_set_peer(void *context, void *keydata)
 	struct exchange *exchange = context;
 	struct key *peer = keydata;
 
-	if (!peer || !stock.keyexch_set_peer(exchange->stock, peer->stock))
+	if (!peer)
+		return 0;
+
+	bool is_plain = !exchange->stock && exchange->key && peer->curve == exchange->key->curve;
+
+	if (!is_plain && !stock.keyexch_set_peer(inner(exchange), key_stock(peer)))
 		return 0;
 	key_hold(&exchange->peer, peer);
 	return 1;
@@ -120,22 +138,36 @@ static bool derive_key(struct derivation *kdf, uint8_t *secret, size_t secret_si
 	return done;
 }
 
+/* How long the result is, and how it is made. */
+static bool plan(struct exchange *exchange, size_t *size, struct derivation *kdf)
+{
+	if (!exchange->stock && exchange->peer && exchange->key->curve) {
+		*size = eccp_secret_size(exchange->key->curve);
+		return true;
+	}
+	return inner(exchange) && stock.keyexch_derive(exchange->stock, NULL, size, 0) &&
+	       read_derivation(exchange, kdf);
+}
+
 static int keyexch_derive(void *context, unsigned char *output, size_t *output_size, size_t capacity)
 {
-	const struct exchange *exchange = context;
+	struct exchange *exchange = context;
 	enum outcome outcome = OUTCOME_DECLINED;
 	struct derivation kdf = { 0 };
 	struct value secret;
 	size_t size;
 
-	if (!provider_is_usable() || !stock.keyexch_derive(exchange->stock, NULL, &size, 0) ||
-	    !read_derivation(exchange, &kdf))
+	if (!provider_is_usable() || !plan(exchange, &size, &kdf))
 		return 0;
+	if (!output) {
+		*output_size = size;
+		return 1;
+	}
 	/* A short buffer cuts a bare secret short, but is an error for a derived key. */
-	if (output && exchange->key && exchange->peer && (capacity >= size || !kdf.type[0]))
+	if (exchange->key && exchange->peer && (capacity >= size || !kdf.type[0]))
 		outcome = offload_finish(key_agree(exchange->key, exchange->peer), &secret);
 	if (outcome == OUTCOME_DECLINED)
-		return stock.keyexch_derive(exchange->stock, output, output_size, capacity);
+		return inner(exchange) && stock.keyexch_derive(exchange->stock, output, output_size, capacity);
 
 	bool done = outcome == OUTCOME_DONE;
 
@@ -148,24 +180,29 @@ static int keyexch_derive(void *context, unsigned char *output, size_t *output_s
 	return done;
 }
 
+static void *inner_if_made(const struct exchange *exchange)
+{
+	return exchange ? exchange->stock : NULL;
+}
+
 static int keyexch_get_ctx_params(void *context, OSSL_PARAM params[])
 {
-	return stock.keyexch_get_ctx_params(inner(context), params);
+	return inner(context) && stock.keyexch_get_ctx_params(inner(context), params);
 }
 
 static const OSSL_PARAM *keyexch_gettable_ctx_params(void *context, void *provider)
 {
-	return stock.keyexch_gettable_ctx_params(inner(context), stock.context);
+	return stock.keyexch_gettable_ctx_params(inner_if_made(context), stock.context);
 }
 
 static int keyexch_set_ctx_params(void *context, const OSSL_PARAM params[])
 {
-	return stock.keyexch_set_ctx_params(inner(context), params);
+	return inner(context) && stock.keyexch_set_ctx_params(inner(context), params);
 }
 
 static const OSSL_PARAM *keyexch_settable_ctx_params(void *context, void *provider)
 {
-	return stock.keyexch_settable_ctx_params(inner(context), stock.context);
+	return stock.keyexch_settable_ctx_params(inner_if_made(context), stock.context);
 }
 
 const OSSL_DISPATCH keyexch_functions[] = { STOCK_KEYEXCH(DISPATCH_BY_NAME) DISPATCH_END };

@@ -1,14 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Key management. OpenSSL calls a provider's ECDSA and ECDH only with that provider's keys. */
+#include <string.h>
+
 #include "generation.h"
 #include "key.h"
-
-static void *inner(const void *keydata)
-{
-	const struct key *key = keydata;
-
-	return key ? key->stock : NULL;
-}
 
 static void *keymgmt_new(void *provider)
 {
@@ -20,23 +15,36 @@ static void keymgmt_free(void *key)
 	key_free(key);
 }
 
-static void *keymgmt_dup(const void *original, int selection)
+static void *keymgmt_dup(const void *keydata, int selection)
 {
-	struct key *key = key_wrap(stock.keymgmt_dup(inner(original), selection));
+	const struct key *original = keydata;
+
+	if (key_is_light(original) && !(selection & OSSL_KEYMGMT_SELECT_KEYPAIR) &&
+	    (selection & OSSL_KEYMGMT_SELECT_DOMAIN_PARAMETERS))
+		return key_new_light(original->curve);
+
+	const void *theirs = key_stock(original);
+	struct key *key = theirs ? key_wrap(stock.keymgmt_dup(theirs, selection)) : NULL;
 
 	if (key)
 		key_refresh(key, NULL);
 	return key;
 }
 
-static int keymgmt_has(const void *key, int selection)
+static int keymgmt_has(const void *keydata, int selection)
 {
-	return stock.keymgmt_has(inner(key), selection);
+	const struct key *key = keydata;
+
+	if (!key_is_light(key))
+		return stock.keymgmt_has(key_stock(key), selection);
+	return (key->scalar || !(selection & OSSL_KEYMGMT_SELECT_PRIVATE_KEY)) &&
+	       (key->point.size || !(selection & OSSL_KEYMGMT_SELECT_PUBLIC_KEY));
 }
 
 static int keymgmt_match(const void *one, const void *other, int selection)
 {
-	return stock.keymgmt_match(inner(one), inner(other), selection);
+	return key_stock(one) && key_stock(other) &&
+	       stock.keymgmt_match(key_stock(one), key_stock(other), selection);
 }
 
 /*
@@ -47,14 +55,20 @@ static int keymgmt_validate(const void *keydata, int selection, int check_type)
 {
 	const struct key *key = keydata;
 
-	if (key->curve && selection == OSSL_KEYMGMT_SELECT_PUBLIC_KEY)
+	if (key->curve && selection == OSSL_KEYMGMT_SELECT_PUBLIC_KEY) {
+		if (key->point_is_checked)
+			return 1;
 		check_type = OSSL_KEYMGMT_VALIDATE_QUICK_CHECK;
-	return stock.keymgmt_validate(key->stock, selection, check_type);
+	}
+	return key_stock(key) && stock.keymgmt_validate(key_stock(key), selection, check_type);
 }
 
 static int keymgmt_import(void *key, int selection, const OSSL_PARAM params[])
 {
-	int done = stock.keymgmt_import(inner(key), selection, params);
+	if (!key_stock(key))
+		return 0;
+
+	int done = stock.keymgmt_import(key_stock(key), selection, params);
 	const OSSL_PARAM *point = OSSL_PARAM_locate_const(params, OSSL_PKEY_PARAM_PUB_KEY);
 
 	key_refresh(key, done && (selection & OSSL_KEYMGMT_SELECT_PUBLIC_KEY) ? point : NULL);
@@ -105,7 +119,7 @@ static int pass_on_with_keys_point_format(const OSSL_PARAM params[], void *argum
 
 static int keymgmt_export(void *key, int selection, OSSL_CALLBACK *function, void *argument)
 {
-	return stock.keymgmt_export(inner(key), selection, pass_on_with_keys_point_format,
+	return stock.keymgmt_export(key_stock(key), selection, pass_on_with_keys_point_format,
 				    &(struct receiver){ function, argument });
 }
 
@@ -114,9 +128,32 @@ static const OSSL_PARAM *keymgmt_export_types(int selection)
 	return stock.keymgmt_export_types(selection);
 }
 
+static bool is_encoded_point(const OSSL_PARAM *param)
+{
+	return strcmp(param->key, OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY) == 0;
+}
+
+/* False for a request that needs the stock key, or that OpenSSL must refuse in its own words. */
+static bool answer_lightly(const struct key *key, OSSL_PARAM *request)
+{
+	if (!is_encoded_point(request))
+		return curve_answer(curve_get(key->curve), request);
+	return key->point.size && request->data_type == OSSL_PARAM_OCTET_STRING &&
+	       (!request->data || request->data_size >= key->point.size) &&
+	       OSSL_PARAM_set_octet_string(request, key->point.bytes, key->point.size);
+}
+
 static int keymgmt_get_params(void *key, OSSL_PARAM params[])
 {
-	return stock.keymgmt_get_params(inner(key), params);
+	if (key_is_light(key) && params) {
+		OSSL_PARAM *request = params;
+
+		while (request->key && answer_lightly(key, request))
+			request++;
+		if (!request->key)
+			return 1;
+	}
+	return key_stock(key) && stock.keymgmt_get_params(key_stock(key), params);
 }
 
 static const OSSL_PARAM *keymgmt_gettable_params(void *provider)
@@ -127,7 +164,14 @@ static const OSSL_PARAM *keymgmt_gettable_params(void *provider)
 static int keymgmt_set_params(void *key, const OSSL_PARAM params[])
 {
 	const OSSL_PARAM *point = OSSL_PARAM_locate_const(params, OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY);
-	int done = stock.keymgmt_set_params(inner(key), params);
+
+	if (key_is_light(key) && point && point == params && !params[1].key &&
+	    key_set_light_point(key, point))
+		return 1;
+	if (!key_stock(key))
+		return 0;
+
+	int done = stock.keymgmt_set_params(key_stock(key), params);
 
 	key_refresh(key, done ? point : NULL);
 	return done;

@@ -1,18 +1,25 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* ECDSA. OpenSSL's context keeps and checks the settings; we hash, and the card computes. */
+/*
+ * ECDSA. We hash, and the card computes. OpenSSL's context keeps and checks the settings, but most
+ * signatures have none beyond a common hash, so it is made only when it has something to do.
+ */
 #include <limits.h>
-#include <string.h>
 
-#include <openssl/evp.h>
+#include <openssl/asn1.h>
 
+#include "hash.h"
 #include "key.h"
 
 /* From OpenSSL 3.2 on, a value other than 0 asks for plain RFC 6979. */
 #define NONCE_TYPE_PARAM "nonce-type"
 
+enum purpose { SIGNING, VERIFYING };
+
 struct signer {
-	void *stock;
+	void *stock; /* NULL while these three say all that it would hold */
 	struct key *key;
+	enum purpose purpose;
+	const EVP_MD *common_hash; /* NULL for a bare digest */
 	EVP_MD_CTX *hash; /* NULL until a message is to be hashed */
 };
 
@@ -27,61 +34,117 @@ static void signature_freectx(void *context)
 	OPENSSL_free(signer);
 }
 
-static struct signer *wrap(void *stock_signer)
-{
-	struct signer *signer = stock_signer ? OPENSSL_zalloc(sizeof(*signer)) : NULL;
-
-	if (signer)
-		signer->stock = stock_signer;
-	else if (stock_signer)
-		stock.signature_freectx(stock_signer);
-	return signer;
-}
-
 /* The properties are the program's way to pick us, and mean nothing in our own library. */
 static void *signature_newctx(void *provider, const char *properties)
 {
-	return wrap(stock.signature_newctx(stock.context, NULL));
+	return OPENSSL_zalloc(sizeof(struct signer));
 }
 
 static void *signature_dupctx(void *context)
 {
 	const struct signer *original = context;
-	struct signer *signer = wrap(stock.signature_dupctx(original->stock));
+	struct signer *signer = signature_newctx(NULL, NULL);
 
 	if (!signer)
 		return NULL;
 	key_hold(&signer->key, original->key);
-	if (!original->hash)
-		return signer;
-	signer->hash = EVP_MD_CTX_new();
-	if (signer->hash && EVP_MD_CTX_copy_ex(signer->hash, original->hash))
+	signer->purpose = original->purpose;
+	signer->common_hash = original->common_hash;
+	signer->stock = original->stock ? stock.signature_dupctx(original->stock) : NULL;
+	signer->hash = original->hash ? EVP_MD_CTX_new() : NULL;
+	if ((!original->stock || signer->stock) &&
+	    (!original->hash || (signer->hash && EVP_MD_CTX_copy_ex(signer->hash, original->hash))))
 		return signer;
 	signature_freectx(signer);
 	return NULL;
 }
 
-/* Returns the key for OpenSSL's context. NULL means, to both, that the last key stays. */
-static void *take_key(struct signer *signer, struct key *key)
+/* Here and below, a key that is NULL means that the last one stays. */
+static bool start_stock_for_digest(void *theirs, enum purpose purpose, const struct key *key,
+				   const OSSL_PARAM params[])
 {
-	if (!key)
-		return NULL;
-	key_hold(&signer->key, key);
-	return key->stock;
+	OSSL_FUNC_signature_sign_init_fn *start =
+		purpose == SIGNING ? stock.signature_sign_init : stock.signature_verify_init;
+
+	return theirs && (!key || key_stock(key)) && start(theirs, key_stock(key), params);
+}
+
+/*
+ * OpenSSL's context first checks and fixes the hash. It is then started again for a bare digest,
+ * which is what we will hand it if the card declines; OpenSSL 4 would otherwise hash that again.
+ */
+static bool start_stock_for_message(void *theirs, enum purpose purpose, const char *hash,
+				    const struct key *key, const OSSL_PARAM params[])
+{
+	OSSL_FUNC_signature_digest_sign_init_fn *start = purpose == SIGNING ?
+								 stock.signature_digest_sign_init :
+								 stock.signature_digest_verify_init;
+
+	return theirs && (!key || key_stock(key)) && start(theirs, hash, key_stock(key), params) &&
+	       start_stock_for_digest(theirs, purpose, NULL, NULL);
+}
+
+static bool catch_up(void *theirs, const struct signer *signer)
+{
+	if (signer->common_hash)
+		return start_stock_for_message(theirs, signer->purpose,
+					       EVP_MD_get0_name(signer->common_hash), signer->key, NULL);
+	return !signer->key || start_stock_for_digest(theirs, signer->purpose, signer->key, NULL);
+}
+
+/* NULL without memory. */
+static void *inner(struct signer *signer)
+{
+	if (signer->stock)
+		return signer->stock;
+
+	void *theirs = stock.signature_newctx(stock.context, NULL);
+
+	if (theirs && catch_up(theirs, signer))
+		signer->stock = theirs;
+	else if (theirs)
+		stock.signature_freectx(theirs);
+	return signer->stock;
+}
+
+static bool needs_no_stock(const struct signer *signer, const struct key *key,
+			   const OSSL_PARAM params[])
+{
+	return !signer->stock && !signer->key && key && key->curve && !(params && params->key);
+}
+
+/* Call it after inner(), which goes by the old values. */
+static void take_key(struct signer *signer, enum purpose purpose, struct key *key)
+{
+	signer->purpose = purpose;
+	if (key)
+		key_hold(&signer->key, key);
+}
+
+static bool start_for_digest(struct signer *signer, enum purpose purpose, struct key *key,
+			     const OSSL_PARAM params[])
+{
+	bool done = needs_no_stock(signer, key, params) ||
+		    start_stock_for_digest(inner(signer), purpose, key, params);
+
+	take_key(signer, purpose, key);
+	return done;
 }
 
 static int signature_sign_init(void *context, void *key, const OSSL_PARAM params[])
 {
-	struct signer *signer = context;
-
-	return stock.signature_sign_init(signer->stock, take_key(signer, key), params);
+	return start_for_digest(context, SIGNING, key, params);
 }
 
 static int signature_verify_init(void *context, void *key, const OSSL_PARAM params[])
 {
-	struct signer *signer = context;
+	return start_for_digest(context, VERIFYING, key, params);
+}
 
-	return stock.signature_verify_init(signer->stock, take_key(signer, key), params);
+/* NULL if the card cannot take the key. */
+static const struct curve *curve_of(const struct signer *signer)
+{
+	return signer->key ? curve_get(signer->key->curve) : NULL;
 }
 
 /* False for a digest of another size than was announced, and for a repeatable nonce. */
@@ -95,26 +158,33 @@ static bool is_ordinary(const struct signer *signer, size_t digest_size)
 		OSSL_PARAM_END,
 	};
 
-	return signer->key && stock.signature_get_ctx_params(signer->stock, request) &&
-	       nonce_type == 0 && (announced_size == 0 || announced_size == digest_size);
+	if (signer->stock && !stock.signature_get_ctx_params(signer->stock, request))
+		return false;
+	if (!signer->stock && signer->common_hash)
+		announced_size = (size_t)EVP_MD_get_size(signer->common_hash);
+	return nonce_type == 0 && (announced_size == 0 || announced_size == digest_size);
 }
 
 static int signature_sign(void *context, unsigned char *der, size_t *der_size, size_t capacity,
 			  const unsigned char *digest, size_t digest_size)
 {
-	const struct signer *signer = context;
+	struct signer *signer = context;
+	const struct curve *curve = curve_of(signer);
 	enum outcome outcome = OUTCOME_DECLINED;
 	ECDSA_SIG *signature = NULL;
-	size_t longest = 0;
 
-	if (!provider_is_usable() || !stock.signature_sign(signer->stock, NULL, &longest, 0, NULL, 0))
+	if (!provider_is_usable())
 		return 0;
-	if (der && capacity >= longest && is_ordinary(signer, digest_size))
+	if (curve && !der) {
+		*der_size = curve_longest_signature(curve);
+		return 1;
+	}
+	if (curve && capacity >= curve_longest_signature(curve) && is_ordinary(signer, digest_size))
 		outcome = offload_finish_signature(
 			offload_sign(key_parsed(signer->key), digest, digest_size), &signature);
 	if (outcome == OUTCOME_DECLINED)
-		return stock.signature_sign(signer->stock, der, der_size, capacity, digest,
-					    digest_size);
+		return inner(signer) &&
+		       stock.signature_sign(signer->stock, der, der_size, capacity, digest, digest_size);
 
 	int size = signature ? i2d_ECDSA_SIG(signature, &der) : 0;
 
@@ -124,44 +194,58 @@ static int signature_sign(void *context, unsigned char *der, size_t *der_size, s
 	return size > 0;
 }
 
-/* NULL unless the bytes are the one DER encoding of a signature. */
+static int integer_size(const BIGNUM *number)
+{
+	return ASN1_object_size(0, BN_num_bits(number) / CHAR_BIT + 1, V_ASN1_INTEGER);
+}
+
+/* NULL unless the bytes are the one DER encoding of a signature. Any other that parses is longer. */
 static ECDSA_SIG *parse_strictly(const unsigned char *der, size_t size)
 {
-	const unsigned char *cursor = der;
-	ECDSA_SIG *signature = der && size <= INT_MAX ? d2i_ECDSA_SIG(NULL, &cursor, (long)size) : NULL;
-	unsigned char *again = NULL;
+	ECDSA_SIG *signature = der && size <= INT_MAX ? d2i_ECDSA_SIG(NULL, &der, (long)size) : NULL;
 
-	if (signature &&
-	    (i2d_ECDSA_SIG(signature, &again) != (int)size || memcmp(der, again, size) != 0)) {
-		ECDSA_SIG_free(signature);
-		signature = NULL;
-	}
-	OPENSSL_free(again);
-	return signature;
+	if (!signature)
+		return NULL;
+
+	int content = integer_size(ECDSA_SIG_get0_r(signature)) + integer_size(ECDSA_SIG_get0_s(signature));
+
+	if (ASN1_object_size(1, content, V_ASN1_SEQUENCE) == (int)size)
+		return signature;
+	ECDSA_SIG_free(signature);
+	return NULL;
 }
 
 static int signature_verify(void *context, const unsigned char *der, size_t der_size,
 			    const unsigned char *digest, size_t digest_size)
 {
-	const struct signer *signer = context;
+	struct signer *signer = context;
 	enum outcome outcome = OUTCOME_DECLINED;
 
 	if (!provider_is_usable())
 		return -1;
 
-	ECDSA_SIG *signature = parse_strictly(der, der_size);
+	const struct curve *curve = curve_of(signer);
+	ECDSA_SIG *signature = curve ? parse_strictly(der, der_size) : NULL;
 
 	if (signature && is_ordinary(signer, digest_size))
-		outcome = offload_finish(
-			offload_verify(key_parsed(signer->key), digest, digest_size, signature), NULL);
+		outcome = offload_finish(offload_verify(key_parsed(signer->key), digest, digest_size,
+							signature, curve_group(curve)),
+					 NULL);
 	ECDSA_SIG_free(signature);
-	if (outcome == OUTCOME_DECLINED)
-		return stock.signature_verify(signer->stock, der, der_size, digest, digest_size);
-	return outcome == OUTCOME_FAILED ? -1 : outcome == OUTCOME_DONE;
+	if (outcome != OUTCOME_DECLINED)
+		return outcome == OUTCOME_FAILED ? -1 : outcome == OUTCOME_DONE;
+	return inner(signer) ? stock.signature_verify(signer->stock, der, der_size, digest, digest_size) : -1;
+}
+
+static bool start_hash(struct signer *signer, const EVP_MD *algorithm, const OSSL_PARAM params[])
+{
+	if (!signer->hash)
+		signer->hash = EVP_MD_CTX_new();
+	return algorithm && signer->hash && EVP_DigestInit_ex2(signer->hash, algorithm, params);
 }
 
 /* Starts the hash that OpenSSL's context has settled on. */
-static bool start_hash(struct signer *signer, const OSSL_PARAM params[])
+static bool start_stocks_hash(struct signer *signer, const OSSL_PARAM params[])
 {
 	char name[NAME_SIZE] = "";
 	OSSL_PARAM request[] = {
@@ -171,37 +255,37 @@ static bool start_hash(struct signer *signer, const OSSL_PARAM params[])
 
 	if (!stock.signature_get_ctx_params(signer->stock, request))
 		return false;
-	if (!signer->hash)
-		signer->hash = EVP_MD_CTX_new();
 
 	EVP_MD *algorithm = EVP_MD_fetch(stock.library, name, NULL);
-	bool done = algorithm && signer->hash && EVP_DigestInit_ex2(signer->hash, algorithm, params);
+	bool done = start_hash(signer, algorithm, params);
 
 	EVP_MD_free(algorithm);
 	return done;
 }
 
-/*
- * OpenSSL's context first checks and fixes the hash. It is then started again for a bare digest,
- * which is what we will hand it if the card declines; OpenSSL 4 would otherwise hash that again.
- */
+static bool start_for_message(struct signer *signer, enum purpose purpose, const char *hash,
+			      struct key *key, const OSSL_PARAM params[])
+{
+	const EVP_MD *common = needs_no_stock(signer, key, params) ? hash_if_common(hash) : NULL;
+	bool done = common ? start_hash(signer, common, NULL) :
+			     start_stock_for_message(inner(signer), purpose, hash, key, params) &&
+				     start_stocks_hash(signer, params);
+
+	signer->common_hash = common;
+	take_key(signer, purpose, key);
+	return done;
+}
+
 static int signature_digest_sign_init(void *context, const char *hash, void *key,
 				      const OSSL_PARAM params[])
 {
-	struct signer *signer = context;
-
-	return stock.signature_digest_sign_init(signer->stock, hash, take_key(signer, key), params) &&
-	       stock.signature_sign_init(signer->stock, NULL, NULL) && start_hash(signer, params);
+	return start_for_message(context, SIGNING, hash, key, params);
 }
 
 static int signature_digest_verify_init(void *context, const char *hash, void *key,
 					const OSSL_PARAM params[])
 {
-	struct signer *signer = context;
-
-	return stock.signature_digest_verify_init(signer->stock, hash, take_key(signer, key),
-						  params) &&
-	       stock.signature_verify_init(signer->stock, NULL, NULL) && start_hash(signer, params);
+	return start_for_message(context, VERIFYING, hash, key, params);
 }
 
 static int update_hash(void *context, const unsigned char *data, size_t size)
@@ -233,31 +317,29 @@ static int finish_and_verify(void *context, const unsigned char *der, size_t der
 	return signature_verify(signer, der, der_size, digest, size);
 }
 
-static void *inner(const void *context)
+static void *inner_if_any(void *context)
 {
-	const struct signer *signer = context;
-
-	return signer ? signer->stock : NULL;
+	return context ? inner(context) : NULL;
 }
 
 static int signature_get_ctx_params(void *context, OSSL_PARAM params[])
 {
-	return stock.signature_get_ctx_params(inner(context), params);
+	return inner(context) && stock.signature_get_ctx_params(inner(context), params);
 }
 
 static const OSSL_PARAM *signature_gettable_ctx_params(void *context, void *provider)
 {
-	return stock.signature_gettable_ctx_params(inner(context), stock.context);
+	return stock.signature_gettable_ctx_params(inner_if_any(context), stock.context);
 }
 
 static int signature_set_ctx_params(void *context, const OSSL_PARAM params[])
 {
-	return stock.signature_set_ctx_params(inner(context), params);
+	return inner(context) && stock.signature_set_ctx_params(inner(context), params);
 }
 
 static const OSSL_PARAM *signature_settable_ctx_params(void *context, void *provider)
 {
-	return stock.signature_settable_ctx_params(inner(context), stock.context);
+	return stock.signature_settable_ctx_params(inner_if_any(context), stock.context);
 }
 
 const OSSL_DISPATCH signature_functions[] = {

@@ -110,6 +110,13 @@ def test_calls_at_the_edges_of_the_api_give_the_same_results(openssl, card, tmp_
     assert done.verify >= 2
 
 
+def test_generated_keys_answer_every_call_as_openssls_own_do(openssl, card, tmp_path):
+    key = save_key(tmp_path / "key", new_key("P-192"))
+    before = card.counts()
+    assert openssl.sanitized().client("new_keys", key) == STOCK.client("new_keys", key)
+    assert card.counts() - before == Counts(sign=1, verify=1, keygen=2, ecdh=2)
+
+
 if RELEASE:  # OpenSSL 3.0 has no such option.
 
     def test_a_deterministic_signature_is_openssls_own(openssl, tmp_path):

@@ -11,6 +11,10 @@
 #define CHECK(condition) ((condition) ? (void)0 : fail(#condition, __FILE__, __LINE__))
 _Noreturn void fail(const char *what, const char *file, int line);
 
+/* Prints a call, its result, and the first error that it has raised. */
+#define SHOW(call) show(#call, (int)(call))
+void show(const char *call, int result);
+
 size_t number(const char *word);
 void print_hex(const unsigned char *bytes, size_t size);
 size_t count_entries(const char *path);
@@ -46,6 +50,6 @@ void finish_jobs(struct job *jobs, size_t count);
 typedef void scenario(char **arguments);
 
 scenario crowd, abandon, unpausable, forks, many_keys, contexts, odd_calls, batch, x25519;
-scenario key_stream, inherited_context, threads, key_checks, own_library;
+scenario key_stream, inherited_context, threads, key_checks, own_library, new_keys;
 
 #endif

@@ -15,6 +15,12 @@ void fail(const char *what, const char *file, int line)
 	_Exit(EXIT_FAILURE);
 }
 
+void show(const char *call, int result)
+{
+	printf("%s: %d, error %lx\n", call, result, ERR_peek_error());
+	ERR_clear_error();
+}
+
 size_t number(const char *word)
 {
 	return strtoul(word, NULL, 10);

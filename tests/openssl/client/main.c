@@ -16,6 +16,7 @@ int main(int argc, char **argv)
 		{ "threads", threads },	    { "inherited_context", inherited_context },
 		{ "key_checks", key_checks }, { "own_library", own_library },
 		{ "key_stream", key_stream },
+		{ "new_keys", new_keys },
 	};
 
 	setvbuf(stdout, NULL, _IOLBF, 0);

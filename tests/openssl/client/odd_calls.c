@@ -9,8 +9,6 @@
 
 #include "client.h"
 
-#define SHOW(call) printf("%s: %d\n", #call, (int)(call))
-
 static void show_encodings(EVP_PKEY *key)
 {
 	int (*const encoders[])(const EVP_PKEY *, unsigned char **) = { i2d_PrivateKey, i2d_PUBKEY,
@@ -62,11 +60,13 @@ static void show_signatures(EVP_PKEY *key)
 {
 	static const unsigned char zeros[] = { 0x30, 6, 2, 1, 0, 2, 1, 0 };
 	static const unsigned char negative[] = { 0x30, 6, 2, 1, 0xff, 2, 1, 1 };
+	static const unsigned char past_order[] = { 0x30, 30, 2, 1, 1, 2, 25, 0, [8 ... 31] = 0xff };
 	EVP_PKEY *public = rebuild(key, EVP_PKEY_PUBLIC_KEY);
 	EVP_PKEY_CTX *signer = EVP_PKEY_CTX_new(key, NULL);
 	EVP_PKEY_CTX *verifier = EVP_PKEY_CTX_new(public, NULL);
 	unsigned char digest[32] = { 1 };
 	unsigned char der[256] = { 0 };
+	unsigned char long_form[256] = { 0x30, 0x81 };
 	size_t size = 8;
 
 	SHOW(EVP_PKEY_sign_init(signer));
@@ -80,7 +80,10 @@ static void show_signatures(EVP_PKEY *key)
 	SHOW(EVP_PKEY_verify(verifier, der, size, digest, 0));
 	SHOW(EVP_PKEY_verify(verifier, der, size + 1, digest, 32));
 	SHOW(EVP_PKEY_verify(verifier, der, size - 1, digest, 32));
+	memcpy(long_form + 2, der + 1, size - 1);
+	SHOW(EVP_PKEY_verify(verifier, long_form, size + 1, digest, 32));
 	SHOW(EVP_PKEY_verify(verifier, zeros, sizeof(zeros), digest, 32));
+	SHOW(EVP_PKEY_verify(verifier, past_order, sizeof(past_order), digest, 32));
 	SHOW(EVP_PKEY_verify(verifier, negative, sizeof(negative), digest, 32));
 	size = sizeof(der);
 	SHOW(EVP_PKEY_sign_init(verifier) == 1 && EVP_PKEY_sign(verifier, der, &size, digest, 32) == 1);
