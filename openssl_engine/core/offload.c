@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 #include "offload.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 #include "error.h"
@@ -35,14 +36,41 @@ struct eccp_key *offload_new_key(enum eccp_curve curve, struct value *private_ke
 	return key;
 }
 
+/* An empty request, kept because one is too large for malloc()'s fast paths. */
+static struct eccp_request *_Atomic spare;
+
+/* NULL without memory. */
+static struct eccp_request *empty_request(void)
+{
+	struct eccp_request *request = atomic_exchange(&spare, NULL);
+
+	return request ? request : eccp_request_new();
+}
+
 static struct offload new_request(enum eccp_op op, enum eccp_curve curve)
 {
 	if (!settings_offload(op, curve))
 		return DECLINED;
 
-	struct eccp_request *request = eccp_request_new();
+	struct eccp_request *request = empty_request();
 
 	return (struct offload){ request, request ? ECCP_OK : ECCP_ERR_NO_MEMORY };
+}
+
+static void retire(struct eccp_request *request)
+{
+	/* A preparation without a key wipes the results. */
+	if (eccp_request_status(request) == ECCP_OK) {
+		eccp_prepare(request, ECCP_OP_SIGN, NULL, NULL, 0);
+		request = atomic_exchange(&spare, request);
+	}
+	eccp_request_free(request);
+}
+
+/* OpenSSL has its own words for a key that lacks the half that is needed. */
+static int decline_if_refused(int status)
+{
+	return status == ECCP_OK ? ECCP_OK : ECCP_ERR_UNSUPPORTED;
 }
 
 static struct offload prepare(enum eccp_op op, const struct eccp_key *key,
@@ -50,10 +78,40 @@ static struct offload prepare(enum eccp_op op, const struct eccp_key *key,
 {
 	struct offload offload = new_request(op, eccp_key_curve(key));
 
-	/* OpenSSL has its own words for a key that lacks the half that is needed. */
-	if (offload.status == ECCP_OK && eccp_prepare(offload.request, op, key, inputs, count) != ECCP_OK)
-		offload.status = ECCP_ERR_UNSUPPORTED;
+	if (offload.status == ECCP_OK)
+		offload.status = decline_if_refused(eccp_prepare(offload.request, op, key, inputs, count));
 	return offload;
+}
+
+static struct offload prepare_once(enum eccp_op op, __typeof__(eccp_prepare_sign) *prepare_with_bytes,
+				   enum eccp_curve curve, struct value *private_key,
+				   struct eccp_bytes input)
+{
+	struct offload offload = private_key->size ? new_request(op, curve) : DECLINED;
+
+	if (offload.status != ECCP_OK) {
+		eccp_wipe(private_key, sizeof(*private_key));
+		return offload;
+	}
+	/* libeccp wipes the stack and the registers. */
+	offload.status = decline_if_refused(prepare_with_bytes(
+		offload.request, curve, private_key->bytes, private_key->size, input.data, input.size));
+	explicit_bzero(private_key, sizeof(*private_key));
+	return offload;
+}
+
+struct offload offload_sign_once(enum eccp_curve curve, struct value *private_key,
+				 const uint8_t *digest, size_t digest_size)
+{
+	return prepare_once(ECCP_OP_SIGN, eccp_prepare_sign, curve, private_key,
+			    (struct eccp_bytes){ digest, digest_size });
+}
+
+struct offload offload_agree_once(enum eccp_curve curve, struct value *private_key,
+				  const struct value *peer)
+{
+	return prepare_once(ECCP_OP_ECDH, eccp_prepare_ecdh, curve, private_key,
+			    (struct eccp_bytes){ peer->bytes, peer->size });
 }
 
 struct offload offload_sign(const struct eccp_key *key, const uint8_t *digest, size_t digest_size)
@@ -101,7 +159,7 @@ static enum outcome conclude(struct eccp_request *request, int status)
 {
 	char cause[512];
 
-	eccp_request_free(request);
+	retire(request);
 	switch (status) {
 	case ECCP_OK:
 		return OUTCOME_DONE;
@@ -149,7 +207,7 @@ enum outcome offload_finish_signature(struct offload offload, ECDSA_SIG **signat
 
 static int generate_now(struct eccp_request **request, enum eccp_curve curve)
 {
-	*request = eccp_request_new();
+	*request = empty_request();
 
 	int status = *request ? eccp_prepare_generate_key(*request, curve) : ECCP_ERR_NO_MEMORY;
 

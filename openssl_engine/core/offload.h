@@ -45,6 +45,12 @@ struct offload offload_verify(const struct eccp_key *key, const uint8_t *digest,
 			      const ECDSA_SIG *signature, const EC_GROUP *group);
 struct offload offload_agree(const struct eccp_key *key, const struct value *peer);
 
+/* The same with a private key that is used once, and wiped here. */
+struct offload offload_sign_once(enum eccp_curve curve, struct value *private_key,
+				 const uint8_t *digest, size_t digest_size);
+struct offload offload_agree_once(enum eccp_curve curve, struct value *private_key,
+				  const struct value *peer);
+
 /* The second step, which waits. `result` is NULL for an operation that has none. */
 enum outcome offload_finish(struct offload offload, struct value *result);
 enum outcome offload_finish_signature(struct offload offload, ECDSA_SIG **signature);

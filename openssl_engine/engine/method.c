@@ -34,16 +34,14 @@ static enum eccp_curve offloaded_curve(const EC_KEY *key, enum eccp_op op)
 	return settings_offload(op, curve) ? curve : ECCP_CURVE_NONE;
 }
 
-/* The caller frees it. NULL if the card cannot take the key. */
-static struct eccp_key *new_private_key(const EC_KEY *key, enum eccp_curve curve)
+static void encode_scalar(struct value *value, const EC_KEY *key, enum eccp_curve curve)
 {
 	const BIGNUM *scalar = EC_KEY_get0_private_key(key);
-	struct value value = { .size = eccp_private_key_size(curve) };
 
+	value->size = eccp_private_key_size(curve);
 	if (!curve || !scalar || BN_is_negative(scalar) ||
-	    BN_bn2binpad(scalar, value.bytes, (int)value.size) < 0)
-		return NULL;
-	return offload_new_key(curve, &value, NULL);
+	    BN_bn2binpad(scalar, value->bytes, (int)value->size) < 0)
+		value->size = 0;
 }
 
 /* A point that was read from bytes has z = 1, but OpenSSL would invert z all the same. */
@@ -86,11 +84,12 @@ static ECDSA_SIG *sign(const unsigned char *digest, int digest_size, const BIGNU
 
 	/* A caller that brings its own nonce has done the heavy part already. */
 	if (!(k_inverse && r) && digest_size >= 0) {
-		struct eccp_key *temporary = new_private_key(key, offloaded_curve(key, ECCP_OP_SIGN));
-		struct offload offload = offload_sign(temporary, digest, (size_t)digest_size);
+		enum eccp_curve curve = offloaded_curve(key, ECCP_OP_SIGN);
+		struct value scalar;
 
-		eccp_key_free(temporary);
-		outcome = offload_finish_signature(offload, &signature);
+		encode_scalar(&scalar, key, curve);
+		outcome = offload_finish_signature(
+			offload_sign_once(curve, &scalar, digest, (size_t)digest_size), &signature);
 	}
 	return outcome == OUTCOME_DECLINED ? stock.sign(digest, digest_size, k_inverse, r, key) :
 					     signature;
@@ -149,13 +148,12 @@ static int agree(unsigned char **secret, size_t *secret_size, const EC_POINT *pe
 {
 	enum eccp_curve curve = offloaded_curve(key, ECCP_OP_ECDH);
 	struct value point = encode_point(key, curve, peer);
-	struct eccp_key *temporary = new_private_key(key, curve);
-	struct offload offload = offload_agree(temporary, &point);
 	struct value shared = { 0 };
+	struct value scalar;
 
-	eccp_key_free(temporary);
+	encode_scalar(&scalar, key, curve);
 
-	enum outcome outcome = offload_finish(offload, &shared);
+	enum outcome outcome = offload_finish(offload_agree_once(curve, &scalar, &point), &shared);
 
 	*secret_size = shared.size;
 	*secret = outcome == OUTCOME_DONE ? OPENSSL_memdup(shared.bytes, shared.size) : NULL;

@@ -121,19 +121,19 @@ static bool read_parts(const struct key *key, OSSL_PARAM request[])
 	return done;
 }
 
-static struct eccp_key *parse(const struct key *key)
+static void read_scalar(const struct key *key, struct value *scalar)
 {
-	struct value scalar = { .size = eccp_private_key_size(key->curve) };
-	OSSL_PARAM request[] = { OSSL_PARAM_BN(OSSL_PKEY_PARAM_PRIV_KEY, scalar.bytes, scalar.size),
+	size_t size = eccp_private_key_size(key->curve);
+	OSSL_PARAM request[] = { OSSL_PARAM_BN(OSSL_PKEY_PARAM_PRIV_KEY, scalar->bytes, size),
 				 OSSL_PARAM_END };
 
+	scalar->size = size;
 	if (key->scalar)
-		memcpy(scalar.bytes, key->scalar, scalar.size);
+		memcpy(scalar->bytes, key->scalar, size);
 	else if (key_is_light(key) || !stock.keymgmt_has(key->stock, OSSL_KEYMGMT_SELECT_PRIVATE_KEY) ||
 		 !read_parts(key, request))
-		scalar.size = 0;
-	convert_byte_order(scalar.bytes, scalar.size);
-	return offload_new_key(key->curve, &scalar, &key->point);
+		scalar->size = 0;
+	convert_byte_order(scalar->bytes, scalar->size);
 }
 
 const struct eccp_key *key_parsed(struct key *key)
@@ -141,7 +141,11 @@ const struct eccp_key *key_parsed(struct key *key)
 	struct eccp_key *first = key->parsed;
 
 	if (!first) {
-		struct eccp_key *ours = parse(key);
+		struct value scalar;
+
+		read_scalar(key, &scalar);
+
+		struct eccp_key *ours = offload_new_key(key->curve, &scalar, &key->point);
 
 		if (atomic_compare_exchange_strong(&key->parsed, &first, ours))
 			return ours;
@@ -153,12 +157,12 @@ const struct eccp_key *key_parsed(struct key *key)
 struct offload key_agree(const struct key *key, const struct key *peer)
 {
 	const struct eccp_key *kept = key->parsed;
-	struct eccp_key *temporary = kept ? NULL : parse(key);
-	const struct eccp_key *parsed = kept ? kept : temporary;
-	struct offload offload = offload_agree(peer->curve == key->curve ? parsed : NULL, &peer->point);
+	struct value scalar;
 
-	eccp_key_free(temporary);
-	return offload;
+	if (kept || peer->curve != key->curve)
+		return offload_agree(peer->curve == key->curve ? kept : NULL, &peer->point);
+	read_scalar(key, &scalar);
+	return offload_agree_once(key->curve, &scalar, &peer->point);
 }
 
 static void read_point(struct key *key)

@@ -64,12 +64,7 @@ static enum outcome agree(const struct exchange *exchange, struct value *secret)
 
 	read_half(exchange->key, OSSL_KEYMGMT_SELECT_PRIVATE_KEY, OSSL_PKEY_PARAM_PRIV_KEY, &private_key);
 	read_half(exchange->peer, OSSL_KEYMGMT_SELECT_PUBLIC_KEY, OSSL_PKEY_PARAM_PUB_KEY, &peer);
-
-	struct eccp_key *temporary = offload_new_key(ECCP_CURVE_X25519, &private_key, NULL);
-	struct offload offload = offload_agree(temporary, &peer);
-
-	eccp_key_free(temporary);
-	return offload_finish(offload, secret);
+	return offload_finish(offload_agree_once(ECCP_CURVE_X25519, &private_key, &peer), secret);
 }
 
 static int keyexch_init(void *context, void *key, const OSSL_PARAM params[])

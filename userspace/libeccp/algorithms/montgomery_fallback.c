@@ -20,17 +20,29 @@ struct methods {
 	const OSSL_DISPATCH *keyexch;
 };
 
-static const OSSL_DISPATCH *implementation(const OSSL_PROVIDER *provider, int operation,
-					   const char *name)
+static bool is_called(const OSSL_ALGORITHM *entry, const char *name)
 {
+	size_t size = strlen(name);
+
+	return strncmp(entry->algorithm_names, name, size) == 0 &&
+	       (entry->algorithm_names[size] == ':' || !entry->algorithm_names[size]);
+}
+
+/* `last` spares the search when the name is the same as before. */
+static const OSSL_DISPATCH *implementation(const OSSL_PROVIDER *provider, int operation,
+					   const char *name, const OSSL_ALGORITHM *_Atomic *last)
+{
+	const OSSL_ALGORITHM *entry = *last;
 	int no_cache = 0;
-	const OSSL_ALGORITHM *entry = OSSL_PROVIDER_query_operation(provider, operation, &no_cache);
 
+	if (entry && is_called(entry, name))
+		return entry->implementation;
+	entry = OSSL_PROVIDER_query_operation(provider, operation, &no_cache);
 	for (; entry && entry->algorithm_names; entry++) {
-		size_t first_name = strcspn(entry->algorithm_names, ":");
-
-		if (first_name == strlen(name) && !memcmp(entry->algorithm_names, name, first_name))
+		if (is_called(entry, name)) {
+			*last = entry;
 			return entry->implementation;
+		}
 	}
 	return NULL;
 }
@@ -105,12 +117,14 @@ static int compute_with_key(const struct methods *xdh, void *key, const struct o
 
 static int compute(const struct openssl *openssl, void *argument)
 {
+	static const OSSL_ALGORITHM *_Atomic last_keymgmt;
+	static const OSSL_ALGORITHM *_Atomic last_keyexch;
 	const struct operation *operation = argument;
 	const char *name = operation->algorithm->openssl_name;
 	const struct methods xdh = {
 		.provider_context = OSSL_PROVIDER_get0_provider_ctx(openssl->provider),
-		.keymgmt = implementation(openssl->provider, OSSL_OP_KEYMGMT, name),
-		.keyexch = implementation(openssl->provider, OSSL_OP_KEYEXCH, name),
+		.keymgmt = implementation(openssl->provider, OSSL_OP_KEYMGMT, name, &last_keymgmt),
+		.keyexch = implementation(openssl->provider, OSSL_OP_KEYEXCH, name, &last_keyexch),
 	};
 
 	if (!xdh.keymgmt || !xdh.keyexch)

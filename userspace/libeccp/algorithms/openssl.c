@@ -2,6 +2,7 @@
 #include "openssl.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include <openssl/crypto.h>
 #include <openssl/err.h>
@@ -36,15 +37,16 @@ __attribute__((constructor)) static void watch_forks(void)
 static bool load(void)
 {
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	static atomic_bool loaded;
 
+	if (loaded)
+		return true;
 	pthread_mutex_lock(&lock);
 	if (!openssl.library)
 		openssl.library = OSSL_LIB_CTX_new();
 	if (openssl.library && !openssl.provider)
 		openssl.provider = OSSL_PROVIDER_load(openssl.library, "default");
-
-	bool loaded = openssl.provider != NULL;
-
+	loaded = openssl.provider != NULL;
 	pthread_mutex_unlock(&lock);
 	return loaded;
 }

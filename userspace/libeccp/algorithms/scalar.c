@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 #include "scalar.h"
 
+#include <byteswap.h>
 #include <endian.h>
 #include <string.h>
 
@@ -32,8 +33,15 @@ static unsigned int below_order(const struct curve *curve, const uint8_t *scalar
 
 void copy_reversed(uint8_t *to, const uint8_t *from, size_t size)
 {
-	for (size_t i = 0; i < size; i++)
-		to[i] = from[size - 1 - i];
+	uint64_t word;
+
+	for (; size >= sizeof(word); size -= sizeof(word), to += sizeof(word)) {
+		memcpy(&word, from + size - sizeof(word), sizeof(word));
+		word = bswap_64(word);
+		memcpy(to, &word, sizeof(word));
+	}
+	while (size > 0)
+		*to++ = from[--size];
 }
 
 bool scalar_from_number(const struct curve *curve, uint8_t *scalar, const uint8_t *number,
