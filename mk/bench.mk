@@ -2,15 +2,14 @@
 
 $(call require,cli contract java openssl sim)
 
-BENCHMARKS := bench-card bench-java bench-openssl bench-u250
+BENCHMARKS := bench-card bench-host bench-u250
 STOPWATCH := $(BUILD)/bench/stopwatch
 AWS_LC_RATES := $(BUILD)/bench/aws-lc-rates
-EVP_LOOP := $(BUILD)/bench/evp-loop
 BENCH_CLASSES := $(BUILD)/bench/classes
 BENCH_CLASS_PATH := $(abspath $(BENCH_CLASSES)):$(abspath $(BUILD)/share/java/eccp.jar):$(abspath $(JAVA_TESTS))/jars/*
 
-.PHONY: bench $(BENCHMARKS) bench-docs
-test-programs: $(STOPWATCH) $(AWS_LC_RATES) $(EVP_LOOP)
+.PHONY: bench $(BENCHMARKS) bench-java bench-docs
+test-programs: $(STOPWATCH) $(AWS_LC_RATES)
 
 # One at a time, or they would measure each other.
 bench:
@@ -23,10 +22,6 @@ bench-card: sim-single sim-small sim-acorn $(ECCP) $(STOPWATCH) $(AWS_LC_RATES) 
 
 bench-u250: sim-u250 $(ECCP)
 	@$(SIM) --profile u250 -- $(PYTHON) -m userspace.bench.card.u250 $(BUILD)/bench-u250.json
-
-bench-docs: | $(CHECK_TOOLS)
-	$(PYTHON) -m userspace.bench.card.publish $(BUILD)/bench.json docs/performance.svg \
-		docs/performance.md README.md
 
 STOPWATCH_SOURCE := userspace/bench/card/stopwatch.cpp
 
@@ -69,26 +64,45 @@ $(PACED_CARD) $(PACED_CARD_FOR_TESTS): $(patsubst %,$(SIM_WORK)/%.o,$(PACED_SOUR
 $(PACE): $(SIM_WORK)/acorn/roms.stamp userspace/bench/paced/pace.py | $(STOPWATCH)
 	$(PYTHON) -m userspace.bench.paced.pace acorn $@
 
-# The host.
+# The host. ROWS chooses rows, TREE names another build folder to measure, and BEFORE earlier results.
 
-bench-openssl: sim-small $(ECCP) $(BUILD)/$(PROVIDER_FILE) $(BUILD)/$(ENGINE_FILE) $(EVP_LOOP)
-	$(PYTHON) -u -m userspace.bench.host.openssl
+LOOP_SOURCES := $(wildcard userspace/bench/host/*.c)
+LOOP_CFLAGS := $(MODULE_CFLAGS) -Itests/openssl/client
+LOOP_OBJECTS := $(call objects,$(BUILD),userspace/bench/host/%_loop.c tests/openssl/client/helpers.c)
+LOOPS := $(LOOP_SOURCES:userspace/bench/host/%_loop.c=$(BUILD)/bench/%-loop)
+HOST_RESULTS ?= $(BUILD)/bench-host.json
+HOST_PRODUCTS := sim-small $(ECCP) $(BUILD)/$(PROVIDER_FILE) $(BUILD)/$(ENGINE_FILE) $(CONFIGURATIONS)
 
-# The simulated card is too slow to warm the JIT up at its usual thresholds.
-bench-java: $(BENCH_CLASSES).stamp sim-small
-	ECCP_FALLBACK=off $(SIM) -- $(JDK)/bin/java -XX:CompileThresholdScaling=0.1 \
-		-XX:-UseDynamicNumberOfCompilerThreads -cp '$(BENCH_CLASS_PATH)' HostCpuBenchmark
+test-programs: $(LOOPS)
 
-EVP_LOOP_SOURCE := userspace/bench/host/evp_loop.c
-EVP_LOOP_CFLAGS := $(MODULE_CFLAGS) -Itests/openssl/client
+bench-host: $(PACED_CARD) $(LOOPS) $(if $(TREE),,$(HOST_PRODUCTS)) \
+		$(if $(filter jca%,$(or $(ROWS),jca)),$(BENCH_CLASSES).stamp) | $(CHECK_TOOLS)
+	JAVA=$(JDK)/bin/java $(PYTHON) -m userspace.bench.host $(HOST_RESULTS) $(ROWS) \
+		$(addprefix --tree=,$(TREE)) $(addprefix --before=,$(BEFORE)) $(addprefix --rounds=,$(ROUNDS))
 
-$(call compile,$(EVP_LOOP_SOURCE),EVP_LOOP_CFLAGS,$(SERVER_TOOLS))
-$(EVP_LOOP): $(call objects,$(BUILD),$(EVP_LOOP_SOURCE) $(addprefix tests/openssl/client/,helpers.c jobs.c))
-	$(LINK) -lcrypto
+bench-java:
+	$(MAKE) bench-host ROWS=jca
+
+$(call compile,$(LOOP_SOURCES),LOOP_CFLAGS,$(ECCP_H) $(SERVER_TOOLS))
+$(BUILD)/bench/evp-loop: $(call objects,$(BUILD),tests/openssl/client/jobs.c)
+$(BUILD)/bench/libeccp-loop: $(LIBECCP)
+$(LOOPS): $(BUILD)/bench/%-loop: $(LOOP_OBJECTS)
+	$(LINK) -Wl,--as-needed -lssl -lcrypto
+
+# The manual's figures, from whichever results there are.
+
+PUBLISH_CARD = $(PYTHON) -m userspace.bench.card.publish $(BUILD)/bench.json docs/performance.svg \
+	docs/performance.md README.md
+PUBLISH_HOST = $(PYTHON) -m userspace.bench.host.publish $(HOST_RESULTS) docs/host-cost.md
+
+bench-docs: | $(CHECK_TOOLS)
+	$(if $(wildcard $(BUILD)/bench.json $(HOST_RESULTS)),,$(error No results; `make bench` writes them))
+	$(if $(wildcard $(BUILD)/bench.json),$(PUBLISH_CARD))
+	$(if $(wildcard $(HOST_RESULTS)),$(PUBLISH_HOST))
 
 # Linters. Compiling is the Java code's.
 
 lint-bench: $(BENCH_CLASSES).stamp
 $(call clang-tidy,bench,$(STOPWATCH_SOURCE),$(SIM_CHECKS),SIM_CXXFLAGS,$(SIM_GENERATED))
-$(call clang-tidy,bench,$(EVP_LOOP_SOURCE),$(C_CHECKS),EVP_LOOP_CFLAGS,$(SERVER_TOOLS))
+$(call clang-tidy,bench,$(LOOP_SOURCES),$(C_CHECKS),LOOP_CFLAGS,$(ECCP_H) $(SERVER_TOOLS))
 $(call clang-tidy,bench,$(PACED_SOURCES),$(SIM_CHECKS),PACED_CXXFLAGS,$(SIM_GENERATED))

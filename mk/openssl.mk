@@ -49,7 +49,7 @@ SERVER_TOOLS := $(BUILD)/stamps/server-tools
 
 $(SERVER_TOOLS): | $(CHECK_TOOLS)
 	scripts/install-packages curl liblua5.3-0 libopentracing-c-wrapper0 libpcre2-8-0 \
-		libwrap0 openssh-client valgrind
+		libwrap0 openssh-client
 	scripts/unpack-packages $(SERVERS) haproxy nginx nginx-common openssh-server
 	@touch $@
 

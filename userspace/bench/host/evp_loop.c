@@ -1,81 +1,118 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Signs or verifies in a loop through EVP, and prints the CPU seconds that the process took.
- * Usage: evp-loop KEY sign|verify COUNT JOBS. One job means blocking calls.
+ * Repeats one operation through EVP, with a context for each job, as `openssl speed` does.
+ * Usage: evp-loop sign|verify|ecdh KEY PEER JOBS. One job means blocking calls.
  */
+#include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-#include <openssl/rand.h>
-#include <valgrind/callgrind.h>
+#include "rounds.h"
 
-#include "client.h"
-
-struct loop {
-	EVP_PKEY *key;
-	bool verifies;
-	size_t left;
-	unsigned char digest[32];
-	unsigned char signature[256];
+struct value {
+	unsigned char bytes[160];
 	size_t size;
 };
 
-static void run_loop(struct job *job)
+struct loop {
+	void (*operate)(struct loop *loop, EVP_PKEY_CTX *context);
+	EVP_PKEY_CTX **contexts;
+	size_t left;
+	unsigned char digest[32];
+	struct value known; /* a signature of that digest, or the shared secret */
+};
+
+static void sign(struct loop *loop, EVP_PKEY_CTX *context)
 {
-	struct loop *loop = job->data;
-	EVP_PKEY_CTX *context = EVP_PKEY_CTX_new(loop->key, NULL);
-	unsigned char signature[sizeof(loop->signature)];
+	struct value signature = { .size = sizeof(signature.bytes) };
+	size_t digest[sizeof(loop->digest) / sizeof(size_t)] = { loop->left };
 
-	CHECK((loop->verifies ? EVP_PKEY_verify_init : EVP_PKEY_sign_init)(context) == 1);
-	while (loop->left) {
-		size_t size = sizeof(signature);
-
-		loop->left--;
-		if (loop->verifies) {
-			CHECK(EVP_PKEY_verify(context, loop->signature, loop->size, loop->digest,
-					      sizeof(loop->digest)) == 1);
-		} else {
-			CHECK(EVP_PKEY_sign(context, signature, &size, loop->digest,
-					    sizeof(loop->digest)) == 1);
-			memcpy(loop->signature, signature, size);
-			loop->size = size;
-		}
-	}
-	EVP_PKEY_CTX_free(context);
+	CHECK(EVP_PKEY_sign(context, signature.bytes, &signature.size, (unsigned char *)digest,
+			    sizeof(digest)) == 1);
 }
 
-static void run(struct loop *loop, struct job *jobs, size_t job_count, size_t count)
+static void verify(struct loop *loop, EVP_PKEY_CTX *context)
 {
-	loop->left = count;
-	if (job_count == 1) {
-		run_loop(jobs);
-		return;
+	CHECK(EVP_PKEY_verify(context, loop->known.bytes, loop->known.size, loop->digest,
+			      sizeof(loop->digest)) == 1);
+}
+
+static void agree(struct loop *loop, EVP_PKEY_CTX *context)
+{
+	struct value secret = { .size = sizeof(secret.bytes) };
+
+	CHECK(EVP_PKEY_derive(context, secret.bytes, &secret.size) == 1);
+	CHECK(memcmp(secret.bytes, loop->known.bytes, loop->known.size) == 0);
+}
+
+static EVP_PKEY_CTX *new_context(int (*init)(EVP_PKEY_CTX *), EVP_PKEY *key, EVP_PKEY *peer)
+{
+	EVP_PKEY_CTX *context = EVP_PKEY_CTX_new(key, NULL);
+
+	CHECK(context && init(context) == 1);
+	CHECK(!peer || EVP_PKEY_derive_set_peer(context, peer) == 1);
+	return context;
+}
+
+static void prepare(struct loop *loop, const char *name, EVP_PKEY *key, EVP_PKEY *peer, size_t jobs)
+{
+	bool agrees = strcmp(name, "ecdh") == 0, signs = strcmp(name, "sign") == 0;
+	int (*init)(EVP_PKEY_CTX *) = signs ? EVP_PKEY_sign_init : EVP_PKEY_verify_init;
+	struct value *known = &loop->known;
+	EVP_PKEY_CTX *other;
+
+	known->size = sizeof(known->bytes);
+	if (agrees) {
+		other = new_context(EVP_PKEY_derive_init, peer, key);
+		CHECK(EVP_PKEY_derive(other, known->bytes, &known->size) == 1);
+		loop->operate = agree;
+		init = EVP_PKEY_derive_init;
+	} else {
+		CHECK(signs || strcmp(name, "verify") == 0);
+		memset(loop->digest, 0x5a, sizeof(loop->digest));
+		other = new_context(EVP_PKEY_sign_init, key, NULL);
+		CHECK(EVP_PKEY_sign(other, known->bytes, &known->size, loop->digest,
+				    sizeof(loop->digest)) == 1);
+		loop->operate = signs ? sign : verify;
 	}
-	for (size_t i = 0; i < job_count; i++)
-		step(&jobs[i]);
-	finish_jobs(jobs, job_count);
+	EVP_PKEY_CTX_free(other);
+	loop->contexts = calloc(jobs, sizeof(void *));
+	CHECK(loop->contexts);
+	for (size_t i = 0; i < jobs; i++)
+		loop->contexts[i] = new_context(init, key, agrees ? peer : NULL);
+}
+
+static void work(struct job *job)
+{
+	struct loop *loop = job->data;
+
+	while (loop->left) {
+		loop->left--;
+		loop->operate(loop, loop->contexts[job->index]);
+	}
 }
 
 int main(int argc, char **argv)
 {
+	static struct loop loop;
+
 	CHECK(argc == 5);
 	CHECK(OPENSSL_init_crypto(OPENSSL_INIT_LOAD_CONFIG, NULL));
 
-	struct loop loop = { .key = read_key(argv[1]) };
 	size_t job_count = number(argv[4]);
-	struct job *jobs = new_jobs(job_count, run_loop, &loop);
+	struct job *jobs = new_jobs(job_count, work, &loop);
 
-	CHECK(RAND_bytes(loop.digest, sizeof(loop.digest)) == 1);
-	run(&loop, jobs, 1, 1);
-	loop.verifies = strcmp(argv[2], "verify") == 0;
-	run(&loop, jobs, job_count, job_count);
+	prepare(&loop, argv[1], read_key(argv[2]), read_key(argv[3]), job_count);
+	while ((loop.left = next_round())) {
+		double start = seconds_now();
 
-	clock_t start = clock();
-
-	CALLGRIND_ZERO_STATS;
-	run(&loop, jobs, job_count, number(argv[3]));
-	CALLGRIND_DUMP_STATS;
-	printf("%f\n", (double)(clock() - start) / CLOCKS_PER_SEC);
+		if (job_count == 1) {
+			work(jobs);
+		} else {
+			for (size_t i = 0; i < job_count; i++)
+				step(&jobs[i]);
+			finish_jobs(jobs, job_count);
+		}
+		end_round(seconds_now() - start);
+	}
 	free_jobs(jobs, job_count);
-	EVP_PKEY_free(loop.key);
 }
