@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import os
 import socket
 import subprocess
@@ -48,10 +49,11 @@ def status(pid, field):
     return next(int(line.split()[1]) for line in lines if line.startswith(f"{field}:"))
 
 
-def descriptors(pid):
+def descriptors(pid, below=math.inf):
     """What each open descriptor points to."""
-    find = ("find", f"/proc/{pid}/fd", "-ignore_readdir_race", "-type", "l", "-printf", "%l\\n")
-    return as_root(*find).splitlines()
+    find = ("find", f"/proc/{pid}/fd", "-ignore_readdir_race", "-type", "l", "-printf", "%f %l\\n")
+    found = (line.split(" ", 1) for line in as_root(*find).splitlines())
+    return [target for number, target in found if int(number) < below]
 
 
 def cpu_seconds(pid):

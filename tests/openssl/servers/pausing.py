@@ -7,6 +7,9 @@ from tests.openssl.servers.handshake import Handshake, client_context
 from tests.openssl.servers.running import PAGE
 from tests.support.waiting import wait_until
 
+# libeccp numbers its channels and its other descriptors from here.
+LIBRARYS_OWN = 512
+
 
 @contextlib.contextmanager
 def frozen(card):
@@ -27,16 +30,16 @@ def begin_handshakes(server, count, group="prime256v1"):
     return [Handshake(context, server.port) for _ in range(count)]
 
 
-def eventfds(pid):
-    return descriptors(pid).count("anon_inode:[eventfd]")
+def wait_descriptors(pid):
+    return descriptors(pid, LIBRARYS_OWN).count("anon_inode:[eventpoll]")
 
 
 def pause_handshakes(haproxy, count, group="prime256v1"):
     """Returns when all wait for the frozen card at once, which blocked threads could not."""
     (worker,) = haproxy.workers()
-    idle = eventfds(worker)
+    idle = wait_descriptors(worker)
     handshakes = begin_handshakes(haproxy, count, group)
-    wait_until(lambda: eventfds(worker) == idle + count)
+    wait_until(lambda: wait_descriptors(worker) == idle + count)
     return handshakes
 
 
@@ -47,11 +50,13 @@ def kilobytes(pid):
 def warm_up(haproxy):
     """Has the worker use the card. Returns a check that it holds no more descriptors than then."""
     (worker,) = haproxy.workers()
-    unused = eventfds(worker)
+    unused = wait_descriptors(worker)
     fetch_all(begin_handshakes(haproxy, 1))
-    wait_until(lambda: eventfds(worker) == unused)
-    idle = len(descriptors(worker))  # the handshake's socket may still be among them
-    return lambda: eventfds(worker) == unused and len(descriptors(worker)) <= idle
+    wait_until(lambda: wait_descriptors(worker) == unused)
+    idle = len(descriptors(worker, LIBRARYS_OWN))  # the handshake's socket may still be among them
+    return lambda: (
+        wait_descriptors(worker) == unused and len(descriptors(worker, LIBRARYS_OWN)) <= idle
+    )
 
 
 def fetch_all(handshakes):

@@ -299,9 +299,8 @@ int eccp_submit(struct eccp_queue *queue, struct eccp_request *const *requests, 
 }
 
 /* Holds the lock, except while it reads. A negative timeout has no limit. */
-static void read_port(struct eccp_queue *queue, int timeout_ms)
+static void read_port(struct eccp_queue *queue, struct port *port, int timeout_ms)
 {
-	struct port *port = queue->lease.port;
 	int slice_ms = queue->unfinished_count > port->load ? MIXED_READ_SLICE_MS : READ_SLICE_MS;
 
 	queue->has_reader = true;
@@ -321,8 +320,10 @@ static void wait_until_filled(struct eccp_queue *queue, int timeout_ms)
 	int64_t due_ms = timeout_ms > 0 ? monotonic_ms() + timeout_ms + 1 : 0;
 
 	while (!queue->finished_count) {
-		if (lease_is_direct(&queue->lease) && !queue->has_reader)
-			read_port(queue, timeout_ms);
+		struct port *port = queue->has_reader ? NULL : lease_direct_port(&queue->lease);
+
+		if (port)
+			read_port(queue, port, timeout_ms);
 		else if (timeout_ms > 0)
 			cond_wait_until(&queue->changed, &queue->lock, due_ms);
 		else if (timeout_ms < 0)

@@ -39,14 +39,14 @@ struct port *lease_add_tasks(struct lease *lease, size_t count, struct descripto
 	return port;
 }
 
-bool lease_is_direct(const struct lease *lease)
+struct port *lease_direct_port(const struct lease *lease)
 {
-	return lease->is_held && lease->port->load && !lease->port->served;
+	return lease->is_held && lease->port->load && !lease->port->served ? lease->port : NULL;
 }
 
 void lease_delegate(struct lease *lease)
 {
-	if (lease_is_direct(lease) && eccp_card_count())
+	if (lease_direct_port(lease) && eccp_card_count())
 		service_take(lease->port);
 }
 

@@ -21,8 +21,8 @@ void lease_leave_served_port(struct lease *lease, size_t count);
  */
 struct port *lease_add_tasks(struct lease *lease, size_t count, struct descriptor poller);
 
-/* Whether completions are due that the queue must read itself. */
-bool lease_is_direct(const struct lease *lease);
+/* NULL unless completions are due that the queue must read itself. */
+struct port *lease_direct_port(const struct lease *lease);
 
 /* Leaves the reading of what is out to the service thread. */
 void lease_delegate(struct lease *lease);
