@@ -4,12 +4,18 @@
 #include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include <eccp.h>
 
 #include "cards.h"
 
 #define NAP_MS 1
+
+/* With this many out, a request waits far longer for the card than it does for a batch to gather. */
+#define DEEP_LOAD 128
+#define GATHER_NS 50000
+#define SMALL_BATCH_DIVISOR 4
 
 struct port *port_new(size_t index)
 {
@@ -89,22 +95,33 @@ static void await_completion(struct pollfd *watches, size_t count, int timeout_m
 			watches[i].fd = -1;
 }
 
-bool port_read(struct port *port, int timeout_ms)
+/* A reader that keeps up with the card would make its system calls for each few completions. */
+static void let_completions_gather(const struct port *port)
+{
+	size_t load = port->load;
+
+	if (load >= DEEP_LOAD && port->last_batch < load / SMALL_BATCH_DIVISOR)
+		nanosleep(&(struct timespec){ 0, GATHER_NS }, NULL);
+}
+
+void port_read(struct port *port, int timeout_ms)
 {
 	struct pollfd watches[MAX_CARDS];
 	size_t count = eccp_card_count();
-	bool heard = false;
 
 	if (!set_reading(port, true))
-		return false;
+		return;
+	if (timeout_ms)
+		let_completions_gather(port);
 	for (size_t i = 0; i < count; i++)
 		watches[i] = (struct pollfd){ channel_awaited_descriptor(&port->channels[i]), POLLIN, 0 };
 	if (timeout_ms)
 		await_completion(watches, count, timeout_ms);
+	port->last_batch = 0;
 	for (size_t i = 0; i < count; i++)
-		heard |= watches[i].fd >= 0 && channel_receive(&port->channels[i]);
+		if (watches[i].fd >= 0)
+			port->last_batch += channel_receive(&port->channels[i]);
 	set_reading(port, false);
-	return heard;
 }
 
 void port_serve(struct port *port, struct descriptor poller)

@@ -22,6 +22,7 @@ struct port {
 	bool reading; /* its holder is at it, and the service thread must wait its turn */
 	struct descriptor poller;
 
+	size_t last_batch; /* the reader's: how many completions it last got */
 	struct channel channels[];
 };
 
@@ -41,8 +42,8 @@ void port_set_poller(struct port *port, struct descriptor poller);
 /* Undoes that, unless the port has another poller by now. */
 void port_drop_poller(struct port *port, struct descriptor poller);
 
-/* Reads for the holder, after up to `timeout_ms` of waiting. False if nothing came. */
-bool port_read(struct port *port, int timeout_ms);
+/* Reads for the holder, after up to `timeout_ms` of waiting. */
+void port_read(struct port *port, int timeout_ms);
 
 /* Marks it as served. Unless its holder is reading, it also gets the service thread's poller. */
 void port_serve(struct port *port, struct descriptor poller);

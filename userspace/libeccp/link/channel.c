@@ -29,12 +29,15 @@ static void hand_back_backlog(struct channel *channel, struct transfer_list *ret
 		hand_back(returned, transfer, outcome);
 }
 
-static void announce_returns(struct transfer_list *returned)
+/* Returns how many there were. */
+static size_t announce_returns(struct transfer_list *returned)
 {
 	struct transfer *transfer;
+	size_t count = 0;
 
-	while ((transfer = transfer_list_take(returned)))
+	for (; (transfer = transfer_list_take(returned)); count++)
 		transfer->on_return(transfer);
+	return count;
 }
 
 static void reset(struct channel *channel)
@@ -382,7 +385,7 @@ static bool receive(struct channel *channel, struct transfer_list *returned)
 	return size != -EAGAIN;
 }
 
-bool channel_receive(struct channel *channel)
+size_t channel_receive(struct channel *channel)
 {
 	struct transfer_list returned = TAILQ_HEAD_INITIALIZER(returned);
 
@@ -391,10 +394,12 @@ bool channel_receive(struct channel *channel)
 	bool heard = receive(channel, &returned);
 
 	pthread_mutex_unlock(&channel->lock);
-	announce_returns(&returned);
+
+	size_t count = announce_returns(&returned);
+
 	if (heard)
 		wipe_scratch();
-	return heard;
+	return count;
 }
 
 int channel_awaited_descriptor(struct channel *channel)

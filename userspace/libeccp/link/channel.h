@@ -47,8 +47,8 @@ void channel_send(struct channel *channel, struct transfer_list *transfers);
 /* Marks transfers as come back at once, for a reason that channel_connect() could give. */
 void channel_refuse(struct channel *channel, struct transfer_list *transfers, int error);
 
-/* Reads once, and calls on_return() for what has come back. False if there was nothing to read. */
-bool channel_receive(struct channel *channel);
+/* Reads once, and calls on_return() for what has come back. Returns how many have. */
+size_t channel_receive(struct channel *channel);
 
 /* The descriptor to poll, or -1 if no completion is due on one. */
 int channel_awaited_descriptor(struct channel *channel);
