@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from tests.support.card import BUILD, ROOT
-from userspace.bench.host import compare, publish, tables
+from userspace.bench.host import compare, publish, servers, tables
 from userspace.bench.host.callers import Evp, Libeccp
 from userspace.bench.host.fairness import CONTESTS
 from userspace.bench.host.results import Comparison, Fairness, Results, Series
@@ -16,7 +16,7 @@ from userspace.bench.host.servers import Handshakes, Haproxy, Nginx
 from userspace.bench.host.stage import staged
 from userspace.bench.host.tree import Tree
 
-BASELINE = Series(10, [10, 100, 20, 40, 50], [1] * 5, [None] * 5)
+BASELINE = Series(10, [10, 100, 20, 40, 50], [1] * 5)
 CANDIDATE = Series(10, [5, 10, 8, 12, 10], [4, 4, 5, 9, 9], [0, 0.02, 0.05, 3, 9])
 PAIRS = Comparison("a.b", "requests", ["A", "b"], CANDIDATE, BASELINE, 0.25)
 
@@ -39,10 +39,12 @@ def test_a_share_is_the_median_of_the_pairs_and_not_the_ratio_of_medians():
 
 
 def test_a_row_says_whether_it_met_its_target_and_kept_the_pace():
-    late = replace(PAIRS, candidate=replace(CANDIDATE, lateness=[0.5] * 5), target=0.5)
+    late = replace(
+        PAIRS, candidate=replace(CANDIDATE, lateness=[0.5], keys_late_us=[1200]), target=0.5
+    )
     *_, first, second = tables.costs("requests", [PAIRS, late], {}).replace(" ", "").splitlines()
     assert first == "|A|b|40.0|10.0|30.0%|20.0%to40.0%|25%,missed|200,000|board's|"
-    assert second.endswith("|50%,met|200,000|50%late|")
+    assert second.endswith("|50%,met|200,000|50%late;keys1.2mslate|")
 
 
 def test_a_starved_worker_misses_the_target(results):
@@ -69,12 +71,11 @@ def test_patterns_choose_rows_by_their_words():
 @pytest.mark.parametrize("change", [{"sign": -1}, {"ecdh": 1}, {"verify": 1}, {"keygen": -6}])
 def test_counters_that_do_not_fit_fail_the_run(change):
     """Five keys were made ahead."""
-    timed = {Handshakes(Nginx, "X25519", "P-256", "provider", count=10): 2}
-    warm, end = Counter(sign=10, ecdh=10, keygen=20), Counter(sign=30, ecdh=30, keygen=35)
-    compare.check_counters(warm, end, timed)
-    end.update(change)
+    counted, wanted = Counter(sign=30, ecdh=30, keygen=35), Counter(sign=30, ecdh=30, keygen=30)
+    compare.check_counters(counted, wanted)
+    counted.update(change)
     with pytest.raises(SystemExit, match="the card counted"):
-        compare.check_counters(warm, end, timed)
+        compare.check_counters(counted, wanted)
 
 
 @pytest.mark.parametrize(
@@ -88,10 +89,12 @@ def test_counters_that_do_not_fit_fail_the_run(change):
     ],
     ids=lambda caller: type(caller).__name__,
 )
-def test_a_caller_gives_the_card_the_work_that_it_claims(caller):
-    with staged(Tree(BUILD), [BUILD / "bin/eccp-sim"]) as stage, caller.start(stage) as run:
-        run(caller.count)
+def test_a_caller_gives_the_card_the_work_that_it_claims(caller, monkeypatch):
+    monkeypatch.setattr(servers, "LEAD_IN_PER_WORKER", 2)
+    with staged(Tree(BUILD), [BUILD / "bin/eccp-sim"]) as stage, caller.start(stage) as started:
+        started.round(1)
         warm = stage.completed()
-        spent = run(caller.count)
-        compare.check_counters(warm, stage.completed(), {caller: 1})
+        count = started.lead_in() + caller.count
+        spent = started.round(caller.count)
+        assert stage.completed() - warm == dict.fromkeys(caller.offloads, count)
     assert 0 < spent.cpu < spent.wall

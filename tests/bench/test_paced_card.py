@@ -27,6 +27,7 @@ CURVES = {P256: ec.SECP256R1(), P384: ec.SECP384R1()}
 ECDSA = ec.ECDSA(utils.Prehashed(hashes.SHA256()))
 CLOCK_HZ = 1_000_000
 KEYGEN = Record(Op.KEYGEN, P256, {"key": 2})
+SIGN = Record(Op.SIGN, P256, {"key": 2, "nonce": 2, "digest": 2})
 
 
 def write_pace(path, alone_seconds=1e-4, full_seconds=1e-5):
@@ -138,8 +139,9 @@ def test_it_refuses_bad_keys_unmeasured_curves_and_broken_records(quick):
             assert KEYGEN.decode(channel.recv(MESSAGE_BYTES)).status == "BAD_RECORD"
 
 
-def test_no_answer_comes_sooner_than_the_pace_allows(socket_paths):
-    """Two channels share the rate."""
+@pytest.mark.parametrize("record", [KEYGEN, SIGN], ids=lambda record: record.op.name)
+def test_no_answer_comes_sooner_than_the_pace_allows(socket_paths, record):
+    """Two channels share the rate. Batches of keys take a path of their own."""
     alone, full, count = 0.1, 0.02, 5
     with (
         paced_card(next(socket_paths), alone, full) as path,
@@ -148,18 +150,25 @@ def test_no_answer_comes_sooner_than_the_pace_allows(socket_paths):
     ):
         sent, seconds = time.time(), []
         for channel in (first, second):
-            channel.send(b"".join(KEYGEN.encode(tag) for tag in range(count)))
+            channel.send(b"".join(record.encode(tag) for tag in range(count)))
         while len(seconds) < 2 * count:
             for channel in select.select([first, second], [], [], PATIENCE_SECONDS)[0]:
                 seconds += [time.time() - sent for _ in split(channel.recv(MESSAGE_BYTES))]
     assert all(taken >= alone + place * full for place, taken in enumerate(seconds))
 
 
+def test_a_batch_of_keys_delays_no_other_request(quick):
+    keys = [Record(Op.KEYGEN, P384, {"key": P384.n - 1}).encode(tag) for tag in range(16)]
+    with connect(quick) as channel:
+        channel.send(b"".join([*keys, SIGN.encode(16)]))
+        assert header_field(channel.recv(MESSAGE_BYTES), "tag") == 16
+
+
 def test_completions_gather_while_the_client_does_not_read(socket_paths):
     with paced_card(next(socket_paths), 1e-3, 1e-3) as path, connect(path) as channel:
-        channel.send(b"".join(KEYGEN.encode(tag) for tag in range(50)))
+        channel.send(b"".join(SIGN.encode(tag) for tag in range(50)))
         channel.recv(1, socket.MSG_PEEK)
-        run_records(path, [KEYGEN])  # which finishes after those
+        run_records(path, [SIGN])  # which finishes after those
         tags, messages = [], 0
         while len(tags) < 50:
             tags += [header_field(each, "tag") for each in split(channel.recv(MESSAGE_BYTES))]

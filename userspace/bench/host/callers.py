@@ -28,7 +28,12 @@ class Spent:
     wall: float
 
 
-Round = Callable[[int], Spent]
+@dataclass(frozen=True)
+class Started:
+    """A caller that is running."""
+
+    round: Callable[[int], Spent]
+    lead_in: Callable[[], int] = lambda: 0  # untimed work before a round; it returns its count
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,11 +47,11 @@ class Caller(ABC):
         """The operations that the card must do for each of those."""
 
     @abstractmethod
-    def start(self, stage: Stage) -> AbstractContextManager[Round]: ...
+    def start(self, stage: Stage) -> AbstractContextManager[Started]: ...
 
 
 @contextmanager
-def looping(command: Command, env: Environment) -> Iterator[Round]:
+def looping(command: Command, env: Environment) -> Iterator[Started]:
     with running(command, env) as program:
 
         def run(count: int) -> Spent:
@@ -54,7 +59,7 @@ def looping(command: Command, env: Environment) -> Iterator[Round]:
             wall = program.round(count)
             return Spent(cpu_seconds([program.process.pid]) - before, wall)
 
-        yield run
+        yield Started(run)
 
 
 def new_key_file(stage: Stage, curve: str) -> Path:
@@ -74,7 +79,7 @@ class Evp(Caller):
     def offloads(self) -> tuple[str, ...]:
         return (self.op,) if self.module and not self.falls_back else ()
 
-    def start(self, stage: Stage) -> AbstractContextManager[Round]:
+    def start(self, stage: Stage) -> AbstractContextManager[Started]:
         env = stage.environment(self.module) if self.module else STOCK
         if self.falls_back:
             env |= {"ECCP_DEVICE": str(stage.folder / "absent"), "ECCP_FALLBACK": "on"}
@@ -99,16 +104,16 @@ class Libeccp(Caller):
         return [BUILD / "bench/libeccp-loop", *arguments], env
 
     @contextmanager
-    def start(self, stage: Stage) -> Iterator[Round]:
+    def start(self, stage: Stage) -> Iterator[Started]:
         def among_idle_channels(count: int) -> Spent:
             with ExitStack() as channels:
                 for _ in range(self.idle_channels):
                     channel = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
                     channels.enter_context(channel).connect(str(stage.socket))
-                return run(count)
+                return loop.round(count)
 
-        with looping(*self.invocation(stage)) as run:
-            yield among_idle_channels
+        with looping(*self.invocation(stage)) as loop:
+            yield Started(among_idle_channels)
 
 
 @dataclass(frozen=True)
@@ -121,7 +126,7 @@ class Jca(Caller):
     def offloads(self) -> tuple[str, ...]:
         return (self.op,) if self.provider == "ECCP" else ()
 
-    def start(self, stage: Stage) -> AbstractContextManager[Round]:
+    def start(self, stage: Stage) -> AbstractContextManager[Started]:
         jar = stage.tree.path / "share/java/eccp.jar"
         class_path = f"{BUILD}/bench/classes:{jar}:{BUILD}/java/tests/jars/*"
         command: Command = [
@@ -147,7 +152,7 @@ class Digest(Caller):
         return ()
 
     @contextmanager
-    def start(self, stage: Stage) -> Iterator[Round]:
+    def start(self, stage: Stage) -> Iterator[Started]:
         env = stage.environment(self.module) if self.module else STOCK
         command = ["openssl", "dgst", "-sha256", "-out", str(stage.folder / "digest"), os.devnull]
 
@@ -162,4 +167,4 @@ class Digest(Caller):
             with on_cpu(CALLER_CPU):
                 return Spent(sum(once() for _ in range(count)), time.monotonic() - started)
 
-        yield run
+        yield Started(run)

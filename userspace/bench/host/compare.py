@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
 
-from userspace.bench.host.callers import Caller, Round
+from userspace.bench.host.callers import Started
 from userspace.bench.host.results import Comparison, Series
 from userspace.bench.host.rows import Row
 from userspace.bench.host.stage import Stage
@@ -12,43 +12,46 @@ from userspace.bench.host.stage import Stage
 MADE_AHEAD = "keygen"
 
 
-def work_in(rounds: dict[Caller, int]) -> Counter[str]:
-    return Counter(op for c, n in rounds.items() for op in c.offloads * (n * c.count))
-
-
-def check_counters(warm: Counter[str], end: Counter[str], timed: dict[Caller, int]) -> None:
-    """A key may be made long before its handshake, so keys are counted from the start."""
-    done, wanted = end - warm, work_in(timed)
-    keys = wanted[MADE_AHEAD] + work_in({c: c.warm_up_rounds for c in timed})[MADE_AHEAD]
-    done[MADE_AHEAD], wanted[MADE_AHEAD] = min(end[MADE_AHEAD], keys), keys
+def check_counters(counted: Counter[str], wanted: Counter[str]) -> None:
+    """Keys may be made ahead, so there may be more of those."""
+    done = Counter(counted)
+    done[MADE_AHEAD] = min(counted[MADE_AHEAD], wanted[MADE_AHEAD])
     if done != wanted:
-        raise SystemExit(f"the card counted {dict(+done)}, and not {dict(+wanted)}")
+        raise SystemExit(f"the card counted {dict(+counted)}, and not {dict(+wanted)}")
 
 
-def add_round(series: Series, stage: Stage, run: Round) -> None:
+def add_round(series: Series, stage: Stage, started: Started) -> None:
     before = stage.punctuality()
-    spent = run(series.count)
+    spent = started.round(series.count)
     card = stage.punctuality() - before
     series.cpu_us.append(1e6 * spent.cpu / series.count)
     series.wall_us.append(1e6 * spent.wall / series.count)
-    series.lateness.append(card["late_ns"] / card["board_ns"] if card["board_ns"] else None)
+    if card["answers"]:
+        series.lateness.append(card["late_ns"] / card["board_ns"])
+    if card["batches"]:
+        series.keys_late_us.append(card["batches_late_ns"] / card["batches"] / 1e3)
 
 
 def compare(stage: Stage, rows: Sequence[Row], rounds: int) -> list[Comparison]:
     callers = list(dict.fromkeys(c for row in rows for c in (row.candidate, row.baseline)))
     series = {caller: Series(caller.count) for caller in callers}
     with ExitStack() as stack:
-        runs = {}
+        started = {caller: stack.enter_context(caller.start(stage)) for caller in callers}
         for caller in callers:
-            runs[caller] = stack.enter_context(caller.start(stage))
             for _ in range(caller.warm_up_rounds):
-                runs[caller](caller.count)
+                started[caller].round(caller.count)
         warm = stage.completed()
+        # Keys that were made in the warm-up may be used after it, so those count from the start.
+        del warm[MADE_AHEAD]
+        early = (c.warm_up_rounds * c.count for c in callers if MADE_AHEAD in c.offloads)
+        wanted = Counter({MADE_AHEAD: sum(early)})
         for _ in range(rounds):
             for caller in callers:
-                add_round(series[caller], stage, runs[caller])
+                count = started[caller].lead_in() + caller.count
+                wanted.update(dict.fromkeys(caller.offloads, count))
+                add_round(series[caller], stage, started[caller])
             callers.reverse()  # so that a drift in the machine's speed favours none
-        check_counters(warm, stage.completed(), dict.fromkeys(callers, rounds))
+        check_counters(stage.completed() - warm, wanted)
     return [
         Comparison(r.name, r.table, [*r.labels], series[r.candidate], series[r.baseline], r.target)
         for r in rows

@@ -17,7 +17,9 @@ class Series:
     count: int
     cpu_us: list[float] = field(default_factory=list)
     wall_us: list[float] = field(default_factory=list)
-    lateness: list[float | None] = field(default_factory=list)  # none if no card took part
+    # The paced card's, from the rounds in which it had such work.
+    lateness: list[float] = field(default_factory=list)  # as a share of a board's round trips
+    keys_late_us: list[float] = field(default_factory=list)  # of a batch that is made ahead
 
     @property
     def per_second(self) -> float:
@@ -53,8 +55,7 @@ class Comparison:
 
     @property
     def lateness(self) -> float | None:
-        known = [late for late in self.candidate.lateness if late is not None]
-        return median(known) if known else None
+        return median(self.candidate.lateness) if self.candidate.lateness else None
 
     @property
     def at_board_pace(self) -> bool | None:

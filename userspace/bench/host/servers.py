@@ -10,12 +10,15 @@ from tests.openssl.installation import OpenSSL
 from tests.openssl.material import Pki
 from tests.openssl.servers import running as servers
 from userspace.bench.command import BUILD
-from userspace.bench.host.callers import Caller, Round, Spent
+from userspace.bench.host.callers import Caller, Spent, Started
 from userspace.bench.host.processes import CALLER_CPU, CLIENT_CPU, cpu_seconds, on_cpu, running
 from userspace.bench.host.stage import Stage
 from userspace.bench.host.tree import STOCK
 
+TLS_LOOP = BUILD / "bench/tls-loop"
 AT_ONCE = 64
+# A server has been idle during the others' turns, and makes keys ahead only when it is busy.
+LEAD_IN_PER_WORKER = 48
 WORKERS = re.compile(r"^worker_processes (\w+);", re.MULTILINE)
 
 
@@ -62,7 +65,7 @@ class Handshakes(Caller):
         return ("keygen", "ecdh", "sign") if self.module else ()
 
     @contextmanager
-    def start(self, stage: Stage) -> Iterator[Round]:
+    def start(self, stage: Stage) -> Iterator[Started]:
         pki = Pki(stage.new_folder(), self.certificate)
         server = self.server(OpenSSL(stage.environment(self.module) if self.module else STOCK), pki)
         shipped = stage.tree.shipped(server.FILE).read_text()
@@ -74,9 +77,16 @@ class Handshakes(Caller):
             wall = client.round(count)
             return Spent(cpu_seconds(server.workers()) - before, wall)
 
+        def lead_in() -> int:
+            count = LEAD_IN_PER_WORKER * (len(server.workers()) if self.module else 1)
+            greeter.round(count)
+            return count
+
         with ExitStack() as stack:
             with on_cpu(CALLER_CPU):
                 stack.enter_context(server)
-            command = running([BUILD / "bench/tls-loop", *arguments], STOCK, CLIENT_CPU)
-            client = stack.enter_context(command)
-            yield run
+            client, greeter = (
+                stack.enter_context(running([TLS_LOOP, manner, *arguments], STOCK, CLIENT_CPU))
+                for manner in ("full", "hello")
+            )
+            yield Started(run, lead_in)

@@ -21,7 +21,9 @@ def verdict(target: float | None, met: bool | None) -> str:
 def pace(row: Comparison) -> str:
     if row.lateness is None:
         return ABSENT
-    return "board's" if row.at_board_pace else f"{row.lateness:.0%} late"
+    answers = "board's" if row.at_board_pace else f"{row.lateness:.0%} late"
+    keys = row.candidate.keys_late_us
+    return f"{answers}; keys {median(keys) / 1e3:.1f} ms late" if keys else answers
 
 
 def costs(name: str, rows: Sequence[Comparison], earlier: Earlier) -> str:

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Makes full TLS 1.3 handshakes with a server on loopback, many at once, and checks each.
- * Usage: tls-loop PORT GROUP CERTIFICATE AT_ONCE
+ * Usage: tls-loop full|hello PORT GROUP CERTIFICATE AT_ONCE
  *
  * It does its own cryptography while the server has nothing to do, and leaves that out of a round's
- * seconds. So it can share the server's CPU.
+ * seconds. So it can share the server's CPU. With `hello` it hangs up on the server's first answer,
+ * which keeps a server busy at little cost to the client.
  */
 #include <netinet/in.h>
 #include <string.h>
@@ -39,16 +40,24 @@ static int always_ready(void)
 /* With one key share, the paced card can keep a board's pace on P-384. No server notices. */
 static const RAND_METHOD constant_random = { .bytes = same_bytes, .status = always_ready };
 
-static void prepare_hello(struct connection *connection, SSL_CTX *context)
+static int new_socket(void)
 {
 	const struct timeval patience = { .tv_sec = PATIENCE_SECONDS };
+	int fd = socket(AF_INET, SOCK_STREAM, 0);
 
-	connection->socket = socket(AF_INET, SOCK_STREAM, 0);
-	connection->tls = SSL_new(context);
-	CHECK(connection->socket >= 0 && connection->tls);
-	CHECK(!setsockopt(connection->socket, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience)));
-	SSL_set_bio(connection->tls, BIO_new(BIO_s_mem()), BIO_new(BIO_s_mem()));
-	CHECK(SSL_get_error(connection->tls, SSL_connect(connection->tls)) == SSL_ERROR_WANT_READ);
+	CHECK(fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience)) == 0);
+	return fd;
+}
+
+/* Its hello waits in its output. */
+static SSL *new_tls(SSL_CTX *context)
+{
+	SSL *tls = SSL_new(context);
+
+	CHECK(tls);
+	SSL_set_bio(tls, BIO_new(BIO_s_mem()), BIO_new(BIO_s_mem()));
+	CHECK(SSL_get_error(tls, SSL_connect(tls)) == SSL_ERROR_WANT_READ);
+	return tls;
 }
 
 static void send_flight(const struct connection *connection)
@@ -97,7 +106,7 @@ static double shake_hands(SSL_CTX *context, const struct sockaddr_in *server, si
 	double seconds = 0;
 
 	for (size_t i = 0; i < count; i++)
-		prepare_hello(&all[i], context);
+		all[i] = (struct connection){ new_tls(context), new_socket() };
 	seconds -= seconds_now();
 	for (size_t i = 0; i < count; i++) {
 		CHECK(connect(all[i].socket, (const struct sockaddr *)server, sizeof(*server)) == 0);
@@ -122,21 +131,50 @@ static double shake_hands(SSL_CTX *context, const struct sockaddr_in *server, si
 	return seconds;
 }
 
+static double say_hello(SSL_CTX *context, const struct sockaddr_in *server, size_t count)
+{
+	double start = seconds_now();
+	SSL *tls = new_tls(context);
+	char hello[FLIGHT_BYTES], answer[FLIGHT_BYTES];
+	int size = BIO_read(SSL_get_wbio(tls), hello, sizeof(hello));
+	int sockets[MAX_AT_ONCE];
+
+	for (size_t i = 0; i < count; i++) {
+		sockets[i] = new_socket();
+		CHECK(connect(sockets[i], (const struct sockaddr *)server, sizeof(*server)) == 0);
+		CHECK(send(sockets[i], hello, (size_t)size, MSG_NOSIGNAL) == size);
+	}
+	/* The server hangs up last, so that none of this is left for it to do later. */
+	for (size_t i = count; i-- > 0;) {
+		CHECK(recv(sockets[i], answer, sizeof(answer), 0) > 0);
+		shutdown(sockets[i], SHUT_WR);
+	}
+	for (size_t i = 0; i < count; i++) {
+		while (recv(sockets[i], answer, sizeof(answer), 0) > 0)
+			;
+		close(sockets[i]);
+	}
+	SSL_free(tls);
+	return seconds_now() - start;
+}
+
 int main(int argc, char **argv)
 {
-	CHECK(argc == 5);
+	CHECK(argc == 6);
 
 	const struct sockaddr_in server = { .sin_family = AF_INET,
-					    .sin_port = htons((uint16_t)number(argv[1])),
+					    .sin_port = htons((uint16_t)number(argv[2])),
 					    .sin_addr = { htonl(INADDR_LOOPBACK) } };
-	size_t at_once = number(argv[4]);
+	double (*burst)(SSL_CTX *, const struct sockaddr_in *, size_t) =
+		strcmp(argv[1], "hello") == 0 ? say_hello : shake_hands;
+	size_t at_once = number(argv[5]);
 	SSL_CTX *context = SSL_CTX_new(TLS_client_method());
 
 	CHECK(context && at_once > 0 && at_once <= MAX_AT_ONCE);
 	CHECK(RAND_set_rand_method(&constant_random));
 	CHECK(SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION));
-	CHECK(SSL_CTX_set1_groups_list(context, argv[2]));
-	CHECK(SSL_CTX_load_verify_file(context, argv[3]));
+	CHECK(SSL_CTX_set1_groups_list(context, argv[3]));
+	CHECK(SSL_CTX_load_verify_file(context, argv[4]));
 	CHECK(X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(context), X509_V_FLAG_PARTIAL_CHAIN));
 	SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
 
@@ -144,8 +182,7 @@ int main(int argc, char **argv)
 		double seconds = 0;
 
 		for (size_t done = 0; done < count; done += at_once)
-			seconds += shake_hands(context, &server,
-					       count - done < at_once ? count - done : at_once);
+			seconds += burst(context, &server, count - done < at_once ? count - done : at_once);
 		end_round(seconds);
 	}
 	SSL_CTX_free(context);

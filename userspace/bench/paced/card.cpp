@@ -23,6 +23,7 @@ Card::Card(const Pace& pace, Deliver deliver)
 
 void Card::accept(const std::shared_ptr<Channel>& channel, std::span<const uint8_t> message,
                   Time sent) {
+    const size_t first = unsolved_.size();
     do {
         auto job = std::make_unique<Job>();
         job->channel = channel;
@@ -30,12 +31,15 @@ void Card::accept(const std::shared_ptr<Channel>& channel, std::span<const uint8
         channel->reserve();
         std::memcpy(&job->record, message.data(), std::min(message.size(), sizeof(eccp_header)));
         const size_t length = eccp_record_length(&job->record);
-        if (!length || length > message.size() || length % ECCP_RECORD_ALIGN)
-            return answer(*job, ECCP_RECORD_STATUS_BAD_RECORD);
+        if (!length || length > message.size() || length % ECCP_RECORD_ALIGN) {
+            answer(*job, ECCP_RECORD_STATUS_BAD_RECORD);
+            break;
+        }
         std::memcpy(&job->record, message.data(), std::min(length, sizeof(eccp_record)));
         message = message.subspan(length);
         admit(std::move(job));
     } while (!message.empty());
+    set_keys_aside(first);
 }
 
 uint16_t Card::check(const eccp_header& request) const {
@@ -76,7 +80,7 @@ void Card::answer(Job& job, uint16_t status) {
         length = sizeof(record.description);
     } else {
         counters_.busy_cycles = pace_.cycles_in(busy_);
-        counters_.pending = pending();
+        counters_.pending = pending_;
         record.counters = counters_;
         length = sizeof(record.counters);
     }
@@ -94,15 +98,50 @@ void Card::start(std::unique_ptr<Job> job, const Timing& timing) {
         busy_until_ = job->finished;
     }
     unsolved_.push_back(std::move(job));
+    pending_++;
+}
+
+// Looks at the unsolved jobs from `first` on, which one message has brought.
+void Card::set_keys_aside(size_t first) {
+    const auto is_key = [](const auto& job) {
+        return job->record.header.op == ECCP_RECORD_OP_KEYGEN;
+    };
+    const auto begin = unsolved_.begin() + ptrdiff_t(first), end = unsolved_.end();
+    if (std::count_if(begin, end, is_key) < 2) return;
+    const auto keys = std::stable_partition(begin, end, std::not_fn(is_key));
+    key_batches_.emplace_back(std::make_move_iterator(keys), std::make_move_iterator(end));
+    unsolved_.erase(keys, end);
+}
+
+void Card::solve_key() {
+    Jobs& batch = key_batches_.front();
+    solver_.solve(batch[keys_solved_++]->record);
+    if (keys_solved_ < batch.size()) return;
+
+    const Duration late = std::max(Clock::now() - batch.front()->finished, Duration::zero());
+    batches_++;
+    batches_late_ += late;
+    for (auto& job : batch) {
+        job->in_batch = true;
+        job->finished += late;
+        hold(std::move(job));
+    }
+    key_batches_.pop_front();
+    keys_solved_ = 0;
+}
+
+void Card::hold(std::unique_ptr<Job> job) {
+    solved_.push_back(std::move(job));
+    std::ranges::push_heap(solved_, finishes_later);
 }
 
 void Card::run() {
+    if (unsolved_.empty() && !key_batches_.empty()) solve_key();
     Time now = Clock::now();
     const Time end = now + solving_slice;
     for (; !unsolved_.empty() && now < end; now = Clock::now()) {
         solver_.solve(unsolved_.front()->record);
-        solved_.push_back(std::move(unsolved_.front()));
-        std::ranges::push_heap(solved_, finishes_later);
+        hold(std::move(unsolved_.front()));
         unsolved_.pop_front();
     }
     while (!solved_.empty() && solved_.front()->finished <= now) {
@@ -117,13 +156,15 @@ void Card::run() {
 
 void Card::interrupt(Time now) {
     for (const auto& job : unannounced_) {
+        count(job->record.header);
+        deliver_(job->channel, job->record);
+        if (job->in_batch) continue;
         const Time due = std::min(now, job->finished + interrupt_delay);
         answers_++;
         on_a_board_ += due - job->sent;
         late_ += now - due;
-        count(job->record.header);
-        deliver_(job->channel, job->record);
     }
+    pending_ -= unannounced_.size();
     unannounced_.clear();
 }
 
@@ -138,5 +179,6 @@ void Card::count(const eccp_header& completion) {
 void Card::report(std::ostream& out) const {
     using std::chrono::nanoseconds;
     out << R"({"answers": )" << answers_ << R"(, "board_ns": )" << nanoseconds(on_a_board_).count()
-        << R"(, "late_ns": )" << nanoseconds(late_).count() << '}' << std::endl;
+        << R"(, "late_ns": )" << nanoseconds(late_).count() << R"(, "batches": )" << batches_
+        << R"(, "batches_late_ns": )" << nanoseconds(batches_late_).count() << '}' << std::endl;
 }

@@ -1,6 +1,9 @@
 // The timing model. The card starts requests in their order of arrival, no closer together than it
 // completes them when full, and each then takes as long as on an idle card. Completions wait for
 // an interrupt, as the driver sets it up.
+//
+// Keys that come as a batch are for later handshakes, and libcrypto cannot make them in a board's
+// time. They are made when no other request waits, and then finish as far apart as on a board.
 #pragma once
 
 #include <deque>
@@ -21,8 +24,9 @@ public:
                 Time sent);
     // Computes for a moment, and delivers what is due.
     void run();
-    bool idle() const { return pending() == 0; }
+    bool idle() const { return pending_ == 0; }
     // A line of JSON: how long the answers so far would have taken on a board, and how much longer.
+    // Batches of keys are counted apart.
     void report(std::ostream& out) const;
 
 private:
@@ -30,15 +34,18 @@ private:
         std::shared_ptr<Channel> channel;
         Time sent;
         Time finished;
+        bool in_batch;
         eccp_record record;
     };
     using Jobs = std::vector<std::unique_ptr<Job>>;
 
-    size_t pending() const { return unsolved_.size() + solved_.size() + unannounced_.size(); }
     uint16_t check(const eccp_header& request) const;
     void admit(std::unique_ptr<Job> job);
     void answer(Job& job, uint16_t status);
     void start(std::unique_ptr<Job> job, const Timing& timing);
+    void set_keys_aside(size_t first);
+    void solve_key();
+    void hold(std::unique_ptr<Job> job);
     void interrupt(Time now);
     void count(const eccp_header& completion);
 
@@ -46,8 +53,11 @@ private:
     Deliver deliver_;
     Solver solver_;
     std::deque<std::unique_ptr<Job>> unsolved_;
+    std::deque<Jobs> key_batches_;
+    size_t keys_solved_ = 0;  // of the first batch
     Jobs solved_;  // a heap, with the first to finish on top
     Jobs unannounced_;
+    size_t pending_ = 0;
     Time next_start_{};
     Time busy_until_{};
 
@@ -56,4 +66,6 @@ private:
     uint64_t answers_ = 0;
     Duration on_a_board_{};
     Duration late_{};
+    uint64_t batches_ = 0;
+    Duration batches_late_{};
 };

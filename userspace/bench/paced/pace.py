@@ -13,12 +13,14 @@ from gateware.contract import Op
 from gateware.contract.curves import P256, P384, X25519
 from gateware.isa import CONTEXTS
 from gateware.profiles import PROFILES
-from userspace.bench.card import queues
+from userspace.bench.card import queues, runs
 from userspace.bench.card.tasks import ALL_TASKS, Task, work_of
 
 TASKS = [task for task in ALL_TASKS if task.curve in (P256, P384, X25519)]
 # The card fills and drains once, and that counts too. So the rates come out a little low.
 BATCHES = 2
+# Whether one CPU keeps the card full is judged on this, so it gets a run of full length.
+HEADLINE = Task(P256, Op.SIGN)
 
 
 def timing(profile: str, op: Op, curve: int, request: bytes, count: int) -> dict[str, float]:
@@ -31,7 +33,8 @@ def timing(profile: str, op: Op, curve: int, request: bytes, count: int) -> dict
 
 
 def timing_of(profile: str, task: Task) -> dict[str, float]:
-    count = BATCHES * work_of(task).per_core * PROFILES[profile].cores
+    batch = work_of(task).per_core * PROFILES[profile].cores
+    count = runs.kept_full(profile, task).count if task == HEADLINE else BATCHES * batch
     return timing(profile, task.op, task.curve.id, queues.request_for(task), count)
 
 
