@@ -29,7 +29,8 @@ struct eccp_queue {
 	struct request_list finished;
 	struct request_list unfinished;
 	bool closed; /* its owner has freed it; the last request to return really does */
-	size_t finished_count, unfinished_count;
+	size_t unfinished_count;
+	_Atomic size_t finished_count; /* it may be read without the lock */
 	struct lease lease;
 	bool has_reader; /* a thread is reading the lease's port, and reaps next */
 	struct readiness readiness; /* not open until someone asks for it */
@@ -82,11 +83,20 @@ static int check_owner(const struct eccp_queue *queue)
 	return queue->generation == process_generation() ? ECCP_OK : ECCP_ERR_FORKED;
 }
 
+/* Under the lock, so it needs no atomic addition. */
+static size_t add_to_finished_count(struct eccp_queue *queue, int change)
+{
+	size_t count = queue->finished_count + (size_t)change;
+
+	atomic_store_explicit(&queue->finished_count, count, memory_order_relaxed);
+	return count;
+}
+
 static void add_finished(struct eccp_queue *queue, struct eccp_request *request)
 {
 	request->finished = true;
 	TAILQ_INSERT_TAIL(&queue->finished, request, link);
-	if (queue->finished_count++ == 0)
+	if (add_to_finished_count(queue, 1) == 1)
 		pthread_cond_broadcast(&queue->changed);
 	if (!queue->has_reader)
 		readiness_set(&queue->readiness, true);
@@ -95,7 +105,7 @@ static void add_finished(struct eccp_queue *queue, struct eccp_request *request)
 static void remove_finished(struct eccp_queue *queue, struct eccp_request *request)
 {
 	TAILQ_REMOVE(&queue->finished, request, link);
-	queue->finished_count--;
+	add_to_finished_count(queue, -1);
 	request->state = REQUEST_REAPED;
 	request->queue = NULL;
 }
@@ -201,14 +211,7 @@ int eccp_queue_direct_fd(struct eccp_queue *queue)
 
 size_t eccp_queue_ready(struct eccp_queue *queue)
 {
-	if (check_owner(queue) != ECCP_OK)
-		return 0;
-	pthread_mutex_lock(&queue->lock);
-
-	size_t count = queue->finished_count;
-
-	pthread_mutex_unlock(&queue->lock);
-	return count;
+	return check_owner(queue) == ECCP_OK ? queue->finished_count : 0;
 }
 
 static void unclaim(struct eccp_request *const *requests, size_t count)

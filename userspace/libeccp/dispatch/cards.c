@@ -17,7 +17,7 @@
 #define TOO_MANY_CARDS "ECCP_DEVICE names more than " QUOTE_VALUE(MAX_CARDS) " cards"
 
 struct card {
-	atomic_uint load; /* requests assigned and not yet back */
+	atomic_uint load; /* requests assigned and not yet back; not kept for an only card */
 	struct link link;
 	char path[];
 };
@@ -140,7 +140,12 @@ bool cards_include_any(uint32_t set)
 
 bool cards_assign(uint32_t set, size_t *chosen)
 {
-	size_t first = card_count > 1 ? turn++ : 0;
+	if (card_count == 1) {
+		*chosen = 0;
+		return set & 1;
+	}
+
+	size_t first = turn++;
 	unsigned long long least = ULLONG_MAX;
 
 	for (size_t i = 0; i < card_count; i++) {
@@ -165,7 +170,8 @@ bool cards_assign(uint32_t set, size_t *chosen)
 
 void cards_release(size_t card)
 {
-	cards[card]->load--;
+	if (card_count > 1)
+		cards[card]->load--;
 }
 
 struct link *cards_link(size_t card)

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 #include "dispatch.h"
 
+#include "algorithms/values.h"
 #include "cards.h"
 #include "fallback.h"
 #include "process/container.h"
 #include "process/usage.h"
+#include "process/wipe.h"
 #include "service.h"
 
 /* A bit that flips or a nonce that is unusable is so rare that even a few mean a broken part. */
@@ -92,6 +94,7 @@ static int assign(struct task *task)
 	task->operation = operation;
 	task->transfer.request = operation->request;
 	task->transfer.completion = operation->completion;
+	task->transfer.completion_is_secret = operation->format && values_result_is_secret(operation);
 	task->transfer.completion_size = operation->completion_size;
 	if (status == ECCP_OK && !cards_assign(task->placement.cards, &task->card))
 		return ECCP_ERR_NO_CARD;
@@ -152,9 +155,17 @@ static void on_return(struct transfer *transfer)
 		job_end(&task_of(transfer)->job);
 		return;
 	}
-	take_back(task_of(transfer), &outbound);
-	if (!TAILQ_EMPTY(&outbound))
-		send_all(task_of(transfer)->port, &outbound);
+
+	struct task *task = task_of(transfer);
+	bool touches_secrets = task->job.deterministic;
+
+	take_back(task, &outbound);
+	if (!TAILQ_EMPTY(&outbound)) {
+		send_all(task->port, &outbound);
+		touches_secrets = true;
+	}
+	if (touches_secrets)
+		wipe_scratch();
 }
 
 void dispatch_start(struct port *port, struct transfer_list *transfers)

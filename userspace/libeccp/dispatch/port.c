@@ -104,24 +104,30 @@ static void let_completions_gather(const struct port *port)
 		nanosleep(&(struct timespec){ 0, GATHER_NS }, NULL);
 }
 
-void port_read(struct port *port, int timeout_ms)
+static void wait_and_read(struct port *port, int timeout_ms)
 {
 	struct pollfd watches[MAX_CARDS];
 	size_t count = eccp_card_count();
 
-	if (!set_reading(port, true))
-		return;
-	if (timeout_ms)
-		let_completions_gather(port);
+	let_completions_gather(port);
 	for (size_t i = 0; i < count; i++)
 		watches[i] = (struct pollfd){ channel_awaited_descriptor(&port->channels[i]), POLLIN, 0 };
-	if (timeout_ms)
-		await_completion(watches, count, timeout_ms);
+	await_completion(watches, count, timeout_ms);
 	port->last_batch = 0;
 	for (size_t i = 0; i < count; i++)
 		if (watches[i].fd >= 0)
 			port->last_batch += channel_receive(&port->channels[i]);
-	set_reading(port, false);
+}
+
+void port_read(struct port *port, int timeout_ms)
+{
+	if (!timeout_ms) {
+		FOR_EACH_CHANNEL(channel, port)
+			channel_receive(channel);
+	} else if (set_reading(port, true)) {
+		wait_and_read(port, timeout_ms);
+		set_reading(port, false);
+	}
 }
 
 void port_serve(struct port *port, struct descriptor poller)

@@ -19,7 +19,7 @@ struct port {
 	bool is_connected;
 
 	pthread_mutex_t lock; /* guards the next two */
-	bool reading; /* its holder is at it, and the service thread must wait its turn */
+	bool reading; /* its holder may be asleep on it, and would miss what another thread read */
 	struct descriptor poller;
 
 	size_t last_batch; /* the reader's: how many completions it last got */

@@ -11,6 +11,7 @@
 #include "process/wipe.h"
 
 #define MAX_WRITE_RECORDS 128
+#define SERIAL_BLOCK 256
 #define PROBE_SLOT CHANNEL_SLOTS
 
 static void hand_back(struct transfer_list *returned, struct transfer *transfer,
@@ -98,9 +99,20 @@ static bool is_query(const struct transfer *transfer)
 
 /* ---- Sending ---- */
 
+/* Takes them from the link in blocks, since all threads share that. */
+static uint64_t next_serial(struct channel *channel)
+{
+	if (!channel->serials_left) {
+		channel->serial = atomic_fetch_add(&channel->link->serial, SERIAL_BLOCK);
+		channel->serials_left = SERIAL_BLOCK;
+	}
+	channel->serials_left--;
+	return ++channel->serial;
+}
+
 static void seal(struct channel *channel, struct eccp_header *request, size_t slot)
 {
-	uint64_t serial = ++channel->link->serial;
+	uint64_t serial = next_serial(channel);
 
 	request->tag = htole64(serial * ECCP_CHANNEL_DEPTH + slot);
 	eccp_seal_request(request, (uint32_t)serial);
@@ -362,11 +374,10 @@ static void match(struct channel *channel, const uint8_t *bytes, size_t size,
 		disconnect(channel, returned, TRANSFER_CORRUPTED);
 }
 
-/* Returns whether the channel had anything to say. */
-static bool receive(struct channel *channel, struct transfer_list *returned)
+static void receive(struct channel *channel, struct transfer_list *returned)
 {
 	if (!is_connected(channel))
-		return false;
+		return;
 
 	ssize_t size = transport_read(&channel->endpoint, channel->inbox, sizeof(channel->inbox));
 
@@ -382,7 +393,17 @@ static bool receive(struct channel *channel, struct transfer_list *returned)
 			link_note_error(channel->link, (int)-size);
 		disconnect(channel, returned, TRANSFER_DROPPED);
 	}
-	return size != -EAGAIN;
+}
+
+/* The usual batch of signatures has none. */
+static bool may_have_secrets(const struct transfer_list *returned)
+{
+	const struct transfer *transfer;
+
+	TAILQ_FOREACH(transfer, returned, link)
+		if (transfer->completion_is_secret || transfer->outcome != TRANSFER_COMPLETED)
+			return true;
+	return false;
 }
 
 size_t channel_receive(struct channel *channel)
@@ -391,15 +412,13 @@ size_t channel_receive(struct channel *channel)
 
 	pthread_mutex_lock(&channel->lock);
 
-	bool heard = receive(channel, &returned);
+	bool may_send = !TAILQ_EMPTY(&channel->backlog);
 
+	receive(channel, &returned);
 	pthread_mutex_unlock(&channel->lock);
-
-	size_t count = announce_returns(&returned);
-
-	if (heard)
+	if (may_send || may_have_secrets(&returned))
 		wipe_scratch();
-	return count;
+	return announce_returns(&returned);
 }
 
 int channel_awaited_descriptor(struct channel *channel)
@@ -464,8 +483,8 @@ void channel_check(struct channel *channel)
 	pthread_mutex_lock(&channel->lock);
 	check(channel, &returned);
 	pthread_mutex_unlock(&channel->lock);
-	announce_returns(&returned);
 	wipe_scratch();
+	announce_returns(&returned);
 }
 
 bool channel_is_probing(struct channel *channel)
@@ -512,6 +531,7 @@ void channel_after_fork_in_child(struct channel *channel)
 
 	channel->poller = (struct descriptor){ 0 }; /* the parent still uses it */
 	channel->gave_up = false;
+	channel->serials_left = 0;
 	disconnect(channel, &inherited, TRANSFER_INHERITED);
 	pthread_mutex_unlock(&channel->lock);
 	announce_returns(&inherited);

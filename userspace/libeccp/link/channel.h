@@ -22,6 +22,8 @@ struct channel {
 	struct descriptor poller; /* an epoll set that holds the endpoint, with this as its data */
 	bool has_answered; /* on this endpoint */
 	bool gave_up; /* it found the card silent, and probes it until it is back */
+	uint64_t serial; /* of the last request */
+	size_t serials_left;
 	struct watchdog watchdog;
 	struct eccp_header probe; /* its tag is 0 unless one is out */
 	struct transfer_list backlog; /* what the card has no room for yet */

@@ -3,9 +3,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
+#include <limits.h>
+#include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 /*
@@ -19,51 +19,37 @@
 #define LOWEST (STDERR_FILENO + 1)
 #define HIGH 512
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static uint64_t *serials; /* by number: that of the latest one adopted */
-static size_t capacity;
-static uint64_t last_serial;
+#define BLOCK_BITS 15
+#define BLOCK_SIZE (1 << BLOCK_BITS)
 
-static void take_lock(void)
+/*
+ * By number, the serial of the latest one adopted. Blocks are made as needed and never move, so
+ * that the check before each use takes no lock. Only the pages that are touched take memory.
+ */
+static _Atomic uint64_t *_Atomic blocks[(INT_MAX >> BLOCK_BITS) + 1];
+static _Atomic uint64_t last_serial;
+
+static _Atomic uint64_t *serial_of(int number)
 {
-	pthread_mutex_lock(&lock);
-}
-
-static void release_lock(void)
-{
-	pthread_mutex_unlock(&lock);
-}
-
-/* Registered first, so that a fork takes this lock after the others and frees it before them. */
-__attribute__((constructor(101))) static void watch_forks(void)
-{
-	pthread_atfork(take_lock, release_lock, release_lock);
-}
-
-static bool make_room(size_t number)
-{
-	if (number < capacity)
-		return true;
-
-	uint64_t *larger = reallocarray(serials, 2 * number, sizeof(*serials));
-
-	if (!larger)
-		return false;
-	memset(larger + capacity, 0, (2 * number - capacity) * sizeof(*serials));
-	serials = larger;
-	capacity = 2 * number;
-	return true;
+	return &blocks[number >> BLOCK_BITS][number % BLOCK_SIZE];
 }
 
 /* 0 without memory. */
 static uint64_t new_serial(int number)
 {
-	uint64_t serial = 0;
+	if (!blocks[number >> BLOCK_BITS]) {
+		_Atomic uint64_t *block = calloc(BLOCK_SIZE, sizeof(*block));
+		_Atomic uint64_t *none = NULL;
 
-	take_lock();
-	if (make_room((size_t)number))
-		serial = serials[number] = ++last_serial;
-	release_lock();
+		if (!block)
+			return 0;
+		if (!atomic_compare_exchange_strong(&blocks[number >> BLOCK_BITS], &none, block))
+			free(block);
+	}
+
+	uint64_t serial = ++last_serial;
+
+	*serial_of(number) = serial;
 	return serial;
 }
 
@@ -106,14 +92,8 @@ int descriptor_adopt_high(struct descriptor *descriptor, int fd)
 
 bool descriptor_is_ours(const struct descriptor *descriptor)
 {
-	if (!descriptor_is_set(descriptor) || fcntl(descriptor->number, F_GETSIG) != MARK)
-		return false;
-	take_lock();
-
-	bool is_latest = serials[descriptor->number] == descriptor->serial;
-
-	release_lock();
-	return is_latest;
+	return descriptor_is_set(descriptor) && fcntl(descriptor->number, F_GETSIG) == MARK &&
+	       *serial_of(descriptor->number) == descriptor->serial;
 }
 
 void descriptor_release(struct descriptor *descriptor)
