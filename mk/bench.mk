@@ -61,16 +61,21 @@ $(PACED_CARD) $(PACED_CARD_FOR_TESTS): $(patsubst %,$(SIM_WORK)/%.o,$(PACED_SOUR
 -include $(PACED_SOURCES:%=$(SIM_WORK)/%.d)
 
 # It takes a minute, so only new gateware has it measured again.
-$(PACE): $(SIM_WORK)/acorn/roms.stamp userspace/bench/paced/pace.py | $(STOPWATCH)
-	$(PYTHON) -m userspace.bench.paced.pace acorn $@
+$(PACE): $(SIM_WORK)/acorn/roms.stamp | $(STOPWATCH)
+	$(GENERATE) userspace.bench.paced.pace acorn $@
 
-# The host. ROWS chooses rows, TREE names another build folder to measure, and BEFORE earlier results.
+# The host. docs/host-cost.md says what the command line may set these to.
+
+ROWS :=
+TREE :=
+BEFORE :=
+ROUNDS :=
+HOST_RESULTS := $(BUILD)/bench-host.json
 
 LOOP_SOURCES := $(wildcard userspace/bench/host/*.c)
 LOOP_CFLAGS := $(MODULE_CFLAGS) -Itests/openssl/client
 LOOP_OBJECTS := $(call objects,$(BUILD),userspace/bench/host/%_loop.c tests/openssl/client/helpers.c)
 LOOPS := $(LOOP_SOURCES:userspace/bench/host/%_loop.c=$(BUILD)/bench/%-loop)
-HOST_RESULTS ?= $(BUILD)/bench-host.json
 HOST_PRODUCTS := sim-small $(ECCP) $(BUILD)/$(PROVIDER_FILE) $(BUILD)/$(ENGINE_FILE) $(CONFIGURATIONS)
 
 test-programs: $(LOOPS)

@@ -62,6 +62,11 @@ def test_results_come_back_from_json_and_fill_the_page(results, tmp_path):
         publish.publish(replace(results, comparisons=results.comparisons[1:]), page)
 
 
+def test_only_loading_is_held_to_an_earlier_run(results):
+    changed = {row.name: row.after(results).target for row in ROWS if row.after(results) != row}
+    assert changed == pytest.approx({"loading.provider": 0.4, "loading.engine": 0.4})
+
+
 def test_patterns_choose_rows_by_their_words():
     chosen = [row.name for row in ROWS if is_chosen(row.name, ["async.engine.sign", "channels"])]
     assert chosen == ["async.sign.engine", "channels.sign"]

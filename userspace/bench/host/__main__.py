@@ -44,7 +44,7 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def measure(tree: Tree, patterns: list[str], rounds: int) -> Results:
+def measure(tree: Tree, patterns: list[str], rounds: int, before: Results | None) -> Results:
     started = time.monotonic()
 
     def announce(name: str) -> None:
@@ -53,7 +53,7 @@ def measure(tree: Tree, patterns: list[str], rounds: int) -> Results:
     results = Results(
         cpu_name(), len(CPUS), openssl_version(), json.loads(PACE.read_text()), [], []
     )
-    chosen = (row for row in ROWS if is_chosen(row.name, patterns))
+    chosen = (row.after(before) for row in ROWS if is_chosen(row.name, patterns))
     for group, rows in groupby(chosen, lambda row: row.group):
         announce(group)
         with staged(tree, PACED_CARD) as stage:
@@ -71,7 +71,7 @@ def main() -> None:
     before = Results.load(arguments.before) if arguments.before else None
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
-    results = measure(Tree(arguments.tree.resolve()), arguments.rows, arguments.rounds)
+    results = measure(Tree(arguments.tree.resolve()), arguments.rows, arguments.rounds, before)
     results.save(arguments.json)
     for name, block in tables.blocks(results, before).items():
         print(f"\n{name.capitalize()}\n\n{block}")

@@ -1,10 +1,11 @@
 """What is compared with what, and each row's target."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from userspace.bench.host.callers import Caller, Digest, Evp, Jca, Libeccp
+from userspace.bench.host.results import Results
 from userspace.bench.host.servers import AT_ONCE, Handshakes, Haproxy, Nginx
 
 MODULES = ("provider", "engine")
@@ -33,6 +34,14 @@ class Row:
     candidate: Caller
     baseline: Caller
     target: float | None = None  # the most CPU time, as a share of the baseline's
+    held_to_earlier: bool = False  # its target is to cost no more than in an earlier run
+
+    def after(self, earlier: Results | None) -> "Row":
+        """The earlier run's upper quartile allows for its noise."""
+        for row in earlier.comparisons if earlier and self.held_to_earlier else ():
+            if row.name == self.name:
+                return replace(self, target=row.quartiles[1])
+        return self
 
     @property
     def group(self) -> str:
@@ -124,9 +133,8 @@ def overhead_rows() -> Iterator[Row]:
             )
     for module in MODULES:
         labels = (f"{module.capitalize()}, loaded and unused", "`openssl dgst`")
-        yield Row(
-            f"loading.{module}", "overheads", labels, Digest(module, count=20), Digest(count=20)
-        )
+        loaded, plain = Digest(module, count=20), Digest(count=20)
+        yield Row(f"loading.{module}", "overheads", labels, loaded, plain, held_to_earlier=True)
     many, few = (Libeccp("sign", "P-256", DEPTH, idle, count=20_000) for idle in (1000, 10))
     labels = ("libeccp, 1,000 channels against 10", "P-256 sign")
     yield Row("channels.sign", "overheads", labels, many, few, SAME_COST)
