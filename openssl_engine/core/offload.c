@@ -145,16 +145,6 @@ struct offload offload_agree(const struct eccp_key *key, const struct value *pee
 	return prepare(ECCP_OP_ECDH, key, &(struct eccp_bytes){ peer->bytes, peer->size }, 1);
 }
 
-static int run(struct offload offload, struct value *result)
-{
-	int status = offload.status == ECCP_OK ? run_and_wait(offload.request) : offload.status;
-
-	if (status != ECCP_OK || !result)
-		return status;
-	result->size = sizeof(result->bytes);
-	return eccp_request_result(offload.request, result->bytes, &result->size);
-}
-
 static enum outcome conclude(struct eccp_request *request, int status)
 {
 	char cause[512];
@@ -175,9 +165,23 @@ static enum outcome conclude(struct eccp_request *request, int status)
 	}
 }
 
+enum outcome offload_finish_into(struct offload offload, uint8_t *result, size_t *size)
+{
+	int status = offload.status == ECCP_OK ? run_and_wait(offload.request) : offload.status;
+
+	if (status == ECCP_OK && result)
+		status = eccp_request_result(offload.request, result, size);
+	return conclude(offload.request, status);
+}
+
 enum outcome offload_finish(struct offload offload, struct value *result)
 {
-	return conclude(offload.request, run(offload, result));
+	size_t size = sizeof(result->bytes);
+	enum outcome outcome = offload_finish_into(offload, result ? result->bytes : NULL, &size);
+
+	if (result)
+		result->size = outcome == OUTCOME_DONE ? size : 0;
+	return outcome;
 }
 
 static ECDSA_SIG *signature_from_pair(const uint8_t *pair, int half)

@@ -55,6 +55,9 @@ struct offload offload_agree_once(enum eccp_curve curve, struct value *private_k
 enum outcome offload_finish(struct offload offload, struct value *result);
 enum outcome offload_finish_signature(struct offload offload, ECDSA_SIG **signature);
 
+/* Straight into a buffer of `size` bytes, which leaves no copy of a secret to wipe. */
+enum outcome offload_finish_into(struct offload offload, uint8_t *result, size_t *size);
+
 /* Both steps at once, since it takes no key. */
 enum outcome offload_generate(enum eccp_curve curve, struct value *private_key,
 			      struct value *public_key);

@@ -7,6 +7,7 @@
 
 #include "core/offload.h"
 #include "core/settings.h"
+#include "point.h"
 
 static EC_KEY_METHOD *method;
 
@@ -44,38 +45,6 @@ static void encode_scalar(struct value *value, const EC_KEY *key, enum eccp_curv
 		value->size = 0;
 }
 
-/* A point that was read from bytes has z = 1, but OpenSSL would invert z all the same. */
-static bool encode_if_affine(struct value *value, const EC_GROUP *group, const EC_POINT *point)
-{
-	int half = (int)value->size / 2;
-	BIGNUM *x = BN_new();
-	BIGNUM *y = BN_new();
-	BIGNUM *z = BN_new();
-	bool encoded = x && y && z &&
-		       EC_POINT_get_Jprojective_coordinates_GFp(group, point, x, y, z, NULL) &&
-		       BN_is_one(z) && BN_bn2binpad(x, value->bytes + 1, half) == half &&
-		       BN_bn2binpad(y, value->bytes + 1 + half, half) == half;
-
-	value->bytes[0] = POINT_CONVERSION_UNCOMPRESSED;
-	BN_free(x);
-	BN_free(y);
-	BN_free(z);
-	return encoded;
-}
-
-static struct value encode_point(const EC_KEY *key, enum eccp_curve curve, const EC_POINT *point)
-{
-	const EC_GROUP *group = EC_KEY_get0_group(key);
-	struct value value = { .size = eccp_public_key_size(curve) };
-
-	if (!curve || !point || EC_POINT_is_at_infinity(group, point))
-		value.size = 0;
-	else if (!encode_if_affine(&value, group, point))
-		value.size = EC_POINT_point2oct(group, point, POINT_CONVERSION_UNCOMPRESSED,
-						value.bytes, sizeof(value.bytes), NULL);
-	return value;
-}
-
 static ECDSA_SIG *sign(const unsigned char *digest, int digest_size, const BIGNUM *k_inverse,
 		       const BIGNUM *r, EC_KEY *key)
 {
@@ -102,10 +71,11 @@ static int verify(const unsigned char *digest, int digest_size, const ECDSA_SIG 
 	enum outcome outcome = OUTCOME_DECLINED;
 
 	if (signature && digest_size >= 0) {
-		struct value point = encode_point(key, curve, EC_KEY_get0_public_key(key));
+		const EC_GROUP *group = EC_KEY_get0_group(key);
+		struct value point = point_encode(group, curve, EC_KEY_get0_public_key(key));
 		struct eccp_key *temporary = offload_new_key(curve, NULL, &point);
-		struct offload offload = offload_verify(temporary, digest, (size_t)digest_size, signature,
-							EC_KEY_get0_group(key));
+		struct offload offload =
+			offload_verify(temporary, digest, (size_t)digest_size, signature, group);
 
 		eccp_key_free(temporary);
 		outcome = offload_finish(offload, NULL);
@@ -147,7 +117,7 @@ static int agree(unsigned char **secret, size_t *secret_size, const EC_POINT *pe
 		 const EC_KEY *key)
 {
 	enum eccp_curve curve = offloaded_curve(key, ECCP_OP_ECDH);
-	struct value point = encode_point(key, curve, peer);
+	struct value point = point_encode(EC_KEY_get0_group(key), curve, peer);
 	struct value shared = { 0 };
 	struct value scalar;
 

@@ -149,12 +149,31 @@ static bool plan(struct exchange *exchange, size_t *size, struct derivation *kdf
 	       read_derivation(exchange, kdf);
 }
 
+/* Gives `size` bytes: a key that is derived from the secret, or else as much of the secret. */
+static enum outcome agree(const struct exchange *exchange, struct derivation *kdf, uint8_t *output,
+			  size_t size)
+{
+	struct offload offload = key_agree(exchange->key, exchange->peer);
+	struct value secret;
+
+	if (!kdf->type[0] && size == eccp_secret_size(exchange->key->curve))
+		return offload_finish_into(offload, output, &size);
+
+	enum outcome outcome = offload_finish(offload, &secret);
+
+	if (outcome == OUTCOME_DONE && !kdf->type[0])
+		memcpy(output, secret.bytes, size);
+	else if (outcome == OUTCOME_DONE && !derive_key(kdf, secret.bytes, secret.size, output, size))
+		outcome = OUTCOME_FAILED;
+	eccp_wipe(&secret, sizeof(secret));
+	return outcome;
+}
+
 static int keyexch_derive(void *context, unsigned char *output, size_t *output_size, size_t capacity)
 {
 	struct exchange *exchange = context;
 	enum outcome outcome = OUTCOME_DECLINED;
 	struct derivation kdf = { 0 };
-	struct value secret;
 	size_t size;
 
 	if (!provider_is_usable() || !plan(exchange, &size, &kdf))
@@ -164,20 +183,14 @@ static int keyexch_derive(void *context, unsigned char *output, size_t *output_s
 		return 1;
 	}
 	/* A short buffer cuts a bare secret short, but is an error for a derived key. */
-	if (exchange->key && exchange->peer && (capacity >= size || !kdf.type[0]))
-		outcome = offload_finish(key_agree(exchange->key, exchange->peer), &secret);
+	if (!kdf.type[0] && capacity < size)
+		size = capacity;
+	if (exchange->key && exchange->peer && capacity >= size)
+		outcome = agree(exchange, &kdf, output, size);
 	if (outcome == OUTCOME_DECLINED)
 		return inner(exchange) && stock.keyexch_derive(exchange->stock, output, output_size, capacity);
-
-	bool done = outcome == OUTCOME_DONE;
-
-	*output_size = size < capacity ? size : capacity;
-	if (done && kdf.type[0])
-		done = derive_key(&kdf, secret.bytes, secret.size, output, size);
-	else if (done)
-		memcpy(output, secret.bytes, *output_size);
-	eccp_wipe(&secret, sizeof(secret));
-	return done;
+	*output_size = size;
+	return outcome == OUTCOME_DONE;
 }
 
 static void *inner_if_made(const struct exchange *exchange)

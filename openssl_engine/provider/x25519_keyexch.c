@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* X25519 agreement. OpenSSL's context checks the keys and sizes, and the card computes. */
-#include <string.h>
-
 #include "core/offload.h"
 #include "x25519.h"
 
@@ -57,14 +55,14 @@ static void read_half(void *key, int selection, const char *name, struct value *
 	half->size = is_there ? request->return_size : 0;
 }
 
-static enum outcome agree(const struct exchange *exchange, struct value *secret)
+static struct offload agree(const struct exchange *exchange)
 {
 	struct value private_key;
 	struct value peer;
 
 	read_half(exchange->key, OSSL_KEYMGMT_SELECT_PRIVATE_KEY, OSSL_PKEY_PARAM_PRIV_KEY, &private_key);
 	read_half(exchange->peer, OSSL_KEYMGMT_SELECT_PUBLIC_KEY, OSSL_PKEY_PARAM_PUB_KEY, &peer);
-	return offload_finish(offload_agree_once(ECCP_CURVE_X25519, &private_key, &peer), secret);
+	return offload_agree_once(ECCP_CURVE_X25519, &private_key, &peer);
 }
 
 static int keyexch_init(void *context, void *key, const OSSL_PARAM params[])
@@ -92,19 +90,15 @@ static int keyexch_derive(void *context, unsigned char *output, size_t *output_s
 	const struct exchange *exchange = context;
 	size_t size = eccp_secret_size(ECCP_CURVE_X25519);
 	enum outcome outcome = OUTCOME_DECLINED;
-	struct value secret;
 
 	if (!provider_is_usable())
 		return 0;
 	if (output && capacity >= size)
-		outcome = agree(exchange, &secret);
+		outcome = offload_finish_into(agree(exchange), output, &size);
 	if (outcome == OUTCOME_DECLINED)
 		return stock.x25519.keyexch_derive(exchange->stock, output, output_size, capacity);
-	if (outcome == OUTCOME_DONE) {
-		memcpy(output, secret.bytes, size);
+	if (outcome == OUTCOME_DONE)
 		*output_size = size;
-	}
-	eccp_wipe(&secret, sizeof(secret));
 	return outcome == OUTCOME_DONE;
 }
 

@@ -114,7 +114,7 @@ def test_generated_keys_answer_every_call_as_openssls_own_do(openssl, card, tmp_
     key = save_key(tmp_path / "key", new_key("P-192"))
     before = card.counts()
     assert openssl.sanitized().client("new_keys", key) == STOCK.client("new_keys", key)
-    assert card.counts() - before == Counts(sign=1, verify=1, keygen=2, ecdh=2)
+    assert card.counts() - before == Counts(sign=1, verify=1, keygen=2, ecdh=4)
 
 
 if RELEASE:  # OpenSSL 3.0 has no such option.

@@ -143,6 +143,10 @@ static void show_exchange(EVP_PKEY *ours, EVP_PKEY *known, const unsigned char *
 	SHOW(derive(ours, peer, secrets[0]));
 	SHOW(derive(known, ours, secrets[1]));
 	SHOW(memcmp(secrets[0], secrets[1], POINT_BYTES) == 0);
+	SHOW(derive(known, known, secrets[1]));
+	SHOW(memcmp(secrets[0], secrets[1], POINT_BYTES) == 0);
+	SHOW(derive(known, known, secrets[0]));
+	SHOW(memcmp(secrets[0], secrets[1], POINT_BYTES) == 0);
 	SHOW(derive(peer, ours, secrets[0]));
 	SHOW(derive(stranger, ours, secrets[0]));
 	SHOW(derive(ours, stranger, secrets[0]));
