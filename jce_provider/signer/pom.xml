@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>eccp-sign-documents</artifactId>
-  <description>Signs documents as PAdES, XAdES and CAdES on eccp cards.</description>
+  <description>Signs documents as PAdES, XAdES, CAdES and ASiC-E on eccp cards.</description>
 
   <properties>
     <dss.version>6.4</dss.version>
@@ -59,6 +59,23 @@
       <artifactId>dss-utils-apache-commons</artifactId>
       <version>${dss.version}</version>
       <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>eu.europa.ec.joinup.sd-dss</groupId>
+      <artifactId>dss-crl-parser-x509crl</artifactId>
+      <version>${dss.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+      <version>2.13.2</version>
+      <exclusions>
+        <exclusion>
+          <groupId>com.google.errorprone</groupId>
+          <artifactId>error_prone_annotations</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

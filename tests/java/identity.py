@@ -1,4 +1,4 @@
-"""Keys with self-signed certificates, in the files that users have."""
+"""Keys with their certificates, in the files that users have."""
 
 import datetime
 import inspect
@@ -22,7 +22,7 @@ class Identity:
 
 
 def make_identity(folder, key=None, passphrase=PASSPHRASE, days_left=30, usage=None):
-    """`usage` is the one purpose that the certificate allows. Without it, it allows any."""
+    """Self-signed. `usage` is the one purpose that the certificate allows. By default, any."""
     key = key or ec.generate_private_key(ec.SECP256R1())
     name = x509.Name.from_rfc4514_string("CN=Town clerk")
     end = datetime.datetime.now(datetime.UTC) + datetime.timedelta(days_left)
@@ -30,15 +30,22 @@ def make_identity(folder, key=None, passphrase=PASSPHRASE, days_left=30, usage=N
         name, name, key.public_key(), x509.random_serial_number(), end - datetime.timedelta(60), end
     )
     if usage:
-        purposes = {each: each == usage for each in inspect.signature(x509.KeyUsage).parameters}
-        builder = builder.add_extension(x509.KeyUsage(**purposes), critical=True)
-    certificate = builder.sign(key, hashes.SHA256())
+        builder = builder.add_extension(key_usage(usage), critical=True)
+    return save_identity(folder, key, builder.sign(key, hashes.SHA256()), passphrase=passphrase)
 
+
+def key_usage(*purposes):
+    return x509.KeyUsage(
+        *(each in purposes for each in inspect.signature(x509.KeyUsage).parameters)
+    )
+
+
+def save_identity(folder, key, certificate, chain=None, passphrase=PASSPHRASE):
     folder.mkdir(exist_ok=True)
     made = Identity(folder / "key.p12", folder / "certificate.pem", folder / "passphrase")
     protection = serialization.BestAvailableEncryption(passphrase.encode())
     made.store.write_bytes(
-        pkcs12.serialize_key_and_certificates(ALIAS.encode(), key, certificate, None, protection)
+        pkcs12.serialize_key_and_certificates(ALIAS.encode(), key, certificate, chain, protection)
     )
     made.certificate.write_bytes(certificate.public_bytes(serialization.Encoding.PEM))
     made.passphrase_file.write_text(passphrase + "\n", encoding="utf-8")

@@ -22,9 +22,9 @@ def body(objects, start):
     return pdf, offsets
 
 
-def with_table(*more, start=b"", free=0, trailer=b""):
+def with_table(*more, start=b"", free=0, trailer=b"", objects=OBJECTS):
     """Its offsets count the bytes of `start`."""
-    pdf, offsets = body(OBJECTS + more, start)
+    pdf, offsets = body(objects + more, start)
     size = 1 + len(offsets) + free
     table = b"xref\n0 %d\n0000000000 65535 f \n" % size
     table += b"".join(b"%010d 00000 n \n" % offset for offset in offsets)

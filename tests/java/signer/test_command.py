@@ -194,13 +194,15 @@ def test_other_peoples_text_cannot_steer_the_terminal(clerk, software, tmp_path)
         assert shown in sign(clerk, inbox, out, software, *mistake, status=2).stderr
 
 
-def test_no_file_is_replaced(signed, software, tmp_path):
+def test_no_file_is_replaced(signed, clerk, software, tmp_path):
     inbox = shutil.copytree(SAMPLES, tmp_path / "inbox")
     earlier = contents(inbox) | contents(signed.folder)
     done = sign(signed.identity, inbox / PDF, inbox, software, status=1)
     assert f"{PDF} exists already" in done.stderr
-    done = sign(signed.identity, inbox, signed.folder, software, status=1)
-    assert done.stderr.count("exists already") == 3
+    done = sign(signed.identity, inbox, signed.folder, software)
+    assert done.stdout.endswith("0 on the card, 0 in software. 3 were signed already.\n")
+    done = sign(clerk, inbox, signed.folder, software, status=1)
+    assert done.stderr.count("exists already, and it has no new signature with this") == 3
     (tmp_path / "link").symlink_to(inbox)
     done = sign(signed.identity, inbox, tmp_path / "link", software, status=2)
     assert "--out must be another folder" in done.stderr
@@ -214,11 +216,11 @@ def test_two_runs_into_one_folder_sign_each_document_once(software, tmp_path):
         (inbox / str(number)).write_text(str(number))
     identity = make_identity(tmp_path)
     with ThreadPoolExecutor() as pool:
-        runs = list(pool.map(lambda _: sign(identity, inbox, out, software, status=None), "ab"))
-    claimed = [name for run in runs for name in re.findall(r"\] (\d+): CAdES", run.stdout)]
+        runs = list(pool.map(lambda _: sign(identity, inbox, out, software), "ab"))
+    claimed = [name for run in runs for name in re.findall(r"\] (\d+): CAdES$", run.stdout, re.M)]
     assert sorted(claimed) == sorted(os.listdir(inbox))
     assert sorted(os.listdir(out)) == sorted(f"{name}.p7s" for name in claimed)
-    assert sum(run.stderr.count("exists already") for run in runs) == len(claimed)
+    assert sum(run.stdout.count("CAdES, signed already") for run in runs) == len(claimed)
 
 
 def test_ctrl_c_leaves_only_whole_documents(software, tmp_path):

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from cryptography.hazmat.primitives.asymmetric import ec, rsa
+from cryptography.hazmat.primitives.asymmetric import ec
 
 from tests.java import jdk
 from tests.java.identity import ALIAS, PASSPHRASE, make_identity
@@ -94,12 +94,20 @@ def on_a_binary_curve(folder):
     return identity
 
 
+def with_ed448(folder):
+    key = ("-newkey", "ed448", "-noenc", "-keyout", folder / "key.pem")
+    request = jdk.run("openssl", "req", "-x509", "-subj", "/CN=Clerk", *key)
+    with (folder / "key.pem").open("a") as pem:
+        pem.write(request.stdout)
+    return replace(make_identity(folder), store=folder / "key.pem")
+
+
 UNUSABLE_KEYS = {
     "wrong passphrase for": wrong_passphrase,
     "wrong passphrase": lambda folder: wrong_passphrase(folder, typed=""),
-    "cannot be read as PKCS#12": pem_for_a_store,
+    "holds no private key": pem_for_a_store,
     "does not exist": lambda folder: replace(make_identity(folder), store=folder / "missing.p12"),
-    "is RSA, not EC": lambda folder: make_identity(folder, rsa.generate_private_key(65537, 2048)),
+    "is Ed448, not EC, RSA or Ed25519": with_ed448,
     "key.p12 cannot be used": on_a_binary_curve,
     "documents cannot be read": lambda folder: replace(
         make_identity(folder), passphrase_file=SAMPLES

@@ -102,7 +102,7 @@ REFUSED = {
     "narrow": (declared("utf-16").encode(), "declares utf-16, but is not saved in it"),
     "relative": (b'<a xmlns="permits"><b/></a>', '"permits" is a relative URI'),
     "relative, unused": (b'<a><b xmlns:c="../c"/></a>', '"../c" is a relative URI'),
-    "doctype": (b"<!DOCTYPE r><r/>", "has a DOCTYPE, which a signature inside it would not cover"),
+    "doctype": (b"<!DOCTYPE r><r/>", "would not cover; sign it with --detached or --format asic-e"),
     "1.1 control": (declared("UTF-8", "&#1;", "1.1").encode(), "needs XML 1.1"),
     "1.1 line end": (declared("UTF-8", "\x85", "1.1").encode(), "needs XML 1.1"),
     "too deep": (b"<a>" * 100_000 + b"</a>" * 100_000, "depth"),

@@ -3,6 +3,8 @@ package eccp.signer;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import eccp.documents.Documents;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

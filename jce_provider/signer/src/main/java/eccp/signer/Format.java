@@ -1,78 +1,26 @@
 // SPDX-License-Identifier: BSD-2-Clause
 package eccp.signer;
 
-import eu.europa.esig.dss.cades.CAdESSignatureParameters;
-import eu.europa.esig.dss.cades.signature.CAdESService;
-import eu.europa.esig.dss.enumerations.SignatureLevel;
-import eu.europa.esig.dss.enumerations.SignaturePackaging;
-import eu.europa.esig.dss.model.DSSDocument;
-import eu.europa.esig.dss.model.DigestDocument;
-import eu.europa.esig.dss.model.FileDocument;
-import eu.europa.esig.dss.model.InMemoryDocument;
-import eu.europa.esig.dss.pades.PAdESSignatureParameters;
-import eu.europa.esig.dss.pades.signature.PAdESService;
-import eu.europa.esig.dss.signature.AbstractSignatureParameters;
-import eu.europa.esig.dss.signature.DocumentSignatureService;
-import eu.europa.esig.dss.spi.validation.CommonCertificateVerifier;
-import eu.europa.esig.dss.xades.XAdESSignatureParameters;
-import eu.europa.esig.dss.xades.signature.XAdESService;
+import eccp.documents.MemoryBudget;
+import eccp.documents.Refusal;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 
-/** The ETSI signature formats, each at baseline B. */
+/** The ETSI signature formats, and which one a file gets. */
 enum Format {
-    PADES("PAdES", "") {
-        @Override
-        Signed sign(Path file, SigningKey key, MemoryBudget.Share memory)
-                throws IOException, GeneralSecurityException, Refusal {
-            PdfFile pdf = PdfFile.read(file, memory);
-            var parameters = new PAdESSignatureParameters();
-            parameters.setSignatureLevel(SignatureLevel.PAdES_BASELINE_B);
-            // The room that DSS leaves by default does not hold a long chain.
-            int chainBytes =
-                    key.chain().stream().mapToInt(token -> token.getEncoded().length).sum();
-            parameters.setContentSize(parameters.getContentSize() + chainBytes);
-            var service = new PAdESService(offline());
-            service.setPdfObjFactory(new PdfUpdates());
-            var document = new InMemoryDocument(pdf.content(), file.getFileName().toString());
-            return new Signed(signWith(service, parameters, document, key), pdf.remark());
-        }
-    },
-    XADES("XAdES", "") {
-        @Override
-        Signed sign(Path file, SigningKey key, MemoryBudget.Share memory)
-                throws IOException, GeneralSecurityException, Refusal {
-            XmlFile xml = new XmlFile(file, key.digest(), memory);
-            xml.checkVersion();
-            var parameters = new XAdESSignatureParameters();
-            parameters.setSignatureLevel(SignatureLevel.XAdES_BASELINE_B);
-            parameters.setSignaturePackaging(SignaturePackaging.ENVELOPED);
-            parameters.setReferences(List.of(xml.reference()));
-            DSSDocument envelope =
-                    signWith(new XAdESService(offline()), parameters, XmlFile.emptyEnvelope(), key);
-            return new Signed(xml.withSignatureFrom(envelope), "");
-        }
-    },
-    CADES("CAdES", ".p7s") {
-        @Override
-        Signed sign(Path file, SigningKey key, MemoryBudget.Share memory)
-                throws IOException, GeneralSecurityException, Refusal {
-            var parameters = new CAdESSignatureParameters();
-            parameters.setSignatureLevel(SignatureLevel.CAdES_BASELINE_B);
-            parameters.setSignaturePackaging(SignaturePackaging.DETACHED);
-            // The digest alone. Given a file that is itself a signature, DSS would add a signer.
-            byte[] digest = new FileDocument(file.toFile()).getDigestValue(key.digest());
-            var document = new DigestDocument(key.digest(), digest, file.getFileName().toString());
-            return new Signed(signWith(new CAdESService(offline()), parameters, document, key), "");
-        }
-    };
+    PADES("PAdES", ""),
+    XADES("XAdES", ""),
+    DETACHED_XADES("detached XAdES", ".xades"),
+    CADES("CAdES", ".p7s"),
+    ASIC_E("ASiC-E", ".asice");
 
-    /** {@code remark} follows the format's title in the document's line of progress. */
-    record Signed(DSSDocument result, String remark) {}
+    /** By the values of {@code --format}. */
+    static final Map<String, Format> NAMES =
+            Map.of("pades", PADES, "xades", XADES, "cades", CADES, "asic-e", ASIC_E);
 
     final String title;
 
@@ -84,35 +32,52 @@ enum Format {
         this.suffix = suffix;
     }
 
-    /** By name, not by content: a damaged PDF is to be reported, not signed as plain data. */
-    static Format of(Path file) {
-        String name = file.toString().toLowerCase(Locale.ROOT);
-        if (name.endsWith(".pdf")) {
-            return PADES;
+    /**
+     * By name, not by content: a damaged PDF is to be reported, not signed as plain data. {@code
+     * asked} is null without {@code --format}.
+     */
+    static Format toSign(Path file, Format asked, boolean detached) {
+        boolean xml = endsWith(file, ".xml");
+        if (asked == XADES || asked == null && xml) {
+            return xml && !detached ? XADES : DETACHED_XADES;
         }
-        return name.endsWith(".xml") ? XADES : CADES;
+        if (asked != null) {
+            return asked;
+        }
+        return endsWith(file, ".pdf") && !detached ? PADES : CADES;
     }
 
-    abstract Signed sign(Path file, SigningKey key, MemoryBudget.Share memory)
-            throws IOException, GeneralSecurityException, Refusal;
-
-    private static <P extends AbstractSignatureParameters<?>> DSSDocument signWith(
-            DocumentSignatureService<P, ?> service,
-            P parameters,
-            DSSDocument document,
-            SigningKey key)
-            throws GeneralSecurityException {
-        parameters.setSigningCertificate(key.chain().get(0));
-        parameters.setCertificateChain(key.chain());
-        parameters.setDigestAlgorithm(key.digest());
-        byte[] toBeSigned = service.getDataToSign(document, parameters).getBytes();
-        return service.signDocument(document, parameters, key.sign(toBeSigned));
+    /** That of a file that is already signed. */
+    static Format ofSigned(Path file) throws Refusal {
+        for (Format format : List.of(DETACHED_XADES, CADES, ASIC_E)) {
+            if (endsWith(file, format.suffix)) {
+                return format;
+            }
+        }
+        Format format = toSign(file, null, false);
+        if (format == CADES) {
+            throw new Refusal("its name does not end in .pdf, .xml, .p7s, .xades or .asice");
+        }
+        return format;
     }
 
-    /** One that has no source to fetch certificates from, whatever addresses a document names. */
-    private static CommonCertificateVerifier offline() {
-        CommonCertificateVerifier verifier = new CommonCertificateVerifier();
-        verifier.setAIASource(null);
-        return verifier;
+    boolean isDetached() {
+        return this == CADES || this == DETACHED_XADES;
+    }
+
+    /** {@code original} is null for a container that is only to be extended. */
+    Packaging open(Path original, Appearance appearance, MemoryBudget.Share memory)
+            throws IOException, Refusal {
+        return switch (this) {
+            case PADES -> new Pades(PdfFile.read(original, memory), appearance, memory);
+            case XADES -> new EnvelopedXades(original, memory);
+            case DETACHED_XADES -> new DetachedXades(original, memory);
+            case CADES -> new Cades(original, memory);
+            case ASIC_E -> new AsicE(original, memory);
+        };
+    }
+
+    private static boolean endsWith(Path file, String suffix) {
+        return file.toString().toLowerCase(Locale.ROOT).endsWith(suffix);
     }
 }

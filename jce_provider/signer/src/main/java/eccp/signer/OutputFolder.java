@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: BSD-2-Clause
 package eccp.signer;
 
-import eccp.signer.Documents.Document;
+import eccp.documents.Documents.Document;
+import eccp.documents.Refusal;
 
-import eu.europa.esig.dss.model.DSSDocument;
+import eu.europa.esig.dss.model.DSSException;
+import eu.europa.esig.dss.spi.exception.IllegalInputException;
 
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -23,19 +25,45 @@ final class OutputFolder {
         makeWithParents(this.root, input);
     }
 
-    /** The name of the document's result, which must be free. */
-    Path target(Document document, Format format) throws FileAlreadyExistsException {
-        Path target = root.resolve(document.name() + format.suffix);
-        if (Files.exists(target, LinkOption.NOFOLLOW_LINKS)) {
-            throw new FileAlreadyExistsException(target.toString());
-        }
-        return target;
+    Path target(String name) {
+        return root.resolve(name);
     }
 
-    void save(DSSDocument signed, Document document, Path target) throws IOException, Refusal {
+    /** Whether the result is there already. Any other file of its name is refused. */
+    boolean holds(Path target, Results.Check isResult) throws Refusal {
+        if (!Files.exists(target, LinkOption.NOFOLLOW_LINKS)) {
+            return false;
+        }
+        try {
+            if (!Files.isRegularFile(target, LinkOption.NOFOLLOW_LINKS)) {
+                throw new Refusal("it is not a regular file");
+            }
+            isResult.check(target);
+            return true;
+        } catch (IOException | Refusal | DSSException | IllegalInputException e) {
+            throw new Refusal(target + " exists already, and " + Refusal.explain(e));
+        }
+    }
+
+    /** Returns false if another run was first to save the same result. */
+    boolean save(
+            Packaging.Content content,
+            Document document,
+            Path target,
+            Results.Check beforeSaving,
+            Results.Check isResult)
+            throws IOException, Refusal {
         makeSubfolder(document.name().getParent(), document.file().getParent());
         Permissions permissions = Permissions.forCopy(document.file(), target.getParent(), acls);
-        Results.save(signed, target, permissions);
+        try {
+            Results.save(content, target, permissions, beforeSaving);
+            return true;
+        } catch (FileAlreadyExistsException taken) {
+            if (holds(target, isResult)) {
+                return false;
+            }
+            throw taken;
+        }
     }
 
     private void makeWithParents(Path folder, Path original) throws IOException, Refusal {

@@ -3,6 +3,10 @@ package eccp.signer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import eccp.documents.Limit;
+import eccp.documents.Refusal;
+import eccp.documents.Terminal;
+
 import java.io.Console;
 import java.io.IOException;
 import java.io.InputStream;

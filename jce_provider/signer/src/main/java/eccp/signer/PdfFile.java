@@ -3,6 +3,10 @@ package eccp.signer;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import eccp.documents.Limit;
+import eccp.documents.MemoryBudget;
+import eccp.documents.Refusal;
+
 import org.apache.pdfbox.pdmodel.PDDocument;
 import org.apache.pdfbox.pdmodel.encryption.InvalidPasswordException;
 import org.apache.pdfbox.pdmodel.interactive.digitalsignature.PDSignature;

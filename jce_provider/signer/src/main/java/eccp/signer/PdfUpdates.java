@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause
 package eccp.signer;
 
+import eu.europa.esig.dss.pades.SignatureImageParameters;
 import eu.europa.esig.dss.pdf.PDFServiceMode;
 import eu.europa.esig.dss.pdf.PDFSignatureService;
 import eu.europa.esig.dss.pdf.pdfbox.PdfBoxNativeObjectFactory;
 import eu.europa.esig.dss.pdf.pdfbox.PdfBoxSignatureService;
+import eu.europa.esig.dss.pdf.pdfbox.visible.PdfBoxSignatureDrawer;
 import eu.europa.esig.dss.pdf.pdfbox.visible.nativedrawer.PdfBoxNativeSignatureDrawerFactory;
 
 import org.apache.pdfbox.cos.COSDocument;
@@ -21,11 +23,39 @@ final class PdfUpdates extends PdfBoxNativeObjectFactory {
     /** ISO 32000-1, annex C. A larger count is a mistake, and not worth carrying on. */
     private static final long MAX_OBJECTS = 8_388_607;
 
+    private final Appearance appearance;
+
+    /** {@code appearance} is null if no signature is drawn. */
+    PdfUpdates(Appearance appearance) {
+        this.appearance = appearance;
+    }
+
     @Override
     public PDFSignatureService newPAdESSignatureService() {
-        var drawers = new PdfBoxNativeSignatureDrawerFactory();
+        return newService(PDFServiceMode.SIGNATURE);
+    }
+
+    @Override
+    public PDFSignatureService newSignatureTimestampService() {
+        return newService(PDFServiceMode.SIGNATURE_TIMESTAMP);
+    }
+
+    @Override
+    public PDFSignatureService newArchiveTimestampService() {
+        return newService(PDFServiceMode.ARCHIVE_TIMESTAMP);
+    }
+
+    private PDFSignatureService newService(PDFServiceMode mode) {
+        var drawers =
+                new PdfBoxNativeSignatureDrawerFactory() {
+                    @Override
+                    public PdfBoxSignatureDrawer getSignatureDrawer(
+                            SignatureImageParameters image) {
+                        return appearance.newDrawer();
+                    }
+                };
         return configure(
-                new PdfBoxSignatureService(PDFServiceMode.SIGNATURE, drawers) {
+                new PdfBoxSignatureService(mode, drawers) {
                     @Override
                     public void saveDocumentIncrementally(PDDocument document, OutputStream out) {
                         countFreeEntries(document.getDocument());

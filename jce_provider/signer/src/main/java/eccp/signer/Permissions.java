@@ -3,6 +3,8 @@ package eccp.signer;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import eccp.documents.Refusal;
+
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.FileSystemException;

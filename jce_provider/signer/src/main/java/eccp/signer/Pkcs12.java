@@ -1,23 +1,23 @@
 // SPDX-License-Identifier: BSD-2-Clause
 package eccp.signer;
 
+import eccp.documents.Refusal;
+
 import org.bouncycastle.asn1.ASN1InputStream;
 import org.bouncycastle.asn1.pkcs.Pfx;
 import org.bouncycastle.jce.provider.BouncyCastleProvider;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
-import java.nio.file.Files;
+import java.math.BigInteger;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.KeyStoreException;
 import java.security.UnrecoverableKeyException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 
@@ -26,31 +26,27 @@ import java.util.List;
  * a key that is not encrypted, and BouncyCastle's refuses an empty passphrase.
  */
 final class Pkcs12 {
+    /** The JDK's own limit on key derivation. Without one, a damaged count takes hours. */
+    static final BigInteger MAX_ROUNDS = BigInteger.valueOf(5_000_000);
+
     static {
-        // The JDK's own limit. Without one, a damaged count takes hours.
-        System.setProperty("org.bouncycastle.pkcs12.max_it_count", "5000000");
+        System.setProperty("org.bouncycastle.pkcs12.max_it_count", MAX_ROUNDS.toString());
         System.setProperty("org.bouncycastle.pkcs12.ignore_useless_passwd", "true");
     }
 
     private Pkcs12() {}
 
-    static KeyStore open(Path file, char[] passphrase)
-            throws Refusal, IOException, GeneralSecurityException {
-        byte[] content = {};
-        InputStream in = Files.newInputStream(file);
-        try (in) {
-            content = in.readNBytes(Limit.KEY_STORE.bytes + 1);
-            Limit.KEY_STORE.check(file, content.length);
+    static KeyStore open(Path file, byte[] content, char[] passphrase)
+            throws Refusal, GeneralSecurityException {
+        try {
             return open(content, passphrase);
         } catch (IOException | RuntimeException | StackOverflowError e) {
             throw new Refusal(
                     e.getCause() instanceof UnrecoverableKeyException
                             ? "wrong passphrase for " + file
                             : file
-                                    + " cannot be read as PKCS#12 (.p12, .pfx): "
+                                    + " cannot be read as PKCS#12 (.p12, .pfx) or PEM: "
                                     + Refusal.explain(e));
-        } finally {
-            Arrays.fill(content, (byte) 0);
         }
     }
 

@@ -5,7 +5,7 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import eu.europa.esig.dss.model.DSSDocument;
+import eccp.documents.Refusal;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -29,10 +29,15 @@ final class Results {
         Runtime.getRuntime().addShutdownHook(new Thread(Results::abandon));
     }
 
+    /** Refuses a file that is not the result that was asked for. */
+    interface Check {
+        void check(Path file) throws IOException, Refusal;
+    }
+
     private Results() {}
 
     /** Under another name first, so that half a document is never taken for a signed one. */
-    static void save(DSSDocument signed, Path target, Permissions permissions)
+    static void save(Packaging.Content signed, Path target, Permissions permissions, Check check)
             throws IOException, Refusal {
         Path partial = target.resolveSibling("." + UUID.randomUUID() + ".partial");
         try {
@@ -40,6 +45,7 @@ final class Results {
                 permissions.complete(partial);
                 signed.writeTo(Channels.newOutputStream(out));
             }
+            check.check(partial);
             publish(partial, target);
         } finally {
             discard(partial);

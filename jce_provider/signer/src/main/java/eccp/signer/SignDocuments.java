@@ -1,27 +1,29 @@
 // SPDX-License-Identifier: BSD-2-Clause
 package eccp.signer;
 
-import static eccp.jce.Operation.SIGN;
+import eccp.documents.Documents;
+import eccp.documents.Documents.Document;
+import eccp.documents.Refusal;
+import eccp.documents.Terminal;
 
-import eccp.jce.EccpProvider;
-import eccp.jce.Health;
-import eccp.signer.Documents.Document;
+import eu.europa.esig.dss.model.x509.CertificateToken;
 
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 
 @Command(
         name = SignDocuments.NAME,
@@ -29,7 +31,8 @@ import java.util.concurrent.TimeUnit;
         description = {
             "Sign documents on an eccp card.",
             "A PDF gets a PAdES signature, XML an enveloped XAdES signature, and any other file a"
-                    + " detached CAdES signature, NAME.p7s."
+                + " detached CAdES signature, NAME.p7s. No document is saved below the level that"
+                + " was asked for. Running the same command again signs only what is missing."
         },
         parameterListHeading = "%nArguments:%n",
         optionListHeading = "%nOptions:%n",
@@ -43,8 +46,8 @@ import java.util.concurrent.TimeUnit;
         sortOptions = false,
         exitCodeListHeading = "%nExit status:%n",
         exitCodeList = {
-            "0:every document was signed",
-            "1:some were not",
+            "0:every document is signed",
+            "1:some are not",
             "2:signing could not start"
         })
 final class SignDocuments implements Callable<Integer> {
@@ -54,24 +57,23 @@ final class SignDocuments implements Callable<Integer> {
     private static final int SOME_FAILED = 1;
     private static final int NOT_STARTED = 2;
 
-    @Option(
-            names = "--key",
-            required = true,
-            paramLabel = "FILE",
-            description = "A PKCS#12 file with an EC key and its certificate.")
-    private Path keyFile;
+    /** What has no meaning when no signature is made. */
+    private static final List<String> ONLY_TO_SIGN =
+            List.of(
+                    "--key",
+                    "--certificate",
+                    "--passphrase-file",
+                    "--alias",
+                    "--format",
+                    "--detached",
+                    "--field",
+                    "--place",
+                    "--font",
+                    "--audit-log");
 
-    @Option(
-            names = "--passphrase-file",
-            paramLabel = "FILE",
-            description = "Its first line is the key's passphrase. Default: ask on the terminal.")
-    private Path passphraseFile;
+    @Spec private CommandSpec spec;
 
-    @Option(
-            names = "--alias",
-            paramLabel = "NAME",
-            description = "The key, if the file has several.")
-    private String alias;
+    @Mixin private KeyOptions keyOptions;
 
     @Option(
             names = "--out",
@@ -79,6 +81,44 @@ final class SignDocuments implements Callable<Integer> {
             paramLabel = "FOLDER",
             description = "Where the signed documents go. No file is ever replaced.")
     private Path outputFolder;
+
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            description =
+                    "pades, xades, cades or asic-e, for every document. Default: by its name.")
+    private String formatName;
+
+    @Option(
+            names = "--detached",
+            description =
+                    "Save only signatures: NAME.xades for XML, and NAME.p7s for any other file.")
+    private boolean detached;
+
+    @Mixin private LevelOptions levelOptions;
+
+    @Option(
+            names = "--extend",
+            description =
+                    "Sign nothing, but take the signatures that are there to --level. It needs no"
+                            + " key. At LTA, it renews the archive time stamp.")
+    private boolean extend;
+
+    @Option(
+            names = "--originals",
+            paramLabel = "FOLDER",
+            description =
+                    "With --extend, the files that detached signatures cover. Default: beside"
+                            + " them.")
+    private Path originals;
+
+    @Mixin private AppearanceOptions appearanceOptions;
+
+    @Option(
+            names = "--audit-log",
+            paramLabel = "FILE",
+            description = "Append a line of JSON for each signature.")
+    private Path auditFile;
 
     @Option(
             names = "--jobs",
@@ -97,6 +137,7 @@ final class SignDocuments implements Callable<Integer> {
         CommandLine command =
                 new CommandLine(new SignDocuments())
                         .setExpandAtFiles(false)
+                        .setCaseInsensitiveEnumValuesAllowed(true)
                         .setParameterExceptionHandler((mistake, typed) -> showUsage(mistake))
                         .setExecutionExceptionHandler((failure, failed, parsed) -> stop(failure));
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> System.exit(stop(failure)));
@@ -112,62 +153,72 @@ final class SignDocuments implements Callable<Integer> {
             throw new Refusal("--jobs must be at least 1");
         }
         List<Document> documents = Documents.find(input, outputFolder);
-        checkCard();
-        SigningKey key = loadKey();
+        Batch batch = extend ? extendAll(Extending.signedAmong(documents)) : signAll(documents);
+        return batch.isComplete() ? ALL_SIGNED : SOME_FAILED;
+    }
+
+    private Batch signAll(List<Document> documents)
+            throws Refusal, IOException, GeneralSecurityException, InterruptedException {
+        if (originals != null) {
+            throw new Refusal("--originals needs --extend");
+        }
+        Function<Path, Format> formats = formats();
+        TrustServices services = levelOptions.services();
+        SigningKey key = keyOptions.load();
         key.weakness().ifPresent(Terminal::warn);
-        OutputFolder output = new OutputFolder(outputFolder, input, documents);
-        DocumentSigner signer = new DocumentSigner(key, output, new MemoryBudget());
-
-        Health before = EccpProvider.health();
-        int signed = signAll(signer, documents);
-        Health after = EccpProvider.health();
-        Terminal.say(
-                String.format(
-                        "Signed %d of %d into %s: %d on the card, %d in software.",
-                        signed,
-                        documents.size(),
-                        outputFolder,
-                        after.onCard().get(SIGN) - before.onCard().get(SIGN),
-                        after.inSoftware().get(SIGN) - before.inSoftware().get(SIGN)));
-        return signed == documents.size() ? ALL_SIGNED : SOME_FAILED;
-    }
-
-    private int signAll(DocumentSigner signer, List<Document> documents)
-            throws InterruptedException {
-        Progress progress = new Progress(documents.size());
-        ExecutorService pool = Executors.newFixedThreadPool(jobs);
-        for (Document document : documents) {
-            pool.execute(
-                    () -> {
-                        try {
-                            progress.signed(document, signer.sign(document));
-                        } catch (Exception | OutOfMemoryError | StackOverflowError failure) {
-                            progress.failed(document, failure);
-                        }
-                    });
+        List<CertificateToken> path = services.pathOf(key);
+        Appearance appearance = appearanceOptions.appearance(key);
+        if (appearance != null
+                && documents.stream()
+                        .noneMatch(each -> formats.apply(each.name()) == Format.PADES)) {
+            throw new Refusal("only a PAdES signature can be visible, and no document gets one");
         }
-        pool.shutdown();
-        pool.awaitTermination(Long.MAX_VALUE, TimeUnit.DAYS);
-        return progress.signedCount();
-    }
-
-    private static void checkCard() throws Refusal {
-        Health health = EccpProvider.health();
-        if (health.state() == Health.State.SOFTWARE) {
-            Terminal.warn("Signing in software: " + health.trouble().orElseThrow());
-        } else if (health.state() != Health.State.CARD) {
-            throw new Refusal(health.trouble().orElseThrow());
+        try (AuditLog log = auditFile == null ? null : new AuditLog(auditFile)) {
+            var output = new OutputFolder(outputFolder, input, documents);
+            var signing = new Signing(formats, key, path, services, appearance, log, output);
+            SigningKey.Counts before = SigningKey.Counts.now();
+            Batch batch = new Batch(documents, "signed").run(signing, jobs);
+            SigningKey.Counts after = SigningKey.Counts.now();
+            Terminal.say(
+                    "Signed %s into %s: %d on the card, %d in software.%s"
+                            .formatted(
+                                    batch.share(),
+                                    outputFolder,
+                                    after.onCard() - before.onCard(),
+                                    after.inSoftware() - before.inSoftware(),
+                                    batch.remark()));
+            return batch;
         }
     }
 
-    private SigningKey loadKey() throws Refusal, IOException, GeneralSecurityException {
-        char[] passphrase =
-                passphraseFile != null ? Passphrase.read(passphraseFile) : Passphrase.ask(keyFile);
-        try {
-            return SigningKey.load(keyFile, passphrase, alias);
-        } finally {
-            Arrays.fill(passphrase, '\0');
+    private Batch extendAll(List<Document> documents)
+            throws Refusal, IOException, InterruptedException {
+        for (String option : ONLY_TO_SIGN) {
+            if (spec.commandLine().getParseResult().hasMatchedOption(option)) {
+                throw new Refusal("--extend makes no signature, and takes no " + option);
+            }
         }
+        TrustServices services = levelOptions.services();
+        if (services.level() == Level.B) {
+            throw new Refusal("--extend needs --level T, LT or LTA, and --tsa URL");
+        }
+        var output = new OutputFolder(outputFolder, input, documents);
+        var extending = new Extending(services, originals, output);
+        Batch batch = new Batch(documents, "extended").run(extending, jobs);
+        Terminal.say("Extended " + batch.share() + " into " + outputFolder + "." + batch.remark());
+        return batch;
+    }
+
+    private Function<Path, Format> formats() throws Refusal {
+        Format asked =
+                formatName == null ? null : Format.NAMES.get(formatName.toLowerCase(Locale.ROOT));
+        if (formatName != null && asked == null) {
+            throw new Refusal("--format must be pades, xades, cades or asic-e");
+        }
+        if (detached && (asked == Format.PADES || asked == Format.ASIC_E)) {
+            throw new Refusal(asked.title + " cannot be detached; use --format cades or xades");
+        }
+        return file -> Format.toSign(file, asked, detached);
     }
 
     private static int showUsage(ParameterException mistake) {

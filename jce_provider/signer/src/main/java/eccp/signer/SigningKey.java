@@ -1,74 +1,112 @@
 // SPDX-License-Identifier: BSD-2-Clause
 package eccp.signer;
 
+import static eccp.jce.Operation.SIGN;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import eccp.documents.Refusal;
+import eccp.documents.Terminal;
 import eccp.jce.EccpProvider;
+import eccp.jce.Health;
 
 import eu.europa.esig.dss.enumerations.DigestAlgorithm;
-import eu.europa.esig.dss.enumerations.EncryptionAlgorithm;
 import eu.europa.esig.dss.enumerations.KeyUsageBit;
 import eu.europa.esig.dss.enumerations.SignatureAlgorithm;
+import eu.europa.esig.dss.model.DSSDocument;
 import eu.europa.esig.dss.model.SignatureValue;
 import eu.europa.esig.dss.model.x509.CertificateToken;
+import eu.europa.esig.dss.signature.AbstractSignatureParameters;
+import eu.europa.esig.dss.signature.DocumentSignatureService;
 
-import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.InvalidKeyException;
-import java.security.Key;
-import java.security.KeyStore;
+import java.security.PrivateKey;
 import java.security.Provider;
 import java.security.Signature;
-import java.security.cert.Certificate;
-import java.security.cert.X509Certificate;
+import java.security.SignatureException;
 import java.security.interfaces.ECPrivateKey;
-import java.util.Arrays;
+import java.security.interfaces.EdECKey;
+import java.security.interfaces.RSAKey;
 import java.util.Date;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
 
 /**
- * An EC key and its certificates, from a PKCS#12 file. It signs through the ECCP provider alone.
+ * A private key and its certificates. An algorithm that the ECCP provider has goes through that
+ * provider alone.
  */
 final class SigningKey {
     private static final Provider ECCP = new EccpProvider();
+    private static final LongAdder OUTSIDE_ECCP = new LongAdder();
 
-    /** The shortest curve that DSS's validation policy accepts, after ETSI TS 119 312. */
-    private static final int ACCEPTED_BITS = 256;
+    /** Signed once, to see that the key is the certificate's. */
+    private static final byte[] PROBE = "key check".getBytes(UTF_8);
 
-    private final ECPrivateKey key;
-    private final List<CertificateToken> chain;
-    private final SignatureAlgorithm algorithm;
+    // The shortest keys that DSS's validation policy accepts, after ETSI TS 119 312.
+    private static final int ACCEPTED_CURVE_BITS = 256;
+    private static final int ACCEPTED_RSA_BITS = 1900;
 
-    private SigningKey(ECPrivateKey key, Certificate[] certificates) {
-        this.key = key;
-        chain =
-                Arrays.stream(certificates)
-                        .map(certificate -> new CertificateToken((X509Certificate) certificate))
-                        .toList();
-        algorithm =
-                SignatureAlgorithm.getAlgorithm(EncryptionAlgorithm.ECDSA, digestAsStrongAs(key));
+    /** This process's signatures so far. */
+    record Counts(long onCard, long inSoftware) {
+        static Counts now() {
+            Health health = EccpProvider.health();
+            return new Counts(
+                    health.onCard().get(SIGN), health.inSoftware().get(SIGN) + OUTSIDE_ECCP.sum());
+        }
     }
 
-    /** With a null alias, takes the file's only key. */
-    static SigningKey load(Path file, char[] passphrase, String alias)
-            throws Refusal, IOException, GeneralSecurityException {
-        KeyStore store = Pkcs12.open(file, passphrase);
-        String chosen = choose(file, store, alias);
-        Key key = store.getKey(chosen, passphrase);
-        if (!(key instanceof ECPrivateKey ecKey)) {
-            throw new Refusal("the key in " + file + " is " + key.getAlgorithm() + ", not EC");
-        }
-        Certificate[] certificates = store.getCertificateChain(chosen);
-        if (certificates == null) {
-            throw new Refusal(file + " has no certificate for its key");
-        }
-        SigningKey loaded = new SigningKey(ecKey, certificates);
+    private final PrivateKey key;
+    private final List<CertificateToken> chain;
+    private final SignatureAlgorithm algorithm;
+    private final boolean traced;
+    private boolean signedOnCard;
+
+    private SigningKey(
+            PrivateKey key,
+            List<CertificateToken> chain,
+            SignatureAlgorithm algorithm,
+            boolean traced) {
+        this.key = key;
+        this.chain = chain;
+        this.algorithm = algorithm;
+        this.traced = traced;
+    }
+
+    /** What would fail every document fails here, before the first. The files are for messages. */
+    static SigningKey of(
+            PrivateKey key, Path keyFile, List<CertificateToken> chain, Path certificateFile)
+            throws Refusal, GeneralSecurityException {
+        var loaded = new SigningKey(key, chain, algorithmFor(key, keyFile), false);
+        String certificate = "the certificate in " + certificateFile;
+        loaded.checkPeriod(certificate);
+        loaded.checkUsage(certificate);
+        loaded.checkCard();
+        byte[] signedProbe;
         try {
-            loaded.checkAgainstCertificate(file);
+            signedProbe = loaded.sign(PROBE);
         } catch (InvalidKeyException e) {
-            throw new Refusal(file + " cannot be used: " + e.getMessage());
+            throw new Refusal(keyFile + " cannot be used: " + e.getMessage());
+        }
+        if (!loaded.fitsCertificate(signedProbe)) {
+            throw new Refusal(certificate + " belongs to another key");
         }
         return loaded;
+    }
+
+    /** With {@code traced}, it notes where it signs, for {@link #signedOnCard}. */
+    SigningKey forOneDocument(boolean traced) {
+        return new SigningKey(key, chain, algorithm, traced);
+    }
+
+    boolean signedOnCard() {
+        return signedOnCard;
+    }
+
+    CertificateToken certificate() {
+        return chain.get(0);
     }
 
     List<CertificateToken> chain() {
@@ -80,68 +118,129 @@ final class SigningKey {
     }
 
     Optional<String> weakness() {
-        int bits = key.getParams().getCurve().getField().getFieldSize();
-        if (bits >= ACCEPTED_BITS) {
-            return Optional.empty();
+        String tooWeak = "Today's validators call a %d-bit key too weak; use %s.";
+        if (key instanceof ECPrivateKey ec) {
+            int bits = ec.getParams().getCurve().getField().getFieldSize();
+            if (bits < ACCEPTED_CURVE_BITS) {
+                return Optional.of(tooWeak.formatted(bits, "P-256 or a larger curve"));
+            }
+        } else if (key instanceof RSAKey rsa && rsa.getModulus().bitLength() < ACCEPTED_RSA_BITS) {
+            return Optional.of(
+                    tooWeak.formatted(rsa.getModulus().bitLength(), "3072 bits or more"));
         }
-        return Optional.of(
-                "Today's validators call a %d-bit key too weak; use P-256 or a larger curve."
-                        .formatted(bits));
+        return Optional.empty();
     }
 
-    SignatureValue sign(byte[] data) throws GeneralSecurityException {
-        Signature signature = Signature.getInstance(algorithm.getJCEId(), ECCP);
+    <P extends AbstractSignatureParameters<?>> DSSDocument sign(
+            DocumentSignatureService<P, ?> service, P parameters, DSSDocument document)
+            throws GeneralSecurityException, Refusal {
+        checkPeriod("the certificate");
+        parameters.setSigningCertificate(certificate());
+        parameters.setCertificateChain(chain);
+        parameters.setDigestAlgorithm(digest());
+        byte[] toBeSigned = service.getDataToSign(document, parameters).getBytes();
+        byte[] value = traced ? signAndTrace(toBeSigned) : sign(toBeSigned);
+        return service.signDocument(document, parameters, new SignatureValue(algorithm, value));
+    }
+
+    /** One at a time, since only the process's counts tell a fallback from the card. */
+    private byte[] signAndTrace(byte[] data) throws GeneralSecurityException {
+        synchronized (SigningKey.class) {
+            long before = Counts.now().inSoftware();
+            byte[] value = sign(data);
+            signedOnCard = Counts.now().inSoftware() == before;
+            return value;
+        }
+    }
+
+    private byte[] sign(byte[] data) throws GeneralSecurityException {
+        Signature signature = newSignature();
         signature.initSign(key);
         signature.update(data);
-        return new SignatureValue(algorithm, signature.sign());
+        byte[] value = signature.sign();
+        if (signature.getProvider() != ECCP) {
+            OUTSIDE_ECCP.increment();
+        }
+        return value;
     }
 
-    /** What would fail every document fails once, before the first. */
-    private void checkAgainstCertificate(Path file) throws Refusal, GeneralSecurityException {
-        CertificateToken own = chain.get(0);
+    /** Even a provider that has not loaded gets EC keys, and then says why it cannot sign. */
+    private boolean isForCard() {
+        return key instanceof ECPrivateKey
+                || ECCP.getService("Signature", algorithm.getJCEId()) != null;
+    }
+
+    private Signature newSignature() throws GeneralSecurityException {
+        return isForCard()
+                ? Signature.getInstance(algorithm.getJCEId(), ECCP)
+                : Signature.getInstance(algorithm.getJCEId());
+    }
+
+    private void checkCard() throws Refusal {
+        if (!isForCard()) {
+            Terminal.warn("Signing in software: the card does not do " + key.getAlgorithm() + ".");
+            return;
+        }
+        Health health = EccpProvider.health();
+        if (health.state() == Health.State.SOFTWARE) {
+            Terminal.warn("Signing in software: " + health.trouble().orElseThrow());
+        } else if (health.state() != Health.State.CARD) {
+            throw new Refusal(health.trouble().orElseThrow());
+        }
+    }
+
+    private void checkPeriod(String subject) throws Refusal {
+        CertificateToken own = certificate();
         if (!own.isValidOn(new Date())) {
             throw new Refusal(
-                    "the certificate in "
-                            + file
-                            + " is valid only from "
-                            + own.getNotBefore().toInstant()
-                            + " to "
-                            + own.getNotAfter().toInstant());
+                    "%s is valid only from %s to %s"
+                            .formatted(
+                                    subject,
+                                    own.getNotBefore().toInstant(),
+                                    own.getNotAfter().toInstant()));
         }
+    }
+
+    private void checkUsage(String subject) throws Refusal {
+        CertificateToken own = certificate();
         if (own.getCertificate().getKeyUsage() != null
                 && !own.checkKeyUsage(KeyUsageBit.DIGITAL_SIGNATURE)
                 && !own.checkKeyUsage(KeyUsageBit.NON_REPUDIATION)) {
             throw new Refusal(
-                    "the certificate in "
-                            + file
+                    subject
                             + " may not sign documents: its key usage has neither"
                             + " digitalSignature nor nonRepudiation");
         }
-        byte[] signedNothing = sign(new byte[0]).getValue();
-        Signature check = Signature.getInstance(algorithm.getJCEId(), ECCP);
-        check.initVerify(own.getPublicKey());
-        if (!check.verify(signedNothing)) {
-            throw new Refusal("the certificate in " + file + " belongs to another key");
+    }
+
+    private boolean fitsCertificate(byte[] signedProbe) throws GeneralSecurityException {
+        Signature check = newSignature();
+        try {
+            check.initVerify(certificate().getPublicKey());
+            check.update(PROBE);
+            return check.verify(signedProbe);
+        } catch (InvalidKeyException | SignatureException anotherKind) {
+            return false;
         }
     }
 
-    private static String choose(Path file, KeyStore store, String alias)
-            throws Refusal, GeneralSecurityException {
-        List<String> keys = Pkcs12.keyAliases(store);
-        if (keys.isEmpty()) {
-            throw new Refusal(file + " holds no private key");
+    /** With a hash as strong as the key. */
+    private static SignatureAlgorithm algorithmFor(PrivateKey key, Path file) throws Refusal {
+        if (key instanceof ECPrivateKey ec) {
+            int bits = ec.getParams().getOrder().bitLength();
+            if (bits <= 256) {
+                return SignatureAlgorithm.ECDSA_SHA256;
+            }
+            return bits <= 384 ? SignatureAlgorithm.ECDSA_SHA384 : SignatureAlgorithm.ECDSA_SHA512;
         }
-        if (alias == null ? keys.size() > 1 : !store.isKeyEntry(alias)) {
-            throw new Refusal("--alias must name one of the keys in " + file + ": " + keys);
-        }
-        return alias == null ? keys.get(0) : alias;
-    }
-
-    private static DigestAlgorithm digestAsStrongAs(ECPrivateKey key) {
-        int bits = key.getParams().getOrder().bitLength();
-        if (bits <= 256) {
-            return DigestAlgorithm.SHA256;
-        }
-        return bits <= 384 ? DigestAlgorithm.SHA384 : DigestAlgorithm.SHA512;
+        String kind =
+                key instanceof EdECKey edwards ? edwards.getParams().getName() : key.getAlgorithm();
+        return switch (kind) {
+            case "RSA" -> SignatureAlgorithm.RSA_SHA256;
+            case "Ed25519" -> SignatureAlgorithm.ED25519;
+            default ->
+                    throw new Refusal(
+                            "the key in " + file + " is " + kind + ", not EC, RSA or Ed25519");
+        };
     }
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 package eccp.signer;
 
+import eccp.documents.MemoryBudget;
+
 import org.apache.pdfbox.cos.COSArray;
 import org.apache.pdfbox.cos.COSBase;
 import org.apache.pdfbox.cos.COSDictionary;

@@ -4,7 +4,10 @@ package eccp.signer;
 import static javax.xml.XMLConstants.XMLNS_ATTRIBUTE_NS_URI;
 import static javax.xml.crypto.dsig.XMLSignature.XMLNS;
 
+import eccp.documents.Refusal;
+
 import eu.europa.esig.dss.enumerations.DigestAlgorithm;
+import eu.europa.esig.dss.spi.DSSUtils;
 import eu.europa.esig.dss.xml.utils.XMLCanonicalizer;
 
 import org.w3c.dom.Document;
@@ -23,14 +26,18 @@ import java.io.OutputStream;
 import java.io.StringReader;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 import javax.xml.XMLConstants;
 import javax.xml.crypto.dsig.CanonicalizationMethod;
+import javax.xml.crypto.dsig.Transform;
 import javax.xml.parsers.DocumentBuilder;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.parsers.ParserConfigurationException;
@@ -55,6 +62,10 @@ record XmlTree(Element root) {
     private static final Pattern ANY_SIGNATURE =
             Pattern.compile("(?!.*(here\\(\\)|\\[)).*\\bSignature\\b.*", Pattern.DOTALL);
 
+    static {
+        PARSER_LIMITS.forEach(System::setProperty); // for DSS's parsers
+    }
+
     static XmlTree parse(String text) throws IOException, Refusal {
         try {
             DocumentBuilderFactory factory = DocumentBuilderFactory.newDefaultNSInstance();
@@ -69,9 +80,8 @@ record XmlTree(Element root) {
             return new XmlTree(document.getDocumentElement());
         } catch (SAXParseException e) {
             if (e.getMessage().contains(NO_DOCTYPE)) {
-                throw new Refusal(
-                        "the XML has a DOCTYPE, which a signature inside it would not cover;"
-                                + " rename it to NAME.xml.txt for a detached one");
+                throw notEnvelopable(
+                        "the XML has a DOCTYPE, which a signature inside it would not cover");
             }
             throw new Refusal("bad XML on line " + e.getLineNumber() + ": " + e.getMessage());
         } catch (SAXException | ParserConfigurationException e) {
@@ -79,9 +89,13 @@ record XmlTree(Element root) {
         }
     }
 
+    static Refusal notEnvelopable(String reason) {
+        return new Refusal(reason + "; sign it with --detached or --format asic-e");
+    }
+
     void checkSignable() throws Refusal {
-        if (XMLNS.equals(root.getNamespaceURI()) && root.getLocalName().equals("Signature")) {
-            throw new Refusal("the XML is itself a signature, which cannot envelop another");
+        if (isSignature(root)) {
+            throw notEnvelopable("the XML is itself a signature, which cannot envelop another");
         }
         checkNamespaces(root);
         for (Element element : elements(root.getElementsByTagName("*"))) {
@@ -89,24 +103,43 @@ record XmlTree(Element root) {
         }
         for (Element reference : signatureParts(root, "Reference")) {
             if (coversRoot(reference) && !leavesOutSignatures(reference)) {
-                throw new Refusal("the XML has a signature that a second one would break");
+                throw notEnvelopable("the XML has a signature that a second one would break");
             }
         }
+    }
+
+    /** To check such a signature is to run a stranger's program, which need not end. */
+    static boolean hasXslt(Element signature) {
+        return signatureParts(signature, "Transform").stream()
+                .anyMatch(transform -> transform.getAttribute("Algorithm").equals(Transform.XSLT));
     }
 
     boolean endsWithSignature() {
         return signatureParts(root, "Signature").contains(root.getLastChild());
     }
 
+    /** In Base64, without white space. */
+    Set<String> signatureValues() {
+        return signatureParts(root, "SignatureValue").stream()
+                .map(value -> value.getTextContent().replaceAll("\\s", ""))
+                .collect(Collectors.toSet());
+    }
+
+    /** Those of each XAdES signature that is not inside another. */
+    List<Element> qualifyingProperties() {
+        return elements(root.getElementsByTagNameNS("*", "QualifyingProperties")).stream()
+                .filter(properties -> signaturesAround(properties) == 1)
+                .toList();
+    }
+
     /** What an enveloped signature covers: the canonical form. This removes all signatures. */
-    byte[] digestWithoutSignatures(DigestAlgorithm algorithm)
-            throws IOException, NoSuchAlgorithmException {
+    byte[] digestWithoutSignatures(DigestAlgorithm algorithm) throws IOException {
         for (Element signature : signatureParts(root, "Signature")) {
             signature.getParentNode().removeChild(signature);
         }
         // Santuario stops at a root without children, and misses the instructions after it.
         root.appendChild(root.getOwnerDocument().createTextNode(""));
-        MessageDigest digest = algorithm.getMessageDigest();
+        MessageDigest digest = DSSUtils.getMessageDigest(algorithm);
         try (OutputStream out =
                 new BufferedOutputStream(
                         new DigestOutputStream(OutputStream.nullOutputStream(), digest))) {
@@ -126,12 +159,22 @@ record XmlTree(Element root) {
             Node attribute = attributes.item(i);
             if (XMLNS_ATTRIBUTE_NS_URI.equals(attribute.getNamespaceURI())
                     && !EMPTY_OR_ABSOLUTE.matcher(attribute.getNodeValue()).matches()) {
-                throw new Refusal(
+                throw notEnvelopable(
                         "the namespace \""
                                 + attribute.getNodeValue()
                                 + "\" is a relative URI, which XML signatures do not allow");
             }
         }
+    }
+
+    private static long signaturesAround(Node node) {
+        return Stream.iterate(node, Objects::nonNull, Node::getParentNode)
+                .filter(XmlTree::isSignature)
+                .count();
+    }
+
+    private static boolean isSignature(Node node) {
+        return XMLNS.equals(node.getNamespaceURI()) && "Signature".equals(node.getLocalName());
     }
 
     private boolean coversRoot(Element reference) {

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
-package eccp.signer;
+package eccp.documents;
 
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
@@ -14,15 +15,30 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 
-/** Finds what there is to sign. */
-final class Documents {
+/** Finds the documents to work on. */
+public final class Documents {
     /** {@code name} is relative to the input folder. {@code unreadable} is null if all is well. */
-    record Document(Path file, Path name, IOException unreadable) {}
+    public record Document(Path file, Path name, IOException unreadable) {
+        public void checkReadable() throws IOException, Refusal {
+            if (unreadable != null) {
+                throw unreadable;
+            }
+            if (!Files.readAttributes(file, BasicFileAttributes.class).isRegularFile()) {
+                throw new Refusal("it is not a regular file");
+            }
+            if (!Files.isReadable(file)) {
+                throw new AccessDeniedException(file.toString());
+            }
+            if (!hasTextName(file)) {
+                throw new Refusal("its name is not text in this locale's encoding; rename it");
+            }
+        }
+    }
 
     private Documents() {}
 
     /** The file itself, or all that is under the folder, apart from {@code outputFolder}. */
-    static List<Document> find(Path input, Path outputFolder) throws IOException, Refusal {
+    public static List<Document> find(Path input, Path outputFolder) throws IOException, Refusal {
         if (!Files.readAttributes(input, BasicFileAttributes.class).isDirectory()) {
             return List.of(new Document(input, input.getFileName(), null));
         }
@@ -62,7 +78,7 @@ final class Documents {
     }
 
     /** Whether the path survives being turned into a string, as libraries and commands take it. */
-    static boolean hasTextName(Path path) {
+    public static boolean hasTextName(Path path) {
         try {
             return path.equals(Path.of(path.toString()));
         } catch (InvalidPathException e) {

@@ -1,24 +1,24 @@
 // SPDX-License-Identifier: BSD-2-Clause
-package eccp.signer;
+package eccp.documents;
 
 import java.util.regex.Pattern;
 
-/** All that the signer prints. Much of it comes from other people, and must stay plain text. */
-final class Terminal {
+/** All that a command prints. Much of it comes from other people, and must stay plain text. */
+public final class Terminal {
     /** Unassigned characters too, since a later Unicode may make format characters of them. */
     private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{C}\\p{Zl}\\p{Zp}]");
 
     private Terminal() {}
 
-    static void say(String line) {
+    public static void say(String line) {
         System.out.println(printable(line));
     }
 
-    static void warn(String line) {
+    public static void warn(String line) {
         System.err.println(printable(line));
     }
 
-    static String printable(String text) {
+    public static String printable(String text) {
         return UNPRINTABLE.matcher(text).replaceAll("?");
     }
 }

@@ -1,24 +1,34 @@
 // SPDX-License-Identifier: BSD-2-Clause
-package eccp.signer;
+package eccp.documents;
 
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemLoopException;
 import java.nio.file.NoSuchFileException;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A failure whose message is written for the user. */
-final class Refusal extends Exception {
+public final class Refusal extends Exception {
     private static final long serialVersionUID = 1L;
 
-    Refusal(String message) {
+    public Refusal(String message) {
         super(message);
     }
 
+    /** To pass through a library's callback. {@link #explain} finds it again. */
+    public RuntimeException unchecked() {
+        return new IllegalStateException(this);
+    }
+
     /** Any failure in words. Java's file exceptions give only a path. */
-    static String explain(Throwable failure) {
+    public static String explain(Throwable failure) {
         String message = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
-        if (failure instanceof NoSuchFileException) {
+        Optional<Refusal> refusal = cause(failure, Refusal.class);
+        if (refusal.isPresent()) {
+            return refusal.get().getMessage();
+        } else if (failure instanceof NoSuchFileException) {
             return message + " does not exist";
         } else if (failure instanceof AccessDeniedException) {
             return "no permission for " + message;
@@ -32,5 +42,13 @@ final class Refusal extends Exception {
             return "it is nested too deeply";
         }
         return message;
+    }
+
+    /** The failure itself, or its first cause of that kind. */
+    public static <T extends Throwable> Optional<T> cause(Throwable failure, Class<T> kind) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+                .filter(kind::isInstance)
+                .map(kind::cast)
+                .findFirst();
     }
 }

@@ -1,31 +1,25 @@
 // SPDX-License-Identifier: BSD-2-Clause
-package eccp.signer;
+package eccp.documents;
 
-import eccp.signer.Documents.Document;
+import eccp.documents.Documents.Document;
 
 /**
  * One line for each document as it ends: successes on standard output, failures on standard error.
  */
-final class Progress {
+public final class Progress {
     private final int total;
     private int ended;
-    private int signed;
 
-    Progress(int total) {
+    public Progress(int total) {
         this.total = total;
     }
 
-    synchronized void signed(Document document, String outcome) {
-        signed++;
+    public synchronized void succeeded(Document document, String outcome) {
         Terminal.say(line(document, outcome));
     }
 
-    synchronized void failed(Document document, Throwable cause) {
-        Terminal.warn(line(document, "not signed: " + Refusal.explain(cause)));
-    }
-
-    synchronized int signedCount() {
-        return signed;
+    public synchronized void failed(Document document, String outcome) {
+        Terminal.warn(line(document, outcome));
     }
 
     private String line(Document document, String outcome) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-package eccp.signer;
+package eccp.documents;
 
 import java.util.concurrent.Semaphore;
 
@@ -9,7 +9,7 @@ import java.util.concurrent.Semaphore;
  * <p>Jobs that waited for more while holding some could deadlock. So a job that cannot have more at
  * once gives all back, waits for a larger share, and starts again.
  */
-final class MemoryBudget {
+public final class MemoryBudget {
     private static final long MIB = 1 << 20;
 
     /** For the libraries' own tables. A fifth of the heap besides is left to the collector. */
@@ -20,11 +20,11 @@ final class MemoryBudget {
     private final Semaphore freeMib = new Semaphore(totalMib, true);
 
     /** It must leave no trace before its last call of {@link Share#add}. */
-    interface Job<T> {
+    public interface Job<T> {
         T run(Share memory) throws Exception;
     }
 
-    final class Share {
+    public final class Share {
         private int heldMib;
         private long declared = MIB / 2;
 
@@ -33,9 +33,18 @@ final class MemoryBudget {
             heldMib = mib;
         }
 
-        void add(long bytes) {
+        public void add(long bytes) {
             declared += bytes;
-            long neededMib = (declared + MIB - 1) / MIB;
+            hold(declared);
+        }
+
+        /** Before a step that costs too much to repeat: holds a multiple of what is declared. */
+        public void reserveTimes(int factor) {
+            hold(factor * declared);
+        }
+
+        private void hold(long bytes) {
+            long neededMib = (bytes + MIB - 1) / MIB;
             if (neededMib <= heldMib) {
                 return;
             }
@@ -57,13 +66,14 @@ final class MemoryBudget {
         }
     }
 
-    <T> T run(Job<T> job) throws Exception {
+    public <T> T run(Job<T> job) throws Exception {
         int mib = 1;
         while (true) {
             Share share = new Share(mib);
             try {
                 return job.run(share);
-            } catch (Shortage shortage) {
+            } catch (RuntimeException failure) {
+                var shortage = Refusal.cause(failure, Shortage.class).orElseThrow(() -> failure);
                 if (shortage.neededMib > totalMib) {
                     throw new Refusal(
                             "it needs more than the "

@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: BSD-2-Clause
+package eccp.signer;
+
+import eccp.documents.Certificates;
+import eccp.documents.Refusal;
+
+import eu.europa.esig.dss.model.x509.CertificateToken;
+import eu.europa.esig.dss.spi.signature.AdvancedSignature;
+import eu.europa.esig.dss.spi.x509.tsp.TimestampToken;
+import eu.europa.esig.dss.xades.validation.XAdESSignature;
+
+/** What a result must pass before it is saved, or taken as done. */
+final class SignatureChecks {
+    private SignatureChecks() {}
+
+    static void checkIntact(AdvancedSignature signature) throws Refusal {
+        CertificateToken signer = signature.getSigningCertificateToken();
+        if (signer == null) {
+            throw new Refusal("a signature in it is damaged, or lacks its certificate");
+        }
+        String subject = "the signature of \"" + Certificates.holder(signer) + "\"";
+        if (signature instanceof XAdESSignature xades
+                && XmlTree.hasXslt(xades.getSignatureElement())) {
+            throw new Refusal(subject + " has an XSLT transform, which is never run");
+        }
+        if (!signature.getSignatureCryptographicVerification().isSignatureValid()) {
+            throw new Refusal(subject + " does not match the document");
+        }
+        for (TimestampToken stamp : signature.getAllTimestamps()) {
+            if (stamp.getCertificates().stream().noneMatch(stamp::isSignedBy) || !stamp.isValid()) {
+                throw new Refusal("a time stamp on " + subject + " is not valid");
+            }
+        }
+    }
+
+    static void check(AdvancedSignature signature, Level level) throws Refusal {
+        checkIntact(signature);
+        if (!level.isReachedBy(signature)) {
+            throw new Refusal("its signature is below level " + level);
+        }
+    }
+}
