@@ -54,6 +54,15 @@ static int agree(void)
 			 &(size_t){ sizeof(secret) });
 }
 
+/* Fallback keeps the last point. After this one, the next is converted and checked again. */
+static void use_a_bad_point(void)
+{
+	point[WIDTH] ^= 1;
+	CHECK_STATUS(verify(), ECCP_ERR_BAD_POINT);
+	CHECK_STATUS(verify(), ECCP_ERR_BAD_POINT);
+	point[WIDTH] ^= 1;
+}
+
 /* Lets each allocation be the first to fail. No such failure may be blamed on the operands. */
 static void starve(int (*operation)(void))
 {
@@ -62,6 +71,7 @@ static void starve(int (*operation)(void))
 	CHECK_OK(operation());
 	has_failed = true;
 	for (size_t granted = 0; has_failed; granted++) {
+		use_a_bad_point();
 		has_failed = false;
 		allocations_left = granted;
 

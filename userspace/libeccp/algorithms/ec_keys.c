@@ -18,7 +18,7 @@ static void destroy(struct ec_key *entry)
 
 static struct ec_key *create(const struct openssl *openssl, const struct algorithm *algorithm)
 {
-	struct ec_key *entry = malloc(sizeof(*entry));
+	struct ec_key *entry = calloc(1, sizeof(*entry));
 
 	if (!entry)
 		return NULL;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Blank EC_KEYs for fallback, with OpenSSL's built-in method. Setting up a curve costs as much as
+ * EC_KEYs for fallback, with OpenSSL's built-in method. Setting up a curve costs as much as
  * a signature, so they are used again. Only for callers within openssl_run().
  */
 #ifndef EC_KEYS_H
@@ -14,6 +14,8 @@
 struct ec_key {
 	EC_KEY *key;
 	const struct algorithm *algorithm;
+	bool has_point; /* the key's public half is `point`, and has been checked */
+	struct point point;
 	struct ec_key *next_idle;
 };
 

@@ -3,6 +3,8 @@
  * EVP would lead back to eccp's engine or provider when they are the default. An EC_KEY
  * with the built-in method cannot, so this file uses the older interface.
  */
+#include <string.h>
+
 #include "ec_keys.h"
 #include "families.h"
 #include "operation.h"
@@ -46,7 +48,7 @@ static int set_private_key(const struct work *work)
 }
 
 /* OpenSSL's own decoder says "not on the curve" also when it runs out of memory. */
-static int set_public_key(const struct work *work)
+static int check_and_set_point(const struct work *work)
 {
 	const BIGNUM *prime = EC_GROUP_get0_field(work->group);
 	const BIGNUM *x = operand(work, ECCP_OPERAND_X, work->curve->field_bytes);
@@ -68,6 +70,24 @@ static int set_public_key(const struct work *work)
 				ECCP_ERR_BAD_POINT;
 
 	EC_POINT_free(point);
+	return status;
+}
+
+/* A verifier's next key is often its last. */
+static int set_public_key(const struct work *work, struct ec_key *kept)
+{
+	const uint8_t *x = operation_operand(work->operation, ECCP_OPERAND_X);
+	const uint8_t *y = operation_operand(work->operation, ECCP_OPERAND_Y);
+	size_t size = work->curve->field_bytes;
+
+	if (kept->has_point && !memcmp(kept->point.x, x, size) && !memcmp(kept->point.y, y, size))
+		return ECCP_OK;
+
+	int status = check_and_set_point(work);
+
+	kept->has_point = status == ECCP_OK;
+	memcpy(kept->point.x, x, size);
+	memcpy(kept->point.y, y, size);
 	return status;
 }
 
@@ -200,7 +220,7 @@ static int (*const fallbacks[ECCP_OP_LIMIT])(const struct work *work) = {
 	[ECCP_OP_ECDH] = agree,
 };
 
-static int load_key_and_run(const struct work *work)
+static int load_key_and_run(const struct work *work, struct ec_key *kept)
 {
 	const struct operation *operation = work->operation;
 	int status = fallbacks[operation->op] ? ECCP_OK : ECCP_ERR_UNSUPPORTED;
@@ -208,34 +228,34 @@ static int load_key_and_run(const struct work *work)
 	if (status == ECCP_OK && operation_operand(operation, ECCP_OPERAND_KEY))
 		status = set_private_key(work);
 	if (status == ECCP_OK && operation_operand(operation, ECCP_OPERAND_X))
-		status = set_public_key(work);
+		status = set_public_key(work, kept);
 	return status == ECCP_OK ? fallbacks[operation->op](work) : status;
 }
 
 static int compute(const struct openssl *openssl, void *argument)
 {
 	const struct operation *operation = argument;
-	struct ec_key *blank = ec_key_take(openssl, operation->algorithm);
+	struct ec_key *kept = ec_key_take(openssl, operation->algorithm);
 
-	if (!blank)
+	if (!kept)
 		return ECCP_ERR_SOFTWARE;
 
 	const struct work work = {
 		.operation = operation,
 		.curve = operation->algorithm->curve,
-		.key = blank->key,
-		.group = EC_KEY_get0_group(blank->key),
+		.key = kept->key,
+		.group = EC_KEY_get0_group(kept->key),
 		.numbers = BN_CTX_secure_new_ex(openssl->library),
 	};
 	int status = ECCP_ERR_SOFTWARE;
 
 	if (work.numbers) {
 		BN_CTX_start(work.numbers);
-		status = load_key_and_run(&work);
+		status = load_key_and_run(&work, kept);
 		BN_CTX_end(work.numbers);
 	}
 	BN_CTX_free(work.numbers);
-	ec_key_return(blank);
+	ec_key_return(kept);
 	return status;
 }
 
