@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 #include "startup.h"
 
-#include <dlfcn.h>
+#include <link.h>
 #include <string.h>
 
 #include <openssl/err.h>
@@ -10,14 +10,28 @@
 
 #include "overwritten.h"
 
+static bool holds(const struct dl_phdr_info *object, const void *address)
+{
+	for (size_t i = 0; i < object->dlpi_phnum; i++) {
+		const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+
+		if (segment->p_type == PT_LOAD &&
+		    (uintptr_t)address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz)
+			return true;
+	}
+	return false;
+}
+
+/* A function's address may be that of a stub in the program; this table's is not. */
+static int is_libcrypto_with(struct dl_phdr_info *object, size_t size, void *code)
+{
+	return holds(object, code) && holds(object, NCONF_default());
+}
+
+/* dladdr() would search all of libcrypto's symbols, in every program that starts. */
 bool is_in_our_libcrypto(const void *code)
 {
-	Dl_info theirs;
-	Dl_info ours;
-
-	/* A function's address may be that of a stub in the program; this table's is not. */
-	return dladdr(code, &theirs) && dladdr(NCONF_default(), &ours) &&
-	       theirs.dli_fbase == ours.dli_fbase;
+	return dl_iterate_phdr(is_libcrypto_with, (void *)code);
 }
 
 /* OpenSSL has no call that changes a line. True also if there is no such line. */
