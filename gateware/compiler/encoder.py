@@ -10,13 +10,14 @@ from gateware.compiler.graph import (
     Block,
     Cell,
     DigitNode,
+    DivstepNode,
     MultiplyNode,
     Node,
     Table,
     Word,
 )
 from gateware.compiler.scheduler import Schedule
-from gateware.isa import AddOp, MultiplyOp, Source
+from gateware.isa import AddOp, MultiplyOp, Source, divsteps
 
 Instructions = Sequence[isa.Multiply | isa.Add]
 
@@ -38,11 +39,17 @@ class Encoder:
             return self._multiply(node)
         if isinstance(node, AddNode):
             return [self._add(node)]
+        if isinstance(node, DivstepNode):
+            return self._divsteps(node)
         assert isinstance(node, DigitNode)
-        ops = [AddOp.SIGN_BIT] + [AddOp.DIGIT_BIT] * (len(node.positions) - 1)
+        return [isa.Add(op, Source.MEMORY, node.index, place, isa.ZERO) for op, place in node.reads]
+
+    def _divsteps(self, node: DivstepNode) -> Instructions:
+        fields = [(self._operand(word), 0) for word in node.fed]
+        fields += [(isa.ZERO, self._destination(word)) for word in node.results]
         return [
-            isa.Add(op, Source.MEMORY, node.index, position, isa.ZERO)
-            for op, position in zip(ops, node.positions, strict=True)
+            isa.Add(op, address=address, y=y, destination=destination)
+            for (op, address), (y, destination) in zip(divsteps.BURST, fields, strict=True)
         ]
 
     def _destination(self, word: Word) -> int:

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 from enum import Enum
+from typing import ClassVar
 
-from gateware.isa import AddOp, Counters, Flow, Index, MultiplyOp
+from gateware.isa import Action, AddOp, Counters, Flow, Index, MultiplyOp, divsteps
 from gateware.isa.bounds import Bounds
 
 
@@ -61,6 +62,8 @@ class Table:
 
 @dataclass(eq=False, kw_only=True)
 class Node:
+    action: ClassVar[Action] = Action.ADD  # of the step that runs it
+
     results: list[Word] = field(default_factory=list)
     needs: list["Node"] = field(default_factory=list)  # must be in an earlier burst
     follows: list["Node"] = field(default_factory=list)  # must be earlier, in any burst
@@ -87,6 +90,8 @@ class Product:
 
 @dataclass(eq=False)
 class MultiplyNode(Node):
+    action = Action.MULTIPLY
+
     sums: list[list[Product]]  # by age, as the reduction reads them
     op: MultiplyOp
 
@@ -121,7 +126,7 @@ class AddNode(Node):
 @dataclass(eq=False)
 class DigitNode(Node):
     scalar: list[Cell]
-    positions: list[int]  # of its bits, the sign first
+    reads: list[tuple[AddOp, int]]  # each with its position in the scalar
     index: Index
 
     @property
@@ -130,7 +135,22 @@ class DigitNode(Node):
 
     @property
     def slots(self) -> int:
-        return len(self.positions)
+        return len(self.reads)
+
+
+@dataclass(eq=False)
+class DivstepNode(Node):
+    action = Action.DIVSTEPS
+
+    fed: list[Word]
+
+    @property
+    def operands(self) -> list[Word]:
+        return [word for word in self.fed if word.bank]
+
+    @property
+    def slots(self) -> int:
+        return len(divsteps.BURST)
 
 
 @dataclass(eq=False)

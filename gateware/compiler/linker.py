@@ -12,7 +12,7 @@ from gateware.compiler.graph import Block, Calls, Item, Loop, Procedure
 from gateware.compiler.memory import Operation, place_cells
 from gateware.compiler.scheduler import schedule
 from gateware.compiler.wipe import wipe
-from gateware.isa import Action, Flow, LimitError, Step
+from gateware.isa import Action, AddOp, Flow, LimitError, Step
 
 IDLE = Step(Action.SET_REPEATS)  # a step that only branches
 
@@ -119,8 +119,11 @@ class Linker:
         return replace(IDLE, flow=Flow.CALL, target=pc)
 
     def _burst(self, instructions: Instructions) -> Step:
-        multiply = isinstance(instructions[0], isa.Multiply)
-        action, rom = (Action.MULTIPLY, self._multiplies) if multiply else (Action.ADD, self._adds)
+        first = instructions[0]
+        if isinstance(first, isa.Multiply):
+            action, rom = Action.MULTIPLY, self._multiplies
+        else:
+            action, rom = Action.DIVSTEPS if first.op == AddOp.FEED else Action.ADD, self._adds
         return Step(action, isa.Burst(rom.place(instructions), len(instructions) - 1).encode())
 
     def _routine(self, body: list[Item], encoder: Encoder) -> int:

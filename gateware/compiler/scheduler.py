@@ -8,18 +8,18 @@ from gateware.compiler.graph import (
     Block,
     Item,
     LoopRegister,
-    MultiplyNode,
     Node,
     Procedure,
     Word,
     blocks_of,
 )
-from gateware.isa import MAX_BURST, LimitError
+from gateware.isa import MAX_BURST, Action, LimitError
 
 VirtualRegister = Word | LoopRegister
 
 # How many nodes ahead the scheduler may look. Further is faster, but needs more registers.
 LOOKAHEADS = (256, 96, 64, 48, 32, 24, 16, 8, 4, 1)
+PRIORITIES = (Action.ADD, Action.DIVSTEPS, Action.MULTIPLY)
 
 
 class OutOfRegisters(LimitError):
@@ -83,27 +83,29 @@ class BlockScheduler:
     def run(self, lookahead: int) -> list[list[Node]]:
         bursts = []
         while self._waiting:
-            burst = self._fill(lookahead, multiply=False) or self._fill(lookahead, multiply=True)
+            burst = next(filter(None, (self._fill(lookahead, each) for each in PRIORITIES)), None)
             if not burst:
                 raise OutOfRegisters
             bursts.append(burst)
         return bursts
 
-    def _fill(self, lookahead: int, multiply: bool) -> list[Node]:
+    def _fill(self, lookahead: int, action: Action) -> list[Node]:
         burst: list[Node] = []
         unfinished: set[Node | None] = set(self._waiting)
-        while node := self._next(burst, unfinished, lookahead, multiply):
+        while node := self._next(burst, unfinished, lookahead, action):
             burst.append(node)
             self._waiting.remove(node)
+            if action == Action.DIVSTEPS:  # a step borrows one unit
+                break
         return burst
 
     def _next(
-        self, burst: list[Node], unfinished: set[Node | None], lookahead: int, multiply: bool
+        self, burst: list[Node], unfinished: set[Node | None], lookahead: int, action: Action
     ) -> Node | None:
         room = MAX_BURST - sum(node.slots for node in burst)
         for node in self._waiting[:lookahead]:
             if (
-                isinstance(node, MultiplyNode) == multiply
+                node.action == action
                 and node.slots <= room
                 and unfinished.isdisjoint([*node.needs, *(word.node for word in node.operands)])
                 and not any(earlier in self._waiting for earlier in node.follows)

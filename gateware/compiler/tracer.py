@@ -13,6 +13,7 @@ from gateware.compiler.graph import (
     Calls,
     Cell,
     DigitNode,
+    DivstepNode,
     Item,
     Loop,
     LoopRegister,
@@ -23,12 +24,13 @@ from gateware.compiler.graph import (
     Table,
     Word,
 )
-from gateware.isa import AddOp, Counters, Flow, Index, MultiplyOp, bounds
+from gateware.isa import AddOp, Counters, Flow, Index, MultiplyOp, bounds, divsteps
 from gateware.isa.bounds import Bounds
 from gateware.isa.reductions import REDUCTIONS
 
 T = TypeVar("T")
 MAX_ROUNDS = 100
+GATHERED = list(range(0, isa.CHUNK_BITS, isa.GATHER_STRIDE))
 
 
 def constant(value: int) -> Word:
@@ -121,6 +123,10 @@ class Tracer:
         self._block.nodes.append(node)
         return node.results
 
+    def assume(self, word: Word, known: Bounds) -> None:
+        """For bounds that a theorem gives, and intervals cannot prove."""
+        word.bounds = known.fitting()
+
     # Constants
 
     def in_register(self, word: Word) -> Word:
@@ -163,13 +169,10 @@ class Tracer:
         (y.bounds + -x.bounds).fitting()
         return self._emit(AddNode(AddOp.LESS, x, self._y(y)), Bank.FLAG, Bounds(0, 1))[0]
 
-    def is_one(self, digit: Word) -> Word:
-        """The flag of a digit that is 0 or 1."""
-        node = AddNode(AddOp.LESS, Table((0, 1)), ZERO, 0, Index.DIGIT, digit)
-        return self._emit(node, Bank.FLAG, Bounds(0, 1))[0]
-
     def select(self, flag: Word, if_set: Word, otherwise: Word) -> Word:
-        node = AddNode(AddOp.SELECT, if_set, self._y(otherwise), condition=flag)
+        """A digit serves as a flag that is set if it is odd."""
+        op = AddOp.SELECT_ODD if flag.bank == Bank.DIGIT else AddOp.SELECT
+        node = AddNode(op, if_set, self._y(otherwise), condition=flag)
         return self._emit(node, Bank.ADD, if_set.bounds | otherwise.bounds)[0]
 
     def require_at_least(self, y: Word, x: Word, failure: int) -> None:
@@ -209,6 +212,14 @@ class Tracer:
             return self._emit(AddNode(AddOp.ADD, word, ZERO), bank, word.bounds)[0]
         return self.multiply(MultiplyOp.HIGH, [Product(word, constant(1 << isa.RADIX_BITS))])[0]
 
+    # The divstep units
+
+    def divsteps(self, delta: Word, g: Word, f: Word) -> list[Word]:
+        """The next delta, and the matrix by rows."""
+        entry = bounds.around_zero(1 << divsteps.DIVSTEPS + divsteps.ENTRY_SHIFT)
+        node = DivstepNode([self._y(word) for word in (delta, g, f)])
+        return self._emit(node, Bank.ADD, bounds.of_width(divsteps.DELTA_BITS), *[entry] * 4)
+
     # Memory and the scalar
 
     def _use(self, cell: Cell, reading: bool = True) -> list[AddNode]:
@@ -218,11 +229,20 @@ class Tracer:
         return self._accesses.setdefault(cell, [])
 
     def load(
-        self, source: Cell | Table, index: Index | Word = Index.NONE, sign: bool = False
+        self,
+        source: Cell | Table,
+        index: Index | Word = Index.NONE,
+        sign: bool = False,
+        onto: Word = ZERO,
     ) -> Word:
-        """`index` may be a digit; `sign` then negates the word if the digit is negative."""
+        """`index` may be a digit; `sign` then negates the word if the digit is negative.
+
+        The word is added to `onto`, at no cost.
+        """
         digit, mode = (index, Index.DIGIT) if isinstance(index, Word) else (None, index)
-        node = AddNode(AddOp.APPLY_SIGN if sign else AddOp.ADD, source, ZERO, 0, mode, digit)
+        node = AddNode(
+            AddOp.APPLY_SIGN if sign else AddOp.ADD, source, self._y(onto), 0, mode, digit
+        )
         if isinstance(source, Table):
             known = Bounds(min(source.values), max(source.values))
         else:
@@ -230,7 +250,7 @@ class Tracer:
             accesses = self._use(source)
             node.needs = [access for access in accesses if access.op == AddOp.STORE]
             accesses.append(node)
-        return self._emit(node, Bank.ADD, known | -known if sign else known)[0]
+        return self._emit(node, Bank.ADD, onto.bounds + (known | -known if sign else known))[0]
 
     def store(self, cell: Cell, word: Word, index: Index = Index.NONE) -> None:
         self._fixpoint.widen(cell.name, word.bounds)
@@ -242,7 +262,11 @@ class Tracer:
     def digit(self, scalar: list[Cell], positions: list[int], indexed: bool = False) -> Word:
         """Gathers the scalar's bits, the sign first; `indexed` adds the loop's position to each."""
         stores = [a for cell in scalar for a in self._use(cell) if a.op == AddOp.STORE]
-        node = DigitNode(scalar, positions, Index.LOW if indexed else Index.NONE, needs=[*stores])
+        if len(scalar) == 1 and [p - positions[-1] for p in reversed(positions)] == GATHERED:
+            reads = [(AddOp.GATHER, positions[-1])]
+        else:
+            reads = [(AddOp.SIGN_BIT, positions[0]), *((AddOp.DIGIT_BIT, p) for p in positions[1:])]
+        node = DigitNode(scalar, reads, Index.LOW if indexed else Index.NONE, needs=[*stores])
         return self._emit(node, Bank.DIGIT, bounds.of_width(len(positions) - 1))[0]
 
     # Words that a loop carries

@@ -2,7 +2,8 @@
 
 A program is a list of steps. A step sends a burst of instructions down one of two lanes, and the
 next step starts once their results are written. So no instruction may read what an earlier one
-of its own burst writes. While one request waits, the lanes run the bursts of others.
+of its own burst writes. While one request waits, the lanes run the bursts of others. A step may
+also borrow a divstep unit, which does the bit-by-bit part of a modular inversion.
 """
 
 from dataclasses import dataclass, field, fields
@@ -20,6 +21,7 @@ CONTEXTS = 32
 REGISTERS = 16  # of a context, in each of the two banks
 MEMORY_WORDS = 64  # of a context
 MAX_CONTEXTS = 2  # of a request
+DIVSTEP_UNITS = 2  # of a core
 
 # A request record arrives a chunk to a word.
 HEADER_ADDRESS = 0
@@ -29,6 +31,7 @@ RESULT_ADDRESS = 58
 MAX_RESULT_WORDS = MEMORY_WORDS - RESULT_ADDRESS
 
 DIGIT_BITS = 7  # beside its sign
+GATHER_STRIDE = CHUNK_BITS // (DIGIT_BITS + 1)
 WINDOW_BITS = 5
 INDEX_BITS = 5
 POSITION_BITS = 2 * INDEX_BITS
@@ -92,10 +95,19 @@ class AddOp(Code):
     REQUIRE = 7, "If y < x and nothing has failed yet, status = the number in `destination`."
     SIGN_BIT = 8, "Starts a digit, which is positive if the scalar's bit is set."
     DIGIT_BIT = 9, "Appends a bit to the digit: 1 if the scalar's bit differs from the sign bit."
+    GATHER = (
+        10,
+        f"A whole digit from bits {GATHER_STRIDE} apart in a word. The top one is its sign.",
+    )
+    SELECT_ODD = 11, "destination = x if the digit is odd, else y"
+    FEED = 12, "Gives y to the divstep unit, as the operand that `address` names."
+    DRAIN = 13, "destination = the divstep unit's result that `address` names"
 
 
-WRITES_REGISTER = (AddOp.ADD, AddOp.SUBTRACT_X, AddOp.SUBTRACT_Y, AddOp.APPLY_SIGN, AddOp.SELECT)
-READS_SCALAR = (AddOp.SIGN_BIT, AddOp.DIGIT_BIT)
+SUMS = (AddOp.ADD, AddOp.SUBTRACT_X, AddOp.SUBTRACT_Y, AddOp.APPLY_SIGN)
+SELECTIONS = (AddOp.SELECT, AddOp.SELECT_ODD)
+WRITES_REGISTER = (*SUMS, *SELECTIONS, AddOp.DRAIN)
+READS_SCALAR = (AddOp.SIGN_BIT, AddOp.DIGIT_BIT, AddOp.GATHER)
 
 
 class Source(Code):
@@ -123,6 +135,7 @@ class Action(Code):
     ADD = 1, "Sends a burst down the add lane."
     SET_REPEATS = 2, "Sets the repeat counter."
     SET_COUNTERS = 3, "Sets the repeat counter and the position counter."
+    DIVSTEPS = 4, "Sends a burst of every FEED and then every DRAIN through a divstep unit."
 
 
 class Flow(Code):
@@ -215,7 +228,7 @@ class Counters(Encoded):
 class Step(Encoded):
     """An instruction of the sequencer."""
 
-    action: Action = bits(2, "What the step does.")
+    action: Action = bits(3, "What the step does.")
     operand: int = bits(max(Burst.width(), Counters.width()), "A burst or counters, by the action.")
     flow: Flow = bits(3, "Where it leads.")
     target: int = bits(PC_BITS, "The step that a jump or a call goes to.")

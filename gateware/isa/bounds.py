@@ -55,6 +55,10 @@ def exactly(value: int) -> Bounds:
     return Bounds(value, value)
 
 
+def around_zero(magnitude: int) -> Bounds:
+    return Bounds(-magnitude, magnitude)
+
+
 def of_width(bits: int, signed: bool = False) -> Bounds:
     if signed:
         return Bounds(-(1 << bits - 1), (1 << bits - 1) - 1)

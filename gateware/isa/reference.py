@@ -5,6 +5,7 @@ from dataclasses import fields
 from inspect import getdoc
 
 from gateware import isa
+from gateware.isa import divsteps
 from gateware.isa.reductions import REDUCTIONS
 
 FORMATS: dict[str, tuple[type[isa.Encoded], ...]] = {
@@ -25,6 +26,19 @@ word. The scalar lies from {isa.SCALAR_ADDRESS}, and the results from {isa.RESUL
 | Digit | {isa.DIGIT_BITS} bits and a sign | Gathered from the scalar, to index a table. |
 | Status | A number | {isa.NO_FAILURE} until a `REQUIRE` fails. |
 | Counters | {isa.REPEAT_BITS} and {isa.POSITION_BITS} bits | Repeats and position, for loops. |"""
+
+
+DIVSTEPS = f"""\
+A unit runs {divsteps.DIVSTEPS} divsteps on the lowest bits of f and g, and takes f as odd.
+They amount to 2^{divsteps.DIVSTEPS}·(f', g') = (u·f + v·g, q·f + r·g).
+
+| Instruction | Addresses, from 0 |
+| --- | --- |
+| `FEED` | {", ".join(divsteps.Operands._fields)} |
+| `DRAIN` | {", ".join(divsteps.Results._fields)} |
+
+delta is held less 1/2, as {divsteps.DELTA_BITS} bits of two's complement. The matrix comes shifted
+left by {divsteps.ENTRY_SHIFT} bits, so that `HIGH` with the largest shift gives f' and g'."""
 
 
 def field_table(kind: type[isa.Encoded]) -> str:
@@ -72,3 +86,4 @@ def instructions_page() -> Iterator[str]:
             for field in fields(kind):
                 if isinstance(field.type, type) and issubclass(field.type, isa.Code):
                     yield from (str(getdoc(field.type)), code_table(field.name, field.type))
+    yield from ("## The divstep units", DIVSTEPS)

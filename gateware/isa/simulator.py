@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from gateware import isa
-from gateware.isa import Action, AddOp, Flow, Index, MultiplyOp, Source, signed
+from gateware.isa import Action, AddOp, Flow, Index, MultiplyOp, Source, divsteps, signed
 from gateware.isa.reductions import HELD_SUMS, REDUCTIONS
 
 Location = tuple[str, int]
@@ -23,7 +23,7 @@ class Simulator:
         self.contexts = 2 if entry.wide else 1
         self.state: dict[Location, int] = {("memory", i): word for i, word in enumerate(words)}
         self.status = isa.NO_FAILURE
-        self.slots: Counter[Action] = Counter()  # cycles taken in each lane
+        self.slots: Counter[Action] = Counter()  # cycles taken in each lane, and jumps of divsteps
         self.trace: list[int] = []  # the steps taken
         self._pc = entry.pc
         self._returns: list[int] = []
@@ -37,7 +37,7 @@ class Simulator:
         while (step := self.program.steps[self._pc]).flow != Flow.END:
             self.trace.append(self._pc)
             self._in_flight.clear()
-            if step.action in (Action.MULTIPLY, Action.ADD):
+            if step.action in (Action.MULTIPLY, Action.ADD, Action.DIVSTEPS):
                 self._run_burst(step.action, isa.Burst.decode(step.operand))
                 self._follow(step)
             else:
@@ -70,12 +70,23 @@ class Simulator:
 
     def _run_burst(self, action: Action, burst: isa.Burst) -> None:
         span = slice(burst.start, burst.start + burst.extra + 1)
-        self.slots[action] += burst.extra + 1
+        self.slots[action if action == Action.MULTIPLY else Action.ADD] += burst.extra + 1
         if action == Action.MULTIPLY:
             self._multiply(self.program.multiplies[span])
+        elif action == Action.DIVSTEPS:
+            self.slots[action] += 1
+            self._jump(self.program.adds[span])
         else:
             for instruction in self.program.adds[span]:
                 self._add(instruction)
+
+    def _jump(self, burst: Sequence[isa.Add]) -> None:
+        if [(each.op, each.address) for each in burst] != list(divsteps.BURST):
+            raise HazardError("a divstep unit is not fed and drained in order")
+        operands = (self._register(each.y) for each in burst[: divsteps.FEEDS])
+        results = divsteps.jump(divsteps.Operands(*operands))
+        for each, result in zip(burst[divsteps.FEEDS :], results, strict=True):
+            self._write(("register", isa.ADD_BANK + each.destination), result)
 
     def _check_owned(self, location: Location) -> None:
         space, address = location
@@ -139,8 +150,14 @@ class Simulator:
 
     def _take_scalar_bit(self, instruction: isa.Add) -> None:
         word, place = divmod(self._address(instruction), isa.CHUNK_BITS)
-        bit = self._read(("memory", isa.SCALAR_ADDRESS + word)) >> place & 1
-        if instruction.op == AddOp.SIGN_BIT:
+        scalar = self._read(("memory", isa.SCALAR_ADDRESS + word))
+        bit = scalar >> place & 1
+        if instruction.op == AddOp.GATHER:
+            places = range(place % isa.GATHER_STRIDE, isa.CHUNK_BITS, isa.GATHER_STRIDE)
+            *lower, top = (scalar >> each & 1 for each in places)
+            self._write(POSITIVE, top)
+            self._write(DIGIT, sum((each ^ top) << i for i, each in enumerate(lower)))
+        elif instruction.op == AddOp.SIGN_BIT:
             self._write(POSITIVE, bit)
             self._write(DIGIT, 0)
         else:  # these follow each other through one stage, so they may share a burst
@@ -164,6 +181,10 @@ class Simulator:
             self._write(destination, y + x if self._read(POSITIVE) else y - x)
         elif op == AddOp.SELECT:
             self._write(destination, x if self._read(FLAG) else y)
+        elif op == AddOp.SELECT_ODD:
+            self._write(destination, x if self._read(DIGIT) & 1 else y)
+        elif op in (AddOp.FEED, AddOp.DRAIN):
+            raise HazardError(f"{AddOp(op).name} without a divstep unit")
         elif op == AddOp.STORE:
             self._write(("memory", self._address(instruction)), y + x)
         elif op == AddOp.LESS:

@@ -15,12 +15,20 @@ def chunks_of(value: int, count: int) -> list[int]:
     return [value >> i * CHUNK_BITS & (1 << CHUNK_BITS) - 1 for i in range(count)]
 
 
+def is_negative(t: Tracer, words: Sequence[Word]) -> Word:
+    """A flag. No word may be as large as the next one's weight."""
+    *lower, top = words
+    return t.less(top, borrow(t, lower) if lower else ZERO)
+
+
 def borrow(t: Tracer, words: Sequence[Word]) -> Word:
-    """1 if the number is negative, else 0. No word may be as large as the next one's weight."""
-    borrowed = ZERO
-    for word in words:
-        borrowed = t.select(t.less(word, borrowed), ONE, ZERO)
-    return borrowed
+    """1 if the number is negative, else 0."""
+    return t.select(is_negative(t, words), ONE, ZERO)
+
+
+def require_same(t: Tracer, a: Word, b: Word) -> None:
+    t.require_at_least(a, b, Status.FAULT)
+    t.require_at_least(b, a, Status.FAULT)
 
 
 def carry(t: Tracer, places: Sequence[Terms]) -> list[Word]:
@@ -77,8 +85,7 @@ class Integer:
     def require_equal(self, original: "Integer") -> None:
         """Countermeasure COPY_CHECK: a copy passes through the adder, which has no parity."""
         for word, expected in zip(self.load(), original.load(), strict=True):
-            self._t.require_at_least(word, expected, Status.FAULT)
-            self._t.require_at_least(expected, word, Status.FAULT)
+            require_same(self._t, word, expected)
 
     def require_canonical(self, modulus: int) -> None:
         """Countermeasure RANGE_CHECK: a fault can leave a result congruent but out of range."""

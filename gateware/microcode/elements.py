@@ -41,6 +41,10 @@ class Element:
             self._limbs = self._within_bounds(operands, self._multiply)
         return self._limbs
 
+    def computed(self) -> "Element":
+        """Multiplies now, in this block, and not where the product is first used."""
+        return Element(self.field, self.limbs)
+
     @property
     def _is_pending(self) -> bool:
         return bool(self._products) and not self._limbs
@@ -141,13 +145,20 @@ class Stored:
             self.field.t.store(cell, word, index)
 
 
+def tables_of(field: Field, values: Sequence[int]) -> list[Table]:
+    return [Table(limb) for limb in zip(*map(field.encode, values), strict=True)]
+
+
 def look_up(field: Field, values: Sequence[int], digit: Word, sign: bool = False) -> Element:
     """One of a table of constants."""
-    tables = [Table(limb) for limb in zip(*map(field.encode, values), strict=True)]
+    tables = tables_of(field, values)
     return Element(field, tuple(field.t.load(table, digit, sign) for table in tables))
 
 
 def look_up_in_halves(field: Field, values: Sequence[int], digit: Word) -> Element:
     """Countermeasure REDUNDANT_SIGN: each half is negated apart, so a fault leaves the curve."""
-    halves = [value * pow(2, -1, field.modulus) for value in values]
-    return look_up(field, halves, digit, sign=True) + look_up(field, halves, digit, sign=True)
+    half = pow(2, -1, field.modulus)
+    t, tables = field.t, tables_of(field, [value * half for value in values])
+    firsts = [t.load(table, digit, sign=True) for table in tables]
+    pairs = zip(tables, firsts, strict=True)
+    return Element(field, tuple(t.load(table, digit, True, onto=first) for table, first in pairs))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from gateware.compiler.graph import Product, Word
 from gateware.compiler.tracer import ZERO, Tracer, constant
 from gateware.contract import Status
-from gateware.isa import CHUNK_BITS, RADIX_BITS, MultiplyOp, signed
+from gateware.isa import CHUNK_BITS, RADIX_BITS, WORD_BITS, MultiplyOp, signed
 from gateware.isa.reductions import REDUCTIONS
 from gateware.microcode import chunks
 from gateware.microcode.chunks import ONE
@@ -24,6 +24,8 @@ class Field(ABC):
         self.limb_bits = limb_bits
         self.limb_count = limbs_for(modulus)
         self.scale = scale
+        self.has_radix_limbs = self.limb_count == 1 or limb_bits == RADIX_BITS
+        self.reduces_any_product = False  # of a whole word and an element, in one step
 
     def split(self, number: int) -> tuple[int, ...]:
         if self.limb_count == 1:
@@ -51,14 +53,11 @@ class Field(ABC):
             for i, j in ((i, j) for i in range(len(a)) for j in range(len(b))):
                 if not square or i <= j:
                     columns[i + j].append(Product(a[i], b[j], shift + (square and i < j)))
-        return self._reduce(columns)
+        return self.reduce(columns)
 
     @abstractmethod
-    def _reduce(self, columns: list[list[Product]]) -> Limbs:
+    def reduce(self, columns: list[list[Product]]) -> Limbs:
         """Column i has the weight 2^(i * limb_bits)."""
-
-    def keep_constants(self) -> None:  # noqa: B027 (a Solinas reduction has none)
-        """Holds what a multiplication needs in registers, ahead of a loop."""
 
     def _nearly_canonical(self, limbs: Limbs, factor: int = 1) -> tuple["MontgomeryField", Limbs]:
         """The plain value, or that less the modulus, in limbs of the radix."""
@@ -69,15 +68,18 @@ class Field(ABC):
             raise OverflowError("a reduced value may exceed its modulus")
         return generic, near
 
-    def to_chunks(self, limbs: Limbs, factor: int) -> list[Word]:
-        """The least residue of `factor` times the element."""
+    def least_residue(self, limbs: Limbs, factor: int = 1) -> Limbs:
+        """Of `factor` times the element, in limbs of the radix."""
         t = self.t
         generic, near = self._nearly_canonical(limbs, factor)
-        negative = t.less(ZERO, chunks.borrow(t, near))
-        plain = [
+        negative = chunks.is_negative(t, near)
+        return tuple(
             t.add(word, t.select(negative, constant(part), ZERO))
             for word, part in zip(near, generic.split(self.modulus), strict=True)
-        ]
+        )
+
+    def to_chunks(self, limbs: Limbs, factor: int) -> list[Word]:
+        t, plain = self.t, list(self.least_residue(limbs, factor))
         places: list[chunks.Terms] = [[] for _ in range(0, self.modulus.bit_length(), CHUNK_BITS)]
         if len(places) == 1:
             return plain
@@ -105,8 +107,10 @@ class SolinasField(Field):
     def __init__(self, t: Tracer, modulus: int, op: MultiplyOp) -> None:
         super().__init__(t, modulus, REDUCTIONS[op].limb_bits, scale=1)
         self._op = op
+        room = REDUCTIONS[op].sum_bits - self.limb_bits
+        self.reduces_any_product = self.limb_count == 1 and room > WORD_BITS
 
-    def _reduce(self, columns: list[list[Product]]) -> Limbs:
+    def reduce(self, columns: list[list[Product]]) -> Limbs:
         if len(columns) > REDUCTIONS[self._op].sums:  # the top column's weight is a power of 2
             wrap = pow(2, 2 * self.limb_bits, self.modulus).bit_length() - 1
             columns[0] += [Product(p.a, p.b, p.shift + wrap) for p in columns.pop()]
@@ -121,20 +125,26 @@ class MontgomeryField(Field):
         self._limbs = tuple(map(constant, self.split(modulus)))
         self._inverse = constant(signed(-pow(modulus, -1, 1 << RADIX_BITS), RADIX_BITS))
 
-    def keep_constants(self) -> None:
-        self.t.keep(*self._limbs, self._inverse, *[ONE] * (self.limb_count > 1))
-
     def _clear(self, low: Word, column: list[Product]) -> tuple[Word, Word]:
         """The multiple of the modulus that clears a column's low word, and the carry out of it."""
         (quotient,) = self.t.multiply(MultiplyOp.LOW, [Product(low, self._inverse)])
         (carry,) = self.t.multiply(MultiplyOp.HIGH, [*column, Product(quotient, self._limbs[0])])
         return quotient, carry
 
-    def _reduce(self, columns: list[list[Product]]) -> Limbs:
+    def divide_by_radix(self, columns: list[list[Product]]) -> Limbs:
+        """Reduces the product of an element and one word."""
         t = self.t
-        first, carry = self._clear(t.multiply(MultiplyOp.LOW, columns[0])[0], columns[0])
+        quotient, carry = self._clear(t.multiply(MultiplyOp.LOW, columns[0])[0], columns[0])
         if self.limb_count == 1:
             return (carry,)
+        rest = [*columns[1], Product(quotient, self._limbs[1]), Product(carry, ONE)]
+        return tuple(t.multiply(MultiplyOp.SPLIT, rest))
+
+    def reduce(self, columns: list[list[Product]]) -> Limbs:
+        if self.limb_count == 1:
+            return self.divide_by_radix(columns)
+        t = self.t
+        first, carry = self._clear(t.multiply(MultiplyOp.LOW, columns[0])[0], columns[0])
         low, high = t.multiply(MultiplyOp.SPLIT, [*columns[1], Product(first, self._limbs[1])])
         low = t.add(low, carry)
         second, carry = self._clear(low, [Product(low, ONE)])

@@ -28,6 +28,15 @@ class Jacobian(NamedTuple):
     zz: Element
 
 
+class Xyzz(NamedTuple):
+    """(x/zz, y/zzz), where zz^3 = zzz^2."""
+
+    x: Element
+    y: Element
+    zz: Element
+    zzz: Element
+
+
 def curve_residue(p: Affine, curve: Weierstrass) -> Element:
     """Zero if the point is on the curve."""
     a, b = p.x.constant(curve.a), p.x.constant(curve.b)
@@ -47,7 +56,7 @@ def to_projective(p: Jacobian) -> Projective:
     return Projective(p.x * p.z, p.y, p.z * p.zz)
 
 
-def tangent(p: Jacobian, curve: Weierstrass) -> Element:
+def tangent(p: Jacobian | Xyzz, curve: Weierstrass) -> Element:
     if curve.a == -3:
         return 3 * ((p.x - p.zz) * (p.x + p.zz))
     if curve.a == 0:
@@ -55,28 +64,66 @@ def tangent(p: Jacobian, curve: Weierstrass) -> Element:
     return 3 * p.x * p.x + p.zz * p.zz.constant(curve.a) * p.zz
 
 
-def double(p: Jacobian, curve: Weierstrass) -> Jacobian:
-    """Right for every finite point, because a curve of prime order has none of order 2."""
+def double_co_z(p: Jacobian, curve: Weierstrass) -> tuple[Jacobian, Affine]:
+    """2p, and p again with the z of 2p. No point has order 2, since the curve's order is prime."""
     slope = tangent(p, curve)
     yy = 2 * p.y * p.y
-    s = 2 * p.x * yy
-    x = slope * slope - 2 * s
-    y = slope * (s - x) - 2 * yy * yy
-    return jacobian(x, y, 2 * p.y * p.z)
+    same = Affine(2 * p.x * yy, 2 * yy * yy)
+    x = slope * slope - 2 * same.x
+    y = slope * (same.x - x) - same.y
+    return Jacobian(x, y, 2 * p.y * p.z, 2 * yy * p.zz), same
 
 
-def add_distinct(p: Jacobian, q: Jacobian) -> Jacobian:
-    """Only for finite points with different x."""
-    u = p.x * q.zz
-    s = p.y * q.z * q.zz
-    h = q.x * p.zz - u
-    r = q.y * p.z * p.zz - s
+def double(p: Jacobian, curve: Weierstrass) -> Jacobian:
+    return double_co_z(p, curve)[0]
+
+
+def add_co_z(p: Affine, q: Affine) -> tuple[Affine, Affine, Element]:
+    """Meloni's addition of Jacobian points with one z and different x.
+
+    Returns p again and p + q, which share a new z, and the factor by which z has grown.
+    """
+    h, r = q.x - p.x, q.y - p.y
+    hh = h * h
+    left, right = p.x * hh, q.x * hh
+    same = Affine(left, p.y * (right - left))
+    x = r * r - left - right
+    return same, Affine(x, r * (left - x) - same.y), h
+
+
+def add_distinct(p: Jacobian, q: Affine) -> Jacobian:
+    """Only for finite points with different x. It scales p.zz and does not otherwise use it."""
+    zz = p.z * p.z
+    h = q.x * zz - p.x
+    r = q.y * p.z * zz - p.y
     hh = h * h
     hhh = h * hh
-    v = u * hh
+    v = p.x * hh
     x = r * r - hhh - 2 * v
-    y = r * (v - x) - s * hhh
-    return jacobian(x, y, p.z * q.z * h)
+    y = r * (v - x) - p.y * hhh
+    return Jacobian(x, y, p.z * h, p.zz * hh)
+
+
+def negated_sum(p: Xyzz, q: Affine) -> Xyzz:
+    """-(p + q), for finite points with different x. So y is a sum of products, reduced once."""
+    h = q.x * p.zz - p.x
+    r = q.y * p.zzz - p.y
+    hh = h * h
+    hhh = h * hh
+    v = p.x * hh
+    x = r * r - hhh - 2 * v
+    return Xyzz(x, r * (x - v) + p.y * hhh, p.zz * hh, p.zzz * hhh)
+
+
+def double_xyzz(p: Xyzz, curve: Weierstrass, negate: bool) -> Xyzz:
+    slope = tangent(p, curve)
+    u = (2 * p.y).computed()
+    uu = u * u
+    uuu = u * uu
+    s = p.x * uu
+    x = slope * slope - 2 * s
+    y = slope * (x - s) + uuu * p.y if negate else slope * (s - x) - uuu * p.y
+    return Xyzz(x, y, p.zz * uu, p.zzz * uuu)
 
 
 class Terms(NamedTuple):
@@ -117,8 +164,3 @@ def add_complete_affine(p: Projective, q: Affine, curve: Weierstrass) -> Project
     xx, yy = p.x * q.x, p.y * q.y
     xy = (p.x + p.y) * (q.x + q.y) - xx - yy
     return _complete(Terms(xx, yy, p.z, xy, q.y * p.z + p.y, q.x * p.z + p.x), curve)
-
-
-def double_complete(p: Projective, curve: Weierstrass) -> Projective:
-    x, y, z = p
-    return _complete(Terms(x * x, y * y, z * z, 2 * x * y, 2 * y * z, 2 * x * z), curve)

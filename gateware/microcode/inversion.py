@@ -1,71 +1,77 @@
-"""Inversion by Fermat's little theorem, along an addition chain found at build time."""
+"""Inversion by Bernstein and Yang's divsteps. A unit finds each matrix, and products apply it."""
 
-from functools import cache
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
 
-from gateware.isa import INDEX_BITS, Counters, Index
-from gateware.microcode.elements import Carried, Stored
+from gateware.compiler.graph import Product, Word
+from gateware.compiler.tracer import ZERO, Tracer, constant
+from gateware.contract import Status
+from gateware.isa import MAX_SHIFT, RADIX_BITS, MultiplyOp, bounds
+from gateware.isa.divsteps import DIVSTEPS, ENTRY_SHIFT
+from gateware.microcode.chunks import ONE
+from gateware.microcode.elements import Element, Stored
+from gateware.microcode.fields import Field, Limbs, MontgomeryField
 
-SMALL_POWER_BITS = 5
-
-
-class Link(NamedTuple):
-    """Squares the running power, then multiplies it by an earlier one."""
-
-    squarings: int
-    factor: int  # that one's exponent
-    result: int  # the exponent reached
+Columns = list[list[Product]]
 
 
-def chain_from(exponent: int, prefix_bits: int) -> list[Link]:
-    """All odd powers up to the exponent's first bits, then the longest match each time."""
-    digits = f"{exponent:b}"
-    reached = int(digits[:prefix_bits], 2)
-    links = [Link(0, 1, 2), Link(0, 1, 3)] if reached > 1 else []
-    links += [Link(0, 2, odd) for odd in range(5, reached + 1, 2)]
-    known = list(range(1, reached + 1, 2))
-    rest = digits[prefix_bits:]
-    while rest:
-        after_zeros = rest.lstrip("0")
-        factor = max(power for power in known if after_zeros.startswith(f"{power:b}"))
-        squarings = len(rest) - len(after_zeros) + factor.bit_length()
-        reached = (reached << squarings) + factor
-        links.append(Link(squarings, factor, reached))
-        if reached & reached + 1 == 0:  # runs of ones double in length, and these primes have many
-            known.append(reached)
-        rest = rest[squarings:]
-    return links
+def jumps_for(modulus: int) -> int:
+    """Enough for 0 <= g <= f <= 2^b, by the bound that Harrison proved in HOL Light."""
+    steps = -(-(9437 * modulus.bit_length() + 1) // 4096)
+    return -(-steps // DIVSTEPS)
 
 
-@cache
-def addition_chain(exponent: int) -> list[Link]:
-    odd_prefixes = [n + 1 for n, bit in enumerate(f"{exponent:b}"[:SMALL_POWER_BITS]) if bit == "1"]
-    chains = [chain_from(exponent, bits) for bits in odd_prefixes]
-    return min(chains, key=lambda links: sum(link.squarings + 1 for link in links))
+def columns_of(row: Sequence[Word], first: Limbs, second: Limbs, shift: int = 0) -> Columns:
+    """A row of the matrix times a vector."""
+    limbs = zip(first, second, strict=True)
+    return [[Product(row[0], a, shift), Product(row[1], b, shift)] for a, b in limbs]
 
 
-def invert(value: Stored) -> None:
-    """In place; 0 stays 0. The chain depends on the modulus alone."""
-    field = value.field
-    links = addition_chain(field.modulus - 2)
-    slots = {power: slot for slot, power in enumerate(sorted({link.factor for link in links}))}
-    spare = len(slots)
-    powers = Stored(field, f"powers modulo {field.modulus}", spare + 1)
-    settings = [
-        Counters(link.squarings, slots.get(link.result, spare) << INDEX_BITS | slots[link.factor])
-        for link in links
-    ]
+def exact_quotient(t: Tracer, columns: Columns, limit: int) -> Limbs:
+    """The next f or g. A divstep never makes the larger of the two larger."""
+    limbs = t.multiply(MultiplyOp.HIGH, columns[0])
+    if len(columns) > 1:
+        limbs = t.multiply(MultiplyOp.SPLIT, [*columns[1], Product(limbs[0], ONE)])
+    t.assume(limbs[-1], bounds.around_zero((limit >> RADIX_BITS * (len(limbs) - 1)) + 1))
+    return tuple(limbs)
 
-    base = value.load()
-    powers.store(base)
-    power = Carried([base])
-    field.keep_constants()
-    with field.t.each(settings):
-        factor = powers.load(Index.LOW)
-        with field.t.repeat():
-            (x,) = power.get()
-            power.set([x * x])
-        product = power.get()[0] * factor
-        powers.store(product, Index.HIGH)
-        power.set([product])
-    value.store(power.get()[0])
+
+def reduction_for(field: Field, radix: MontgomeryField) -> tuple[Callable[[Columns], Limbs], int]:
+    """The cheapest reduction of a row's products, and what it divides them by."""
+    if field.reduces_any_product:
+        return field.reduce, 1
+    return radix.divide_by_radix, 1 << RADIX_BITS
+
+
+def inverse_of(value: Element) -> Element:
+    """Throughout, f = d * value and g = e * value, but for a factor that each jump multiplies.
+
+    The jumps are unrolled, so the compiler drops what the first and the last do not need.
+    """
+    field, modulus = value.field, value.field.modulus
+    t, radix, jumps = field.t, MontgomeryField(field.t, modulus), jumps_for(modulus)
+    reduce, divisor = reduction_for(field, radix)
+    growth = (1 << DIVSTEPS + ENTRY_SHIFT) * pow(divisor, -1, modulus)
+    first_e = pow(growth, -jumps, modulus) * (field.scale if field.has_radix_limbs else 1) % modulus
+
+    f, d, e = (tuple(map(constant, radix.split(number))) for number in (modulus, 0, first_e))
+    g, delta = field.least_residue(value.limbs), ZERO
+    for _ in range(jumps):
+        delta, *matrix = t.divsteps(delta, g[0], f[0])
+        rows = matrix[:2], matrix[2:]
+        f, g = [exact_quotient(t, columns_of(row, f, g, MAX_SHIFT), modulus) for row in rows]
+        d, e = [reduce(columns_of(row, d, e)) for row in rows]
+
+    negative = t.less(f[0], ZERO)  # f is now 1 or -1
+    limbs = tuple(t.select(negative, t.subtract(ZERO, word), word) for word in d)
+    return Element(field, limbs if field.has_radix_limbs else field.combine(limbs, RADIX_BITS))
+
+
+def invert(place: Stored) -> None:
+    """In place. Countermeasure INVERSE_CHECK: a number times its inverse must be 1.
+
+    So 0 is a fault too. Where an operand can lead to it, refuse that operand first.
+    """
+    inverse = inverse_of(place.load())
+    residue = inverse * place.load() - inverse.constant(1)
+    place.field.require_zero(residue.limbs, Status.FAULT)
+    place.store(inverse)

@@ -1,14 +1,15 @@
 """ECDSA and ECDH on a Weierstrass curve, from a request's operands to its results."""
 
-from gateware.compiler.graph import Procedure
+from gateware.compiler.graph import Procedure, Product
 from gateware.compiler.memory import Operation
-from gateware.compiler.tracer import ZERO
+from gateware.compiler.tracer import ZERO, constant
 from gateware.contract import Op, Status
-from gateware.microcode.chunks import Integer
-from gateware.microcode.elements import Element
-from gateware.microcode.multiples import Scalar
+from gateware.isa import CHUNK_BITS, RADIX_BITS, MultiplyOp
+from gateware.microcode.chunks import ONE, Integer
+from gateware.microcode.elements import Element, Stored
 from gateware.microcode.request import Request
 from gateware.microcode.routines import Routines
+from gateware.microcode.scalars import Recoded
 
 
 def accept_operands(shared: Routines, request: Request) -> None:
@@ -24,7 +25,7 @@ def accept_operands(shared: Routines, request: Request) -> None:
 
 
 def multiply_by_key(
-    shared: Routines, op: Op, scalar: Scalar, *multiplication: Procedure
+    shared: Routines, op: Op, scalar: Recoded, *multiplication: Procedure
 ) -> Operation:
     """Releases those coordinates of the multiple that the operation has as results."""
     request = Request(shared, op)
@@ -57,12 +58,24 @@ def ecdh(shared: Routines) -> Operation:
     return multiply_by_key(shared, Op.ECDH, shared.window_scalar, *stages)
 
 
+def mask_from(shared: Routines, random: Integer) -> Element:
+    """Countermeasure INVERSION_MASKING: the divstep units see the nonce times a random number.
+
+    That number is positive and below n, so that it never costs a request.
+    """
+    t, bits = shared.t, min(shared.curve.order_bits - 2, CHUNK_BITS)
+    scaled = Product(random.load()[0], constant(1 << RADIX_BITS - CHUNK_BITS + bits))
+    word = t.add(t.multiply(MultiplyOp.HIGH, [scaled])[0], ONE)
+    return Element(shared.scalars, (word, *[ZERO] * (shared.scalars.limb_count - 1)))
+
+
 def sign(shared: Routines) -> Operation:
     request = Request(shared, Op.SIGN)
     key, nonce, digest = (request.operand[name] for name in ("key", "nonce", "digest"))
     r, s = request.result["r"], request.result["s"]
     key_copy = Integer(shared.t, "key copy", key.bits)
     digest_copy = Integer(shared.t, "digest copy", digest.bits)
+    mask = Stored(shared.scalars, "mask")
     mod_n = shared.in_scalars
 
     def accept() -> None:
@@ -71,11 +84,14 @@ def sign(shared: Routines) -> Operation:
         key_copy.store(key.load())
         digest_copy.store(digest.load())
         shared.k.store(nonce.load())
-        shared.inverse.store(mod_n(nonce))
+        factor = mask_from(shared, request.operand["blind"])
+        mask.store(factor)
+        shared.inverse.store(mod_n(nonce) * factor)
 
     def solve() -> None:
         r.store(mod_n(shared.x).to_chunks())
-        s.store((shared.inverse.load() * (mod_n(digest) + mod_n(r) * mod_n(key))).to_chunks())
+        numerator = (mod_n(digest) + mod_n(r) * mod_n(key)) * mask.load()
+        s.store((shared.inverse.load() * numerator).to_chunks())
         r.require_nonzero(Status.BAD_RANDOM)
         s.require_nonzero(Status.BAD_RANDOM)
 

@@ -1,8 +1,9 @@
 """Arithmetic on Python's integers, for what is worked out at build time."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cache
 
-from gateware.contract.curves import Weierstrass
+from gateware.contract.curves import Montgomery, Weierstrass
 
 Point = tuple[int, int]
 
@@ -34,3 +35,37 @@ def isomorphic_model(curve: Weierstrass) -> tuple[Weierstrass, int]:
         return curve, 1
     b, gx, gy = curve.b * u**6 % p, curve.gx * u**2 % p, curve.gy * u**3 % p
     return replace(curve, a=-3, b=b, gx=gx, gy=gy), u
+
+
+@dataclass(frozen=True)
+class Edwards:
+    """-x^2 + y^2 = 1 + d*x^2*y^2"""
+
+    p: int
+    d: int
+    generator: Point
+
+    def add(self, first: Point, second: Point) -> Point:
+        (x1, y1), (x2, y2), p = first, second, self.p
+        c = self.d * x1 * x2 * y1 * y2 % p
+        x, y = (x1 * y2 + y1 * x2) * pow(1 + c, -1, p), (y1 * y2 + x1 * x2) * pow(1 - c, -1, p)
+        return x % p, y % p
+
+    def double(self, point: Point, times: int) -> Point:
+        for _ in range(times):
+            point = self.add(point, point)
+        return point
+
+
+@cache
+def edwards_model(curve: Montgomery) -> Edwards:
+    """The same group, with u = (1 + y)/(1 - y). Either sign of the generator's x will do."""
+    p = curve.p
+    d = (2 - curve.a) * pow(curve.a + 2, -1, p) % p
+    y = (curve.gu - 1) * pow(curve.gu + 1, -1, p) % p
+    xx = (y * y - 1) * pow(d * y * y + 1, -1, p) % p
+    root = pow(xx, (p + 3) // 8, p)
+    roots = [x for x in (root, root * pow(2, (p - 1) // 4, p) % p) if x * x % p == xx]
+    if p % 8 != 5 or pow(d, (p - 1) // 2, p) == 1 or not roots:
+        raise ValueError(f"{curve.name}: it has no complete Edwards form with a = -1")
+    return Edwards(p, d, (roots[0], y))

@@ -10,7 +10,7 @@ from gateware.compiler.tracer import Tracer, trace
 from gateware.contract import Family, Op, operations_on
 from gateware.contract.curves import CURVES, Curve
 from gateware.isa import Program
-from gateware.microcode import ladder, operations
+from gateware.microcode import operations, x25519
 from gateware.microcode.routines import FieldRoutines, Routines
 
 Microcode = Mapping[Op, Callable[[Any], Operation]]
@@ -18,7 +18,7 @@ Microcode = Mapping[Op, Callable[[Any], Operation]]
 # For each family: the routines that its operations share, and the operations.
 FAMILIES: dict[Family, tuple[Callable[[Tracer, Any], FieldRoutines], Microcode]] = {
     Family.WEIERSTRASS: (Routines, operations.OPERATIONS),
-    Family.MONTGOMERY: (ladder.Ladder, ladder.OPERATIONS),
+    Family.MONTGOMERY: (x25519.Routines, x25519.OPERATIONS),
 }
 
 

@@ -8,11 +8,12 @@ from gateware.compiler.tracer import Tracer
 from gateware.contract import Status
 from gateware.contract.curves import Curve, Weierstrass
 from gateware.isa import CHUNK_BITS
-from gateware.microcode import formulas, multiples, precomputation
+from gateware.microcode import comb, formulas, precomputation, scalars, window
 from gateware.microcode.chunks import Integer
 from gateware.microcode.elements import Element, Stored
 from gateware.microcode.fields import Field, MontgomeryField, field_of
 from gateware.microcode.formulas import Affine, Projective
+from gateware.microcode.generator import WeierstrassComb, comb_of
 from gateware.microcode.inversion import invert
 
 
@@ -70,8 +71,8 @@ class Routines(FieldRoutines):
         self.peer_x, self.peer_y = (Integer(t, f"peer {axis}", curve.bits) for axis in "xy")
         self.x, self.y = Integer(t, "x", curve.bits), Integer(t, "y", curve.bits)
         self.addend = StoredPoint(self.field, "addend")
-        self.comb_scalar = multiples.Scalar(t, curve.n, multiples.comb_of(curve).length(curve))
-        self.window_scalar = multiples.Scalar(t, curve.n, multiples.window_length(curve))
+        self.comb_scalar = scalars.recoded(t, curve.n, comb_of(curve).length)
+        self.window_scalar = scalars.Scalar(t, curve.n, window.window_length(curve))
 
         self.check_peer = self.procedure(self._check_peer)
         self.multiply_generator = self.procedure(self._multiply_generator)
@@ -107,9 +108,8 @@ class Routines(FieldRoutines):
     def _multiply_generator(self) -> None:
         """point = k * G"""
         self.comb_scalar.store(self.k.load())
-        self.point.store(
-            multiples.multiply_generator(self.model, self.comb_scalar, self.blind.load())
-        )
+        group = WeierstrassComb(self.model, self.blind.load())
+        self.point.store(comb.multiply(group, self.comb_scalar))
 
     def _randomise_peer(self) -> None:
         """point = peer, in Jacobian coordinates for once"""
@@ -120,7 +120,7 @@ class Routines(FieldRoutines):
     def _multiply_point(self) -> None:
         """point + addend = k * point"""
         base = formulas.jacobian(*self.point.load())
-        point, addend = multiples.multiply_point(self.model, base, self.window_scalar)
+        point, addend = window.multiply_point(self.model, base, self.window_scalar)
         # Countermeasure INFINITY_CHECK: a total cleared by a fault would leave just the addend.
         self.field.require_nonzero(point.z.limbs, Status.FAULT)
         self.point.store(point)

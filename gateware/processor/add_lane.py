@@ -3,7 +3,7 @@
 Stages count from the cycle in which the sequencer issues the instruction's address.
 """
 
-from migen import Array, Cat, Constant, If, Module, Mux, Record, Replicate, Signal
+from migen import Array, Cat, Constant, If, Module, Mux, Record, Replicate, Signal, log2_int
 
 from gateware import isa
 from gateware.contract import Status
@@ -21,7 +21,7 @@ from gateware.processor.pipeline import (
     registered,
 )
 from gateware.processor.roms import fetched
-from gateware.processor.sequencer import DECODE, READ, TURNAROUND, Issuer
+from gateware.processor.sequencer import DECODE, READ, TURNAROUND, UNIT, UrgentIssuer
 from gateware.processor.storage import (
     CONTEXT_BITS,
     MEMORY_WORDS,
@@ -50,7 +50,7 @@ ACCESS = [("valid", 1), ("put", 1), ("get", 1), ("context", CONTEXT_BITS), ("off
 class AddLane(Module):
     def __init__(
         self,
-        issuer: Issuer,
+        issuer: UrgentIssuer,
         roms: dict[str, Record],
         registers: RegisterFile,
         zeroizer: Zeroizer,
@@ -59,9 +59,11 @@ class AddLane(Module):
         self.access = Record(ACCESS, name="access")
         self.inbound = Signal(isa.WORD_BITS)  # must hold until `taken`
         self.inbound_status = Signal(STATUS_BITS)  # becomes the context's at `taken`
+        self.register_word = Signal(isa.WORD_BITS)  # y, at MERGE
+        self.drained = Signal(isa.WORD_BITS)  # from a divstep unit, just before MERGE, or zero
 
         self._zeroizer, self._checks = zeroizer, checks
-        slot_layout = [*ACCESS, ("from_rom", 1), ("position", isa.POSITION_BITS)]
+        slot_layout = [*ACCESS, *UNIT, ("from_rom", 1), ("position", isa.POSITION_BITS)]
         self.slots = slots = Stages(self, slot_layout, 0, WRITE, "add_slot")
         self.code = Stages(self, isa.Add.layout(), DECODE, WRITE, "add")
         self.submodules.memory = WordRam(MEMORY_WORDS, zeroizer, checks, "memory")
@@ -70,10 +72,10 @@ class AddLane(Module):
         self.submodules.flags = ContextRam([("set", 1)], zeroizer, checks, "flag")
 
         self._issue(issuer, roms["adds"])
-        offset, place, positive = self._address(roms["constants"])
-        stored, result = self._add(registers, roms["constants"], offset, positive)
+        offset, place, positive, odd = self._address(roms["constants"])
+        stored, result = self._add(registers, roms["constants"], offset, positive, odd)
         self._write(registers, offset, result)
-        self._take_scalar_bit(stored, place)
+        self._take_digit(stored[: isa.CHUNK_BITS], place)
         self._require(result[-1])
 
         # Countermeasure OPERAND_COMPARISON: an operand must leave the adder as it went in.
@@ -82,10 +84,10 @@ class AddLane(Module):
         checks.compare(result, self.inbound, self.taken)
         self.given, self.outbound = slots[MERGE].get, stored[: isa.CHUNK_BITS]
 
-    def _is(self, stage: int, *ops: AddOp) -> Value:
+    def runs(self, stage: int, *ops: AddOp) -> Value:
         return self.slots[stage].valid & is_any_of(self.code[stage].op, ops)
 
-    def _issue(self, issuer: Issuer, rom: Record) -> None:
+    def _issue(self, issuer: UrgentIssuer, rom: Record) -> None:
         entering, slot, code = self.slots[0], self.slots[DECODE], self.code[DECODE]
         instruction = fetched(self, rom, isa.Add, self._checks, slot.from_rom)
         self.comb += [
@@ -97,6 +99,7 @@ class AddLane(Module):
             entering.get.eq(self.access.get),
             entering.context.eq(Mux(self.access.valid, self.access.context, issuer.context)),
             entering.offset.eq(self.access.offset),
+            entering.unit.eq(issuer.unit),
             entering.position.eq(issuer.position),
             code.raw_bits().eq(instruction.raw_bits()),
         ]
@@ -109,8 +112,8 @@ class AddLane(Module):
             following.y.eq(isa.ZERO),
         )
 
-    def _address(self, constants: Record) -> tuple[Signal, Signal, Signal]:
-        """At READ: the offset in memory, the place of a scalar's bit, and the digit's sign."""
+    def _address(self, constants: Record) -> tuple[Signal, Signal, Signal, Signal]:
+        """At READ: the offset in memory, a scalar's bit's place, the digit's sign and parity."""
         slot, code = self.slots[DECODE], self.code[DECODE]
         digit = self.digits.read(slot.context)
         indices = {
@@ -136,37 +139,39 @@ class AddLane(Module):
             .Else(offset.eq(address)),
         ]
         place = registered(self, bit[:PLACE_BITS], "bit_place")
-        return offset, place, registered(self, digit.positive, "digit_positive")
+        positive = registered(self, digit.positive, "digit_positive")
+        return offset, place, positive, registered(self, digit.index[0], "digit_odd")
 
     def _add(
-        self, registers: RegisterFile, constants: Record, offset: Value, positive: Value
+        self, registers: RegisterFile, constants: Record, offset: Value, positive: Value, odd: Value
     ) -> tuple[Value, Value]:
         """Returns the word from memory at MERGE, and the sum at WRITE.
 
         Countermeasure CONSTANT_TIME_SELECT: a secret only clears or inverts what is read anyway.
         """
         slot, code = self.slots[READ], self.code[READ]
-        flag = self.flags.read(slot.context).set
-        selecting = code.op == AddOp.SELECT
+        flag = Mux(code.op == AddOp.SELECT, self.flags.read(slot.context).set, odd)
+        selecting = is_any_of(code.op, isa.SELECTIONS)
         use_x = slot.valid & ~(selecting & ~flag)
         use_y = slot.valid & ~(selecting & flag) & ~code.y[-1]
 
         address = within_context(slot.context, offset, isa.MEMORY_WORDS)
         is_constant = use_x & (code.source == Source.CONSTANT)
         stored = self.memory.read(address, use_x & (code.source == Source.MEMORY))
+        inbound = Mux(self.slots[MERGE - 1].put, self.inbound, 0) | self.drained
         any_x = (
             registers.read(slot.context, code.address, use_x & (code.source == Source.REGISTER))
             | stored
             | checked_output(self, constants.word, is_constant, self._checks, "constant")
-            | registered(self, self.inbound, "inbound_word", self.slots[MERGE - 1].put)
+            | registered(self, inbound, "inbound_word")
         )
-        any_y = Signal(isa.WORD_BITS)
+        any_y = self.register_word
         self.comb += any_y.eq(registers.read(slot.context, code.y, use_y))
 
-        subtracts_x = self._is(READ, AddOp.SUBTRACT_X, AddOp.LESS, AddOp.REQUIRE)
+        subtracts_x = self.runs(READ, AddOp.SUBTRACT_X, AddOp.LESS, AddOp.REQUIRE)
         negate = Cat(
-            subtracts_x | self._is(READ, AddOp.APPLY_SIGN) & ~positive,
-            self._is(READ, AddOp.SUBTRACT_Y),
+            subtracts_x | self.runs(READ, AddOp.APPLY_SIGN) & ~positive,
+            self.runs(READ, AddOp.SUBTRACT_Y),
         )
         for _ in range(READ_CYCLES):
             negate = registered(self, negate, "negate")
@@ -190,39 +195,43 @@ class AddLane(Module):
         slot, word = self.slots[stage], with_parity(self, result)
         self.sync += self.slots[READ + 1].offset.eq(offset)
         registers.add_bank.write(
-            self._is(stage, *isa.WRITES_REGISTER) & slot.from_rom,
+            self.runs(stage, *isa.WRITES_REGISTER) & slot.from_rom,
             within_context(slot.context, self.code[stage].destination, isa.REGISTERS),
             word,
         )
         address = within_context(slot.context, slot.offset, isa.MEMORY_WORDS)
-        self.memory.write(self._is(stage, AddOp.STORE), address, word)
-        self.flags.write(self._is(WRITE, AddOp.LESS), self.slots[WRITE].context, result[-1])
+        self.memory.write(self.runs(stage, AddOp.STORE), address, word)
+        self.flags.write(self.runs(WRITE, AddOp.LESS), self.slots[WRITE].context, result[-1])
 
-    def _take_scalar_bit(self, word: Value, place: Value) -> None:
-        """Picks one of 256 bits in two stages, then extends the digit."""
+    def _take_digit(self, word: Value, place: Value) -> None:
+        """Picks the bits that GATHER takes, then one of those, and starts or extends the digit."""
         for _ in range(MERGE - READ):
             place = registered(self, place, "bit_place")
-        half = PLACE_BITS // 2
-        groups = Array(word[i : i + (1 << half)] for i in range(0, isa.CHUNK_BITS, 1 << half))
-        group = registered(self, groups[place[half:]], "bit_group")
-        place = registered(self, place[:half], "bit_place")
-        self.scalar_bit = bit = registered(self, Array(group)[place], "scalar_bit")
+        low = log2_int(isa.GATHER_STRIDE)
+        rows = (word[i : i + isa.GATHER_STRIDE] for i in range(0, len(word), isa.GATHER_STRIDE))
+        column = registered(self, Cat(*(Array(row)[place[:low]] for row in rows)), "bit_column")
+        place = registered(self, place[low:], "bit_place")
+        self.scalar_bit = bit = registered(self, Array(column)[place], "scalar_bit")
+        differences = column[:-1] ^ Replicate(column[-1], isa.DIGIT_BITS)
+        gathered = registered(self, Cat(differences, column[-1]), "gathered")
 
         stage = MERGE + 2
-        context = self.slots[stage].context
+        context, op = self.slots[stage].context, self.code[stage].op
         digit = self.digits.read(context)
         extended = Cat(bit ^ digit.positive, digit.index[:-1], digit.positive)
         started = Cat(Constant(0, isa.DIGIT_BITS), bit)
         updated = Signal(len(digit), name="next_digit")
-        self.comb += updated.eq(Mux(self.code[stage].op == AddOp.SIGN_BIT, started, extended))
-        self.digits.write(self._is(stage, *isa.READS_SCALAR), context, updated)
+        self.comb += updated.eq(
+            Mux(op == AddOp.GATHER, gathered, Mux(op == AddOp.SIGN_BIT, started, extended))
+        )
+        self.digits.write(self.runs(stage, *isa.READS_SCALAR), context, updated)
 
     def _require(self, negative: Value) -> None:
         layout = [("code", STATUS_BITS)]
         self.submodules.statuses = ContextRam(layout, self._zeroizer, self._checks, "status")
         slot = self.slots[WRITE]
         status = self.statuses.read(slot.context).code
-        fails = self._is(WRITE, AddOp.REQUIRE) & negative & (status == Status.OK)
+        fails = self.runs(WRITE, AddOp.REQUIRE) & negative & (status == Status.OK)
         updated = Signal(STATUS_BITS, name="next_status")
         self.comb += updated.eq(Mux(slot.put, self.inbound_status, self.code[WRITE].destination))
         self.statuses.write(fails | slot.put, slot.context, updated)

@@ -5,7 +5,9 @@ from migen import If, Module, Mux, Signal
 
 from gateware.processor.activity import Activity
 from gateware.processor.add_lane import AddLane
+from gateware.processor.divstep_lane import DivstepLane
 from gateware.processor.job import JOB_STREAM
+from gateware.processor.job_fifo import JobFifo
 from gateware.processor.multiply_lane import MultiplyLane
 from gateware.processor.parity import ParityChecks
 from gateware.processor.pipeline import RegisterSlice
@@ -64,13 +66,20 @@ class Core(CoreInterface):
             sequencer.multiply, self.roms["multiplies"], registers, zeroizer, checks
         )
         self.submodules.add_lane = AddLane(sequencer.add, self.roms, registers, zeroizer, checks)
+        self.submodules.divstep_lane = divstep_lane = DivstepLane(
+            sequencer.divsteps, sequencer.add, self.add_lane, zeroizer
+        )
+        # A fault in these corrupts one result, which the program's own checks catch.
+        self.arithmetic = *multiply_lane.arithmetic, self.add_lane.adder, *divstep_lane.arithmetic
         self.submodules.port = port = Port(self.add_lane, sequencer, zeroizer, checks)
         self.submodules.jobs = jobs = RegisterSlice(JOB_STREAM)
+        self.submodules.fifo = fifo = JobFifo(zeroizer, checks)
         self.submodules.completions = completions = RegisterSlice(RECORD_LAYOUT)
 
         self.comb += [
             self.sink.connect(jobs.sink),
-            jobs.source.connect(port.loader.sink),
+            jobs.source.connect(fifo.sink),
+            fifo.source.connect(port.loader.sink),
             port.unloader.source.connect(completions.sink),
             completions.source.connect(self.source),
             sequencer.multiplied.valid.eq(multiply_lane.done),
@@ -83,7 +92,8 @@ class Core(CoreInterface):
             .Elif(port.contexts.occupied, self.activity.eq(Activity.PORT))
             .Else(self.activity.eq(Activity.EMPTY)),
             self.adding.eq(sequencer.add.issuing),
-            self.room.eq(Mux(zeroizer.active, 0, port.contexts.room)),
+            # A job that waited here for a context would keep the next from a core that has one.
+            self.room.eq(Mux(zeroizer.active | fifo.occupied, 0, port.contexts.room)),
         ]
         self._guard()
 
@@ -94,7 +104,7 @@ class Core(CoreInterface):
         shadows.exempt |= self.checks.watched
         # A flip in a checksum's own registers only makes it wrong, and the host sends again.
         checksums = self.port.loader.checksum, self.port.unloader.checksum
-        for part in (*self.multiply_lane.arithmetic, self.add_lane.adder, self.checks, *checksums):
+        for part in (*self.arithmetic, self.checks, *checksums):
             Registers(shadows.exempt)(part)
         bad_parity = self.checks.error & ~self.zeroizer.active
         self.sync += If(bad_parity | shadows.error, self.faulted.eq(1))

@@ -66,7 +66,6 @@ class MultiplyLane(Module):
         self.submodules.accumulator = Accumulator(self.multiplier.columns)
         self.submodules.reducer = Reducer(self.accumulator.total)
         self.submodules.reduction_enables = Module()
-        # A fault in these corrupts one result, which the program's own checks catch.
         self.arithmetic = self.multiplier, self.accumulator, self.reducer, self.reduction_enables
         reduce = accumulate + 1 + CARRY_CYCLES
         write = reduce + self.reducer.latency

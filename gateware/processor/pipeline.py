@@ -26,6 +26,13 @@ def registered(module: Module, value: Value, name: str, unless_zero: Value = Non
     return register
 
 
+def replica(module: Module, value: Value, name: str) -> Signal:
+    """A register that synthesis may not merge with its twins, so that each keeps few loads."""
+    register = registered(module, value, name)
+    register.attr.add(("keep", "true"))
+    return register
+
+
 def delayed(module: Module, value: Value, cycles: int, name: str) -> Value:
     for _ in range(cycles):
         value = registered(module, value, name)

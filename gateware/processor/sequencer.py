@@ -24,6 +24,7 @@ STEP = FETCH + 2
 TURNAROUND = STEP + 2  # then the context's next burst may issue
 
 CONTEXT = [("context", CONTEXT_BITS)]
+UNIT = [("unit", max(isa.DIVSTEP_UNITS - 1, 1).bit_length())]
 RETURNS = [f"return{depth}" for depth in range(isa.CALL_DEPTH)]
 STATE = [("pc", isa.PC_BITS), *isa.Counters.layout(), *((name, isa.PC_BITS) for name in RETURNS)]
 
@@ -34,20 +35,22 @@ class Issuer(Module):
     def __init__(self, checks: ParityChecks, name: str) -> None:
         layout = [*CONTEXT, *isa.Burst.layout(), ("position", isa.POSITION_BITS), ("empty", 1)]
         self.submodules.queue = queue = ContextQueue(layout, checks, f"{name}_queue")
-        burst = Record(layout, name=f"{name}_burst")
+        self._burst = burst = Record(layout, name=f"{name}_burst")
         self.context, self.address, self.position = burst.context, burst.start, burst.position
         self.stall = Signal()
         self.issuing = Signal()
         self.finishing = Signal()  # the burst's last cycle
+        self.accepting = Signal()  # the next burst issues from the next cycle
 
-        active, last = Signal(), Signal()
+        self._active, self._last = active, last = Signal(), Signal()
         self.comb += [
             self.issuing.eq(active & ~self.stall & ~burst.empty),
             self.finishing.eq(active & ~self.stall & last),
-            queue.pop.eq(~active | self.finishing),
+            self.accepting.eq(~active | self.finishing),
+            queue.pop.eq(self.accepting),
         ]
         self.sync += If(
-            queue.pop,
+            self.accepting,
             active.eq(queue.waiting),
             last.eq(queue.head.extra == 0),
             burst.raw_bits().eq(queue.head.raw_bits()),
@@ -59,10 +62,40 @@ class Issuer(Module):
         )
 
 
+class UrgentIssuer(Issuer):
+    """Also takes a divstep unit's burst, which goes ahead of those in the queue."""
+
+    def __init__(self, checks: ParityChecks, name: str) -> None:
+        super().__init__(checks, name)
+        # After an interim burst, the context stays with its unit.
+        layout = [("valid", 1), ("interim", 1), *UNIT, *CONTEXT, *isa.Burst.layout()]
+        self.urgent = urgent = Record(layout, name="urgent")
+        self.unit, self.interim = Signal.like(urgent.unit), Signal()
+        burst = self._burst
+        self.comb += If(urgent.valid, self.queue.pop.eq(0))
+        self.sync += If(
+            self.accepting,
+            self.unit.eq(urgent.unit),
+            self.interim.eq(urgent.valid & urgent.interim),
+            If(
+                urgent.valid,
+                self._active.eq(1),
+                self._last.eq(0),
+                burst.empty.eq(0),
+                burst.context.eq(urgent.context),
+                burst.start.eq(urgent.start),
+                burst.extra.eq(urgent.extra),
+            ),
+        )
+
+
 class Sequencer(Module):
     def __init__(self, rom: Record, zeroizer: Zeroizer, checks: ParityChecks) -> None:
         self.submodules.multiply = Issuer(checks, "multiply")
-        self.submodules.add = Issuer(checks, "add")
+        self.submodules.add = UrgentIssuer(checks, "add")
+        self.submodules.divsteps = ContextQueue(
+            [*CONTEXT, isa.Burst.layout()[0]], checks, "divstep_queue"
+        )
         self.submodules.ended = ContextQueue(CONTEXT, checks, "ended")
         # A context that leaves the multiply lane cannot wait, so it always goes first.
         self.multiplied = Record([("valid", 1), *CONTEXT], name="multiplied")
@@ -91,7 +124,7 @@ class Sequencer(Module):
         self.submodules.added = added = ContextQueue(CONTEXT, checks, "added")
         turn, state = self.turns[RECALL], self.state[FETCH]
         self.comb += [
-            added.push.eq(self.add.finishing),
+            added.push.eq(self.add.finishing & ~self.add.interim),
             added.tail.context.eq(self.add.context),
             added.pop.eq(~self.multiplied.valid),
             self.start.ready.eq(~self.multiplied.valid & ~added.waiting),
@@ -114,15 +147,23 @@ class Sequencer(Module):
         """A step that only sets counters passes through the add lane as an empty burst."""
         turn = self.turns[STEP]
         ends, multiplies = step.flow == Flow.END, step.action == Action.MULTIPLY
-        for issuer, chosen in ((self.multiply, multiplies), (self.add, ~multiplies)):
-            burst = issuer.queue.tail
+        operand = Record(isa.Burst.layout(), name="operand")
+        self.comb += operand.raw_bits().eq(step.operand)
+        inverts = step.action == Action.DIVSTEPS
+        for queue, chosen in (
+            (self.multiply.queue, multiplies),
+            (self.add.queue, ~multiplies & ~inverts),
+            (self.divsteps, inverts),
+        ):
             self.comb += [
-                issuer.queue.push.eq(turn.valid & ~ends & chosen),
-                burst.context.eq(turn.context),
-                Cat(burst.start, burst.extra).eq(step.operand),
+                queue.push.eq(turn.valid & ~ends & chosen),
+                queue.tail.context.eq(turn.context),
+                queue.tail.start.eq(operand.start),
             ]
         burst = self.add.queue.tail
         self.comb += [
+            self.multiply.queue.tail.extra.eq(operand.extra),
+            burst.extra.eq(operand.extra),
             burst.position.eq(self.state[STEP].position),
             If(step.action != Action.ADD, burst.empty.eq(1), burst.extra.eq(0)),
             self.ended.push.eq(turn.valid & ends),

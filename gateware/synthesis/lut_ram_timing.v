@@ -48,3 +48,27 @@ module RAM64M (
         (ADDRD *> DOD) = 642;
     endspecify
 endmodule
+
+module RAM64X1S (
+    output O,
+    input A0, A1, A2, A3, A4, A5,
+    input D, WCLK, WE
+);
+    specify
+        $setup(A0, posedge WCLK, 245);
+        $setup(A1, posedge WCLK, 245);
+        $setup(A2, posedge WCLK, 245);
+        $setup(A3, posedge WCLK, 245);
+        $setup(A4, posedge WCLK, 245);
+        $setup(A5, posedge WCLK, 245);
+        $setup(D, posedge WCLK, 461);
+        $setup(WE, posedge WCLK, 654);
+        (posedge WCLK => (O : 1'bx)) = 1190;
+        (A0 => O) = 642;
+        (A1 => O) = 642;
+        (A2 => O) = 642;
+        (A3 => O) = 642;
+        (A4 => O) = 642;
+        (A5 => O) = 642;
+    endspecify
+endmodule

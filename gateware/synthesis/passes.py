@@ -50,7 +50,7 @@ def script(name: str, family: Family, directory: Path) -> list[str]:
         "delete t:pcie_s7 t:BUFG* t:IBUFDS* t:PLLE2_ADV t:MMCME2_ADV",
         "expose -input eccp_card/w:proc_clk",
         "setparam -unset INIT_A -unset INIT_B -unset INIT_C -unset INIT_D "
-        "-unset IS_WCLK_INVERTED t:RAM32M t:RAM64M",
+        "-unset INIT -unset IS_WCLK_INVERTED t:RAM32M t:RAM64M t:RAM64X1S",
         "hierarchy -top eccp_card",
         "flatten",
         "tee -q -o timing.txt sta",

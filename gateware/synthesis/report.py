@@ -19,7 +19,7 @@ MAX_HZ = 250_000_000
 
 # An inverter takes a LUT, and so do RAMs and shift registers outside the blocks.
 COSTS: dict[str, tuple[str, float]] = {
-    r"LUT\d|INV|SRLC?\d+E": ("lut", 1),
+    r"LUT\d|INV|SRLC?\d+E|RAM64X1S": ("lut", 1),
     r"RAM(32|64)M": ("lut", 4),
     r"RAM32M16|RAM64M8": ("lut", 8),
     r"FD[RSCP]E": ("ff", 1),

@@ -17,7 +17,7 @@ CLOCK_HZ = 250_000_000
 
 def invented_row(run):
     cores = PROFILES[run.profile].cores
-    cycles = 2000 / cores if run.depth is None else max(40_000 / run.depth, 500)
+    cycles = 500 / cores if run.depth is None else max(10_000 / run.depth, 125)
     curve, op = run.tasks[0].names if len(run.tasks) == 1 else ("mix", "mix")
     return Row(
         profile=run.profile,
@@ -83,20 +83,20 @@ def test_a_projection_has_three_digits(value, text):
 
 def test_the_card_is_compared_with_the_faster_library(results):
     rows = {tuple(row[:2]): row[2:8] for row in cells(tables.blocks(results)["throughput"])}
-    assert rows["P-256", "sign"] == ["500", "500,000", "300,000", "10,000", "50,000", "10.0"]
-    assert rows["X25519", "ecdh"][-2:] == [markdown.ABSENT, "50.0"]
+    assert rows["P-256", "sign"] == ["125", "2,000,000", "1,000,000", "10,000", "50,000", "40.0"]
+    assert rows["X25519", "ecdh"][-2:] == [markdown.ABSENT, "200.0"]
 
 
 def test_times_follow_the_clock_that_the_card_states(results):
     blocks = tables.blocks(results)
     assert "250 MHz" in blocks["headline"]
-    assert ["sign", "40,000", "50,000", "160", "20.0"] in cells(blocks["latency"])
-    assert ["256", "500,000", "512", "500,000", "512"] in cells(blocks["depth"])
+    assert ["sign", "10,000", "12,500", "40.0", "20.0"] in cells(blocks["latency"])
+    assert ["256", "2,000,000", "128", "2,000,000", "128"] in cells(blocks["depth"])
 
 
 def test_the_mix_is_counted_in_handshakes(results):
     figures = dict(cells(tables.blocks(results)["mix"]))
-    assert figures["Cycles, mixed"] == "1,750"  # 14 operations in 4 handshakes
+    assert figures["Cycles, mixed"] == "438"  # 14 operations in 4 handshakes
     # Seven of them on P-256 at 20 µs each, and seven others at 100 µs.
     assert figures["The faster library for each operation, a second"] == "4,760"
 
@@ -108,18 +108,18 @@ def test_the_mix_is_counted_in_handshakes(results):
             "throughput",
             {"curve": "P-384", "op": "verify"},
             {"projected_per_second": 24_999},
-            "P-384 verify is projected at 24,999 a second; the target is 25,000",
+            "P-384 verify is projected at 24,999 a second; the target is 37,500",
         ),
         (
             "lone",
             {"op": "sign"},
-            {"cycles_per_op": 50_001},
-            "a lone P-256 sign takes 50,001 cycles; the limit is 50,000",
+            {"cycles_per_op": 12_501},
+            "a lone P-256 sign takes 12,501 cycles; the limit is 12,500",
         ),
         (
             "scaling",
             {"op": "verify", "cores": 4},
-            {"cycles_per_op": 560},
+            {"cycles_per_op": 140},
             "P-256 verify on 4 cores scales with 89% efficiency; the tolerance is 10%",
         ),
         (

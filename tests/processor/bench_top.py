@@ -58,10 +58,10 @@ def write_bench(directory):
     """state.json sorts every register and memory of the core, but not the countermeasures'."""
     top, arithmetic, guards, port = Top(), set(), set(), set()
     core = top.core
-    for part in (*core.multiply_lane.arithmetic, core.add_lane.adder):
+    for part in core.arithmetic:
         Registers(arithmetic)(part)
     Registers(guards)(core.checks)
-    for part in (core.jobs, core.port, core.completions):
+    for part in (core.jobs, core.fifo, core.port, core.completions):
         Registers(port)(part)
     contents = Contents()
     contents(core)

@@ -4,7 +4,18 @@ from dataclasses import replace
 
 from gateware import isa
 from gateware.compiler.wipe import wipe
-from gateware.isa import Action, Add, AddOp, Flow, Index, Multiply, MultiplyOp, Source, Step
+from gateware.isa import (
+    Action,
+    Add,
+    AddOp,
+    Flow,
+    Index,
+    Multiply,
+    MultiplyOp,
+    Source,
+    Step,
+    divsteps,
+)
 from gateware.isa.reductions import REDUCTIONS
 
 INPUT_WORDS = 15
@@ -67,7 +78,8 @@ class Generator:
         multiply = isinstance(code[0], Multiply)
         rom = self.program.multiplies if multiply else self.program.adds
         operand = isa.Burst(len(rom), len(code) - 1).encode()
-        self.program.steps.append(Step(Action.MULTIPLY if multiply else Action.ADD, operand))
+        adding = Action.DIVSTEPS if not multiply and code[0].op == AddOp.FEED else Action.ADD
+        self.program.steps.append(Step(Action.MULTIPLY if multiply else adding, operand))
         rom += code
 
     def set(self, action, repeats, position=0):
@@ -77,7 +89,8 @@ class Generator:
         self.program.steps[-1] = replace(self.program.steps[-1], flow=flow, target=target)
 
     def constant(self, op, **fields):
-        return Add(op, Source.CONSTANT, address=self.rng.randrange(CONSTANTS), y=isa.ZERO, **fields)
+        address = self.rng.randrange(CONSTANTS // 2)
+        return Add(op, Source.CONSTANT, address=address, y=isa.ZERO, **fields)
 
     def fill(self):
         self.burst([self.constant(AddOp.ADD, destination=r) for r in range(0, self.registers, 2)])
@@ -106,8 +119,8 @@ class Generator:
         self.program.steps.append(Step(flow=Flow.END))
 
     def work(self):
-        kinds = (self.multiplies, self.adds, self.stores, self.conditions)
-        (kind,) = self.rng.choices(kinds, (4, 3, 1, 2))
+        kinds = (self.multiplies, self.adds, self.stores, self.conditions, self.jump, self.gather)
+        (kind,) = self.rng.choices(kinds, (4, 3, 1, 2, 1, 1))
         free = self.rng.sample(range(self.registers), CHECKSUMS)
         bank = isa.MULTIPLY_BANK if kind == self.multiplies else isa.ADD_BANK
         written = [bank + register for register in free]
@@ -159,7 +172,20 @@ class Generator:
         return Add(op, source, index, address, y, rng.randrange(2), destination)
 
     def adds(self, free):
-        return [self.any_add(self.rng.choice(isa.WRITES_REGISTER), register) for register in free]
+        ops = (*isa.SUMS, *isa.SELECTIONS)
+        return [self.any_add(self.rng.choice(ops), register) for register in free]
+
+    def jump(self, free):
+        """Any of the results may be among those that get into the checksums."""
+        others = [register for register in range(self.registers) if register not in free]
+        places = [*free[1:], *self.rng.sample(others, divsteps.DRAINS - len(free))]
+        self.rng.shuffle(places)
+        places.insert(self.rng.choice((0, len(places))), free[0])
+        feeds = [Add(AddOp.FEED, address=i, y=self.operand()) for i in range(divsteps.FEEDS)]
+        return feeds + [
+            Add(AddOp.DRAIN, address=i, y=isa.ZERO, destination=register)
+            for i, register in enumerate(places)
+        ]
 
     def stores(self, _):
         places = (self.memory_operand() for _ in range(self.rng.randint(1, 8)))
@@ -170,7 +196,20 @@ class Generator:
         code = [self.any_add(AddOp.LESS, 0)]
         if rng.random() < 0.15:
             code += [self.any_add(AddOp.REQUIRE, rng.randint(1, 7)) for _ in range(2)]
-        for op in [AddOp.SIGN_BIT] + [AddOp.DIGIT_BIT] * rng.randrange(6):
-            index = rng.choice((Index.NONE, Index.LOW))
-            code.append(Add(op, Source.MEMORY, index, rng.randrange(2 * isa.CHUNK_BITS), isa.ZERO))
-        return code
+        by_bits = [AddOp.SIGN_BIT] + [AddOp.DIGIT_BIT] * rng.randrange(6)
+        return code + [self.scalar_read(op) for op in by_bits]
+
+    def scalar_read(self, op):
+        index, place = (
+            self.rng.choice((Index.NONE, Index.LOW)),
+            self.rng.randrange(2 * isa.CHUNK_BITS),
+        )
+        return Add(op, Source.MEMORY, index, place, isa.ZERO)
+
+    def gather(self, free):
+        """Its digit is too large an index into memory, so it picks constants and is replaced."""
+        self.burst([self.scalar_read(AddOp.GATHER)])
+        self.burst(
+            [self.constant(AddOp.APPLY_SIGN, index=Index.DIGIT, destination=r) for r in free]
+        )
+        return [self.scalar_read(AddOp.SIGN_BIT)]

@@ -22,9 +22,9 @@ def activity(card, curve, op, count):
     return stats
 
 
-def instructions(curve, op, lane):
+def instructions(curve, op, *actions):
     steps = [compile_program().steps[pc] for pc in simulator(any_request(curve, op, 1)).run().trace]
-    bursts = [step for step in steps if step.action == lane and step.flow != Flow.END]
+    bursts = [step for step in steps if step.action in actions and step.flow != Flow.END]
     return sum(Burst.decode(step.operand).extra + 1 for step in bursts)
 
 
@@ -32,7 +32,7 @@ def test_the_lanes_count_what_the_program_holds(spare_card):
     stats = activity(spare_card, P256, Op.KEYGEN, 2)
     done = stats["completed"]["keygen"]
     assert stats["products"] == done * instructions(P256, Op.KEYGEN, Action.MULTIPLY)
-    assert stats["additions"] == done * instructions(P256, Op.KEYGEN, Action.ADD)
+    assert stats["additions"] == done * instructions(P256, Op.KEYGEN, Action.ADD, Action.DIVSTEPS)
 
 
 def test_a_lone_request_waits_for_itself_while_the_other_core_is_empty(spare_card):
@@ -44,5 +44,5 @@ def test_a_lone_request_waits_for_itself_while_the_other_core_is_empty(spare_car
 
 
 def test_a_full_card_of_ladders_waits_for_the_add_lane(spare_card):
-    stalls = activity(spare_card, X25519, Op.KEYGEN, 64)["stalls"]
+    stalls = activity(spare_card, X25519, Op.ECDH, 64)["stalls"]
     assert max(stalls, key=stalls.get) == "adder"

@@ -12,7 +12,6 @@ from gateware.contract.curves import CURVES, P192
 from gateware.isa import Action, Add, AddOp, Flow, Step, bounds
 from gateware.isa.reductions import REDUCTIONS
 from gateware.isa.simulator import HazardError, Simulator
-from gateware.microcode.inversion import addition_chain
 from gateware.microcode.program import compile_program
 from tests.processor.random_programs import edge_case_number
 
@@ -42,17 +41,6 @@ def test_a_solinas_reduction_keeps_the_residue_and_its_bounds(op):
 
 def test_each_solinas_reduction_serves_a_curve():
     assert {REDUCTIONS[op].prime for op in SOLINAS_OPS} <= {curve.p for curve in CURVES}
-
-
-@pytest.mark.parametrize(
-    "modulus", [m for c in CURVES for m in (c.p, c.n)], ids=lambda m: f"{m % 2**16:x}"
-)
-def test_an_addition_chain_reaches_its_exponent_from_powers_it_has(modulus):
-    reached = [1]
-    for link in addition_chain(modulus - 2):
-        assert link.factor in reached
-        reached.append((reached[-1] << link.squarings) + link.factor)
-    assert reached[-1] == modulus - 2
 
 
 def test_a_sum_that_grows_around_a_loop_is_refused():

@@ -10,13 +10,12 @@ import pytest
 
 from gateware import isa
 from gateware.contract import Status
-from gateware.contract.curves import CURVES, P192, SECP256K1, Weierstrass
+from gateware.contract.curves import CURVES, P192, P256, SECP256K1, X25519
 from gateware.isa import Index, Source
 from gateware.isa.simulator import Simulator
 from tests.processor.requests import example, secret_ops, simulator
 
 LOWEST_BIT_TO_SIGN = 1 << isa.RADIX_BITS - 1
-SECRET_OPS = secret_ops(P192)
 
 
 class Corrupting(Simulator):
@@ -76,21 +75,23 @@ def assert_nothing_wrong_is_released(curve, op, bits_of):
     assert seen[Status.FAULT] > 0
 
 
-@pytest.mark.parametrize("op", SECRET_OPS, ids=lambda op: op.name)
+@pytest.mark.parametrize("op", secret_ops(P192), ids=lambda op: op.name)
 def test_any_bit_of_a_constant(op, soak):
     rng = random.Random(2)
 
     def some_bits(value):
         return rng.sample(range(isa.WORD_BITS), 12) if soak or value == LOWEST_BIT_TO_SIGN else []
 
-    assert_nothing_wrong_is_released(P192, op, some_bits)
+    for curve in (P192, P256, X25519) if soak else (P192, P256):
+        if op in secret_ops(curve):
+            assert_nothing_wrong_is_released(curve, op, some_bits)
 
 
-@pytest.mark.parametrize("op", SECRET_OPS, ids=lambda op: op.name)
+@pytest.mark.parametrize("op", secret_ops(P192), ids=lambda op: op.name)
 def test_a_constant_that_one_flip_clears(op, soak):
     def only_bit(value):
         return [value.bit_length() - 1] if value > 0 and value.bit_count() == 1 else []
 
-    every = [curve for curve in CURVES if isinstance(curve, Weierstrass)]
-    for curve in every if soak else [SECP256K1]:
-        assert_nothing_wrong_is_released(curve, op, only_bit)
+    for curve in CURVES if soak else (SECP256K1, X25519):
+        if op in secret_ops(curve):
+            assert_nothing_wrong_is_released(curve, op, only_bit)

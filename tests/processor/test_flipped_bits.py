@@ -28,8 +28,6 @@ def campaign_of(tmp_path_factory):
 def test_a_flipped_bit_is_harmless_or_caught(kind, soak, campaign_of, report):
     outcomes = Counter()
     for curve, count in (SOAK_FLIPS if soak else SAMPLE_FLIPS).items():
-        if (curve, kind) == (X25519, "pipeline"):
-            continue  # nothing checks the ladder's arithmetic, as the threat model says
         for op in operations_on(curve):
             outcomes += campaign_of(curve, op).run(kind, count)
     counts = ", ".join(f"{outcomes[name]} {name}" for name in OUTCOMES)
@@ -37,6 +35,13 @@ def test_a_flipped_bit_is_harmless_or_caught(kind, soak, campaign_of, report):
     assert outcomes["wrong"] == outcomes["hung"] == 0
     assert outcomes["misreported"] == 0 or kind == "pipeline"
     assert outcomes["harmless"] < outcomes.total()
+
+
+def test_a_flipped_bit_in_a_divstep_unit_is_harmless_or_refused(soak, campaign_of):
+    """A batch of signatures begins with its inversions."""
+    moments = range(3000, 8000, 25 if soak else 500)
+    outcomes = campaign_of(P192, Op.SIGN).run_at(moments, "pipeline", "divstep")
+    assert outcomes.keys() - {"harmless"} == {"refused"}
 
 
 def test_an_operand_that_flips_after_its_checksum_would_pass_but_for_the_alarm(campaign_of):

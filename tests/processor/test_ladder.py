@@ -19,11 +19,11 @@ def agreed(key, u):
 def test_every_string_of_bytes_gives_what_openssl_gives(tmp_path):
     rng, p = random.Random(25519), X25519.p
     keys = [0, 7, 8, 2**254, 2**255, 2**256 - 1, rng.getrandbits(256), rng.getrandbits(256)]
+    keys += [5 * X25519.n - 1]  # the ladder's second point ends at infinity
     # Small orders, the twist (2), values from p on, and the top bit.
     points = [0, 1, 2, p - 1, p, p + 1, p + 9, 2**255, 2**255 + 9, 2**256 - 1, rng.getrandbits(256)]
-    pairs = [(key, u) for key in keys for u in rng.sample(points, 3)] + [
-        (keys[-1], u) for u in points
-    ]
+    pairs = [(key, u) for key in keys for u in rng.sample(points, 3)]
+    pairs += [(key, u) for key in keys[-2:] for u in points]
 
     requests = [request(X25519, Op.ECDH, key=key, x=u, y=0) for key, u in pairs]
     requests += [request(X25519, Op.KEYGEN, key=key) for key in keys]

@@ -13,7 +13,7 @@ from gateware.contract import Op, Size, Status
 from gateware.contract.curves import X25519
 from gateware.contract.operations import DATA, Operand
 from gateware.isa import Index, LimitError
-from gateware.microcode import ladder
+from gateware.microcode import x25519
 from gateware.microcode.program import compile_program
 from gateware.processor.job import descriptor_of
 
@@ -122,6 +122,6 @@ def test_a_table_entry_that_its_microcode_cannot_serve(change, cause, monkeypatc
 
 
 def test_a_table_entry_without_microcode(monkeypatch):
-    monkeypatch.delitem(ladder.OPERATIONS, Op.ECDH)
+    monkeypatch.delitem(x25519.OPERATIONS, Op.ECDH)
     with pytest.raises(ValueError, match="ECDH on X25519: there is no microcode"):
         compile_program.__wrapped__((X25519,))

@@ -7,13 +7,16 @@ import pytest
 
 from gateware import isa
 from gateware.contract import Op, Status
-from gateware.contract.curves import P192, P384
+from gateware.contract.curves import P192, P256, P384, X25519
 from gateware.isa import AddOp, Flow
 from gateware.isa.simulator import DIGIT, FLAG, POSITIVE, Simulator
 from tests.processor.reference import multiple, signature
 from tests.processor.requests import DIGEST, KEY, NONCE, example, request, secret_ops, simulator
 
-each_secret_op = pytest.mark.parametrize("op", secret_ops(P192), ids=lambda op: op.name)
+
+def each_secret_op(*curves):
+    cases = [(curve, op) for curve in curves for op in secret_ops(curve)]
+    return pytest.mark.parametrize(("curve", "op"), cases, ids=lambda value: value.name)
 
 
 def fault_outcomes(faulty, targets, curve=P192, op=Op.SIGN):
@@ -32,8 +35,7 @@ def count_of(counting, curve, op):
     return simulator(example(curve, op)[0], counting).run().count
 
 
-@each_secret_op
-@pytest.mark.parametrize("curve", [P192, P384], ids=lambda curve: curve.name)
+@each_secret_op(P192, P384, X25519)
 def test_no_wrong_comparison_releases_a_wrong_result(curve, op):
     """One that picks the residue leaves a result congruent, so only a range check can see it."""
 
@@ -48,8 +50,8 @@ def test_no_wrong_comparison_releases_a_wrong_result(curve, op):
     assert fault_outcomes(Flipping, every, curve, op)[Status.FAULT] > 0
 
 
-@each_secret_op
-def test_a_flipped_bit_in_the_datapath_releases_no_wrong_result(op, soak):
+@each_secret_op(P192, X25519)
+def test_a_flipped_bit_in_the_datapath_releases_no_wrong_result(curve, op, soak):
     """Parity is made after the flip, so only the program's own checks can catch it."""
     rng = random.Random(1)
 
@@ -62,19 +64,20 @@ def test_a_flipped_bit_in_the_datapath_releases_no_wrong_result(op, soak):
                 value ^= 1 << rng.randrange(isa.WORD_BITS)
             super()._write(location, value)
 
-    writes = count_of(Flipping, P192, op)
+    writes = count_of(Flipping, curve, op)
     # The start and the end hold most of the different code, so they get every write.
     targets = [*range(1, 80), *rng.sample(range(writes), 30), *range(writes - 230, writes - 60)]
     if soak:
         targets *= 5
     elif op != Op.SIGN:
         targets = rng.sample(targets, 80)
-    assert fault_outcomes(Flipping, targets, op=op)[Status.FAULT] > len(targets) / 5
+    assert fault_outcomes(Flipping, targets, curve, op)[Status.FAULT] > len(targets) / 5
 
 
 @pytest.mark.parametrize("location", [DIGIT, POSITIVE], ids=lambda location: location[0])
 @pytest.mark.parametrize("access", ["_read", "_write"])
-def test_a_wrong_digit_or_sign_is_caught_though_it_picks_a_valid_point(location, access):
+@pytest.mark.parametrize("curve", [P256, X25519], ids=lambda curve: curve.name)
+def test_a_wrong_digit_or_sign_is_caught_though_it_picks_a_valid_point(curve, location, access):
     class Flipping(Simulator):
         count = 0
 
@@ -88,7 +91,7 @@ def test_a_wrong_digit_or_sign_is_caught_though_it_picks_a_valid_point(location,
         def _write(self, where, value):
             super()._write(where, value ^ self._flip("_write", where))
 
-    assert fault_outcomes(Flipping, range(2, 22)).keys() - {Status.OK} == {Status.FAULT}
+    assert fault_outcomes(Flipping, range(1, 21), curve, Op.KEYGEN).keys() == {Status.FAULT}
 
 
 def test_a_round_of_the_comb_that_is_lost_or_repeated_is_caught():

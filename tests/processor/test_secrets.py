@@ -8,6 +8,7 @@ import pytest
 from gateware import isa
 from gateware.contract import Op, Status
 from gateware.contract.curves import CURVES, P192, P256, X25519
+from gateware.isa.divsteps import Operands
 from gateware.isa.simulator import Simulator
 from gateware.microcode.program import compile_program
 from tests.processor import bench
@@ -88,4 +89,25 @@ def test_the_blinding_value_changes_the_coordinates_on_the_way(op):
         simulator(any_request(P256, op, KEY, blind), Watched).run()
         runs.append(products)
     # What stays the same is the comb's recomputed scalar and the checks, which are not coordinates.
-    assert sum(a == b for a, b in zip(*runs, strict=True)) < len(products) / 8
+    # The wipe's zeros do not count.
+    assert sum(a == b != 0 for a, b in zip(*runs, strict=True)) < len(products) / 8
+
+
+@pytest.mark.parametrize(
+    ("curve", "op"),
+    [(curve, op) for curve in (P256, X25519) for op in secret_ops(curve)],
+    ids=lambda value: value.name,
+)
+def test_the_blinding_value_masks_whatever_is_inverted(curve, op):
+    class Watched(Simulator):
+        def _jump(self, burst):
+            fed.append(self._register(burst[Operands._fields.index("g")].y))
+            super()._jump(burst)
+
+    runs = []
+    for blind in (KEY, NONCE):
+        fed = []
+        simulator(any_request(curve, op, KEY, blind), Watched).run()
+        runs.append(fed)
+    assert runs[0]
+    assert all(a != b for a, b in zip(*runs, strict=True))

@@ -6,6 +6,8 @@ from gateware import contract
 from gateware.contract import Op, record_format
 from gateware.contract.curves import P521, Montgomery, Weierstrass
 from gateware.isa import MAX_BURST
+from gateware.isa.divsteps import DRAINS, FEEDS
+from gateware.processor.divstep_unit import JUMP_CYCLES
 from gateware.profiles import PROFILES
 from userspace.bench.card.results import Flood
 from userspace.bench.card.tasks import Task, work_of
@@ -14,6 +16,7 @@ from userspace.bench.command import BUILD, output_of
 EMPTY_COUNT = 4000
 FLOOD = Task(P521, Op.VERIFY)  # the longest on its curve
 LOADING_CYCLES = 600  # one request of the flood enters a core in about 440
+LONGEST_LOAN = JUMP_CYCLES + 3 * MAX_BURST  # of a divstep unit, with its waits for the add lane
 
 
 def record(op: Op, curve_id: int, length: int, operands: bytes = b"") -> bytes:
@@ -50,12 +53,12 @@ def cycles_alone(profile: str, task: Task) -> int:
 
 def delay_bound(profile: str, task: Task) -> int:
     """For two cores or more. docs/performance.md derives it."""
-    flood = work_of(FLOOD)
+    flood, own = work_of(FLOOD), work_of(task)
     others = flood.per_core - 1
-    for_a_place = cycles_alone(profile, FLOOD) + others * (
-        flood.products + flood.additions + flood.steps
-    )
-    return for_a_place + work_of(task).steps * others * (MAX_BURST + 1)
+    served = flood.products + flood.additions + flood.steps + flood.jumps * LONGEST_LOAN
+    for_a_place = cycles_alone(profile, FLOOD) + others * served
+    for_a_step = MAX_BURST + 1 + FEEDS + DRAINS
+    return for_a_place + others * (own.steps * for_a_step + own.jumps * LONGEST_LOAN)
 
 
 def measure_flood(profile: str, task: Task) -> Flood:

@@ -8,22 +8,23 @@ from userspace.bench.card.results import Results, rows_of
 from userspace.bench.card.tasks import Task
 
 PER_SECOND = {
-    Task(P256, Op.SIGN): 300_000,
-    Task(P256, Op.VERIFY): 120_000,
-    Task(P256, Op.KEYGEN): 300_000,
-    Task(P256, Op.ECDH): 160_000,
-    Task(P384, Op.SIGN): 60_000,
-    Task(P384, Op.VERIFY): 25_000,
-    Task(P521, Op.SIGN): 30_000,
-    Task(P521, Op.VERIFY): 14_000,
+    Task(P256, Op.SIGN): 1_000_000,
+    Task(P256, Op.VERIFY): 237_000,
+    Task(P256, Op.KEYGEN): 1_150_000,
+    Task(P256, Op.ECDH): 271_000,
+    Task(P384, Op.SIGN): 150_000,
+    Task(P384, Op.VERIFY): 37_500,
+    Task(P521, Op.SIGN): 98_000,
+    Task(P521, Op.VERIFY): 27_000,
     Task(BRAINPOOL256, Op.VERIFY): 40_000,
-    Task(X25519, Op.ECDH): 160_000,
+    Task(X25519, Op.KEYGEN): 1_400_000,
+    Task(X25519, Op.ECDH): 266_000,
 }
 LONE_CYCLES = {
-    Task(P256, Op.SIGN): 50_000,
-    Task(P256, Op.VERIFY): 120_000,
-    Task(P256, Op.KEYGEN): 50_000,
-    Task(P256, Op.ECDH): 120_000,
+    Task(P256, Op.SIGN): 12_500,
+    Task(P256, Op.VERIFY): 60_000,
+    Task(P256, Op.KEYGEN): 12_500,
+    Task(P256, Op.ECDH): 55_000,
 }
 EMPTY_PER_SECOND = 2_000_000
 SCALING_TOLERANCE = 0.10

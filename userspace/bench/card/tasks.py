@@ -15,6 +15,7 @@ from gateware.microcode.program import compile_program
 class Work:
     products: int
     additions: int
+    jumps: int  # of a divstep unit
     steps: int
     per_core: int  # requests that a core holds at once
 
@@ -40,7 +41,10 @@ def work_of(task: Task) -> Work:
     entry = program.entries[task.curve.id, task.op]
     run = Simulator(program, entry, []).run()
     per_core = CONTEXTS // 2 if entry.wide else CONTEXTS
-    return Work(run.slots[Action.MULTIPLY], run.slots[Action.ADD], len(run.trace), per_core)
+    products, additions, jumps = (
+        run.slots[action] for action in (Action.MULTIPLY, Action.ADD, Action.DIVSTEPS)
+    )
+    return Work(products, additions, jumps, len(run.trace), per_core)
 
 
 def handshake(group: Curve) -> tuple[Task, ...]:

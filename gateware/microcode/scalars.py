@@ -1,0 +1,94 @@
+"""Scalars recoded to signs, so that no digit is zero and every scalar takes the same instructions.
+
+An even scalar is first made odd by taking the order off it. An odd k with |k| < 2^L is the sum of
++-2^i for all i below L, where the sign of 2^i is bit i + 1 of k + 2^L. A digit picks a table entry
+by which of its signs differ from its first, and negates it at need.
+"""
+
+from collections.abc import Sequence
+
+from gateware.compiler.graph import Product, Word
+from gateware.compiler.tracer import ZERO, Tracer, constant
+from gateware.contract import Status
+from gateware.isa import CHUNK_BITS, RADIX_BITS, SCALAR_ADDRESS, MultiplyOp
+from gateware.microcode import chunks
+from gateware.microcode.chunks import Integer
+
+HALF = constant(1 << RADIX_BITS - 1)  # of the radix
+
+
+def lowest_bit_as_sign(t: Tracer, word: Word) -> Word:
+    return t.multiply(MultiplyOp.LOW, [Product(word, HALF)])[0]
+
+
+class Scalar:
+    """`length` signs, held as k + 2^length where the digit instructions look for them."""
+
+    def __init__(self, t: Tracer, order: int, length: int) -> None:
+        self._t = t
+        self._order = order
+        self.length = length
+        self._memory = Integer(t, "scalar", length + 1, range(SCALAR_ADDRESS, SCALAR_ADDRESS + 3))
+
+    def store(self, value: Sequence[Word]) -> None:
+        t, count = self._t, len(self._memory.cells)
+        odd = t.less(lowest_bit_as_sign(t, value[0]), ZERO)
+        if_odd = chunks.chunks_of(1 << self.length, count)
+        if_even = chunks.chunks_of((1 << self.length) - self._order, count)
+        places = [
+            [(t.select(odd, constant(a), constant(b)), 1)]
+            for a, b in zip(if_odd, if_even, strict=True)
+        ]
+        for place, word in zip(places, value, strict=False):
+            place.append((word, 1))
+        self._memory.store(chunks.carry(t, places))
+
+    def require_well_formed(self) -> None:
+        """Countermeasure RECODING_CHECK: the digits show neither an even scalar nor a wrong carry.
+
+        Call it in another procedure than `store`, or one corrupted constant would mislead both.
+        """
+        t = self._t
+        self._memory.require_canonical(2 << self.length)
+        lowest = t.load(self._memory.cells[0])
+        t.require_at_least(constant(-1), lowest_bit_as_sign(t, lowest), Status.FAULT)
+
+    def load(self) -> list[Word]:
+        """The odd number that the signs add up to."""
+        *low, top = self._memory.load()
+        return [*low, self._t.subtract(top, constant(1 << self.length % CHUNK_BITS))]
+
+    def digit(self, places: Sequence[int], indexed: bool = False) -> Word:
+        return self._t.digit(self._memory.cells, [p + 1 for p in reversed(places)], indexed)
+
+
+class OneWordScalar:
+    """256 signs, held without the constant lowest bit of k + 2^256, so that GATHER reaches all."""
+
+    _ONES = (1 << CHUNK_BITS) - 1
+
+    def __init__(self, t: Tracer, order: int) -> None:
+        self._t = t
+        self._order = order
+        self._memory = Integer(t, "scalar", CHUNK_BITS, [SCALAR_ADDRESS])
+
+    def store(self, value: Sequence[Word]) -> None:
+        t, (word,) = self._t, value
+        odd = t.less(lowest_bit_as_sign(t, word), ZERO)
+        offset = t.select(odd, constant(self._ONES), constant(self._ONES - self._order))
+        halves = [Product(word, HALF), Product(offset, HALF)]
+        self._memory.store(t.multiply(MultiplyOp.HIGH, halves))
+
+    def load(self) -> list[Word]:
+        """The odd number that the signs add up to."""
+        return [self._t.add(self._memory.load()[0], constant(-self._ONES), shift=1)]
+
+    def digit(self, places: Sequence[int], indexed: bool = False) -> Word:
+        return self._t.digit(self._memory.cells, [*reversed(places)], indexed)
+
+
+Recoded = Scalar | OneWordScalar
+
+
+def recoded(t: Tracer, order: int, length: int) -> Recoded:
+    return OneWordScalar(t, order) if length == CHUNK_BITS else Scalar(t, order, length)
