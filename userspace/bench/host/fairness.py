@@ -15,6 +15,7 @@ WORKERS = 64
 DEPTH = 4
 ENDLESS = 10**12
 SETTLING_SECONDS = 0.2
+POLLING_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Contest:
     on_gateware: bool  # with the driver's queues, which the paced card leaves out
     op: str
     curve: str
-    seconds: float
+    requests: int  # for each worker, on average
 
     def card(self, tree: Tree) -> Command:
         return [tree.path / "bin/eccp-sim"] if self.on_gateware else PACED_CARD
@@ -31,8 +32,8 @@ class Contest:
 
 # On the paced card only so slow an operation leaves the workers' one CPU time to spare.
 CONTESTS = (
-    Contest("fairness.paced", False, "verify", "P-384", seconds=3),
-    Contest("fairness.gateware", True, "sign", "P-256", seconds=20),
+    Contest("fairness.paced", False, "verify", "P-384", requests=1000),
+    Contest("fairness.gateware", True, "sign", "P-256", requests=100),
 )
 
 
@@ -45,6 +46,16 @@ def served(stage: Stage, op: str, pids: list[int]) -> list[int]:
     return [usage[pid]["on_card"][op] for pid in pids]
 
 
+def wait_for(stage: Stage, op: str, count: int) -> None:
+    """Until the card has done so many more."""
+    first = done = stage.completed()[op]
+    while done < first + count:
+        time.sleep(POLLING_SECONDS)
+        if not (stats := stage.stats())["pending"] and stats["completed"][op] == done:
+            raise SystemExit("the workers have stopped")
+        done = stats["completed"][op]
+
+
 def measure(tree: Tree, contest: Contest) -> Fairness:
     caller = Libeccp(contest.op, contest.curve, DEPTH, count=ENDLESS)
     with staged(tree, contest.card(tree)) as stage, ExitStack() as stack:
@@ -55,10 +66,10 @@ def measure(tree: Tree, contest: Contest) -> Fairness:
             worker.answer()
         for worker in workers:
             worker.tell(caller.count)
-        time.sleep(contest.seconds / 10)
+        wait_for(stage, contest.op, WORKERS * DEPTH)
         pids = [worker.process.pid for worker in workers]
         before = served(stage, contest.op, pids)
-        time.sleep(contest.seconds)
+        wait_for(stage, contest.op, WORKERS * contest.requests)
         after = served(stage, contest.op, pids)
     card = "Simulated card" if contest.on_gateware else "Paced card"
     requests = [late - early for early, late in zip(before, after, strict=True)]

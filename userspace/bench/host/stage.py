@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from userspace.bench.command import BUILD
 from userspace.bench.host.processes import CARD_CPU, Command, Program, running
@@ -34,10 +35,13 @@ class Stage:
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.folder))
 
-    def completed(self) -> Counter[str]:
+    def stats(self) -> dict[str, Any]:
         """The card's own counters."""
         (stats,) = self.tree.eccp(self.socket, "stats")
-        return Counter(stats["completed"])
+        return stats
+
+    def completed(self) -> Counter[str]:
+        return Counter(self.stats()["completed"])
 
     def punctuality(self) -> Counter[str]:
         """The paced card's report."""
