@@ -71,10 +71,15 @@ def issue(name, issuer, *extensions, key=None, days=AUTHORITY_DAYS):
         now() - 10 * DAY,
         now() + days * DAY,
     )
-    for extension in extensions:
+    issuers_key = issuer.key if issuer else key
+    identifiers = (
+        x509.SubjectKeyIdentifier.from_public_key(key.public_key()),
+        x509.AuthorityKeyIdentifier.from_issuer_public_key(issuers_key.public_key()),
+    )
+    for extension in (*identifiers, *extensions):
         critical = isinstance(extension, x509.BasicConstraints | x509.ExtendedKeyUsage)
         builder = builder.add_extension(extension, critical)
-    return Holder(key, builder.sign(issuer.key if issuer else key, hashes.SHA256()))
+    return Holder(key, builder.sign(issuers_key, hashes.SHA256()))
 
 
 class Pki:

@@ -12,7 +12,7 @@ from tests.java.signer.validators import cades_level, xades_level
 MEDIA_TYPE = b"application/vnd.etsi.asic-e+zip"
 MANIFEST = "{urn:oasis:names:tc:opendocument:xmlns:manifest:1.0}"
 DOCTYPE = b'<!DOCTYPE r [<!ENTITY e "entity">]><r>&e;</r>'
-ODD_NAME = "a:b #1? 100%25 + é&.xml"
+ODD_NAME = "a;b [1] 100%25 + é&.xml"
 
 
 def zipped(members):
@@ -53,7 +53,7 @@ def detached(pki, notary, tmp_path_factory):
 @pytest.fixture(scope="module")
 def containers(pki, notary, tmp_path_factory):
     options = ("--format", "asic-e", *pki.options("LTA"))
-    documents = CONTAINED | {"mimetype": b""}
+    documents = CONTAINED | {"mimetype": b"", "12:00": b""}
     return sign_batch(notary, documents, tmp_path_factory.mktemp("containers"), *options)
 
 
@@ -71,8 +71,9 @@ def test_a_container_holds_the_original_and_its_signature(containers, pki, notar
     assert container_level(containers.out / f"{name}.asice", name, notary, pki, tmp_path) == "LTA"
 
 
-def test_a_name_that_a_container_needs_for_itself(containers):
+def test_names_that_a_container_cannot_hold(containers):
     assert "cannot hold a file of this name" in containers.refusal("mimetype")
+    assert "rename it, or use --format cades" in containers.refusal("12:00")
 
 
 @pytest.mark.soak_only

@@ -1,12 +1,13 @@
 """Servers that are down, slow or lying. One document at a time meets each fault."""
 
 import socket
+from datetime import timedelta
 
 import pytest
 from asn1crypto import cms
 
-from tests.java.pki import Pki
-from tests.java.signer.signing import sign, sign_batch
+from tests.java.pki import DAY, Pki, now
+from tests.java.signer.signing import extend_batch, sign, sign_batch
 from tests.java.signer.validators import cades_level
 
 ONE_AT_A_TIME = "--jobs", "1"
@@ -136,3 +137,20 @@ def test_a_level_that_cannot_be_reached_stops_it_at_once(pki, clerk, software, t
         assert reason in done.stderr
         assert not (tmp_path / "out").exists()
     assert not pki.requests
+
+
+@pytest.mark.soak_only
+def test_a_signature_is_extended_only_if_its_stamp_precedes_a_revocation(pki, tmp_path):
+    signer = pki.signer()
+    batch = sign_batch(
+        pki.identity(tmp_path, signer), {"a.xml": b"<a/>"}, tmp_path, *pki.options("T")
+    )
+    signed = {"a.xml": (batch.out / "a.xml").read_bytes()}
+    outcomes = {
+        -DAY: 'not extended: the certificate of "Town clerk" was revoked before any time stamp',
+        timedelta(seconds=1): "XAdES B-LT",
+    }
+    for offset, outcome in outcomes.items():
+        pki.revoked[signer.certificate.serial_number] = now() + offset
+        (folder := tmp_path / str(offset.days)).mkdir()
+        assert extend_batch(signed, folder, *pki.options("LT")).outcomes == {"a.xml": outcome}

@@ -5,6 +5,7 @@ import base64
 import hashlib
 import io
 from copy import deepcopy
+from urllib.parse import unquote
 
 from asn1crypto import cms, x509
 from lxml import etree
@@ -129,6 +130,9 @@ def xades_level(path, identity, pki, content=None, position=-1):
     options += ["--id-attr:Id", "Signature", "--node-id", signature.get("Id")]
     # In the original's folder, where xmlsec1 looks for what a detached signature names.
     jdk.run("xmlsec1", "--verify", *options, path, cwd=content and content.parent)
+
+    if content:  # xmlsec1 would find it even if its name were escaped twice
+        assert unquote(signature.find(".//{*}Reference").get("URI")) == content.name
 
     def decoded(within, name):
         return [base64.b64decode(each.text) for each in within.iter(f"{{*}}{name}")]

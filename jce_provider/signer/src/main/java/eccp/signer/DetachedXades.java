@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 package eccp.signer;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import eccp.documents.MemoryBudget;
 import eccp.documents.Refusal;
@@ -12,15 +11,12 @@ import eu.europa.esig.dss.model.DSSDocument;
 import eu.europa.esig.dss.model.FileDocument;
 import eu.europa.esig.dss.spi.signature.AdvancedSignature;
 import eu.europa.esig.dss.xades.XAdESSignatureParameters;
-import eu.europa.esig.dss.xades.reference.DSSReference;
 import eu.europa.esig.dss.xades.signature.XAdESService;
 
 import java.io.IOException;
-import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.List;
-import java.util.UUID;
 
 /** An XML signature in a file of its own, over the original's bytes whatever they are. */
 record DetachedXades(Path original, MemoryBudget.Share memory) implements Packaging {
@@ -34,16 +30,15 @@ record DetachedXades(Path original, MemoryBudget.Share memory) implements Packag
     DSSDocument signUnder(org.w3c.dom.Document parent, SigningKey key, Evidence evidence)
             throws GeneralSecurityException, Refusal {
         DSSDocument content = content();
-        DSSReference reference = new DSSReference();
-        reference.setId("r-" + UUID.randomUUID());
-        // DSS would take a ":", "?" or "#" in the name for part of an address.
-        reference.setUri(URLEncoder.encode(content.getName(), UTF_8).replace("+", "%20"));
-        reference.setContents(content);
-        reference.setDigestMethodAlgorithm(key.digest());
+        // DSS escapes a name for its reference, but takes these for the parts of an address.
+        if (content.getName().matches("(?s).*[:?#].*")) {
+            throw new Refusal(
+                    "an XML signature cannot name a file with \":\", \"?\" or \"#\"; rename it, or"
+                        + " use --format cades");
+        }
         var parameters = new XAdESSignatureParameters();
         evidence.configure(parameters, SignatureForm.XAdES, key.digest());
         parameters.setSignaturePackaging(SignaturePackaging.DETACHED);
-        parameters.setReferences(List.of(reference));
         parameters.setRootDocument(parent);
         var service = new XAdESService(evidence.verifier());
         service.setTspSource(evidence.timeStamps());

@@ -91,8 +91,7 @@ final class SignDocuments implements Callable<Integer> {
 
     @Option(
             names = "--detached",
-            description =
-                    "Save only signatures: NAME.xades for XML, and NAME.p7s for any other file.")
+            description = "Save only signatures: XAdES for XML, and CAdES for any other file.")
     private boolean detached;
 
     @Mixin private LevelOptions levelOptions;
