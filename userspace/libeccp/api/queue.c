@@ -1,51 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Where finished requests wait for their owner. */
-#include <limits.h>
-#include <pthread.h>
+#include "queue.h"
+
 #include <stdlib.h>
 
 #include "dispatch/dispatch.h"
-#include "dispatch/fallback.h"
-#include "dispatch/lease.h"
-#include "dispatch/service.h"
-#include "process/clock.h"
 #include "process/container.h"
 #include "process/generation.h"
 #include "process/wipe.h"
-#include "readiness.h"
-#include "request.h"
 
-/* A reader sleeps on its channels alone, so it looks up this often for what others deliver. */
-#define READ_SLICE_MS WATCHDOG_CHECK_MS
-#define MIXED_READ_SLICE_MS 1
-
-TAILQ_HEAD(request_list, eccp_request);
-
-struct eccp_queue {
-	unsigned int generation; /* of the process that owns it */
-
-	pthread_mutex_t lock;
-	pthread_cond_t changed; /* there is something to reap, or to read */
-	struct request_list finished;
-	struct request_list unfinished;
-	bool closed; /* its owner has freed it; the last request to return really does */
-	size_t unfinished_count;
-	_Atomic size_t finished_count; /* it may be read without the lock */
-	struct lease lease;
-	bool has_reader; /* a thread is reading the lease's port, and reaps next */
-	struct readiness readiness; /* not open until someone asks for it */
-};
-
-/* A thread that was cancelled in a system call here would leave a lock held. */
-static int forbid_thread_cancellation(void)
-{
-	int previous;
-
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &previous);
-	return previous;
-}
-
-static int lock(struct eccp_queue *queue)
+int queue_lock(struct eccp_queue *queue)
 {
 	int cancel_state = forbid_thread_cancellation();
 
@@ -53,13 +16,13 @@ static int lock(struct eccp_queue *queue)
 	return cancel_state;
 }
 
-static void unlock(struct eccp_queue *queue, int cancel_state)
+void queue_unlock(struct eccp_queue *queue, int cancel_state)
 {
 	pthread_mutex_unlock(&queue->lock);
 	pthread_setcancelstate(cancel_state, NULL);
 }
 
-static void initialise(struct eccp_queue *queue)
+void queue_init(struct eccp_queue *queue)
 {
 	*queue = (struct eccp_queue){
 		.generation = process_generation(),
@@ -70,13 +33,13 @@ static void initialise(struct eccp_queue *queue)
 	};
 }
 
-static void destroy(struct eccp_queue *queue)
+void queue_destroy(struct eccp_queue *queue)
 {
 	pthread_cond_destroy(&queue->changed);
 	pthread_mutex_destroy(&queue->lock);
 }
 
-static int check_owner(const struct eccp_queue *queue)
+int queue_check_owner(const struct eccp_queue *queue)
 {
 	if (!queue)
 		return ECCP_ERR_INVALID;
@@ -102,7 +65,7 @@ static void add_finished(struct eccp_queue *queue, struct eccp_request *request)
 		readiness_set(&queue->readiness, true);
 }
 
-static void remove_finished(struct eccp_queue *queue, struct eccp_request *request)
+void queue_remove_finished(struct eccp_queue *queue, struct eccp_request *request)
 {
 	TAILQ_REMOVE(&queue->finished, request, link);
 	add_to_finished_count(queue, -1);
@@ -110,15 +73,29 @@ static void remove_finished(struct eccp_queue *queue, struct eccp_request *reque
 	request->queue = NULL;
 }
 
-static void update_readiness(struct eccp_queue *queue)
+void queue_update_readiness(struct eccp_queue *queue)
 {
 	readiness_set(&queue->readiness, queue->finished_count > 0);
 }
 
-static void release_idle_port(struct eccp_queue *queue)
+void queue_release_idle_port(struct eccp_queue *queue)
 {
 	if (!queue->unfinished_count && !queue->has_reader && !queue->lease.wants_service)
 		lease_end(&queue->lease);
+}
+
+void queue_drop_poller(struct eccp_queue *queue)
+{
+	if (queue->lease.port)
+		port_drop_poller(queue->lease.port, queue->readiness.poller);
+}
+
+/* A child may have a copy of it, which would keep it in the program's own epoll set. */
+static void close_descriptor(struct eccp_queue *queue)
+{
+	queue_drop_poller(queue);
+	readiness_set(&queue->readiness, false);
+	readiness_close(&queue->readiness);
 }
 
 struct eccp_queue *eccp_queue_new(void)
@@ -126,7 +103,7 @@ struct eccp_queue *eccp_queue_new(void)
 	struct eccp_queue *queue = malloc(sizeof(*queue));
 
 	if (queue)
-		initialise(queue);
+		queue_init(queue);
 	return queue;
 }
 
@@ -135,13 +112,13 @@ void eccp_queue_free(struct eccp_queue *queue)
 	if (!queue)
 		return;
 	/* The fork may have caught the lock held and the list half changed. */
-	if (check_owner(queue) == ECCP_ERR_FORKED) {
+	if (queue_check_owner(queue) == ECCP_ERR_FORKED) {
 		readiness_close(&queue->readiness);
 		free(queue);
 		return;
 	}
 
-	int cancel_state = lock(queue);
+	int cancel_state = queue_lock(queue);
 	bool unused = TAILQ_EMPTY(&queue->unfinished);
 	struct eccp_request *request;
 
@@ -149,69 +126,16 @@ void eccp_queue_free(struct eccp_queue *queue)
 	TAILQ_FOREACH(request, &queue->unfinished, link)
 		request->task.transfer.abandoned = true;
 	lease_end(&queue->lease);
-	readiness_close(&queue->readiness);
+	close_descriptor(queue);
 	while ((request = TAILQ_FIRST(&queue->finished))) {
 		TAILQ_REMOVE(&queue->finished, request, link);
 		eccp_request_free(request);
 	}
-	unlock(queue, cancel_state);
+	queue_unlock(queue, cancel_state);
 	if (unused) {
-		destroy(queue);
+		queue_destroy(queue);
 		free(queue);
 	}
-}
-
-static bool open_descriptor(struct eccp_queue *queue)
-{
-	if (!readiness_open(&queue->readiness))
-		return false;
-	update_readiness(queue);
-	if (queue->lease.is_held)
-		port_set_poller(queue->lease.port, queue->readiness.poller);
-	return true;
-}
-
-/* Only the service thread can tell which completions finish a request before it raises this. */
-static void make_readiness_exact(struct eccp_queue *queue)
-{
-	queue->lease.wants_service = true;
-	lease_delegate(&queue->lease);
-	if (queue->lease.port)
-		port_drop_poller(queue->lease.port, queue->readiness.poller);
-}
-
-static int get_descriptor(struct eccp_queue *queue, bool exact)
-{
-	int status = check_owner(queue);
-
-	if (status != ECCP_OK)
-		return status;
-
-	int cancel_state = lock(queue);
-
-	if (exact && !queue->lease.wants_service)
-		make_readiness_exact(queue);
-	if (descriptor_is_ours(&queue->readiness.poller) || open_descriptor(queue))
-		status = queue->readiness.poller.number;
-	else
-		status = ECCP_ERR_NO_DESCRIPTOR;
-	unlock(queue, cancel_state);
-	return status;
-}
-
-int eccp_queue_fd(struct eccp_queue *queue)
-{
-	return get_descriptor(queue, true);
-}
-
-int eccp_queue_direct_fd(struct eccp_queue *queue)
-{
-	return get_descriptor(queue, false);
-}
-
-size_t eccp_queue_ready(struct eccp_queue *queue)
-{
-	return check_owner(queue) == ECCP_OK ? queue->finished_count : 0;
 }
 
 static void unclaim(struct eccp_request *const *requests, size_t count)
@@ -249,10 +173,10 @@ static void deliver(struct task *task)
 		eccp_request_free(request);
 	else
 		add_finished(queue, request);
-	release_idle_port(queue);
+	queue_release_idle_port(queue);
 	pthread_mutex_unlock(&queue->lock);
 	if (unused) {
-		destroy(queue);
+		queue_destroy(queue);
 		free(queue);
 	}
 }
@@ -267,19 +191,19 @@ static struct port *find_port(struct eccp_queue *queue, size_t count)
 int eccp_submit(struct eccp_queue *queue, struct eccp_request *const *requests, size_t count)
 {
 	struct transfer_list batch = TAILQ_HEAD_INITIALIZER(batch);
-	int status = check_owner(queue);
+	int status = queue_check_owner(queue);
 
 	if (status != ECCP_OK || !count)
 		return status;
 	if (!requests || !claim(requests, count))
 		return ECCP_ERR_INVALID;
 
-	int cancel_state = lock(queue);
+	int cancel_state = queue_lock(queue);
 	struct port *port = find_port(queue, count);
 
 	if (!port) {
 		unclaim(requests, count);
-		unlock(queue, cancel_state);
+		queue_unlock(queue, cancel_state);
 		return ECCP_ERR_NO_MEMORY;
 	}
 	for (size_t i = 0; i < count; i++) {
@@ -301,112 +225,25 @@ int eccp_submit(struct eccp_queue *queue, struct eccp_request *const *requests, 
 	return ECCP_OK;
 }
 
-/* Holds the lock, except while it reads. A negative timeout has no limit. */
-static void read_port(struct eccp_queue *queue, struct port *port, int timeout_ms)
-{
-	int slice_ms = queue->unfinished_count > port->load ? MIXED_READ_SLICE_MS : READ_SLICE_MS;
-
-	queue->has_reader = true;
-	pthread_mutex_unlock(&queue->lock);
-	port_read(port, timeout_ms < 0 || timeout_ms > slice_ms ? slice_ms : timeout_ms);
-	pthread_mutex_lock(&queue->lock);
-	queue->has_reader = false;
-	if (port->served) /* it was taken meanwhile */
-		service_take(port);
-	release_idle_port(queue);
-	pthread_cond_broadcast(&queue->changed);
-}
-
-static void wait_until_filled(struct eccp_queue *queue, int timeout_ms)
-{
-	/* One more, for the part of a millisecond that the clock leaves out. */
-	int64_t due_ms = timeout_ms > 0 ? monotonic_ms() + timeout_ms + 1 : 0;
-
-	while (!queue->finished_count) {
-		struct port *port = queue->has_reader ? NULL : lease_direct_port(&queue->lease);
-
-		if (port)
-			read_port(queue, port, timeout_ms);
-		else if (timeout_ms > 0)
-			cond_wait_until(&queue->changed, &queue->lock, due_ms);
-		else if (timeout_ms < 0)
-			pthread_cond_wait(&queue->changed, &queue->lock);
-		if (timeout_ms < 0)
-			continue;
-
-		int64_t left_ms = timeout_ms ? due_ms - monotonic_ms() : 0;
-
-		if (left_ms <= 0)
-			break;
-		timeout_ms = left_ms < timeout_ms ? (int)left_ms : timeout_ms;
-	}
-}
-
-int eccp_reap(struct eccp_queue *queue, struct eccp_request **requests, size_t capacity,
-	      int timeout_ms)
-{
-	int status = check_owner(queue);
-
-	if (status != ECCP_OK)
-		return status;
-	if (!requests || !capacity)
-		return ECCP_ERR_INVALID;
-
-	int cancel_state = lock(queue);
-	bool published = false;
-	int count = 0;
-
-	/* The port that it last held would keep it readable, if that one's card has gone since. */
-	if (!queue->finished_count && !queue->lease.is_held && queue->lease.port)
-		port_drop_poller(queue->lease.port, queue->readiness.poller);
-	wait_until_filled(queue, timeout_ms);
-	while ((size_t)count < capacity && count < INT_MAX && !TAILQ_EMPTY(&queue->finished)) {
-		requests[count] = TAILQ_FIRST(&queue->finished);
-		remove_finished(queue, requests[count++]);
-	}
-	update_readiness(queue);
-	pthread_mutex_unlock(&queue->lock);
-	for (int i = 0; i < count; i++)
-		fallback_settle(&requests[i]->task, &published);
-	pthread_setcancelstate(cancel_state, NULL);
-	return count;
-}
-
 int eccp_cancel(struct eccp_queue *queue, struct eccp_request *request)
 {
-	int status = check_owner(queue);
+	int status = queue_check_owner(queue);
 
 	if (status != ECCP_OK)
 		return status;
 
-	int cancel_state = lock(queue);
+	int cancel_state = queue_lock(queue);
 
 	if (!request || request->queue != queue) {
 		status = ECCP_ERR_INVALID;
 	} else if (request->finished) {
-		remove_finished(queue, request);
-		update_readiness(queue);
+		queue_remove_finished(queue, request);
+		queue_update_readiness(queue);
 		eccp_request_free(request);
 	} else {
 		request->task.transfer.abandoned = true;
 		lease_delegate(&queue->lease);
 	}
-	unlock(queue, cancel_state);
+	queue_unlock(queue, cancel_state);
 	return status;
-}
-
-int eccp_run(struct eccp_request *request)
-{
-	int cancel_state = forbid_thread_cancellation();
-	struct eccp_queue queue;
-
-	initialise(&queue);
-
-	int status = eccp_submit(&queue, &request, 1);
-
-	if (status == ECCP_OK)
-		eccp_reap(&queue, &request, 1, -1);
-	destroy(&queue);
-	pthread_setcancelstate(cancel_state, NULL);
-	return status == ECCP_OK ? eccp_request_status(request) : status;
 }

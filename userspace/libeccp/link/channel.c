@@ -45,7 +45,6 @@ static void reset(struct channel *channel)
 {
 	channel->probe.tag = 0;
 	watchdog_note_progress(&channel->watchdog);
-	channel->has_answered = false;
 	TAILQ_INIT(&channel->backlog);
 	for (uint16_t slot = 0; slot < CHANNEL_SLOTS; slot++) {
 		channel->slots[slot] = NULL;
@@ -142,19 +141,16 @@ static size_t gather(struct channel *channel, struct iovec *records, struct tran
 	return count;
 }
 
-/* A card may have gone and come back while the channel was idle, with nobody reading it. */
-static bool may_be_stale(const struct channel *channel)
-{
-	return channel->has_answered && has_nothing_out(channel);
-}
-
 static void handle_write_error(struct channel *channel, struct transfer_list *returned, int error)
 {
+	/* The card may have gone and come back while the channel was idle, with nobody reading it. */
+	bool may_be_stale = !channel->is_new && has_nothing_out(channel);
+
 	if (error == EAGAIN)
 		return;
 	if (error == EINVAL) { /* the driver has seen a length that we did not write */
 		hand_back_backlog(channel, returned, TRANSFER_CORRUPTED);
-	} else if (error == EBADF || may_be_stale(channel)) {
+	} else if (error == EBADF || may_be_stale) {
 		disconnect(channel, returned, TRANSFER_INTERRUPTED);
 	} else {
 		link_note_error(channel->link, error);
@@ -217,6 +213,8 @@ void channel_refuse(struct channel *channel, struct transfer_list *transfers, in
 /* If the simulator is too busy to give a channel, the backlog waits for a check. */
 static void connect_and_flush(struct channel *channel, struct transfer_list *returned)
 {
+	channel->is_new = !is_connected(channel);
+
 	int error = connect_channel(channel);
 
 	if (!error) {
@@ -225,6 +223,7 @@ static void connect_and_flush(struct channel *channel, struct transfer_list *ret
 		channel_refuse(channel, &channel->backlog, error);
 		TAILQ_CONCAT(returned, &channel->backlog, link);
 	}
+	channel->is_new = false;
 }
 
 int channel_connect(struct channel *channel)
@@ -382,7 +381,6 @@ static void receive(struct channel *channel, struct transfer_list *returned)
 	ssize_t size = transport_read(&channel->endpoint, channel->inbox, sizeof(channel->inbox));
 
 	if (size > 0) {
-		channel->has_answered = true;
 		match(channel, channel->inbox, (size_t)size, returned);
 		explicit_bzero(channel->inbox, (size_t)size);
 		flush(channel, returned);

@@ -20,7 +20,7 @@ struct channel {
 	pthread_mutex_t lock; /* guards the rest */
 	struct endpoint endpoint; /* not set before the first request, or after a failure */
 	struct descriptor poller; /* an epoll set that holds the endpoint, with this as its data */
-	bool has_answered; /* on this endpoint */
+	bool is_new; /* the endpoint was made for the write that is under way */
 	bool gave_up; /* it found the card silent, and probes it until it is back */
 	uint64_t serial; /* of the last request */
 	size_t serials_left;
