@@ -1,6 +1,7 @@
 """Handshakes that wait for a frozen card."""
 
 import contextlib
+from pathlib import Path
 
 from tests.openssl.processes import descriptors, status
 from tests.openssl.servers.handshake import Handshake, client_context
@@ -31,15 +32,17 @@ def begin_handshakes(server, count, group="prime256v1"):
 
 
 def wait_descriptors(pid):
-    return descriptors(pid, LIBRARYS_OWN).count("anon_inode:[eventpoll]")
+    """They are epoll sets. So is the poller that each of HAProxy's threads makes as it starts."""
+    threads = [name.read_text() for name in Path(f"/proc/{pid}/task").glob("*/comm")]
+    pollers = len(threads) - threads.count("eccp\n")
+    return descriptors(pid, LIBRARYS_OWN).count("anon_inode:[eventpoll]") - pollers
 
 
 def pause_handshakes(haproxy, count, group="prime256v1"):
     """Returns when all wait for the frozen card at once, which blocked threads could not."""
     (worker,) = haproxy.workers()
-    idle = wait_descriptors(worker)
     handshakes = begin_handshakes(haproxy, count, group)
-    wait_until(lambda: wait_descriptors(worker) == idle + count)
+    wait_until(lambda: wait_descriptors(worker) == count)
     return handshakes
 
 
@@ -50,13 +53,10 @@ def kilobytes(pid):
 def warm_up(haproxy):
     """Has the worker use the card. Returns a check that it holds no more descriptors than then."""
     (worker,) = haproxy.workers()
-    unused = wait_descriptors(worker)
     fetch_all(begin_handshakes(haproxy, 1))
-    wait_until(lambda: wait_descriptors(worker) == unused)
+    wait_until(lambda: wait_descriptors(worker) == 0)
     idle = len(descriptors(worker, LIBRARYS_OWN))  # the handshake's socket may still be among them
-    return lambda: (
-        wait_descriptors(worker) == unused and len(descriptors(worker, LIBRARYS_OWN)) <= idle
-    )
+    return lambda: wait_descriptors(worker) == 0 and len(descriptors(worker, LIBRARYS_OWN)) <= idle
 
 
 def fetch_all(handshakes):

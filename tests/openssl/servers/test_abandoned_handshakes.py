@@ -72,8 +72,15 @@ def test_a_reset_leaves_no_copy_of_a_key(
                 for handshake in handshakes:
                     handshake.hang_up(reset=True)
             wait_until(is_idle)
+            keys = [secret for name, secret in tap.secrets.items() if name.startswith("key")]
+
+            # A cancelled request is wiped when the card has answered it.
+            def keys_are_wiped():
+                memory = memory_of(worker)
+                return all(memory.count(key) <= before.count(key) for key in keys)
+
+            wait_until(keys_are_wiped)
             after = memory_of(worker)
-    keys = [secret for name, secret in tap.secrets.items() if name.startswith("key")]
     assert len(keys) == 8
     for key in keys:
         assert in_flight.count(key) > before.count(key) >= after.count(key)
