@@ -64,18 +64,17 @@ def tangent(p: Jacobian | Xyzz, curve: Weierstrass) -> Element:
     return 3 * p.x * p.x + p.zz * p.zz.constant(curve.a) * p.zz
 
 
-def double_co_z(p: Jacobian, curve: Weierstrass) -> tuple[Jacobian, Affine]:
-    """2p, and p again with the z of 2p. No point has order 2, since the curve's order is prime."""
+def negated_double(p: Jacobian, curve: Weierstrass) -> tuple[Jacobian, Affine]:
+    """-2p, and p again with the same z. No point has order 2, since the curve's order is prime.
+
+    Negating makes y a sum of products, which is reduced once and needs no subtraction.
+    """
     slope = tangent(p, curve)
     yy = 2 * p.y * p.y
     same = Affine(2 * p.x * yy, 2 * yy * yy)
     x = slope * slope - 2 * same.x
-    y = slope * (same.x - x) - same.y
+    y = slope * (x - same.x) + same.y
     return Jacobian(x, y, 2 * p.y * p.z, 2 * yy * p.zz), same
-
-
-def double(p: Jacobian, curve: Weierstrass) -> Jacobian:
-    return double_co_z(p, curve)[0]
 
 
 def add_co_z(p: Affine, q: Affine) -> tuple[Affine, Affine, Element]:
@@ -91,21 +90,21 @@ def add_co_z(p: Affine, q: Affine) -> tuple[Affine, Affine, Element]:
     return same, Affine(x, r * (left - x) - same.y), h
 
 
-def add_distinct(p: Jacobian, q: Affine) -> Jacobian:
-    """Only for finite points with different x. It scales p.zz and does not otherwise use it."""
+def difference(q: Affine, p: Jacobian) -> Jacobian:
+    """q - p, for finite points with different x. It scales p.zz and does not otherwise use it."""
     zz = p.z * p.z
     h = q.x * zz - p.x
-    r = q.y * p.z * zz - p.y
+    r = q.y * p.z * zz + p.y
     hh = h * h
     hhh = h * hh
     v = p.x * hh
     x = r * r - hhh - 2 * v
-    y = r * (v - x) - p.y * hhh
+    y = r * (v - x) + p.y * hhh
     return Jacobian(x, y, p.z * h, p.zz * hh)
 
 
 def negated_sum(p: Xyzz, q: Affine) -> Xyzz:
-    """-(p + q), for finite points with different x. So y is a sum of products, reduced once."""
+    """-(p + q), for finite points with different x."""
     h = q.x * p.zz - p.x
     r = q.y * p.zzz - p.y
     hh = h * h

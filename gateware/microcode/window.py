@@ -8,7 +8,7 @@ from gateware.microcode.formulas import Affine, Jacobian, Projective
 from gateware.microcode.scalars import Scalar
 
 ENTRIES = 1 << WINDOW_BITS - 1
-assert ENTRIES <= 1 << INDEX_BITS
+assert ENTRIES <= 1 << INDEX_BITS and WINDOW_BITS % 2
 
 
 def window_length(curve: Weierstrass) -> int:
@@ -22,9 +22,9 @@ class OddMultiples:
         field, t = base.x.field, base.x.field.t
         self._x, self._y, growth = (Stored(field, f"multiples.{n}", ENTRIES) for n in "xyh")
 
-        twice, once = formulas.double_co_z(base, curve)
-        first_z = twice.z.computed()
-        pair = Carried([twice.x, twice.y, *once])
+        negated, once = formulas.negated_double(base, curve)
+        first_z = negated.z.computed()
+        pair = Carried([negated.x, base.y.constant(0) - negated.y, *once])
         with t.count_down(ENTRIES - 1):
             step_x, step_y, x, y = pair.get()
             self._x.store(x, Index.LOW)
@@ -66,8 +66,9 @@ def multiply_point(
     t = base.x.field.t
 
     def shift_up(total: Carried) -> None:
+        """Negates it too."""
         with t.repeat(WINDOW_BITS):
-            total.set(formulas.double(Jacobian(*total.get()), curve))
+            total.set(formulas.negated_double(Jacobian(*total.get()), curve)[0])
 
     scalar.require_well_formed()
     table = OddMultiples(curve, base)
@@ -76,8 +77,9 @@ def multiply_point(
     with t.count_down(scalar.length - 3 * WINDOW_BITS, WINDOW_BITS):
         shift_up(total)
         entry = table.entry(scalar, WINDOW_BITS, indexed=True)
-        total.set(formulas.add_distinct(Jacobian(*total.get()), entry))
+        total.set(formulas.difference(entry, Jacobian(*total.get())))
     shift_up(total)
     x, y, z, zz = total.get()
     last = formulas.jacobian(*table.entry(scalar, 0), table.z)
-    return formulas.to_projective(Jacobian(x, y, z * table.z, zz)), formulas.to_projective(last)
+    point = Jacobian(x, y.constant(0) - y, z * table.z, zz)
+    return formulas.to_projective(point), formulas.to_projective(last)
