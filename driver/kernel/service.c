@@ -13,6 +13,10 @@ static unsigned int request_timeout_us = ECCP_REQUEST_TIMEOUT_US;
 module_param(request_timeout_us, uint, 0644);
 MODULE_PARM_DESC(request_timeout_us, "How long the card may hold a request, in its own time");
 
+static bool health_checks = true;
+module_param(health_checks, bool, 0644);
+MODULE_PARM_DESC(health_checks, "Check each running card once a second; off only for measurements");
+
 unsigned int eccp_os_request_timeout_us(void)
 {
 	return READ_ONCE(request_timeout_us);
@@ -99,9 +103,16 @@ static int eccp_change_state(struct eccp_adapter *adapter, void (*change)(struct
 	return eccp_settle_and_unlock(adapter);
 }
 
+static void eccp_tick(struct eccp_device *dev)
+{
+	if (READ_ONCE(health_checks) || dev->state != ECCP_STATE_RUNNING ||
+	    eccp_needs_watchdog(dev))
+		eccp_watchdog(dev);
+}
+
 static void eccp_watchdog_work(struct work_struct *work)
 {
-	eccp_change_state(container_of(work, struct eccp_adapter, watchdog.work), eccp_watchdog);
+	eccp_change_state(container_of(work, struct eccp_adapter, watchdog.work), eccp_tick);
 }
 
 void eccp_service_init(struct eccp_adapter *adapter)

@@ -7,6 +7,19 @@ namespace {
 constexpr uint32_t msi_at = PCI_STD_HEADER_SIZEOF;
 constexpr uint32_t encryption_controller = 0x1080;
 
+// A vendor-specific capability, which only the simulator has.
+constexpr uint32_t vendor_at = msi_at + 0x10;
+constexpr uint32_t reads_at = vendor_at + 4;
+constexpr uint32_t writes_at = vendor_at + 8;
+constexpr uint32_t counter_readings_at = vendor_at + 12;
+constexpr uint32_t vendor_bytes = 16;
+
+// What eccp_card_read_counters() reads.
+bool is_for_counters(uint32_t reg) {
+    return reg == ECCP_REG_IDENTITY_OPERATIONS ||
+           (reg >= ECCP_REG_COUNTER_LATCH && reg < ECCP_REG_QUEUE_REQUEST_RING(0));
+}
+
 }  // namespace
 
 ConfigSpace::ConfigSpace() {
@@ -25,7 +38,21 @@ ConfigSpace::ConfigSpace() {
     define(msi_at + PCI_MSI_ADDRESS_LO, 4, 0, ~3U);
     define(msi_at + PCI_MSI_ADDRESS_HI, 4, 0, ~0U);
     define(msi_at + PCI_MSI_DATA_64, 2, 0, ~0U);
+    define(msi_at + PCI_CAP_LIST_NEXT, 1, vendor_at);
+
+    define(vendor_at + PCI_CAP_LIST_ID, 1, PCI_CAP_ID_VNDR);
+    define(vendor_at + PCI_CAP_FLAGS, 1, vendor_bytes);
 }
+
+void ConfigSpace::count_register_read(uint32_t reg) {
+    if (!is_for_counters(reg)) increment(reads_at);
+}
+
+void ConfigSpace::count_register_write(uint32_t reg) {
+    increment(reg == ECCP_REG_COUNTER_LATCH ? counter_readings_at : writes_at);
+}
+
+void ConfigSpace::increment(uint32_t offset) { define(offset, 4, read(offset, 4) + 1); }
 
 void ConfigSpace::define(uint32_t offset, uint32_t size, uint32_t value, uint32_t writable) {
     for (uint32_t i = 0; i < size; i++) {

@@ -24,7 +24,12 @@ public:
     // The write that signals an interrupt, if the host allows one.
     std::optional<Msi> msi() const;
 
+    // The guest's benchmark reads these counts here. Readings of the card's counters have their own.
+    void count_register_read(uint32_t reg);
+    void count_register_write(uint32_t reg);
+
 private:
+    void increment(uint32_t offset);
     void define(uint32_t offset, uint32_t size, uint32_t value, uint32_t writable = 0);
 
     std::array<uint8_t, PCI_CFG_SPACE_SIZE> bytes_{};

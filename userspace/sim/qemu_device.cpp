@@ -81,11 +81,13 @@ bool QemuDevice::decodes(const ProxyMessage::BarAccess& access) {
 
 uint64_t QemuDevice::read_bar(const ProxyMessage::BarAccess& access) {
     if (!decodes(access)) return UINT64_MAX;
+    config_.count_register_read(access.address % ECCP_BAR_BYTES);
     return root_complex_.read32(access.address % ECCP_BAR_BYTES);
 }
 
 void QemuDevice::write_bar(const ProxyMessage::BarAccess& access) {
     if (!decodes(access)) return;
+    config_.count_register_write(access.address % ECCP_BAR_BYTES);
     root_complex_.write32(access.address % ECCP_BAR_BYTES, uint32_t(access.value));
     wake();
 }
