@@ -49,7 +49,7 @@ class Card(LiteXModule):
 
         self.endpoint = Endpoint(phy)
         self.queue_pairs = pairs = self._resettable(
-            QueuePairs(self.endpoint, queues, control.read_timeout)
+            QueuePairs(self.endpoint, queues, interrupt, control.read_timeout)
         )
         builders = {Engine.PROCESSOR: self._add_processor}
         self.router = router = self._resettable(
@@ -60,8 +60,9 @@ class Card(LiteXModule):
         self._supervise(control, bus_master)
         written = pairs.writer.written
         self.interrupts = self._resettable(
-            InterruptCoalescer(interrupt, phy.msi, written, pairs.halted)
+            InterruptCoalescer(interrupt, queues, pairs.writer, pairs.halted)
         )
+        self.comb += self.interrupts.source.connect(pairs.interrupts)
         self.completion = self._resettable(HeaderTap(pairs.sink, ["op", "status"]))
         self.counters = Counters(
             counts, activity, self.processor, self.completion, written, pairs.reads.unsolicited

@@ -106,12 +106,14 @@ bool eccp_card_is_resetting(struct eccp_bus *bus)
 	return eccp_read32(bus, ECCP_REG_CONTROL_RESETTING) != 0;
 }
 
-void eccp_card_enable_interrupt(struct eccp_bus *bus, u8 batch, u8 delay_us)
+void eccp_card_enable_interrupt(struct eccp_bus *bus, u64 status_block)
 {
 	u32 cycles_per_us = eccp_read32(bus, ECCP_REG_IDENTITY_LINK_HZ) / USEC_PER_SEC;
 
-	eccp_write32(bus, ECCP_REG_INTERRUPT_BATCH, batch);
-	eccp_write32(bus, ECCP_REG_INTERRUPT_DELAY, delay_us * cycles_per_us);
+	eccp_write64(bus, ECCP_REG_INTERRUPT_STATUS_BLOCK, status_block);
+	eccp_write32(bus, ECCP_REG_INTERRUPT_BATCH, ECCP_INTERRUPT_BATCH);
+	eccp_write32(bus, ECCP_REG_INTERRUPT_DELAY,
+		     ECCP_INTERRUPT_DELAY_NS * cycles_per_us / NSEC_PER_USEC);
 	eccp_write32(bus, ECCP_REG_INTERRUPT_ENABLE, 1);
 }
 
@@ -131,7 +133,7 @@ const char *eccp_card_error(struct eccp_bus *bus, int reap_err)
 	u32 errors = eccp_read32(bus, ECCP_REG_CONTROL_ERRORS);
 	size_t i;
 
-	if (errors == ECCP_REG_GONE || reap_err == -ENODEV)
+	if (errors == ECCP_REG_GONE)
 		return ECCP_NO_ANSWER;
 	for (i = 0; i < ARRAY_SIZE(known); i++)
 		if (errors & known[i].bit)

@@ -20,13 +20,40 @@
 /* What every register of a card that is gone reads as. */
 #define ECCP_REG_GONE 0xffffffffU
 
+/*
+ * Completions share an interrupt, up to this many. Each waits at most this long for every request
+ * left in its queue. The benchmark's paced card goes by these too.
+ */
+#define ECCP_INTERRUPT_BATCH 32
+#define ECCP_INTERRUPT_DELAY_NS 500
+
 #define ECCP_NO_ANSWER "the card does not answer"
 #define ECCP_WAS_RESET "the card has lost its settings"
+
+/* What the card writes to host memory before each interrupt, behind the completions it counts. */
+struct eccp_status_block {
+	__le16 halted;
+	__le16 completion_tails[ECCP_MAX_QUEUES];
+};
+
+static_assert(sizeof(struct eccp_status_block) <= ECCP_STATUS_BLOCK_BYTES, "it fits its memory");
+
+/* Coherent memory, whose bus address is aligned to its size. */
+struct eccp_dma_memory {
+	u8 *cpu;
+	u64 dma;
+};
 
 struct eccp_progress {
 	u64 busy_cycles;
 	u64 products;
 };
+
+static inline void eccp_write64(struct eccp_bus *bus, u32 reg, u64 value)
+{
+	eccp_write32(bus, reg, (u32)value);
+	eccp_write32(bus, reg + sizeof(u32), (u32)(value >> 32));
+}
 
 bool eccp_card_is_present(struct eccp_bus *bus);
 
@@ -43,19 +70,19 @@ int eccp_card_read_progress(struct eccp_bus *bus, struct eccp_progress *progress
 
 /*
  * Drops every request, and disables the queues and the interrupt. The card may
- * use the rings until eccp_card_is_resetting() returns false.
+ * use host memory until eccp_card_is_resetting() returns false.
  */
 void eccp_card_begin_reset(struct eccp_bus *bus);
 bool eccp_card_is_resetting(struct eccp_bus *bus);
 
-/* Asks for an interrupt once @batch completions wait, or one has for @delay_us. */
-void eccp_card_enable_interrupt(struct eccp_bus *bus, u8 batch, u8 delay_us);
+/* From now on the card reports its completions, in the block at bus address @status_block. */
+void eccp_card_enable_interrupt(struct eccp_bus *bus, u64 status_block);
 /* Whether a reset, which need not be the caller's, has undone that. */
 bool eccp_card_was_reset(struct eccp_bus *bus);
 
 /*
  * Returns why the card needs a reset, or NULL if it is healthy. @reap_err is
- * what reaping any of its rings has failed with, or 0.
+ * non-zero if its status block or a ring has shown trouble.
  */
 const char *eccp_card_error(struct eccp_bus *bus, int reap_err);
 

@@ -6,11 +6,12 @@
 struct eccp_channel {
 	struct eccp_device *dev;
 	struct eccp_client client;
+	/* Accepted requests whose completions are unread. It is lowered only under the lock. */
+	atomic_t held;
 
 	spinlock_t lock; /* guards the rest, and the choice of client.queue */
 	void *owner; /* NULL once the channel is closed; it then lasts until nothing is queued */
-	unsigned int held; /* requests that were accepted, and whose completions are unread */
-	unsigned int queued; /* those of them that the queue has */
+	unsigned int queued; /* requests that the queue has */
 	struct list_head unread;
 };
 
@@ -20,6 +21,7 @@ struct eccp_write {
 	bool privileged;
 	struct list_head batch; /* the requests for the card */
 	unsigned int count;
+	struct list_head answered; /* the others */
 	struct eccp_query_cache cache;
 };
 
@@ -27,6 +29,14 @@ static void eccp_request_free(struct eccp_request *request)
 {
 	eccp_request_wipe(request);
 	eccp_os_free_request(request);
+}
+
+static void eccp_requests_free(struct list_head *requests)
+{
+	struct eccp_request *request;
+
+	while ((request = eccp_requests_pop(requests)))
+		eccp_request_free(request);
 }
 
 struct eccp_channel *eccp_channel_open(struct eccp_device *dev, void *owner)
@@ -43,96 +53,95 @@ struct eccp_channel *eccp_channel_open(struct eccp_device *dev, void *owner)
 	return channel;
 }
 
-static void eccp_channel_unlock_or_free(struct eccp_channel *channel) __releases(&channel->lock)
-{
-	bool unused = !channel->owner && !channel->queued;
-	struct eccp_request *request;
-
-	spin_unlock_bh(&channel->lock);
-	if (!unused)
-		return;
-	while ((request = list_first_entry_or_null(&channel->unread, struct eccp_request, node))) {
-		list_del(&request->node);
-		eccp_request_free(request);
-	}
-	eccp_os_free(channel);
-}
-
 void eccp_channel_close(struct eccp_channel *channel)
 {
+	LIST_HEAD(unread);
+	bool unused;
+	unsigned long flags;
+
 	eccp_client_cancel(&channel->client);
-	spin_lock_bh(&channel->lock);
+	spin_lock_irqsave(&channel->lock, flags);
 	channel->owner = NULL;
-	eccp_channel_unlock_or_free(channel);
+	unused = !channel->queued;
+	list_splice_tail_init(&channel->unread, &unread);
+	spin_unlock_irqrestore(&channel->lock, flags);
+	eccp_requests_free(&unread);
+	if (unused)
+		eccp_os_free(channel);
 }
 
 unsigned int eccp_channel_poll(struct eccp_channel *channel)
 {
 	unsigned int events = 0;
+	int held;
+	unsigned long flags;
 
-	spin_lock_bh(&channel->lock);
+	spin_lock_irqsave(&channel->lock, flags);
+	held = atomic_read(&channel->held);
 	if (!list_empty(&channel->unread))
 		events |= ECCP_CHANNEL_READABLE;
-	if (channel->held < ECCP_CHANNEL_DEPTH)
+	spin_unlock_irqrestore(&channel->lock, flags);
+	if (held < ECCP_CHANNEL_DEPTH)
 		events |= ECCP_CHANNEL_WRITABLE;
-	if (!channel->held)
+	if (!held)
 		events |= ECCP_CHANNEL_EMPTY;
-	spin_unlock_bh(&channel->lock);
 	return events;
 }
 
-/* The caller holds the lock. */
-static void eccp_channel_add_unread(struct eccp_channel *channel, struct eccp_request *request)
+/* Makes completions readable, with one wake-up. @dequeued of them come from the queue. */
+static void eccp_channel_deliver(struct eccp_channel *channel, struct list_head *requests,
+				 unsigned int dequeued)
 {
-	list_add_tail(&request->node, &channel->unread);
-	if (channel->owner)
+	bool unused;
+	unsigned long flags;
+
+	spin_lock_irqsave(&channel->lock, flags);
+	channel->queued -= dequeued;
+	unused = !channel->owner && !channel->queued;
+	if (channel->owner) {
+		list_splice_tail_init(requests, &channel->unread);
 		eccp_os_wake(channel->owner, ECCP_CHANNEL_READABLE);
+	}
+	spin_unlock_irqrestore(&channel->lock, flags);
+	eccp_requests_free(requests);
+	if (unused)
+		eccp_os_free(channel);
 }
 
-static void eccp_channel_deliver(struct eccp_channel *channel, struct eccp_request *request)
+static void eccp_channel_done(struct list_head *requests)
 {
-	spin_lock_bh(&channel->lock);
-	eccp_channel_add_unread(channel, request);
-	spin_unlock_bh(&channel->lock);
+	struct eccp_channel *channel = eccp_requests_first(requests)->context;
+
+	eccp_channel_deliver(channel, requests, eccp_requests_count(requests));
 }
 
-static void eccp_channel_done(struct eccp_request *request)
+/* Gives back @count of the channel's places. */
+static void eccp_channel_release(struct eccp_channel *channel, int count)
 {
-	struct eccp_channel *channel = request->context;
+	int held;
+	unsigned long flags;
 
-	spin_lock_bh(&channel->lock);
-	channel->queued--;
-	eccp_channel_add_unread(channel, request);
-	eccp_channel_unlock_or_free(channel);
+	spin_lock_irqsave(&channel->lock, flags);
+	held = atomic_sub_return(count, &channel->held);
+	if (held + count == ECCP_CHANNEL_DEPTH)
+		eccp_os_wake(channel->owner, ECCP_CHANNEL_WRITABLE);
+	if (!held)
+		eccp_os_wake(channel->owner, ECCP_CHANNEL_EMPTY);
+	spin_unlock_irqrestore(&channel->lock, flags);
 }
 
 /* Takes one of the channel's places, and a blank request to fill it. */
 static int eccp_channel_reserve(struct eccp_channel *channel, struct eccp_request **request)
 {
-	bool has_room;
-
+	if (!atomic_add_unless(&channel->held, 1, ECCP_CHANNEL_DEPTH))
+		return -EAGAIN;
 	*request = eccp_os_alloc_request();
-	if (!*request)
+	if (!*request) {
+		eccp_channel_release(channel, 1);
 		return -ENOMEM;
+	}
 	eccp_request_init(*request, eccp_channel_done, channel);
-	spin_lock_bh(&channel->lock);
-	has_room = channel->held < ECCP_CHANNEL_DEPTH;
-	channel->held += has_room;
-	spin_unlock_bh(&channel->lock);
-	if (!has_room)
-		eccp_os_free_request(*request);
-	return has_room ? 0 : -EAGAIN;
-}
-
-static void eccp_channel_release(struct eccp_channel *channel, struct eccp_request *request)
-{
-	eccp_request_free(request);
-	spin_lock_bh(&channel->lock);
-	if (channel->held-- == ECCP_CHANNEL_DEPTH)
-		eccp_os_wake(channel->owner, ECCP_CHANNEL_WRITABLE);
-	if (!channel->held)
-		eccp_os_wake(channel->owner, ECCP_CHANNEL_EMPTY);
-	spin_unlock_bh(&channel->lock);
+	return 0;
 }
 
 /* Returns the record's length. Only the copy is checked, which its owner cannot change. */
@@ -169,9 +178,10 @@ static ssize_t eccp_channel_accept(struct eccp_channel *channel, struct eccp_wri
 	request->privileged = write->privileged;
 	length = eccp_copy_request(request, write->from);
 	if (length < 0) {
-		eccp_channel_release(channel, request);
+		eccp_request_free(request);
+		eccp_channel_release(channel, 1);
 	} else if (eccp_answer_locally(channel->dev, request, &write->cache)) {
-		eccp_channel_deliver(channel, request);
+		list_add_tail(&request->node, &write->answered);
 	} else {
 		list_add_tail(&request->node, &write->batch);
 		write->count++;
@@ -182,11 +192,13 @@ static ssize_t eccp_channel_accept(struct eccp_channel *channel, struct eccp_wri
 /* A busy channel stays on one queue, so that it cannot crowd the others. */
 static void eccp_channel_submit(struct eccp_channel *channel, struct eccp_write *write)
 {
-	spin_lock_bh(&channel->lock);
+	unsigned long flags;
+
+	spin_lock_irqsave(&channel->lock, flags);
 	if (!channel->queued)
 		channel->client.queue = eccp_device_quietest_queue(channel->dev);
 	channel->queued += write->count;
-	spin_unlock_bh(&channel->lock);
+	spin_unlock_irqrestore(&channel->lock, flags);
 	if (eccp_client_submit(&channel->client, &write->batch))
 		eccp_requests_abort(&write->batch);
 }
@@ -197,12 +209,15 @@ ssize_t eccp_channel_write(struct eccp_channel *channel, struct iov_iter *from, 
 	ssize_t length = 0, written = 0;
 
 	INIT_LIST_HEAD(&write.batch);
+	INIT_LIST_HEAD(&write.answered);
 	while (iov_iter_count(from)) {
 		length = eccp_channel_accept(channel, &write);
 		if (length < 0)
 			break;
 		written += length;
 	}
+	if (!list_empty(&write.answered))
+		eccp_channel_deliver(channel, &write.answered, 0);
 	if (write.count)
 		eccp_channel_submit(channel, &write);
 	return written ?: length;
@@ -211,6 +226,7 @@ ssize_t eccp_channel_write(struct eccp_channel *channel, struct iov_iter *from, 
 int eccp_channel_reject(struct eccp_channel *channel, const void *bytes, size_t size)
 {
 	struct eccp_request *request;
+	LIST_HEAD(answered);
 	int err;
 
 	err = eccp_channel_reserve(channel, &request);
@@ -219,55 +235,55 @@ int eccp_channel_reject(struct eccp_channel *channel, const void *bytes, size_t 
 	if (size)
 		memcpy(&request->fixed, bytes, size < ECCP_HEADER_BYTES ? size : ECCP_HEADER_BYTES);
 	eccp_request_refuse(request, ECCP_RECORD_STATUS_BAD_RECORD);
-	eccp_channel_deliver(channel, request);
+	list_add_tail(&request->node, &answered);
+	eccp_channel_deliver(channel, &answered, 0);
 	return 0;
 }
 
-/* Takes the oldest completion, if it fits in @room bytes. */
-static int eccp_channel_take(struct eccp_channel *channel, size_t room,
-			     struct eccp_request **request)
-{
-	int err = 0;
-
-	spin_lock_bh(&channel->lock);
-	*request = list_first_entry_or_null(&channel->unread, struct eccp_request, node);
-	if (!*request)
-		err = -EAGAIN;
-	else if (eccp_record_length((*request)->record) > room)
-		err = -EINVAL;
-	else
-		list_del(&(*request)->node);
-	spin_unlock_bh(&channel->lock);
-	return err;
-}
-
-static ssize_t eccp_channel_read_one(struct eccp_channel *channel, struct iov_iter *to)
+/* Takes the oldest completions, as far as they fit in @room bytes. Fails if that is none. */
+static int eccp_channel_take(struct eccp_channel *channel, size_t room, struct list_head *taken)
 {
 	struct eccp_request *request;
-	size_t length;
-	int err;
+	unsigned long flags;
 
-	err = eccp_channel_take(channel, iov_iter_count(to), &request);
-	if (err)
-		return err;
-	length = eccp_record_length(request->record);
-	if (copy_to_iter(request->record, length, to) != length) {
-		eccp_channel_deliver(channel, request);
-		return -EFAULT;
+	spin_lock_irqsave(&channel->lock, flags);
+	while ((request = eccp_requests_first(&channel->unread)) &&
+	       eccp_record_length(request->record) <= room) {
+		room -= eccp_record_length(request->record);
+		list_move_tail(&request->node, taken);
 	}
-	eccp_channel_release(channel, request);
-	return (ssize_t)length;
+	spin_unlock_irqrestore(&channel->lock, flags);
+	if (!list_empty(taken))
+		return 0;
+	return request ? -EINVAL : -EAGAIN;
 }
 
 ssize_t eccp_channel_read(struct eccp_channel *channel, struct iov_iter *to)
 {
-	ssize_t length = 0, copied = 0;
+	struct eccp_request *request;
+	ssize_t copied = 0;
+	LIST_HEAD(taken);
+	int count = 0, err;
 
-	while (iov_iter_count(to)) {
-		length = eccp_channel_read_one(channel, to);
-		if (length < 0)
+	if (!iov_iter_count(to))
+		return 0;
+	err = eccp_channel_take(channel, iov_iter_count(to), &taken);
+	if (err)
+		return err;
+	while ((request = eccp_requests_first(&taken))) {
+		size_t length = eccp_record_length(request->record);
+
+		if (copy_to_iter(request->record, length, to) != length) {
+			eccp_channel_deliver(channel, &taken, 0);
 			break;
-		copied += length;
+		}
+		list_del(&request->node);
+		eccp_request_free(request);
+		copied += (ssize_t)length;
+		count++;
 	}
-	return copied ?: length;
+	if (!count)
+		return -EFAULT;
+	eccp_channel_release(channel, count);
+	return copied;
 }

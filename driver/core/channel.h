@@ -41,7 +41,7 @@ ssize_t eccp_channel_read(struct eccp_channel *channel, struct iov_iter *to);
 
 /* The OS layer supplies the rest. */
 
-/* Reports an event, from the interrupt handler too. It must not sleep or call the channel. */
+/* Reports an event, from a hard interrupt too. It must not sleep or call the channel. */
 void eccp_os_wake(void *owner, enum eccp_channel_event event);
 /* Charged to the caller. NULL if memory is short. */
 struct eccp_request *eccp_os_alloc_request(void);

@@ -29,6 +29,7 @@ struct eccp_device {
 	struct eccp_bus *bus;
 	struct eccp_queue *queues;
 	u32 queue_count;
+	struct eccp_dma_memory status_block;
 
 	struct mutex info_lock; /* guards the next two, and the card's counter latch */
 	bool powered;
@@ -36,7 +37,7 @@ struct eccp_device {
 
 	/* The rest belongs to recovery.c. */
 	enum eccp_state state;
-	const char *alarm; /* trouble that the interrupt handler saw */
+	bool alarm; /* the interrupt handler saw trouble */
 	struct eccp_hang_detector hang;
 	bool testing;
 	unsigned int attempts_left;
@@ -47,9 +48,14 @@ struct eccp_device {
 	unsigned int retry_seconds;
 };
 
-/* Sets up a device in zeroed memory, all but its description and its queues' rings. */
+/* Sets up a device in zeroed memory, all but its description and its DMA memory. */
 void eccp_device_init(struct eccp_device *dev, struct eccp_bus *bus, struct eccp_queue *queues,
 		      u32 queue_count);
+
+static inline struct eccp_status_block *eccp_device_status(const struct eccp_device *dev)
+{
+	return (struct eccp_status_block *)dev->status_block.cpu;
+}
 
 void eccp_device_describe(struct eccp_device *dev, struct eccp_description_record *description);
 /* Returns 0, or -ENODEV if the card is out of reach. */
@@ -57,7 +63,7 @@ int eccp_device_read_counters(struct eccp_device *dev, struct eccp_counters_reco
 
 /* How many requests wait or are in flight. */
 u32 eccp_device_pending(const struct eccp_device *dev);
-/* How often a request has come back from the card as CORRUPTED, or with a wrong checksum. */
+/* How often a request or its completion was corrupted between the driver and a core. */
 u64 eccp_device_checksum_errors(const struct eccp_device *dev);
 /* Whether no request is in flight. */
 bool eccp_device_is_idle(const struct eccp_device *dev);

@@ -36,6 +36,8 @@ struct eccp_client {
 	struct eccp_queue *queue; /* may change while the client has nothing pending */
 	struct list_head turn;
 	struct list_head backlog; /* requests that wait for room in the ring */
+	u32 backlog_count;
+	struct eccp_request *last_finished; /* its last in queue->finished, or NULL */
 };
 
 static inline enum eccp_queue_state eccp_queue_state(const struct eccp_queue *queue)
@@ -65,7 +67,7 @@ void eccp_queue_init(struct eccp_queue *queue);
 void eccp_queue_set_state(struct eccp_queue *queue, enum eccp_queue_state state);
 /* Sends a request once, past the clients and in any state. The ring must have room. */
 void eccp_queue_inject(struct eccp_queue *queue, struct eccp_request *request);
-/* Ends what the card has finished, and refills the ring. Returns queue->broken. */
+/* Ends what the card has reported, and refills the ring. Returns queue->broken. */
 int eccp_queue_reap(struct eccp_queue *queue);
 /* Aborts the requests in flight. The card must have been reset, or be gone. */
 void eccp_queue_abort(struct eccp_queue *queue);

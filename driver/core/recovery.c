@@ -23,24 +23,22 @@ static void eccp_set_powered(struct eccp_device *dev, bool powered)
 	mutex_unlock(&dev->info_lock);
 }
 
-/* Ends what has finished. Returns why the card needs a reset, if it does. */
-static const char *eccp_reap(struct eccp_device *dev)
+/* Ends what the card has reported. Returns -EIO if that shows trouble. It reads no register. */
+static int eccp_reap(struct eccp_device *dev)
 {
-	int err = 0;
+	int err = READ_ONCE(eccp_device_status(dev)->halted) ? -EIO : 0;
 	u32 i;
 
 	for (i = 0; i < dev->queue_count; i++)
 		err = eccp_queue_reap(&dev->queues[i]) ?: err;
-	return eccp_card_error(dev->bus, err);
+	return err;
 }
 
 bool eccp_handle_interrupt(struct eccp_device *dev)
 {
-	const char *trouble = eccp_reap(dev);
-
-	if (!trouble || dev->alarm)
+	if (!eccp_reap(dev) || dev->alarm)
 		return false;
-	WRITE_ONCE(dev->alarm, trouble);
+	WRITE_ONCE(dev->alarm, true);
 	return true;
 }
 
@@ -68,7 +66,9 @@ static const char *eccp_check_progress(struct eccp_device *dev)
 /* Reaping here also makes up for a lost interrupt. */
 static const char *eccp_diagnose(struct eccp_device *dev)
 {
-	return READ_ONCE(dev->alarm) ?: eccp_reap(dev) ?: eccp_check_progress(dev);
+	int err = READ_ONCE(dev->alarm) ? -EIO : eccp_reap(dev);
+
+	return eccp_card_error(dev->bus, err) ?: eccp_check_progress(dev);
 }
 
 static int eccp_reset_card(struct eccp_bus *bus)
@@ -98,7 +98,8 @@ static int eccp_halt(struct eccp_device *dev)
 	for (i = 0; i < dev->queue_count; i++)
 		eccp_queue_abort(&dev->queues[i]);
 	memset(&dev->hang, 0, sizeof(dev->hang));
-	WRITE_ONCE(dev->alarm, NULL);
+	WRITE_ONCE(eccp_device_status(dev)->halted, 0);
+	WRITE_ONCE(dev->alarm, false);
 	eccp_os_block_interrupt(dev->bus, false);
 	return err;
 }
@@ -116,7 +117,7 @@ static int eccp_enable(struct eccp_device *dev)
 	eccp_os_set_bus_master(dev->bus, true);
 	for (i = 0; i < dev->queue_count; i++)
 		eccp_ring_start(&dev->queues[i].ring);
-	eccp_card_enable_interrupt(dev->bus, ECCP_INTERRUPT_BATCH, ECCP_INTERRUPT_DELAY_US);
+	eccp_card_enable_interrupt(dev->bus, dev->status_block.dma);
 	return 0;
 }
 

@@ -10,11 +10,10 @@
 
 #include "core/device.h"
 
-/* The benchmark's paced card coalesces its completions by these too. */
-#define ECCP_INTERRUPT_BATCH 32
-#define ECCP_INTERRUPT_DELAY_US 4
-
-/* Ends what the card has finished. Returns true if it has just found trouble. */
+/*
+ * Ends what the card has reported, and refills the rings. Returns true if it has just found
+ * trouble. It suits a hard interrupt: it reads no register, and visits each ring once.
+ */
 bool eccp_handle_interrupt(struct eccp_device *dev);
 /* Whether eccp_watchdog() should run before its time. */
 bool eccp_needs_watchdog(const struct eccp_device *dev);
@@ -45,7 +44,7 @@ void eccp_suspend(struct eccp_device *dev);
 
 /* Ends every request, since the link may never come back. Undone by eccp_start(). */
 void eccp_freeze(struct eccp_device *dev);
-/* Ends every request. Afterwards the card does no DMA, and only an interrupt touches it. */
+/* Ends every request. Afterwards the card does no DMA, and nothing touches it. */
 void eccp_stop(struct eccp_device *dev);
 
 /* The OS layer supplies the rest. */

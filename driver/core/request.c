@@ -2,8 +2,7 @@
 
 #include "core/request.h"
 
-void eccp_request_init(struct eccp_request *request, void (*done)(struct eccp_request *request),
-		       void *context)
+void eccp_request_init(struct eccp_request *request, eccp_done_fn *done, void *context)
 {
 	memset(request, 0, sizeof(*request));
 	request->done = done;
@@ -55,15 +54,28 @@ void eccp_request_refuse(struct eccp_request *request, u16 status)
 	eccp_answer(&request->record->header, &asked, status, ECCP_RECORD_ALIGN);
 }
 
-void eccp_requests_end(struct list_head *requests)
+unsigned int eccp_requests_count(struct list_head *requests)
 {
 	struct eccp_request *request;
+	unsigned int count = 0;
 
-	while ((request = list_first_entry_or_null(requests, struct eccp_request, node))) {
-		list_del(&request->node);
-		local_bh_disable();
-		request->done(request);
-		local_bh_enable();
+	list_for_each_entry(request, requests, node)
+		count++;
+	return count;
+}
+
+void eccp_requests_end(struct list_head *requests)
+{
+	struct eccp_request *first, *next = eccp_requests_first(requests);
+
+	while ((first = next)) {
+		LIST_HEAD(batch);
+
+		do {
+			list_move_tail(&next->node, &batch);
+			next = eccp_requests_first(requests);
+		} while (next && next->context == first->context);
+		first->done(&batch);
 	}
 }
 

@@ -21,12 +21,6 @@ static u8 *eccp_slot_at(const struct eccp_ring *ring, size_t position)
 	return ring->completions.cpu + position * ECCP_COMPLETION_SLOT_BYTES % ECCP_RING_BYTES;
 }
 
-static void eccp_write64(struct eccp_bus *bus, u32 reg, u64 value)
-{
-	eccp_write32(bus, reg, (u32)value);
-	eccp_write32(bus, reg + sizeof(u32), (u32)(value >> 32));
-}
-
 static void eccp_ring_rewind(struct eccp_ring *ring)
 {
 	memzero_explicit(ring->requests.cpu, ECCP_RING_BYTES);
@@ -34,11 +28,14 @@ static void eccp_ring_rewind(struct eccp_ring *ring)
 	ring->request_head = 0;
 	ring->request_kicked = 0;
 	ring->request_tail = 0;
+	ring->request_count = 0;
 	ring->completion_head = 0;
+	WRITE_ONCE(*ring->completion_tail, 0);
 }
 
 void eccp_ring_init(struct eccp_ring *ring, struct eccp_bus *bus, u32 index,
-		    struct eccp_ring_memory requests, struct eccp_ring_memory completions)
+		    struct eccp_dma_memory requests, struct eccp_dma_memory completions,
+		    struct eccp_status_block *status)
 {
 	u32 seed;
 	u16 i;
@@ -48,6 +45,7 @@ void eccp_ring_init(struct eccp_ring *ring, struct eccp_bus *bus, u32 index,
 	ring->index = index;
 	ring->requests = requests;
 	ring->completions = completions;
+	ring->completion_tail = &status->completion_tails[index];
 	/* So that no user can write another's cookie into a record of their own. */
 	get_random_bytes(&seed, sizeof(seed));
 	ring->serial = seed;
@@ -114,6 +112,7 @@ int eccp_ring_submit(struct eccp_ring *ring, const void *request, size_t length,
 		       ECCP_RECORD_ALIGN);
 	placed = (struct eccp_header *)eccp_request_at(ring, ring->request_tail);
 	ring->request_tail += length;
+	ring->request_count++;
 	ring->reserved_slots += eccp_slots_for(completion_length);
 
 	entry = &ring->entries[ring->free[ring->in_flight++]];
@@ -131,11 +130,13 @@ int eccp_ring_submit(struct eccp_ring *ring, const void *request, size_t length,
 
 void eccp_ring_kick(struct eccp_ring *ring)
 {
+	u16 tail = (u16)(ring->request_tail / ECCP_RECORD_ALIGN);
+	u32 count = (u32)ring->request_count << ECCP_POSITION_BITS & ECCP_QUEUE_DOORBELL_COUNT;
+
 	if (ring->request_kicked == ring->request_tail)
 		return;
 	ring->request_kicked = ring->request_tail;
-	eccp_write32(ring->bus, ECCP_REG_QUEUE_REQUEST_TAIL(ring->index),
-		     (u16)(ring->request_tail / ECCP_RECORD_ALIGN));
+	eccp_write32(ring->bus, ECCP_REG_QUEUE_DOORBELL(ring->index), count | tail);
 }
 
 /* Hands ring->completion to the request's owner, and wipes both. */
@@ -239,16 +240,14 @@ static bool eccp_ring_reap_one(struct eccp_ring *ring, u16 filled, eccp_complete
 int eccp_ring_reap(struct eccp_ring *ring, eccp_complete_fn *complete)
 {
 	int count;
-	u32 tail;
+	u16 tail;
 
 	if (!ring->in_flight)
 		return 0;
-	/* The answer to this read cannot overtake the completions that it counts. */
-	tail = eccp_read32(ring->bus, ECCP_REG_QUEUE_COMPLETION_TAIL(ring->index));
-	if (tail == ECCP_REG_GONE)
-		return -ENODEV;
-	if (tail != (u16)tail || (u16)(tail - ring->completion_head) > ring->reserved_slots)
+	tail = le16_to_cpu(READ_ONCE(*ring->completion_tail));
+	if ((u16)(tail - ring->completion_head) > ring->reserved_slots)
 		return -EIO;
+	dma_rmb(); /* the card wrote the slots before their count */
 
 	for (count = 0; ring->completion_head != tail; count++)
 		if (!eccp_ring_reap_one(ring, (u16)(tail - ring->completion_head), complete))

@@ -9,12 +9,6 @@
 #include "core/card.h"
 #include "eccp_checksum.h"
 
-/* ECCP_RING_BYTES of coherent memory, whose bus address is aligned to that size. */
-struct eccp_ring_memory {
-	u8 *cpu;
-	u64 dma;
-};
-
 /* A request in flight. The card sees only its cookie. */
 struct eccp_ring_request {
 	void *owner;
@@ -28,13 +22,15 @@ struct eccp_ring_request {
 struct eccp_ring {
 	struct eccp_bus *bus;
 	u32 index;
-	struct eccp_ring_memory requests;
-	struct eccp_ring_memory completions;
+	struct eccp_dma_memory requests; /* each has ECCP_RING_BYTES */
+	struct eccp_dma_memory completions;
+	__le16 *completion_tail; /* in the status block */
 
 	/* Bytes since the start. Up to head they are wiped, and up to kicked announced. */
 	u64 request_head;
 	u64 request_kicked;
 	u64 request_tail;
+	u16 request_count;
 	u16 completion_head; /* in slots */
 	u32 reserved_slots; /* for the completions of the requests in flight */
 
@@ -61,7 +57,8 @@ struct eccp_ring {
 typedef void eccp_complete_fn(void *owner, const struct eccp_header *completion);
 
 void eccp_ring_init(struct eccp_ring *ring, struct eccp_bus *bus, u32 index,
-		    struct eccp_ring_memory requests, struct eccp_ring_memory completions);
+		    struct eccp_dma_memory requests, struct eccp_dma_memory completions,
+		    struct eccp_status_block *status);
 
 /* Hands an empty ring to a card that has just been reset. */
 void eccp_ring_start(struct eccp_ring *ring);
@@ -81,8 +78,8 @@ int eccp_ring_submit(struct eccp_ring *ring, const void *request, size_t length,
 void eccp_ring_kick(struct eccp_ring *ring);
 
 /*
- * Completes what the card has finished, and returns how many. Returns -EIO if
- * the card wrote nonsense, or -ENODEV if it did not answer. It then needs a reset.
+ * Completes what the card has reported, which is at most one ring's worth, and
+ * returns how many. Returns -EIO if the card wrote nonsense. It then needs a reset.
  */
 int eccp_ring_reap(struct eccp_ring *ring, eccp_complete_fn *complete);
 

@@ -124,11 +124,12 @@ static void eccp_fill(union eccp_record *record, u8 *(*place)(union eccp_record 
 		memcpy(place(record, i), vector->numbers[numbers[i]], vector->curve->bytes);
 }
 
-static void eccp_selftest_done(struct eccp_request *request)
+static void eccp_selftest_done(struct list_head *requests)
 {
-	struct eccp_selftest *test = request->context;
+	struct eccp_selftest *test = eccp_requests_first(requests)->context;
 
-	atomic_dec_return_release(&test->unfinished);
+	while (eccp_requests_pop(requests))
+		atomic_dec_return_release(&test->unfinished);
 }
 
 void eccp_selftest_submit(struct eccp_selftest *test, struct eccp_queue *queues, u32 queue_count)

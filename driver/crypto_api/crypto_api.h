@@ -56,6 +56,7 @@ void eccp_job_init(struct eccp_job *job, const struct eccp_job_ops *ops, void *c
 int eccp_job_submit(struct eccp_job *job, u32 flags);
 void eccp_job_add_card(struct eccp_adapter *adapter);
 void eccp_job_remove_card(struct eccp_adapter *adapter);
+void eccp_job_exit(void);
 
 static inline u8 *eccp_job_operand(struct eccp_job *job, unsigned int index)
 {

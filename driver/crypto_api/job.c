@@ -11,6 +11,9 @@ static LIST_HEAD(eccp_cards);
 static LIST_HEAD(eccp_backlog);
 static unsigned int eccp_jobs_running;
 
+static DEFINE_SPINLOCK(eccp_answered_lock); /* guards the next one */
+static LIST_HEAD(eccp_answered);
+
 static void eccp_job_dispatch(struct eccp_job *job);
 
 static void eccp_job_wipe(struct eccp_job *job)
@@ -59,11 +62,9 @@ static void eccp_job_in_software(struct work_struct *work)
 	local_bh_enable();
 }
 
-static void eccp_job_done(struct eccp_request *request)
+static void eccp_job_judge(struct eccp_job *job)
 {
-	struct eccp_job *job = request->context;
-
-	switch (eccp_record_status(request->record)) {
+	switch (eccp_record_status(job->request.record)) {
 	case ECCP_RECORD_STATUS_OK:
 		eccp_job_finish(job, job->ops->collect ? job->ops->collect(job) : 0);
 		break;
@@ -78,6 +79,31 @@ static void eccp_job_done(struct eccp_request *request)
 		/* Nothing is wrong with the caller's input. */
 		eccp_job_dispatch(job);
 	}
+}
+
+static void eccp_job_judge_answered(struct tasklet_struct *tasklet)
+{
+	struct eccp_request *request;
+	LIST_HEAD(answered);
+
+	spin_lock_irq(&eccp_answered_lock);
+	list_splice_init(&eccp_answered, &answered);
+	spin_unlock_irq(&eccp_answered_lock);
+	while ((request = eccp_requests_pop(&answered)))
+		eccp_job_judge(request->context);
+}
+
+static DECLARE_TASKLET(eccp_job_tasklet, eccp_job_judge_answered);
+
+/* The crypto API's callbacks expect a softirq, and this may run in a hard one. */
+static void eccp_job_done(struct list_head *requests)
+{
+	unsigned long flags;
+
+	spin_lock_irqsave(&eccp_answered_lock, flags);
+	list_splice_tail_init(requests, &eccp_answered);
+	spin_unlock_irqrestore(&eccp_answered_lock, flags);
+	tasklet_schedule(&eccp_job_tasklet);
 }
 
 /* Cards take turns. Returns true if one whose queue is in @state took the job. */
@@ -173,4 +199,10 @@ void eccp_job_remove_card(struct eccp_adapter *adapter)
 	list_del(&adapter->kernel_node);
 	spin_unlock_bh(&eccp_job_lock);
 	eccp_client_cancel(&adapter->kernel_client);
+}
+
+/* The last job's caller may let the module go while the tasklet is still returning. */
+void eccp_job_exit(void)
+{
+	tasklet_kill(&eccp_job_tasklet);
 }

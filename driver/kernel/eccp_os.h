@@ -5,7 +5,6 @@
 
 #include <linux/atomic.h>
 #include <linux/bits.h>
-#include <linux/bottom_half.h>
 #include <linux/build_bug.h>
 #include <linux/errno.h>
 #include <linux/io.h>

@@ -32,12 +32,12 @@ static int eccp_identify(struct pci_dev *pdev, struct eccp_bus *bus,
 }
 
 /* The DMA API aligns a coherent buffer to its size, as the card requires. */
-static struct eccp_ring_memory eccp_alloc_ring(struct pci_dev *pdev)
+static struct eccp_dma_memory eccp_alloc_dma(struct pci_dev *pdev, size_t size)
 {
 	dma_addr_t dma = 0;
-	u8 *cpu = dmam_alloc_coherent(&pdev->dev, ECCP_RING_BYTES, &dma, GFP_KERNEL);
+	u8 *cpu = dmam_alloc_coherent(&pdev->dev, size, &dma, GFP_KERNEL);
 
-	return (struct eccp_ring_memory){ cpu, dma };
+	return (struct eccp_dma_memory){ cpu, dma };
 }
 
 static int eccp_set_up_rings(struct eccp_adapter *adapter)
@@ -49,13 +49,17 @@ static int eccp_set_up_rings(struct eccp_adapter *adapter)
 	err = dma_set_mask_and_coherent(&pdev->dev, DMA_BIT_MASK(64));
 	if (err)
 		return err;
+	adapter->dev.status_block = eccp_alloc_dma(pdev, ECCP_STATUS_BLOCK_BYTES);
+	if (!adapter->dev.status_block.cpu)
+		return -ENOMEM;
 	for (i = 0; i < adapter->dev.queue_count; i++) {
-		struct eccp_ring_memory requests = eccp_alloc_ring(pdev);
-		struct eccp_ring_memory completions = eccp_alloc_ring(pdev);
+		struct eccp_dma_memory requests = eccp_alloc_dma(pdev, ECCP_RING_BYTES);
+		struct eccp_dma_memory completions = eccp_alloc_dma(pdev, ECCP_RING_BYTES);
 
 		if (!requests.cpu || !completions.cpu)
 			return -ENOMEM;
-		eccp_ring_init(&adapter->queues[i].ring, &adapter->bus, i, requests, completions);
+		eccp_ring_init(&adapter->queues[i].ring, &adapter->bus, i, requests, completions,
+			       eccp_device_status(&adapter->dev));
 		pci_dbg(pdev, "queue %u: rings at %#llx and %#llx\n", i, requests.dma,
 			completions.dma);
 	}
@@ -70,8 +74,8 @@ static int eccp_request_interrupt(struct eccp_adapter *adapter)
 	err = pci_alloc_irq_vectors(pdev, 1, 1, PCI_IRQ_MSI);
 	if (err < 0)
 		return dev_err_probe(&pdev->dev, err, "cannot enable MSI\n");
-	err = request_threaded_irq(pci_irq_vector(pdev, 0), NULL, eccp_service_interrupt,
-				   IRQF_ONESHOT, adapter->name, adapter);
+	err = request_irq(pci_irq_vector(pdev, 0), eccp_service_interrupt, 0, adapter->name,
+			  adapter);
 	if (err)
 		pci_free_irq_vectors(pdev);
 	return err;
@@ -257,6 +261,7 @@ static void __exit eccp_exit(void)
 {
 	pci_unregister_driver(&eccp_driver);
 	eccp_crypto_unregister();
+	eccp_job_exit();
 	eccp_chardev_exit();
 	destroy_workqueue(eccp_workqueue);
 }

@@ -53,13 +53,15 @@ void eccp_os_pause(struct eccp_bus *bus)
 	fsleep(USEC_PER_MSEC);
 }
 
+/* A hard handler, so that the waiter is the only thread to wake. PREEMPT_RT gives it a thread. */
 irqreturn_t eccp_service_interrupt(int irq, void *data)
 {
 	struct eccp_adapter *adapter = data;
 
 	if (eccp_handle_interrupt(&adapter->dev))
 		mod_delayed_work(eccp_workqueue, &adapter->watchdog, 0);
-	wake_up(&adapter->interrupted);
+	if (wq_has_sleeper(&adapter->interrupted))
+		wake_up(&adapter->interrupted);
 	return IRQ_HANDLED;
 }
 

@@ -75,7 +75,7 @@ struct eccp_counters_record {
 	__le32 pending; /* requests that it has accepted, and not yet finished */
 	__le32 resets; /* after a fault or on request */
 	__le64 corrupted; /* the card's completions whose status is CORRUPTED */
-	/* The host's count of those, and of completions that reached it with a wrong checksum. */
+	/* The host's count of records that were corrupted between the driver and a core. */
 	__le64 checksum_errors;
 };
 

@@ -33,7 +33,7 @@ static inline __u32 eccp_crc_word(__u32 crc, __u64 word)
 {
 #if defined(__x86_64__)
 #ifdef __KERNEL__
-	if (boot_cpu_has(X86_FEATURE_XMM4_2)) {
+	if (cpu_feature_enabled(X86_FEATURE_XMM4_2)) {
 #else
 	if (__builtin_cpu_supports("sse4.2")) {
 #endif
@@ -49,25 +49,25 @@ static inline __u32 eccp_crc_word(__u32 crc, __u64 word)
 	return eccp_crc_word_portable(crc, word);
 }
 
+static inline __u64 eccp_record_word(const struct eccp_header *record, size_t offset)
+{
+	__le64 stored;
+
+	__builtin_memcpy(&stored, (const __u8 *)record + offset, sizeof(stored));
+	return __le64_to_cpu(stored);
+}
+
 /* The CRC before its final inversion. */
 static inline __u32 eccp_record_remainder(const struct eccp_header *record)
 {
-	const size_t checksum_at = offsetof(struct eccp_header, checksum);
 	size_t length = __le16_to_cpu(record->length), at;
-	__u32 crc = ~0U;
+	__u32 crc = eccp_crc_word(~0U, eccp_record_word(record, 0));
 
-	for (at = 0; at < length; at += sizeof(__le64)) {
-		__le64 stored;
-		__u64 word;
-
-		__builtin_memcpy(&stored, (const __u8 *)record + at, sizeof(stored));
-		word = __le64_to_cpu(stored);
-		if (at == offsetof(struct eccp_header, tag))
-			word = 0;
-		if (at + sizeof(__le32) == checksum_at) /* it is the upper half of its word */
-			word = (__u32)word;
-		crc = eccp_crc_word(crc, word);
-	}
+	crc = eccp_crc_word(crc, 0); /* the tag */
+	crc = eccp_crc_word(crc, eccp_record_word(record, offsetof(struct eccp_header, flags)));
+	crc = eccp_crc_word(crc, __le32_to_cpu(record->sequence)); /* and the checksum */
+	for (at = sizeof(*record); at < length; at += sizeof(__le64))
+		crc = eccp_crc_word(crc, eccp_record_word(record, at));
 	return crc;
 }
 

@@ -12,6 +12,11 @@ COMPLETION_SLOTS = RING_BYTES // COMPLETION_SLOT_BYTES
 
 MAX_QUEUES = 16
 QUEUE_DEPTH = 256  # requests that the host keeps in flight on one queue
+REQUEST_COUNT_BITS = QUEUE_DEPTH.bit_length()  # the doorbell's count of requests wraps too
+
+# Before each interrupt, the card writes here whether it has halted, and then each queue's
+# completion tail. Each has POSITION_BITS. The block is aligned to its size.
+STATUS_BLOCK_BYTES = 64
 
 # An administrator's request has its queue's token in the upper bits of its tag.
 ADMIN_TOKEN_BITS = 32

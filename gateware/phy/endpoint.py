@@ -25,6 +25,7 @@ class Endpoint(LitePCIeEndpoint):
         self.request_header, self.completion_header = requests.tlp_req, completions.tlp_cmp
         self.keeper = HeaderSizeKeeper(self.crossbar.master.sink, packetizer)
         self.requests, self.answers = self.keeper.sink, self.crossbar.master.source
+        self.drained = ~packetizer.source.valid  # the PHY has taken every earlier request
 
 
 class HeaderSizeKeeper(LiteXModule):

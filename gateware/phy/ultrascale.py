@@ -66,14 +66,16 @@ class UltraScalePHY(LiteXModule):
 
         sizes = Array(min(128 << code, MAX_READ_BYTES) for code in range(8))
         self.sync += self.max_request_size.eq(sizes[block.max_read_code])
-        self.fence = WriteFence(block)
-        self._send_requests(block.rq)
+        write_starts = Signal()
+        self.completion_fence = WriteFence(block, write_starts)
+        self.msi_fence = WriteFence(block, write_starts)
+        self._send_requests(block.rq, write_starts)
         self._receive_completions(block.rc)
         self._receive_requests(block.cq)
         self._send_completions(block.cc)
         self._interrupt(block)
 
-    def _send_requests(self, rq: Any) -> None:
+    def _send_requests(self, rq: Any, write_starts: Any) -> None:
         """The card writes whole beats, so a packet has as many beats in either form."""
         sink, first = self.req_sink, first_beat(self, self.req_sink)
         header = decoded(self, tlp_request_header, sink.dat)
@@ -100,7 +102,7 @@ class UltraScalePHY(LiteXModule):
             rq.keep.eq(EVERY_DWORD),
             If(first, rq.byte_enables.eq(Cat(header.first_be, header.last_be))),
             If(first, rq.sequence.eq(kind)),
-            self.fence.write_starts.eq(sink.valid & sink.ready & first & writes),
+            write_starts.eq(sink.valid & sink.ready & first & writes),
         ]
 
     def _receive_completions(self, rc: Any) -> None:
@@ -150,11 +152,11 @@ class UltraScalePHY(LiteXModule):
 
     def _send_completions(self, cc: Any) -> None:
         """Each is one beat, with the value of a register."""
-        sink, fence = self.cmp_sink, self.fence
+        sink, fence = self.cmp_sink, self.completion_fence
         header = decoded(self, tlp_completion_header, sink.dat)
         descriptor = encoded(self, COMPLETION, **fields_of(header, COMPLETION_FIELDS))
         self.comb += [
-            fence.completion_waits.eq(sink.valid & ~sink.ready),
+            fence.waits.eq(sink.valid & ~sink.ready),
             If(fence.open, sink.connect(cc, keep={"valid", "ready"})),
             cc.last.eq(1),
             cc.data.eq(headed(descriptor, sink.dat)),
@@ -162,9 +164,9 @@ class UltraScalePHY(LiteXModule):
         ]
 
     def _interrupt(self, block: BlockPorts) -> None:
-        """An MSI may overtake the writes that it announces: the host then reads a register."""
         self.msi_fsm = fsm = FSM()
-        fsm.act("IDLE", self.msi.ready.eq(1), If(self.msi.valid, NextState("ASK")))
+        fsm.act("IDLE", self.msi.ready.eq(1), If(self.msi.valid, NextState("FENCE")))
+        fsm.act("FENCE", self.msi_fence.waits.eq(1), If(self.msi_fence.open, NextState("ASK")))
         fsm.act("ASK", If(block.msi_enable, block.msi_request.eq(1), NextState("WAIT")))
         fsm.act(
             "WAIT",
@@ -180,13 +182,14 @@ def headed(header: Any, beat: Any) -> Any:
 
 
 class WriteFence(LiteXModule):
-    """Holds a completion back until it can no longer overtake the writes that began before it.
+    """Holds a completion or an MSI back until it can no longer overtake the writes before it.
 
-    The block does not order its streams, and a ring's tail must not reach the host before its data.
+    The block does not order its streams. An MSI must not reach the host before the status block,
+    nor the news that a reset has ended before the last write to a ring.
     """
 
-    def __init__(self, block: BlockPorts) -> None:
-        self.write_starts, self.completion_waits, self.open = Signal(), Signal(), Signal()
+    def __init__(self, block: BlockPorts, write_starts: Any) -> None:
+        self.waits, self.open = Signal(), Signal()
 
         unconfirmed, ahead = Signal(UNCONFIRMED_BITS), Signal(UNCONFIRMED_BITS)
         confirms, waited = Signal(), Signal()
@@ -196,8 +199,8 @@ class WriteFence(LiteXModule):
             self.open.eq(waited & (ahead == 0)),
         ]
         self.sync += [
-            waited.eq(self.completion_waits),
-            unconfirmed.eq(unconfirmed + self.write_starts - confirms),
+            waited.eq(self.waits),
+            unconfirmed.eq(unconfirmed + write_starts - confirms),
             If(~waited, ahead.eq(unconfirmed - confirms)).Elif(
                 ahead != 0, ahead.eq(ahead - confirms)
             ),

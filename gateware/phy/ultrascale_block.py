@@ -63,7 +63,7 @@ class BlockPorts(LiteXModule):
         self.rc = stream.Endpoint(BEAT)
         self.cq = stream.Endpoint([*BEAT, ("discontinue", 1)])
         self.cc = stream.Endpoint(BEAT)
-        # A request's sequence number comes back once no completion can overtake that request.
+        # A request's sequence number comes back once no completion or MSI can overtake it.
         self.sequence, self.sequence_valid = Signal(SEQUENCE_BITS), Signal()
         self.bus_master = Signal()
         self.max_read_code = Signal(3)  # 128 bytes, shifted by this

@@ -26,7 +26,7 @@ from gateware.phy.stub import StubPHY
 from gateware.phy.ultrascale import HANDSHAKE, first_beat, headed
 from gateware.phy.ultrascale_block import BlockPorts
 
-# Requests stay this long in the block, and completions overtake them meanwhile.
+# Requests stay this long in the block, and completions and MSIs overtake them meanwhile.
 REQUEST_CYCLES = 64
 REQUEST_BEATS = 32
 
@@ -51,14 +51,22 @@ class StubBlock(BlockPorts):
             self.bus_master.eq(link.bus_master),
             [If(link.max_request_size == 128 << n, self.max_read_code.eq(n)) for n in range(6)],
             self.msi_enable.eq(1),
-            link.msi.valid.eq(self.msi_request),
         ]
-        self.sync += self.msi_sent.eq(self.msi_request)
 
+        self._send_interrupts()
         self._send_requests(self._delayed_requests())
         self._send_completions()
         self._receive_requests(requests)
         self._receive_completions(completions)
+
+    def _send_interrupts(self) -> None:
+        """An MSI follows the requests that the block has confirmed, and no others."""
+        pending, msi = Signal(), self.link.msi
+        self.comb += msi.valid.eq(pending & ~self.packetizer.source.valid)
+        self.sync += [
+            pending.eq(self.msi_request | (pending & ~msi.valid)),
+            self.msi_sent.eq(msi.valid),
+        ]
 
     def _delayed_requests(self) -> Any:
         rq, now, age = self.rq, Signal(16), Signal(16)

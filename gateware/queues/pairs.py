@@ -10,17 +10,25 @@ from migen import Signal
 from gateware.queues.fetcher import Fetcher
 from gateware.queues.framer import Framer
 from gateware.queues.reads import ReadTracker
+from gateware.queues.status import StatusWriter
 from gateware.queues.writer import CompletionWriter
-from gateware.shell.registers import QueueRegisters
+from gateware.shell.registers import InterruptRegisters, QueueRegisters
 
 
 class QueuePairs(LiteXModule):
     """Requests leave by `source`, and their completions come back by `sink`.
 
     fetcher -> reads <-> host -> framer -> source        sink -> writer -> host
+                                                   interrupts -> status -> host
     """
 
-    def __init__(self, endpoint: Any, queues: Sequence[QueueRegisters], read_timeout: Any) -> None:
+    def __init__(
+        self,
+        endpoint: Any,
+        queues: Sequence[QueueRegisters],
+        interrupt: InterruptRegisters,
+        read_timeout: Any,
+    ) -> None:
         self.may_dma = Signal()  # low: start no new packet
         self.halted = Signal()  # high: take no new request, but deliver completions
         self.quiet = Signal()  # a reset now would cut no packet and orphan no read
@@ -30,14 +38,21 @@ class QueuePairs(LiteXModule):
         self.framer = framer = Framer(queues, reads.arrived)
         self.fetcher = fetcher = Fetcher(queues, framer.consumed, phy.max_request_size)
         self.writer = writer = CompletionWriter(queues, phy.id)
-        self.arbiter = Arbiter([reads.requests, writer.requests], endpoint.requests)
-        self.source, self.sink = framer.source, writer.sink
+        self.status = status = StatusWriter(interrupt, queues, self.halted, endpoint)
+        self.arbiter = Arbiter(
+            [reads.requests, writer.requests, status.requests], endpoint.requests
+        )
+        self.source, self.sink, self.interrupts = framer.source, writer.sink, status.sink
 
+        may_start, writing = Signal(), Signal()
         self.comb += [
+            may_start.eq(self.may_dma & ~status.flushing),
+            writing.eq(writer.requests.valid | status.requests.valid),
             fetcher.source.connect(reads.sink),
             reads.fill.connect(framer.fill),
-            fetcher.enable.eq(self.may_dma & ~self.halted & reads.has_room),
+            fetcher.enable.eq(may_start & ~self.halted & reads.has_room),
             framer.enable.eq(~self.halted),
-            writer.enable.eq(self.may_dma),
-            self.quiet.eq(~self.may_dma & reads.settled & ~writer.requests.valid),
+            writer.enable.eq(may_start),
+            status.enable.eq(self.may_dma),
+            self.quiet.eq(~self.may_dma & reads.settled & ~writing),
         ]

@@ -29,8 +29,8 @@ class CompletionWriter(LiteXModule):
         self.requests = requests = stream.Endpoint(request_layout(8 * BEAT_BYTES, 64))
         self.enable = Signal()
         self.written = Signal()  # pulses for each completion
+        self.queue = queue = Signal(max=max(len(queues), 2))  # of that completion
 
-        queue = Signal(max=max(len(queues), 2))
         packet = Signal(max=MAX_COMPLETION_BYTES // PACKET_BYTES)  # within the record
         beat, last_beat = Signal(max=PACKET_BEATS), Signal(max=PACKET_BEATS)
         lane = Signal(max=DWORDS_PER_BEAT)
@@ -60,7 +60,7 @@ class CompletionWriter(LiteXModule):
             requests.first.eq(beat == 0),
             requests.last.eq(beat == last_beat),
         ]
-        # The tail moves once the data is ahead of any register read that could reveal it.
+        # The tail moves once the data is ahead of any packet that could reveal it.
         tail = registers.completion_tail
         self.sync += If(self.written, tail.eq(tail + packet + 1))
 

@@ -7,14 +7,20 @@ from litex.soc.interconnect.csr import CSRField, CSRStatus, CSRStorage
 from migen import log2_int
 
 from gateware.contract import Op
-from gateware.contract.rings import ADMIN_TOKEN_BITS, POSITION_BITS, RING_BYTES
+from gateware.contract.rings import (
+    ADMIN_TOKEN_BITS,
+    POSITION_BITS,
+    REQUEST_COUNT_BITS,
+    RING_BYTES,
+    STATUS_BLOCK_BYTES,
+)
 from gateware.processor.activity import STALLS
 from gateware.streams.records import DWORD_BYTES
 
 BAR_BYTES = 1 << 16
 PAGE_BYTES = 0x100
 # Change it with the layout of registers or rings, so that other releases' drivers refuse the card.
-MAGIC = int.from_bytes(b"ECC2", "little")
+MAGIC = int.from_bytes(b"ECC3", "little")
 PCI_VENDOR_ID = 0x10EE  # Xilinx's, as in every LitePCIe design
 PCI_DEVICE_ID = 0xECC0  # LitePCIe's own are 0x70xx to 0x90xx
 
@@ -56,13 +62,18 @@ class Block:
         field = CSRField("value", bits, description=meaning, **options)
         return self.declare(CSRStorage, name, meaning, [field]).fields.value
 
+    def bus_address(self, name: str, size: int) -> Any:
+        """Declares where something lies in host memory, and returns the bits above its size."""
+        meaning = f"Bus address of the {name.replace('_', ' ')}, aligned to its size."
+        return self.writable(name, 64 - log2_int(size), meaning, offset=log2_int(size))
+
 
 class IdentityRegisters(Block):
     name, page = "identity", 0
 
     def __init__(self) -> None:
         super().__init__()
-        self.magic = self.readable("magic", 32, "ECC2: an eccp card with this layout.")
+        self.magic = self.readable("magic", 32, "ECC3: an eccp card with this layout.")
         self.contract_version = self.readable("contract_version", 32, "The contract version.")
         self.cores = self.readable("cores", 32, "Cores in the processor.")
         self.contexts = self.readable("contexts", 32, "Requests that one core works on at once.")
@@ -99,9 +110,14 @@ class InterruptRegisters(Block):
 
     def __init__(self) -> None:
         super().__init__()
-        self.enable = self.writable("enable", 1, "1 lets the card send its MSI.")
+        self.enable = self.writable("enable", 1, "1 lets the card send its status block and MSI.")
         self.batch = self.writable("batch", 8, "Interrupt once this many completions wait.")
-        self.delay = self.writable("delay", 16, "Or once one has waited this many link cycles.")
+        self.delay = self.writable(
+            "delay",
+            16,
+            "Or once one has waited this many link cycles for each request left in its queue.",
+        )
+        self.status_block = self.bus_address("status_block", STATUS_BLOCK_BYTES)
 
 
 class CounterRegisters(Block):
@@ -158,12 +174,19 @@ class QueueRegisters(Block):
 
     def __init__(self) -> None:
         super().__init__()
-        self.request_ring = self._ring_address("request")
-        self.completion_ring = self._ring_address("completion")
+        self.request_ring = self.bus_address("request_ring", RING_BYTES)
+        self.completion_ring = self.bus_address("completion_ring", RING_BYTES)
         self.enable = self.writable("enable", 1, "1 lets the card fetch requests.")
-        self.request_tail = self.writable(
-            "request_tail", POSITION_BITS, "Doorbell: 64-byte units that the host has written."
-        )
+        doorbell = self.declare(
+            CSRStorage,
+            "doorbell",
+            "What the host has written to the request ring.",
+            [
+                CSRField("tail", POSITION_BITS, description="Its 64-byte units."),
+                CSRField("count", REQUEST_COUNT_BITS, description="Its requests, for coalescing."),
+            ],
+        ).fields
+        self.request_tail, self.request_count = doorbell.tail, doorbell.count
         self.completion_tail = self.readable(
             "completion_tail", POSITION_BITS, "Slots that the card has filled with completions."
         )
@@ -172,11 +195,6 @@ class QueueRegisters(Block):
             ADMIN_TOKEN_BITS,
             "A request whose tag has this upper half is an administrator's. 0 matches none.",
         )
-
-    def _ring_address(self, ring: str) -> Any:
-        aligned = log2_int(RING_BYTES)
-        meaning = f"Bus address of the {ring} ring, aligned to the ring's size."
-        return self.writable(f"{ring}_ring", 64 - aligned, meaning, offset=aligned)
 
 
 BLOCKS = (

@@ -26,6 +26,8 @@ int main(int argc, char** argv) {
             model->configure({.id = RootComplex::card_id,
                               .max_read_bytes = host.traits().max_read_bytes,
                               .bus_master = value != 0});
+        else if (command == "await")
+            for (; answer < value && !host.take_interrupt(); answer++) host.run(1);
         else if (command == "run")
             for (uint32_t i = 0; i < value; i++) {
                 host.run(1);

@@ -10,13 +10,8 @@
 #include "core/ring.h"
 
 struct eccp_bus {
-	u32 completion_tail;
+	struct eccp_status_block status;
 };
-
-u32 eccp_read32(struct eccp_bus *bus, u32 reg)
-{
-	return reg == ECCP_REG_QUEUE_COMPLETION_TAIL(0) ? bus->completion_tail : ECCP_REG_GONE;
-}
 
 void eccp_write32(struct eccp_bus *bus, u32 reg, u32 value)
 {
@@ -54,24 +49,25 @@ int main(int argc, char **argv)
 	static _Alignas(8) u8 requests[ECCP_RING_BYTES], completions[ECCP_RING_BYTES];
 	static struct eccp_ring ring;
 	u8 *second = completions + ECCP_COMPLETION_SLOT_BYTES;
-	struct eccp_bus bus = { .completion_tail = 2 };
+	static struct eccp_bus bus;
 	const char *kind = argc > 3 ? argv[3] : "";
 	u32 value;
 
 	if (argc < 3)
 		return 2;
-	eccp_ring_init(&ring, &bus, 0, (struct eccp_ring_memory){ requests, 0 },
-		       (struct eccp_ring_memory){ completions, 0 });
+	eccp_ring_init(&ring, &bus, 0, (struct eccp_dma_memory){ requests, 0 },
+		       (struct eccp_dma_memory){ completions, 0 }, &bus.status);
 	eccp_ring_start(&ring);
 	submit(&ring, 11, "alice", kind);
 	submit(&ring, 22, "bob", kind);
 	eccp_ring_kick(&ring);
 	eccp_answer((void *)completions, (void *)requests, 0, ECCP_RECORD_ALIGN);
 	eccp_answer((void *)second, (void *)(requests + ECCP_RECORD_ALIGN), 0, ECCP_RECORD_ALIGN);
+	*ring.completion_tail = htole16(2);
 
 	value = strtoul(argv[2], NULL, 0);
 	if (!strcmp(argv[1], "tail"))
-		bus.completion_tail = value;
+		*ring.completion_tail = htole16(value);
 	else if (!strcmp(argv[1], "replay"))
 		memcpy(second, completions, ECCP_RECORD_ALIGN);
 	else

@@ -14,8 +14,7 @@
 #define SLOT_BYTES ECCP_COMPLETION_SLOT_BYTES
 
 struct eccp_bus {
-	u16 request_tail, request_head;
-	u32 completion_tail;
+	u16 request_tail, request_head, completion_tail;
 };
 
 union record {
@@ -30,6 +29,7 @@ struct owner {
 
 static struct eccp_ring ring;
 static struct eccp_bus card;
+static struct eccp_status_block status;
 static union record admitted[ECCP_QUEUE_DEPTH];
 static u8 last_slot[SLOT_BYTES];
 static u16 last_position; /* of the newest completion */
@@ -37,14 +37,9 @@ static bool has_lied; /* since the last reset */
 static size_t admitted_count;
 static u64 submitted, answered, aborted, resets;
 
-u32 eccp_read32(struct eccp_bus *bus, u32 reg)
-{
-	return reg == ECCP_REG_QUEUE_COMPLETION_TAIL(0) ? bus->completion_tail : ECCP_REG_GONE;
-}
-
 void eccp_write32(struct eccp_bus *bus, u32 reg, u32 value)
 {
-	if (reg == ECCP_REG_QUEUE_REQUEST_TAIL(0))
+	if (reg == ECCP_REG_QUEUE_DOORBELL(0))
 		bus->request_tail = (u16)value;
 }
 
@@ -140,7 +135,7 @@ static void answer(void)
 
 	eccp_seal_completion(&chosen->header);
 	memcpy(last_slot, chosen, SLOT_BYTES);
-	last_position = (u16)card.completion_tail;
+	last_position = card.completion_tail;
 	for (size_t at = 0; at < length; at += SLOT_BYTES) {
 		memcpy(slot_at(card.completion_tail), chosen->bytes + at,
 		       length - at < SLOT_BYTES ? length - at : SLOT_BYTES);
@@ -179,7 +174,7 @@ static void lie(void)
 		((struct eccp_header *)newest)->length = htole16(ECCP_RECORD_ALIGN * below(16));
 		break;
 	default:
-		card.completion_tail = below(2) ? (u32)random() : ECCP_REG_GONE;
+		card.completion_tail = (u16)random();
 	}
 }
 
@@ -202,6 +197,8 @@ static void reset(void)
 
 static void reap(void)
 {
+	status.completion_tails[0] = htole16(card.completion_tail);
+
 	int reaped = eccp_ring_reap(&ring, complete);
 
 	assert(reaped >= 0 || has_lied);
@@ -224,8 +221,8 @@ int main(int argc, char **argv)
 	if (argc != 3)
 		return 2;
 	srandom(strtoul(argv[1], NULL, 0));
-	eccp_ring_init(&ring, &card, 0, (struct eccp_ring_memory){ malloc(ECCP_RING_BYTES), 0 },
-		       (struct eccp_ring_memory){ malloc(ECCP_RING_BYTES), 0 });
+	eccp_ring_init(&ring, &card, 0, (struct eccp_dma_memory){ malloc(ECCP_RING_BYTES), 0 },
+		       (struct eccp_dma_memory){ malloc(ECCP_RING_BYTES), 0 }, &status);
 
 	/* Runs of one move, short and long, let the rings fill, drain and wrap. */
 	for (size_t steps = strtoul(argv[2], NULL, 0); steps; steps--) {

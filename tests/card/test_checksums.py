@@ -126,7 +126,8 @@ def test_a_sender_with_its_own_checksum_is_left_to_resend(simulator, channel, fa
     assert header_field(completion, "status") == Status.CORRUPTED
     assert completion_is_intact(completion, request)
     assert not any(completion[HEADER_BYTES:])
-    assert checksum_errors(channel) == 1
+    # Any user can send a bad checksum, and must not raise the card's alert with it.
+    assert checksum_errors(channel) == (1 if fault else 0)
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,12 @@
 """The queues and the router on each PHY, mostly under a driver that does what ours never would."""
 
+import struct
 import subprocess
 
 import pytest
 
 from gateware.contract import ADMINISTRATIVE_OPS, MAX_REQUEST_BYTES, RECORD_ALIGN, Op, Status
-from gateware.contract.rings import COMPLETION_SLOT_BYTES, RING_BYTES
+from gateware.contract.rings import COMPLETION_SLOT_BYTES, POSITION_BITS, RING_BYTES
 from gateware.profiles import PROFILES
 from gateware.shell.registers import BLOCKS, PAGE_BYTES
 from tests.card.rig import ROOT, Completion, echo, keygen, nops, public_key, record
@@ -14,6 +15,7 @@ ADDRESSES = {
     f"{block.name}_{csr.name}": address for block in BLOCKS for address, csr in block().addresses()
 }
 QUEUES = range(2)
+STATUS_BLOCK = 2 * len(QUEUES) * RING_BYTES
 SETTLE_CYCLES = 2000  # covers the processor's scrub, and any one request here
 
 
@@ -21,6 +23,7 @@ class Bus:
     def __init__(self, process):
         self.process = process
         self.tails = dict.fromkeys(QUEUES, 0)
+        self.counts = dict.fromkeys(QUEUES, 0)
 
     def do(self, command, address=0, value=0):
         print(command, address, value, file=self.process.stdin, flush=True)
@@ -43,13 +46,34 @@ class Bus:
             self.write("queue_completion_ring", (2 * queue + 1) * RING_BYTES, queue)
             self.write("queue_enable", 1, queue)
 
-    def post(self, queue, requests, how="write"):
+    def enable_interrupt(self, batch, delay):
+        self.write("interrupt_status_block", STATUS_BLOCK)
+        self.write("interrupt_batch", batch)
+        self.write("interrupt_delay", delay)
+        self.write("interrupt_enable", 1)
+
+    def await_interrupt(self):
+        """Stops the card in the cycle in which the host gets it. Returns the cycles until then."""
+        cycles = self.do("await", value=10 * SETTLE_CYCLES)
+        assert cycles < 10 * SETTLE_CYCLES
+        return cycles
+
+    def status(self):
+        """Whether the card has halted, and each queue's tail."""
+        size = 2 * (1 + len(QUEUES))
+        block = bytes(self.do("load", STATUS_BLOCK + i) for i in range(size))
+        return struct.unpack(f"<{size // 2}H", block)
+
+    def post(self, queue, requests, how="write", withheld=0):
+        """The doorbell also counts the `withheld` requests, which so stay outstanding."""
         data = b"".join(requests)
         for offset, byte in enumerate(data, self.tails[queue]):
             if byte:  # memory starts out zero, and no test here wraps the ring
                 self.do("store", 2 * queue * RING_BYTES + offset, byte)
         self.tails[queue] += len(data)
-        self.write("queue_request_tail", self.tails[queue] // RECORD_ALIGN, queue, how)
+        self.counts[queue] += len(requests) + withheld
+        doorbell = self.counts[queue] << POSITION_BITS | self.tails[queue] // RECORD_ALIGN
+        self.write("queue_doorbell", doorbell, queue, how)
 
     def completed(self, queue=0):
         return self.read("queue_completion_tail", queue)
@@ -123,15 +147,32 @@ def test_an_administrative_operation_needs_its_own_queues_token(bus):
         assert bus.outcome(queue, bus.completed(queue) - 1) == (shown << 32, status)
 
 
-def test_the_tail_never_reaches_the_host_before_the_completion(bus):
-    count = 40
-    bus.post(0, nops(range(1, count + 1)))
-    for _ in range(SETTLE_CYCLES):
-        if tail := bus.completed():
-            assert bus.outcome(0, tail - 1) == (tail, Status.OK)
-        if tail == count:
-            break
-    assert tail == count
+def test_an_interrupt_never_overtakes_the_status_block_or_the_completions(bus):
+    count, tail = 40, 0
+    bus.enable_interrupt(batch=3, delay=SETTLE_CYCLES)
+    bus.post(1, nops(range(1, count + 1)))
+    while tail < count:
+        bus.await_interrupt()
+        halted, other_tail, new_tail = bus.status()
+        assert (halted, other_tail) == (0, 0)
+        assert new_tail >= min(tail + 1, count)
+        tail = new_tail
+        assert bus.outcome(1, tail - 1) == (tail, Status.OK)
+
+
+def test_the_status_block_is_left_alone_while_the_interrupt_is_off(bus):
+    bus.write("interrupt_status_block", STATUS_BLOCK)
+    bus.post(0, nops([1]))
+    assert bus.run() == 0
+    assert (bus.completed(), bus.status()) == (1, (0, 0, 0))
+
+
+def test_a_card_that_halts_says_so_in_the_status_block(bus):
+    bus.enable_interrupt(batch=1, delay=0)
+    bus.write("control_read_timeout", 1)
+    bus.post(0, nops([1]))
+    bus.await_interrupt()
+    assert bus.status() == (1, 0, 0)
 
 
 @pytest.mark.parametrize("host", ["typical", "awkward"])
@@ -154,7 +195,7 @@ def test_operands_and_results_cross_the_link_on_every_queue(each_phy, start_simu
 def test_a_poisoned_register_write_is_ignored(bus):
     bus.post(0, nops([1]), how="poison")
     bus.run()
-    assert (bus.read("queue_request_tail"), bus.completed()) == (0, 0)
+    assert (bus.read("queue_doorbell"), bus.completed()) == (0, 0)
 
 
 def test_no_dma_without_bus_mastering(bus):
@@ -167,14 +208,32 @@ def test_no_dma_without_bus_mastering(bus):
     assert bus.completed() == 1
 
 
-def test_interrupts_wait_for_a_batch_or_for_the_delay(bus):
-    bus.write("interrupt_batch", 4)
-    bus.write("interrupt_delay", 3 * SETTLE_CYCLES)
-    bus.write("interrupt_enable", 1)
+def test_completions_share_an_interrupt_until_their_queue_is_empty(bus):
+    bus.enable_interrupt(batch=4, delay=SETTLE_CYCLES)
     bus.post(0, nops(range(9)))
-    assert bus.run() == 2
-    assert bus.run(3 * SETTLE_CYCLES) == 1
+    assert bus.run() == 3
+    assert bus.status() == (0, 9, 0)
     assert bus.run(4 * SETTLE_CYCLES) == 0
+
+
+@pytest.mark.parametrize("outstanding", [1, 5])
+def test_a_completion_waits_one_delay_for_each_outstanding_request(bus, outstanding):
+    delay = 1000
+    bus.enable_interrupt(batch=4, delay=delay)
+    bus.post(0, nops([1]))
+    alone = bus.await_interrupt()
+    assert alone < delay / 2
+    bus.post(0, nops([2]), withheld=outstanding)
+    assert bus.await_interrupt() - alone == pytest.approx(outstanding * delay, abs=delay / 10)
+
+
+def test_a_lone_request_does_not_wait_for_another_queue(bus):
+    bus.enable_interrupt(batch=4, delay=SETTLE_CYCLES)
+    bus.post(0, nops([1]), withheld=100)
+    assert bus.run() == 0
+    bus.post(1, nops([2]))
+    assert bus.run() == 1
+    assert bus.status() == (0, 1, 1)
 
 
 @pytest.mark.parametrize("moment", range(300, 330, 3))

@@ -90,7 +90,8 @@ def test_the_card_is_reset_tested_and_used_again(start_simulator, fault, cause):
 def test_reads_of_all_ones_pass(start_simulator):
     simulator = start_simulator("--fault", "all-ones@6")
     channel = simulator.connect()
-    assert ABORTED in work(channel)
+    # Only the periodic check reads a register, so the work must last until then.
+    assert ABORTED in work(channel, 25 * BATCH)
     assert work(channel) == {Status.OK: BATCH}
     assert simulator.complaints()[0] == f"resetting: {NO_ANSWER}"
 

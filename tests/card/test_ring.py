@@ -55,13 +55,9 @@ def test_an_administrator_is_never_told_forbidden():
     assert events(STATUS, int(Status.FORBIDDEN), "plain")[1] == f"bob 22 {Status.FORBIDDEN}"
 
 
-@pytest.mark.parametrize("tail", [3, 0xFFFF, 0x10002, 0xFFFFFFFE])
+@pytest.mark.parametrize("tail", [3, 0x8002, 0xFFFF])
 def test_an_impossible_tail_is_not_followed(tail):
     assert events("tail", tail) == [REFUSED, f"alice 11 {ABORTED}", f"bob 22 {ABORTED}"]
-
-
-def test_a_tail_of_all_ones_means_that_the_card_is_gone():
-    assert events("tail", 0xFFFFFFFF)[0] == f"reaped {-errno.ENODEV}"
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -149,14 +149,21 @@ def test_register_values(phy, block):
 
 
 @pytest.mark.parametrize("release", ["confirmation", "no bus mastering"])
-def test_a_register_value_waits_for_an_earlier_write(phy, block, release):
+@pytest.mark.parametrize("follower", ["register value", "interrupt"])
+def test_nothing_overtakes_an_earlier_write(phy, block, follower, release):
+    offered, leaves = {
+        "register value": (phy.cmp_sink.valid, block.cc.valid),
+        "interrupt": (phy.msi.valid, block.msi_request),
+    }[follower]
     write = tlp(TlpType.MEM_WRITE)
     write.set_addr_be_data(0x1000, DATA)
 
-    def value_leaves():
+    def it_leaves():
+        seen = False
         for _ in range(CYCLES):
             yield
-        return (yield block.cc.valid)
+            seen |= yield leaves
+        return seen
 
     def report(sequence):
         yield [block.sequence.eq(sequence), block.sequence_valid.eq(1)]
@@ -164,15 +171,15 @@ def test_a_register_value_waits_for_an_earlier_write(phy, block, release):
         yield block.sequence_valid.eq(0)
 
     def steps():
-        yield [block.bus_master.eq(1), block.rq.ready.eq(1)]
+        yield [block.bus_master.eq(1), block.msi_enable.eq(1), block.rq.ready.eq(1)]
         yield from send(phy.req_sink, dwords_of(write))
-        yield phy.cmp_sink.valid.eq(1)
+        yield offered.eq(1)
         yield from report(RequestType.READ)
-        assert not (yield from value_leaves())
+        assert not (yield from it_leaves())
         if release == "confirmation":
             yield from report(RequestType.WRITE)
         else:
             yield block.bus_master.eq(0)
-        assert (yield from value_leaves())
+        assert (yield from it_leaves())
 
     run_simulation(phy, steps())

@@ -56,6 +56,8 @@ bool corrupt_answer(Answer& answer, Injection& injection) {
     return true;
 }
 
+bool holds_completion(const Tlp& write) { return write.payload.size() >= ECCP_RECORD_ALIGN; }
+
 bool flip_bit(Tlp& packet, Injection& injection) {
     const uint64_t bits = 8 * packet.payload.size();
     if (injection.bit >= bits) {

@@ -20,6 +20,9 @@ struct Answer {
 // Returns false, and leaves the answer alone, if the fault is not for it.
 bool corrupt_answer(Answer& answer, Injection& injection);
 
+// Whether a DMA write is part of a completion, and not the status block.
+bool holds_completion(const Tlp& write);
+
 // Flips the injection's bit if the packet holds it, and otherwise counts the packet's bits off.
 bool flip_bit(Tlp& packet, Injection& injection);
 

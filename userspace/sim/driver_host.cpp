@@ -20,9 +20,12 @@ DriverHost::DriverHost(RootComplex& root_complex)
 
     queues_.resize(le32toh(description.queues));
     eccp_device_init(&device_, &bus_, queues_.data(), queues_.size());
+    device_.status_block = allocate_dma(ECCP_STATUS_BLOCK_BYTES);
     for (size_t i = 0; i < queues_.size(); i++) {
-        const eccp_ring_memory requests = allocate_ring();
-        eccp_ring_init(&queues_[i].ring, &bus_, i, requests, allocate_ring());
+        const eccp_dma_memory requests = allocate_dma(ECCP_RING_BYTES);
+        const eccp_dma_memory completions = allocate_dma(ECCP_RING_BYTES);
+        eccp_ring_init(&queues_[i].ring, &bus_, i, requests, completions,
+                       eccp_device_status(&device_));
     }
     // With no self-test, a new card starts quickly and its counters start at zero.
     if (eccp_start_untested(&device_) != 0) throw std::runtime_error("the card does not start");
@@ -38,10 +41,10 @@ DriverHost::~DriverHost() {
     }
 }
 
-eccp_ring_memory DriverHost::allocate_ring() {
+eccp_dma_memory DriverHost::allocate_dma(size_t size) {
     const uint64_t address =
-        root_complex_.traits().memory_base + ring_memory_.size() * ECCP_RING_BYTES;
-    auto& bytes = ring_memory_.emplace_back(ECCP_RING_BYTES);
+        root_complex_.traits().memory_base + dma_memory_.size() * ECCP_RING_BYTES;
+    auto& bytes = dma_memory_.emplace_back(size);
     root_complex_.memory().map(address, bytes);
     return {bytes.data(), address};
 }
@@ -50,7 +53,7 @@ eccp_ring_memory DriverHost::allocate_ring() {
 void DriverHost::probe_queues() {
     std::vector<eccp_request> nops(queues_.size());
     for (size_t i = 0; i < nops.size(); i++) {
-        eccp_request_init(&nops[i], [](eccp_request* /*request*/) {}, nullptr);
+        eccp_request_init(&nops[i], [](list_head* /*requests*/) {}, nullptr);
         eccp_record_init(nops[i].record, ECCP_RECORD_OP_NOP, 0);
         eccp_queue_inject(&queues_[i], &nops[i]);
     }

@@ -40,13 +40,13 @@ public:
 private:
     using Clock = std::chrono::steady_clock;
 
-    eccp_ring_memory allocate_ring();
+    eccp_dma_memory allocate_dma(size_t size);
     void probe_queues();
     void restart_timers();
 
     RootComplex& root_complex_;
     eccp_bus bus_;
-    std::vector<SecretBytes> ring_memory_;
+    std::vector<SecretBytes> dma_memory_;
     std::vector<eccp_queue> queues_;
     eccp_device device_{};
 

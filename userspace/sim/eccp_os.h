@@ -24,6 +24,7 @@ typedef uint64_t u64;
 #define BIT_ULL(n) (1ULL << (n))
 #define DIV_ROUND_UP(n, d) (((n) + (d) - 1) / (d))
 #define round_up(n, d) (DIV_ROUND_UP((size_t)(n), d) * (d))
+#define NSEC_PER_USEC 1000U
 #define USEC_PER_SEC 1000000U
 #define WARN_ON_ONCE(condition) ((condition) ? __builtin_trap() : (void)0)
 
@@ -38,25 +39,26 @@ typedef uint64_t u64;
 // The simulator has one thread, so locks and atomics have nothing to do.
 
 typedef char spinlock_t;
-typedef unsigned int atomic_t;
+typedef int64_t atomic_t;  // wide, so that it never overflows
 struct mutex {
     char unused;
 };
 
 #define spin_lock_init(lock) ((void)(lock))
-#define spin_lock_bh(lock) ((void)(lock))
-#define spin_unlock_bh(lock) ((void)(lock))
+#define spin_lock_irqsave(lock, flags) ((void)(lock), (flags) = 0)
+#define spin_unlock_irqrestore(lock, flags) ((void)(lock), (void)(flags))
 #define mutex_init(lock) ((void)(lock))
 #define mutex_lock(lock) ((void)(lock))
 #define mutex_unlock(lock) ((void)(lock))
-#define local_bh_disable() ((void)0)
-#define local_bh_enable() ((void)0)
-#define __releases(lock)  // NOLINT(bugprone-reserved-identifier): the kernel's name
+#define dma_rmb() ((void)0)
 #define READ_ONCE(variable) (variable)
 #define WRITE_ONCE(variable, value) ((variable) = (value))
 #define atomic_set(atomic, value) (*(atomic) = (value))
-#define atomic_read_acquire(atomic) (*(atomic))
-#define atomic_inc_return(atomic) (++*(atomic))
+#define atomic_read(atomic) ((int)*(atomic))
+#define atomic_read_acquire atomic_read
+#define atomic_inc_return(atomic) ((int)++*(atomic))
+#define atomic_add_unless(atomic, value, limit) (*(atomic) != (limit) && (*(atomic) += (value), true))
+#define atomic_sub_return(value, atomic) ((int)(*(atomic) -= (value)))
 #define atomic_dec_return_release(atomic) (--*(atomic))
 
 // What is left of a buffer.

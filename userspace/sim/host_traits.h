@@ -7,7 +7,7 @@
 
 struct HostTraits {
     std::string_view name;
-    uint64_t memory_base;       // the bus address of the first ring
+    uint64_t memory_base;       // the bus address of the first DMA buffer
     uint16_t max_read_bytes;    // Max Read Request Size
     uint16_t max_write_bytes;   // Max Payload Size
     uint16_t completion_bytes;  // answers are split at multiples of this

@@ -36,6 +36,11 @@ static inline void list_del_init(struct list_head* node) {
     INIT_LIST_HEAD(node);
 }
 
+static inline void list_add(struct list_head* node, struct list_head* after) {
+    list_link(node, after->next);
+    list_link(after, node);
+}
+
 static inline void list_add_tail(struct list_head* node, struct list_head* list) {
     list_link(list->prev, node);
     list_link(node, list);

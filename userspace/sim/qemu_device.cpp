@@ -11,7 +11,7 @@ namespace {
 
 // All in the card's time.
 constexpr uint64_t slice_ns = 500;    // between looks at the socket
-constexpr uint64_t idle_ns = 20'000;  // longer than a reset or an interrupt's delay
+constexpr uint64_t idle_ns = 20'000;  // longer than a reset takes
 
 }  // namespace
 

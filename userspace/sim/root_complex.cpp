@@ -145,6 +145,7 @@ void RootComplex::send_late_answers() {
 
 void RootComplex::serve_write(Tlp request) {
     commit_armed([&](Injection& armed) {
+        if (!holds_completion(request)) return false;
         return (armed.fault == Fault::nonsense && garbler_.garble(request)) ||
                (armed.fault == Fault::flipped_completion && flip_bit(request, armed)) ||
                (armed.fault == Fault::wrong_result && falsify_result(request));

@@ -105,10 +105,14 @@ public:
     Bench() {
         host_.memory().map(hosts[0].memory_base, memory_);
         host_.run(start_cycles);
+        const eccp_dma_memory block = dma_memory(size_t{2} * queues);
+        auto* status = reinterpret_cast<eccp_status_block*>(block.cpu);
         for (size_t i = 0; i < queues; i++) {
-            eccp_ring_init(&rings_[i], &bus_, i, ring_memory(2 * i), ring_memory(2 * i + 1));
+            eccp_ring_init(&rings_[i], &bus_, i, dma_memory(2 * i), dma_memory(2 * i + 1), status);
             eccp_ring_start(&rings_[i]);
         }
+        eccp_card_enable_interrupt(&bus_, block.dma);
+        host_.write32(ECCP_REG_INTERRUPT_BATCH, 1);  // so that flips are timed by each completion
         card_.cycles = 0;
     }
 
@@ -137,7 +141,7 @@ public:
     }
 
 private:
-    eccp_ring_memory ring_memory(size_t index) {
+    eccp_dma_memory dma_memory(size_t index) {
         const size_t offset = index * ECCP_RING_BYTES;
         return {.cpu = &memory_[offset], .dma = hosts[0].memory_base + offset};
     }
@@ -165,7 +169,8 @@ private:
     ForkingCard card_;
     RootComplex host_{card_, hosts[0], {}};
     eccp_bus bus_{host_};
-    std::vector<uint8_t> memory_ = std::vector<uint8_t>(size_t{2} * queues * ECCP_RING_BYTES);
+    std::vector<uint8_t> memory_ =
+        std::vector<uint8_t>(size_t{2} * queues * ECCP_RING_BYTES + ECCP_STATUS_BLOCK_BYTES);
     std::vector<eccp_ring> rings_ = std::vector<eccp_ring>(queues);
     uint64_t deadline_ = UINT64_MAX;
 };

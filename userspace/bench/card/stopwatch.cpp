@@ -28,13 +28,15 @@ struct Load {
     uint16_t failure = ECCP_RECORD_STATUS_OK;
 };
 
-void complete(eccp_request* request) {
-    Load& load = *static_cast<Load*>(request->context);
-    const uint16_t status = eccp_record_status(request->record);
-    if (status != ECCP_RECORD_STATUS_OK && status != ECCP_RECORD_STATUS_BAD_SIGNATURE)
-        load.failure = status;
-    load.completed++;
-    eccp_os_free_request(request);
+void complete(list_head* requests) {
+    while (eccp_request* request = eccp_requests_pop(requests)) {
+        Load& load = *static_cast<Load*>(request->context);
+        const uint16_t status = eccp_record_status(request->record);
+        if (status != ECCP_RECORD_STATUS_OK && status != ECCP_RECORD_STATUS_BAD_SIGNATURE)
+            load.failure = status;
+        load.completed++;
+        eccp_os_free_request(request);
+    }
 }
 
 // Keeps as many requests pending as a channel may, which is more than its ring holds.

@@ -9,7 +9,7 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "the counters are sent as they are kept");
 
-constexpr Duration interrupt_delay = std::chrono::microseconds(ECCP_INTERRUPT_DELAY_US);
+constexpr Duration interrupt_delay = std::chrono::nanoseconds(ECCP_INTERRUPT_DELAY_NS);
 constexpr Duration solving_slice = std::chrono::microseconds(4);  // between looks at the sockets
 
 constexpr auto finishes_later = [](const auto& one, const auto& other) {
@@ -19,7 +19,10 @@ constexpr auto finishes_later = [](const auto& one, const auto& other) {
 }  // namespace
 
 Card::Card(const Pace& pace, Deliver deliver)
-    : pace_(pace), deliver_(std::move(deliver)), solver_(le64toh(pace.description().curves)) {}
+    : pace_(pace),
+      deliver_(std::move(deliver)),
+      solver_(le64toh(pace.description().curves)),
+      outstanding_(le32toh(pace.description().queues) - ECCP_FIRST_USER_QUEUE) {}
 
 void Card::accept(const std::shared_ptr<Channel>& channel, std::span<const uint8_t> message,
                   Time sent) {
@@ -91,12 +94,15 @@ void Card::answer(Job& job, uint16_t status) {
 void Card::start(std::unique_ptr<Job> job, const Timing& timing) {
     const Time started = std::max(job->sent, next_start_);
     next_start_ = started + timing.full;
-    // The time alone was measured up to the interrupt.
-    job->finished = started + timing.alone - interrupt_delay;
+    job->finished = started + timing.alone;
     if (job->finished > busy_until_) {
         busy_ += job->finished - std::max(started, busy_until_);
         busy_until_ = job->finished;
     }
+    Channel& channel = *job->channel;
+    if (channel.outstanding++ == 0)
+        channel.queue = std::ranges::min_element(outstanding_) - outstanding_.begin();
+    outstanding_[channel.queue]++;
     unsolved_.push_back(std::move(job));
     pending_++;
 }
@@ -135,6 +141,16 @@ void Card::hold(std::unique_ptr<Job> job) {
     std::ranges::push_heap(solved_, finishes_later);
 }
 
+// As gateware/shell/interrupts.py decides.
+void Card::finish(std::unique_ptr<Job> job) {
+    job->channel->outstanding--;
+    const size_t left = std::min<size_t>(--outstanding_[job->channel->queue], ECCP_QUEUE_DEPTH);
+    const bool ends_batch = unannounced_.size() + 1 >= ECCP_INTERRUPT_BATCH;
+    const Duration wait = interrupt_delay * int64_t(ends_batch ? 0 : left);
+    interrupt_due_ = std::min<Time>(interrupt_due_, job->finished + wait);
+    unannounced_.push_back(std::move(job));
+}
+
 void Card::run() {
     if (unsolved_.empty() && !key_batches_.empty()) solve_key();
     Time now = Clock::now();
@@ -146,12 +162,10 @@ void Card::run() {
     }
     while (!solved_.empty() && solved_.front()->finished <= now) {
         std::ranges::pop_heap(solved_, finishes_later);
-        unannounced_.push_back(std::move(solved_.back()));
+        finish(std::move(solved_.back()));
         solved_.pop_back();
     }
-    if (unannounced_.size() >= ECCP_INTERRUPT_BATCH ||
-        (!unannounced_.empty() && unannounced_.front()->finished + interrupt_delay <= now))
-        interrupt(now);
+    if (interrupt_due_ <= now) interrupt(now);
 }
 
 void Card::interrupt(Time now) {
@@ -159,13 +173,14 @@ void Card::interrupt(Time now) {
         count(job->record.header);
         deliver_(job->channel, job->record);
         if (job->in_batch) continue;
-        const Time due = std::min(now, job->finished + interrupt_delay);
+        const Time due = std::max(job->finished, interrupt_due_);
         answers_++;
         on_a_board_ += due - job->sent;
         late_ += now - due;
     }
     pending_ -= unannounced_.size();
     unannounced_.clear();
+    interrupt_due_ = Time::max();
 }
 
 void Card::count(const eccp_header& completion) {

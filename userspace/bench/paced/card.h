@@ -46,6 +46,7 @@ private:
     void set_keys_aside(size_t first);
     void solve_key();
     void hold(std::unique_ptr<Job> job);
+    void finish(std::unique_ptr<Job> job);
     void interrupt(Time now);
     void count(const eccp_header& completion);
 
@@ -58,6 +59,8 @@ private:
     Jobs solved_;  // a heap, with the first to finish on top
     Jobs unannounced_;
     size_t pending_ = 0;
+    std::vector<size_t> outstanding_;  // in each queue that channels use
+    Time interrupt_due_ = Time::max();
     Time next_start_{};
     Time busy_until_{};
 

@@ -19,6 +19,10 @@ public:
         Descriptor passed{};
     };
 
+    // The card's queue that it uses, for as long as it has requests there.
+    size_t queue = 0;
+    size_t outstanding = 0;
+
     explicit Channel(Descriptor socket);
 
     int socket() const { return socket_.get(); }
