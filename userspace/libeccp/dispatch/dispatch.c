@@ -88,6 +88,9 @@ static void take_back(struct task *task, struct transfer_list *outbound)
 /* Readies the job's next operation for a card. Returns a status. */
 static int assign(struct task *task)
 {
+	if (!cards_assign(task->placement.cards, &task->card))
+		return ECCP_ERR_NO_CARD;
+
 	struct operation *operation = job_next(&task->job);
 	int status = operation_randomise(operation);
 
@@ -96,8 +99,8 @@ static int assign(struct task *task)
 	task->transfer.completion = operation->completion;
 	task->transfer.completion_is_secret = operation->format && values_result_is_secret(operation);
 	task->transfer.completion_size = operation->completion_size;
-	if (status == ECCP_OK && !cards_assign(task->placement.cards, &task->card))
-		return ECCP_ERR_NO_CARD;
+	if (status != ECCP_OK)
+		cards_release(task->card);
 	return status;
 }
 
