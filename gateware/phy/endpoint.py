@@ -6,6 +6,7 @@ from litepcie.core import LitePCIeEndpoint
 from litex.gen import LiteXModule
 from litex.soc.interconnect import stream
 from migen import If, Signal
+from migen.fhdl.tools import list_targets
 
 
 class Endpoint(LitePCIeEndpoint):
@@ -26,6 +27,17 @@ class Endpoint(LitePCIeEndpoint):
         self.keeper = HeaderSizeKeeper(self.crossbar.master.sink, packetizer)
         self.requests, self.answers = self.keeper.sink, self.crossbar.master.source
         self.drained = ~packetizer.source.valid  # the PHY has taken every earlier request
+        wipe_between_packets(completions.header_extracter)
+
+
+def wipe_between_packets(extracter: Any) -> None:
+    """LitePCIe's header extracter keeps a packet's first and last beats, with dwords of a key.
+
+    No other packet need follow a request. Its only registers outside its FSM hold the last beat.
+    """
+    last_beat = sorted(list_targets(extracter._fragment.sync["sys"]), key=lambda each: each.duid)
+    kept = [extracter.source.header[-32:], *last_beat]
+    extracter.sync += If(extracter.fsm.ongoing("IDLE"), [each.eq(0) for each in kept])
 
 
 class HeaderSizeKeeper(LiteXModule):
