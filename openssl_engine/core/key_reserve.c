@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdbool.h>
 #include <time.h>
+#include <unistd.h>
 
 #define BATCH 16
 #define LOW_WATER 8
@@ -20,6 +21,7 @@ struct reserve {
 	size_t batches;
 	unsigned int streak;
 	time_t last_taken;
+	pid_t owner;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -56,8 +58,10 @@ static void replenish(struct reserve *reserve, enum eccp_curve curve)
 	struct eccp_request *requests[BATCH] = { NULL };
 	size_t card = reserve->batches++ % eccp_card_count();
 
-	if (!reserve->queue)
+	if (!reserve->queue) {
 		reserve->queue = eccp_queue_new();
+		reserve->owner = getpid();
+	}
 
 	bool is_prepared = true;
 
@@ -85,6 +89,11 @@ static struct eccp_request *take(struct reserve *reserve, enum eccp_curve curve)
 	reserve->last_taken = now;
 	if (reserve->streak < STREAM_KEYS) {
 		reserve->streak++;
+		return NULL;
+	}
+	/* _Fork() and clone() run no handlers. The queue is the parent's, and is left alone. */
+	if (reserve->queue && reserve->owner != getpid()) {
+		*reserve = (struct reserve){ 0 };
 		return NULL;
 	}
 	if (reserve->count && eccp_reap(reserve->queue, &request, 1, 0) == 1)

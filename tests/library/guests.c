@@ -221,7 +221,7 @@ void sandboxed_child(char **arguments)
 				   &(size_t){ sizeof(point) }));
 }
 
-/* It allows itself only the calls that the manual lists for a request. */
+/* It allows itself only the calls that a lone request needs, of those that the manual lists. */
 void sandboxed_after_use(char **arguments)
 {
 	sign(0);

@@ -13,7 +13,9 @@
 #include "scenario.h"
 
 #define ROUNDS 12
-#define FEW_FILES 32 /* enough for three ports */
+#define FEW_FILES 47 /* enough for three ports */
+#define MANY_FILES 256
+#define POLLERS 16
 #define MANY_QUEUES 600 /* more than Linux lets one file wake through nested epoll sets */
 
 static long others_sleeps(void)
@@ -106,6 +108,34 @@ void ports_run_out(char **arguments)
 	}
 }
 
+/* SIMULATOR: the program itself holds more than half of the files that it may. */
+void descriptors_run_short(char **arguments)
+{
+	struct eccp_queue *queues[ROUNDS];
+
+	CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ MANY_FILES, MANY_FILES }) == 0);
+
+	pid_t simulator = stop_simulator(arguments[0]);
+	size_t descriptors = count_descriptors();
+
+	for (size_t i = 0; i < ROUNDS; i++) {
+		queues[i] = new_queue();
+		submit_sign(queues[i], i);
+	}
+	CHECK(count_descriptors() == descriptors + ROUNDS);
+	for (size_t i = 0; i < MANY_FILES / 2; i++)
+		CHECK(dup(STDIN_FILENO) >= 0);
+	descriptors = count_descriptors();
+	CHECK(kill(simulator, SIGCONT) == 0);
+	for (size_t i = 0; i < ROUNDS; i++) {
+		CHECK(eccp_queue_direct_fd(queues[i]) >= 0);
+		finish_signs(queues[i], 1);
+		eccp_queue_free(queues[i]);
+	}
+	/* Only the first channel stays. There may now be a beacon, and the thread's epoll set. */
+	CHECK(count_descriptors() <= descriptors - (ROUNDS - 1) + 2);
+}
+
 /* The card under an idle queue goes away. One eccp_reap() must quieten its descriptor. */
 void idle_queue_loses_its_card(char **arguments)
 {
@@ -122,23 +152,28 @@ void idle_queue_loses_its_card(char **arguments)
 	eccp_queue_free(queue);
 }
 
-/* Without a card, each request is finished as soon as it is submitted. */
+/* Without a card, each request is finished at once. Each of a server's threads has a poller. */
 void many_readable_queues(char **arguments)
 {
 	static struct eccp_queue *queues[MANY_QUEUES];
 	static struct epoll_event events[MANY_QUEUES];
 	size_t descriptors = count_descriptors();
-	int poller = epoll_create1(0);
+	int pollers[POLLERS];
 
+	for (size_t i = 0; i < POLLERS; i++)
+		pollers[i] = epoll_create1(0);
 	for (size_t i = 0; i < MANY_QUEUES; i++) {
 		queues[i] = new_queue();
-		CHECK(epoll_ctl(poller, EPOLL_CTL_ADD, eccp_queue_fd(queues[i]),
-				&(struct epoll_event){ .events = EPOLLIN }) == 0);
+		for (size_t poller = 0; poller < POLLERS; poller++)
+			CHECK(epoll_ctl(pollers[poller], EPOLL_CTL_ADD, eccp_queue_fd(queues[i]),
+					&(struct epoll_event){ .events = EPOLLIN }) == 0);
 		submit_sign(queues[i], i);
 	}
-	CHECK(epoll_wait(poller, events, MANY_QUEUES, 0) == MANY_QUEUES);
+	for (size_t i = 0; i < POLLERS; i++) {
+		CHECK(epoll_wait(pollers[i], events, MANY_QUEUES, 0) == MANY_QUEUES);
+		close(pollers[i]);
+	}
 	for (size_t i = 0; i < MANY_QUEUES; i++)
 		eccp_queue_free(queues[i]);
-	close(poller);
 	CHECK(count_descriptors() == descriptors + 2); /* a beacon, and the thread's epoll set */
 }

@@ -178,6 +178,7 @@ static const struct {
 	SCENARIO(thread_sleeps),
 	SCENARIO(left_unread),
 	SCENARIO(ports_run_out),
+	SCENARIO(descriptors_run_short),
 	SCENARIO(idle_queue_loses_its_card),
 	SCENARIO(many_readable_queues),
 	SCENARIO(fork_depth),

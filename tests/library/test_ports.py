@@ -42,6 +42,13 @@ def test_queues_share_a_port_when_the_process_can_afford_no_more(spare_card):
     assert spare_card.counts() == Counts(sign=12)
 
 
+def test_a_program_that_runs_short_of_descriptors_gets_the_spare_ones_back(spare_card):
+    arguments = [spare_card.process.pid]
+    assert numbers(run("descriptors_run_short", "asan", spare_card, arguments=arguments)) == [
+        *range(12)
+    ]
+
+
 def test_a_lost_card_leaves_no_descriptor_readable_for_good(spare_card):
     run("idle_queue_loses_its_card", "asan", spare_card, arguments=[spare_card.process.pid])
 

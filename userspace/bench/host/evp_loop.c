@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Repeats one operation through EVP, with a context for each job, as `openssl speed` does.
+ * Repeats one operation through EVP, with contexts that each job keeps, as `openssl speed` does.
+ * The two keys change places each time, so that remembering the last point gains nothing.
  * Usage: evp-loop sign|verify|ecdh KEY PEER JOBS. One job means blocking calls.
  */
 #include <stdlib.h>
@@ -13,15 +14,22 @@ struct value {
 	size_t size;
 };
 
-struct loop {
-	void (*operate)(struct loop *loop, EVP_PKEY_CTX *context);
+#define SIDES 2
+
+/* One of the keys at work. */
+struct side {
 	EVP_PKEY_CTX **contexts;
-	size_t left;
-	unsigned char digest[32];
-	struct value known; /* a signature of that digest, or the shared secret */
+	struct value known; /* a signature of the digest, or the shared secret */
 };
 
-static void sign(struct loop *loop, EVP_PKEY_CTX *context)
+struct loop {
+	void (*operate)(const struct loop *loop, const struct side *side, EVP_PKEY_CTX *context);
+	struct side sides[SIDES];
+	size_t left;
+	unsigned char digest[32];
+};
+
+static void sign(const struct loop *loop, const struct side *side, EVP_PKEY_CTX *context)
 {
 	struct value signature = { .size = sizeof(signature.bytes) };
 	size_t digest[sizeof(loop->digest) / sizeof(size_t)] = { loop->left };
@@ -30,18 +38,18 @@ static void sign(struct loop *loop, EVP_PKEY_CTX *context)
 			    sizeof(digest)) == 1);
 }
 
-static void verify(struct loop *loop, EVP_PKEY_CTX *context)
+static void verify(const struct loop *loop, const struct side *side, EVP_PKEY_CTX *context)
 {
-	CHECK(EVP_PKEY_verify(context, loop->known.bytes, loop->known.size, loop->digest,
+	CHECK(EVP_PKEY_verify(context, side->known.bytes, side->known.size, loop->digest,
 			      sizeof(loop->digest)) == 1);
 }
 
-static void agree(struct loop *loop, EVP_PKEY_CTX *context)
+static void agree(const struct loop *loop, const struct side *side, EVP_PKEY_CTX *context)
 {
 	struct value secret = { .size = sizeof(secret.bytes) };
 
 	CHECK(EVP_PKEY_derive(context, secret.bytes, &secret.size) == 1);
-	CHECK(memcmp(secret.bytes, loop->known.bytes, loop->known.size) == 0);
+	CHECK(memcmp(secret.bytes, side->known.bytes, side->known.size) == 0);
 }
 
 static EVP_PKEY_CTX *new_context(int (*init)(EVP_PKEY_CTX *), EVP_PKEY *key, EVP_PKEY *peer)
@@ -53,11 +61,12 @@ static EVP_PKEY_CTX *new_context(int (*init)(EVP_PKEY_CTX *), EVP_PKEY *key, EVP
 	return context;
 }
 
-static void prepare(struct loop *loop, const char *name, EVP_PKEY *key, EVP_PKEY *peer, size_t jobs)
+static void prepare(struct loop *loop, struct side *side, const char *name, EVP_PKEY *key,
+		    EVP_PKEY *peer, size_t jobs)
 {
 	bool agrees = strcmp(name, "ecdh") == 0, signs = strcmp(name, "sign") == 0;
 	int (*init)(EVP_PKEY_CTX *) = signs ? EVP_PKEY_sign_init : EVP_PKEY_verify_init;
-	struct value *known = &loop->known;
+	struct value *known = &side->known;
 	EVP_PKEY_CTX *other;
 
 	known->size = sizeof(known->bytes);
@@ -75,10 +84,10 @@ static void prepare(struct loop *loop, const char *name, EVP_PKEY *key, EVP_PKEY
 		loop->operate = signs ? sign : verify;
 	}
 	EVP_PKEY_CTX_free(other);
-	loop->contexts = calloc(jobs, sizeof(void *));
-	CHECK(loop->contexts);
+	side->contexts = calloc(jobs, sizeof(void *));
+	CHECK(side->contexts);
 	for (size_t i = 0; i < jobs; i++)
-		loop->contexts[i] = new_context(init, key, agrees ? peer : NULL);
+		side->contexts[i] = new_context(init, key, agrees ? peer : NULL);
 }
 
 static void work(struct job *job)
@@ -86,8 +95,9 @@ static void work(struct job *job)
 	struct loop *loop = job->data;
 
 	while (loop->left) {
-		loop->left--;
-		loop->operate(loop, loop->contexts[job->index]);
+		const struct side *side = &loop->sides[--loop->left % SIDES];
+
+		loop->operate(loop, side, side->contexts[job->index]);
 	}
 }
 
@@ -100,8 +110,10 @@ int main(int argc, char **argv)
 
 	size_t job_count = number(argv[4]);
 	struct job *jobs = new_jobs(job_count, work, &loop);
+	EVP_PKEY *keys[SIDES] = { read_key(argv[2]), read_key(argv[3]) };
 
-	prepare(&loop, argv[1], read_key(argv[2]), read_key(argv[3]), job_count);
+	for (size_t i = 0; i < SIDES; i++)
+		prepare(&loop, &loop.sides[i], argv[1], keys[i], keys[SIDES - 1 - i], job_count);
 	while ((loop.left = next_round())) {
 		double start = seconds_now();
 

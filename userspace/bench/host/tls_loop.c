@@ -37,7 +37,7 @@ static int always_ready(void)
 	return 1;
 }
 
-/* With one key share, the paced card can keep a board's pace on P-384. No server notices. */
+/* With one key share, the paced card can keep a board's pace on P-384. */
 static const RAND_METHOD constant_random = { .bytes = same_bytes, .status = always_ready };
 
 static int new_socket(void)

@@ -217,7 +217,7 @@ int eccp_submit(struct eccp_queue *queue, struct eccp_request *const *requests, 
 	}
 	queue->unfinished_count += count;
 	if (!queue->has_reader && !port->served)
-		pthread_cond_signal(&queue->changed);
+		pthread_cond_broadcast(&queue->changed); /* the first to wake may be timing out */
 	pthread_mutex_unlock(&queue->lock);
 	dispatch_start(port, &batch);
 	wipe_scratch();

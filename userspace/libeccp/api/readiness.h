@@ -11,8 +11,7 @@
 /* All zero at first. */
 struct readiness {
 	struct descriptor poller;
-	struct beacon *beacon;
-	bool is_raised;
+	struct beacon *beacon; /* NULL unless it is raised */
 };
 
 /* Replaces any earlier descriptor with a new one, not raised. False if the process can have none. */

@@ -18,6 +18,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct port *ports[MAX_PORTS];
 static atomic_size_t port_count;
 static size_t port_limit; /* 0 until it is needed */
+static rlim_t file_limit; /* known with that */
+static size_t connected_count; /* of ports beyond the first */
 static uint64_t free_ports[MAX_PORTS / WORD_BITS];
 
 static bool is_free(const struct port *port)
@@ -47,16 +49,24 @@ static size_t affordable_ports(void)
 	if (!eccp_card_count() || sandbox_confines_thread() || getrlimit(RLIMIT_NOFILE, &files) != 0)
 		return 1;
 
-	rlim_t count = 1 + files.rlim_cur / DESCRIPTOR_SHARE / eccp_card_count();
+	file_limit = files.rlim_cur;
+
+	rlim_t count = 1 + file_limit / DESCRIPTOR_SHARE / eccp_card_count();
 
 	return count < MAX_PORTS ? count : MAX_PORTS;
 }
 
+/* Once half of them are in use, the program may need the rest. */
+static bool descriptors_are_scarce(void)
+{
+	if (!port_limit)
+		port_limit = affordable_ports();
+	return (rlim_t)descriptor_crowding() >= file_limit / 2;
+}
+
 static struct port *add_port(void)
 {
-	if (port_count && !port_limit)
-		port_limit = affordable_ports();
-	if (port_count && port_count >= port_limit)
+	if (port_count && (descriptors_are_scarce() || port_count >= port_limit))
 		return NULL;
 	cards_freeze();
 
@@ -69,9 +79,28 @@ static struct port *add_port(void)
 /* The first port connects as it sends. Another is no use unless it can do as well. */
 static bool is_usable(struct port *port)
 {
-	if (port->index && !port->is_connected)
-		port->is_connected = port_connect(port);
-	return !port->index || port->is_connected;
+	if (!port->index || port->is_connected)
+		return true;
+	if (descriptors_are_scarce())
+		return false;
+	port->is_connected = port_connect(port);
+	connected_count += port->is_connected;
+	if (!port->is_connected)
+		port_close(port);
+	return port->is_connected;
+}
+
+static void close_spare_ports(bool even_if_used)
+{
+	for (size_t i = 1; i < port_count; i++) {
+		struct port *port = ports[i];
+
+		if (port->is_connected && is_free(port) && (even_if_used || !port->was_used)) {
+			port_close(port);
+			port->is_connected = false;
+			connected_count--;
+		}
+	}
 }
 
 static struct port *lend(struct port *port)
@@ -116,6 +145,8 @@ static void reclaim(struct port *port)
 {
 	if (!port->holders && port_retire(port))
 		set_free(port, true);
+	if (connected_count && descriptors_are_scarce())
+		close_spare_ports(true);
 }
 
 void pool_return(struct port *port)
@@ -141,16 +172,10 @@ struct port *pool_port(size_t index)
 void pool_trim(void)
 {
 	pthread_mutex_lock(&lock);
-	for (size_t i = 0; i < port_count; i++) {
-		struct port *port = ports[i];
-
-		if (i && port->is_connected && is_free(port) && !port->was_used) {
-			FOR_EACH_CHANNEL(channel, port)
-				channel_close(channel);
-			port->is_connected = false;
-		}
-		port->was_used = false;
-	}
+	close_spare_ports(false);
+	for (size_t i = 0; i < port_count; i++)
+		ports[i]->was_used = false;
+	descriptor_forget_crowding();
 	pthread_mutex_unlock(&lock);
 }
 
@@ -188,7 +213,7 @@ static void after_fork_in_child(void)
 		port_after_fork_in_child(ports[i]);
 		set_free(ports[i], true);
 	}
-	port_limit = 0;
+	port_limit = connected_count = 0;
 	pthread_mutex_unlock(&lock);
 }
 

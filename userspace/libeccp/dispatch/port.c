@@ -42,6 +42,12 @@ bool port_connect(struct port *port)
 	return true;
 }
 
+void port_close(struct port *port)
+{
+	FOR_EACH_CHANNEL(channel, port)
+		channel_close(channel);
+}
+
 static void set_poller(struct port *port, struct descriptor poller)
 {
 	if (port->poller.serial == poller.serial)
@@ -79,13 +85,12 @@ static bool set_reading(struct port *port, bool reading)
 /* Unless it has seen which channels are ready, it leaves them all to be tried. */
 static void await_completion(struct pollfd *watches, size_t count, int timeout_ms)
 {
-	bool any_awaited = false;
-
+	/* Another thread may connect a channel at any time, and send on it. */
 	for (size_t i = 0; i < count; i++)
-		any_awaited |= watches[i].fd >= 0;
+		if (watches[i].fd < 0)
+			timeout_ms = NAP_MS;
 
-	/* Another thread may be just about to send. */
-	int ready = poll(watches, count, any_awaited ? timeout_ms : NAP_MS);
+	int ready = poll(watches, count, timeout_ms);
 
 	/* A process that may open no file may not poll one either. */
 	if (ready < 0 && errno == EINVAL)
@@ -111,7 +116,7 @@ static void wait_and_read(struct port *port, int timeout_ms)
 
 	let_completions_gather(port);
 	for (size_t i = 0; i < count; i++)
-		watches[i] = (struct pollfd){ channel_awaited_descriptor(&port->channels[i]), POLLIN, 0 };
+		watches[i] = (struct pollfd){ channel_descriptor(&port->channels[i]), POLLIN, 0 };
 	await_completion(watches, count, timeout_ms);
 	port->last_batch = 0;
 	for (size_t i = 0; i < count; i++)

@@ -36,6 +36,9 @@ struct port *port_new(size_t index);
 /* False if the process may not have more channels. A card that is away is no reason. */
 bool port_connect(struct port *port);
 
+/* Gives up the descriptors of a port without work. */
+void port_close(struct port *port);
+
 /* For the holder of a port that is not served: completions make this epoll set readable. */
 void port_set_poller(struct port *port, struct descriptor poller);
 

@@ -419,11 +419,11 @@ size_t channel_receive(struct channel *channel)
 	return announce_returns(&returned);
 }
 
-int channel_awaited_descriptor(struct channel *channel)
+int channel_descriptor(struct channel *channel)
 {
 	pthread_mutex_lock(&channel->lock);
 
-	int fd = is_connected(channel) && has_transfers(channel) ? channel->endpoint.descriptor.number : -1;
+	int fd = is_connected(channel) ? channel->endpoint.descriptor.number : -1;
 
 	pthread_mutex_unlock(&channel->lock);
 	return fd;

@@ -52,8 +52,8 @@ void channel_refuse(struct channel *channel, struct transfer_list *transfers, in
 /* Reads once, and calls on_return() for what has come back. Returns how many have. */
 size_t channel_receive(struct channel *channel);
 
-/* The descriptor to poll, or -1 if no completion is due on one. */
-int channel_awaited_descriptor(struct channel *channel);
+/* The descriptor to poll, or -1 while it is not connected. */
+int channel_descriptor(struct channel *channel);
 
 /* Keeps the channel in this epoll set and no other, also when it reconnects. It may be unset. */
 void channel_set_poller(struct channel *channel, struct descriptor poller);

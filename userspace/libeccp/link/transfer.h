@@ -25,9 +25,9 @@ struct transfer {
 	struct eccp_header *completion;
 	size_t completion_size; /* a longer one is cut off */
 	bool completion_is_secret;
-	atomic_bool abandoned; /* nobody waits for it any more */
 	enum transfer_outcome outcome;
 	void (*on_return)(struct transfer *transfer); /* called with no lock of ours held */
+	atomic_bool abandoned; /* nobody waits for it any more */
 };
 
 TAILQ_HEAD(transfer_list, transfer);

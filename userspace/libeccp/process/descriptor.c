@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/select.h>
 #include <unistd.h>
 
 /*
@@ -18,6 +19,7 @@
 /* Above the standard streams, or a program that started with one closed would print into ours. */
 #define LOWEST (STDERR_FILENO + 1)
 #define HIGH 512
+#define FEW 8 /* more than these go above the numbers that select() can take */
 
 #define BLOCK_BITS 15
 #define BLOCK_SIZE (1 << BLOCK_BITS)
@@ -28,6 +30,7 @@
  */
 static _Atomic uint64_t *_Atomic blocks[(INT_MAX >> BLOCK_BITS) + 1];
 static _Atomic uint64_t last_serial;
+static atomic_int crowding;
 
 static _Atomic uint64_t *serial_of(int number)
 {
@@ -64,7 +67,24 @@ static int move_up(int fd, int lowest)
 	return moved;
 }
 
-int descriptor_adopt(struct descriptor *descriptor, int fd)
+/* A new descriptor gets the lowest free number, so at least that many are open. */
+static void note_crowding(int fd)
+{
+	if (fd > crowding)
+		crowding = fd;
+}
+
+int descriptor_crowding(void)
+{
+	return crowding;
+}
+
+void descriptor_forget_crowding(void)
+{
+	crowding = 0;
+}
+
+static int mark(struct descriptor *descriptor, int fd)
 {
 	if (fd < 0)
 		return -errno;
@@ -84,10 +104,18 @@ int descriptor_adopt(struct descriptor *descriptor, int fd)
 	return -error;
 }
 
+int descriptor_adopt(struct descriptor *descriptor, int fd)
+{
+	note_crowding(fd);
+	return mark(descriptor, fd);
+}
+
 /* Another thread could close it between a check and the use, but would hardly get that far up. */
 int descriptor_adopt_high(struct descriptor *descriptor, int fd)
 {
-	return descriptor_adopt(descriptor, move_up(fd, HIGH));
+	note_crowding(fd);
+	fd = move_up(fd, HIGH);
+	return mark(descriptor, fd < HIGH + FEW ? fd : move_up(fd, FD_SETSIZE));
 }
 
 bool descriptor_is_ours(const struct descriptor *descriptor)

@@ -32,6 +32,10 @@ static inline bool descriptor_is_set(const struct descriptor *descriptor)
 
 bool descriptor_is_ours(const struct descriptor *descriptor);
 
+/* The process has had at least this many files open, since this was last forgotten. */
+int descriptor_crowding(void);
+void descriptor_forget_crowding(void);
+
 /* Closes it if it is still ours, and forgets it either way. */
 void descriptor_release(struct descriptor *descriptor);
 
