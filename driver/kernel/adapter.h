@@ -13,6 +13,13 @@
 
 #include "core/device.h"
 
+/* The hard handler's own account of its time. */
+struct eccp_irq_budget {
+	u64 window_start_ns;
+	u64 spent_ns;
+	unsigned int runs;
+};
+
 struct eccp_adapter {
 	struct kref kref;
 	struct list_head node;
@@ -26,6 +33,7 @@ struct eccp_adapter {
 	struct mutex lock; /* held through every change of state, and by the watchdog */
 	struct delayed_work watchdog;
 	wait_queue_head_t interrupted;
+	struct eccp_irq_budget irq_budget;
 
 	struct mutex files_lock; /* guards the next one */
 	struct list_head files;
@@ -46,6 +54,7 @@ void eccp_adapter_put(struct eccp_adapter *adapter);
 /* service.c */
 void eccp_service_init(struct eccp_adapter *adapter);
 irqreturn_t eccp_service_interrupt(int irq, void *data);
+irqreturn_t eccp_service_completions(int irq, void *data);
 int eccp_service_start(struct eccp_adapter *adapter);
 int eccp_service_reset(struct eccp_adapter *adapter);
 void eccp_service_suspend(struct eccp_adapter *adapter);

@@ -74,8 +74,8 @@ static int eccp_request_interrupt(struct eccp_adapter *adapter)
 	err = pci_alloc_irq_vectors(pdev, 1, 1, PCI_IRQ_MSI);
 	if (err < 0)
 		return dev_err_probe(&pdev->dev, err, "cannot enable MSI\n");
-	err = request_irq(pci_irq_vector(pdev, 0), eccp_service_interrupt, 0, adapter->name,
-			  adapter);
+	err = request_threaded_irq(pci_irq_vector(pdev, 0), eccp_service_interrupt,
+				   eccp_service_completions, 0, adapter->name, adapter);
 	if (err)
 		pci_free_irq_vectors(pdev);
 	return err;

@@ -3,11 +3,14 @@
 
 #include <linux/delay.h>
 #include <linux/moduleparam.h>
+#include <linux/timekeeping.h>
 
 #include "core/recovery.h"
 #include "kernel/adapter.h"
 
 #define ECCP_WATCHDOG_PERIOD HZ
+#define ECCP_BUDGET_WINDOW_NS (10 * NSEC_PER_MSEC)
+#define ECCP_BUDGET_MIN_RUNS 8
 
 static unsigned int request_timeout_us = ECCP_REQUEST_TIMEOUT_US;
 module_param(request_timeout_us, uint, 0644);
@@ -16,6 +19,10 @@ MODULE_PARM_DESC(request_timeout_us, "How long the card may hold a request, in i
 static bool health_checks = true;
 module_param(health_checks, bool, 0644);
 MODULE_PARM_DESC(health_checks, "Check each running card once a second; off only for measurements");
+
+static unsigned int hard_irq_percent = 50;
+module_param(hard_irq_percent, uint, 0644);
+MODULE_PARM_DESC(hard_irq_percent, "Share of a CPU past which a thread handles the interrupts");
 
 unsigned int eccp_os_request_timeout_us(void)
 {
@@ -53,8 +60,7 @@ void eccp_os_pause(struct eccp_bus *bus)
 	fsleep(USEC_PER_MSEC);
 }
 
-/* A hard handler, so that the waiter is the only thread to wake. PREEMPT_RT gives it a thread. */
-irqreturn_t eccp_service_interrupt(int irq, void *data)
+irqreturn_t eccp_service_completions(int irq, void *data)
 {
 	struct eccp_adapter *adapter = data;
 
@@ -62,6 +68,35 @@ irqreturn_t eccp_service_interrupt(int irq, void *data)
 		mod_delayed_work(eccp_workqueue, &adapter->watchdog, 0);
 	if (wq_has_sleeper(&adapter->interrupted))
 		wake_up(&adapter->interrupted);
+	return IRQ_HANDLED;
+}
+
+/* A few slow runs are no flood. */
+static bool eccp_budget_is_spent(const struct eccp_irq_budget *budget)
+{
+	u64 allowed_ns = (u64)READ_ONCE(hard_irq_percent) * (ECCP_BUDGET_WINDOW_NS / 100);
+
+	return !allowed_ns ||
+	       (budget->runs >= ECCP_BUDGET_MIN_RUNS && budget->spent_ns > allowed_ns);
+}
+
+/*
+ * The hard handler does the work, so that the waiter is the only thread to wake. But it refills
+ * the rings, so a flood of quick requests could keep a CPU in it. That is left to the thread.
+ */
+irqreturn_t eccp_service_interrupt(int irq, void *data)
+{
+	struct eccp_adapter *adapter = data;
+	struct eccp_irq_budget *budget = &adapter->irq_budget;
+	u64 start_ns = ktime_get_ns();
+
+	if (start_ns - budget->window_start_ns > ECCP_BUDGET_WINDOW_NS)
+		*budget = (struct eccp_irq_budget){ .window_start_ns = start_ns };
+	if (eccp_budget_is_spent(budget))
+		return IRQ_WAKE_THREAD;
+	eccp_service_completions(irq, adapter);
+	budget->runs++;
+	budget->spent_ns += ktime_get_ns() - start_ns;
 	return IRQ_HANDLED;
 }
 

@@ -7,6 +7,7 @@ from userspace.bench.guest.costs import costs_of
 from userspace.bench.guest.observer import observe
 
 CI_KERNELS = guests.CI_KERNELS[-1:]
+HARD_IRQ_PERCENT = "/sys/module/eccp/parameters/hard_irq_percent"
 
 
 def measure(guest, count, in_flight):
@@ -26,3 +27,13 @@ def test_a_request_reads_no_register_and_wakes_only_its_caller(guest, count, in_
         assert 0 < costs.register_writes < count / 2
     else:
         assert costs.interrupts == costs.register_writes == count
+
+
+def test_a_thread_handles_the_interrupts_once_the_hard_handler_has_no_time_left(guest):
+    usual = guest.read(HARD_IRQ_PERCENT)
+    guest.write(HARD_IRQ_PERCENT, b"0")
+    try:
+        costs = measure(guest, 4, 0)
+    finally:
+        guest.write(HARD_IRQ_PERCENT, usual.encode())
+    assert costs.other_threads_woken >= costs.interrupts == 4
