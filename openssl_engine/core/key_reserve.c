@@ -19,8 +19,8 @@ struct reserve {
 	struct eccp_queue *queue;
 	size_t count; /* in the queue, finished or not */
 	size_t batches;
-	unsigned int streak;
 	time_t last_taken;
+	unsigned int streak;
 	pid_t owner;
 };
 

@@ -72,7 +72,9 @@ def test_a_fork_after_first_use_and_a_fork_of_that_fork(openssl, card, key_file)
 
 
 def test_keys_that_are_made_ahead_are_right_and_never_shared_with_a_child(module, spare_card):
-    lines = with_eccp(module, spare_card.path).sanitized().client("key_stream", 40, 4)
+    # A child cannot free a request that the parent's thread was just freeing.
+    openssl = with_eccp(module, spare_card.path).sanitized().with_env(ASAN_OPTIONS="detect_leaks=0")
+    lines = openssl.client("key_stream", 40, 4)
     keys = [load_der_private_key(bytes.fromhex(line), None).private_numbers() for line in lines]
     assert len({key.private_value for key in keys}) == 40 + 2 * 4
     for key in keys:

@@ -157,12 +157,25 @@ static bool claim(struct eccp_request *const *requests, size_t count)
 	return true;
 }
 
+/* In a child, where the queue's lock and lists may be half changed. Frees what nobody else can. */
+static void drop_inherited(struct eccp_queue *queue, struct eccp_request *request)
+{
+	if (request->task.transfer.abandoned)
+		eccp_request_free(request);
+	if (queue->closed && --queue->unfinished_count == 0)
+		free(queue);
+}
+
 /* Passes a finished request to its owner, or frees it if it has none any more. */
 static void deliver(struct task *task)
 {
 	struct eccp_request *request = CONTAINER_OF(task, struct eccp_request, task);
 	struct eccp_queue *queue = request->queue;
 
+	if (task->status == ECCP_ERR_FORKED) {
+		drop_inherited(queue, request);
+		return;
+	}
 	pthread_mutex_lock(&queue->lock);
 	TAILQ_REMOVE(&queue->unfinished, request, link);
 	queue->unfinished_count--;

@@ -152,16 +152,16 @@ static void send_all(struct port *port, struct transfer_list *outbound)
 static void on_return(struct transfer *transfer)
 {
 	struct transfer_list outbound = TAILQ_HEAD_INITIALIZER(outbound);
-
-	/* A child may be about to drop its privileges, so it keeps none of the parent's nonces. */
-	if (transfer->outcome == TRANSFER_INHERITED) {
-		job_end(&task_of(transfer)->job);
-		return;
-	}
-
 	struct task *task = task_of(transfer);
 	bool touches_secrets = task->job.deterministic;
 
+	/* A child may be about to drop its privileges, so it keeps none of the parent's nonces. */
+	if (transfer->outcome == TRANSFER_INHERITED) {
+		task->status = ECCP_ERR_FORKED;
+		job_end(&task->job);
+		task->on_finished(task);
+		return;
+	}
 	take_back(task, &outbound);
 	if (!TAILQ_EMPTY(&outbound)) {
 		send_all(task->port, &outbound);
