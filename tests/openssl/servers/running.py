@@ -76,7 +76,7 @@ class Server:
 
 
 class Nginx(Server):
-    WORKERS = 16
+    WORKERS = 8
     RELOAD_SIGNAL = "HUP"
     DAEMON = "off"
 

@@ -85,23 +85,17 @@ static void take_back(struct task *task, struct transfer_list *outbound)
 		finish(task, status);
 }
 
-/* Readies the job's next operation for a card. Returns a status. */
-static int assign(struct task *task)
+/* Gives the job's next operation to a card. False if there is none for it. */
+static bool assign(struct task *task)
 {
-	if (!cards_assign(task->placement.cards, &task->card))
-		return ECCP_ERR_NO_CARD;
-
 	struct operation *operation = job_next(&task->job);
-	int status = operation_randomise(operation);
 
 	task->operation = operation;
 	task->transfer.request = operation->request;
 	task->transfer.completion = operation->completion;
-	task->transfer.completion_is_secret = operation->format && values_result_is_secret(operation);
 	task->transfer.completion_size = operation->completion_size;
-	if (status != ECCP_OK)
-		cards_release(task->card);
-	return status;
+	task->transfer.completion_is_secret = operation->format && values_result_is_secret(operation);
+	return cards_assign(task->placement.cards, &task->card);
 }
 
 static void sort_by_card(struct transfer_list *outbound, struct transfer_list *by_card)
@@ -110,12 +104,29 @@ static void sort_by_card(struct transfer_list *outbound, struct transfer_list *b
 
 	while ((transfer = transfer_list_take(outbound))) {
 		struct task *task = task_of(transfer);
-		int status = assign(task);
 
-		if (status == ECCP_OK)
+		if (assign(task))
 			TAILQ_INSERT_TAIL(&by_card[task->card], transfer, link);
 		else
+			finish(task, ECCP_ERR_NO_CARD);
+	}
+}
+
+/* Finishes and removes those for which the generator fails. */
+static void randomise_all(struct transfer_list *transfers)
+{
+	struct transfer *next = TAILQ_FIRST(transfers);
+
+	while (next) {
+		struct task *task = task_of(next);
+		int status = operation_randomise(task->operation);
+
+		next = TAILQ_NEXT(next, link);
+		if (status != ECCP_OK) {
+			TAILQ_REMOVE(transfers, &task->transfer, link);
+			cards_release(task->card);
 			finish(task, status);
+		}
 	}
 }
 
@@ -124,10 +135,12 @@ static void send_watched(struct channel *channel, struct transfer_list *transfer
 {
 	int error = service_watch(channel);
 
-	if (error)
+	if (error) {
 		channel_refuse(channel, transfers, error);
-	else
+	} else {
+		randomise_all(transfers);
 		channel_send(channel, transfers);
+	}
 }
 
 static void send_all(struct port *port, struct transfer_list *outbound)

@@ -15,7 +15,7 @@
 /* With this many out, a request waits far longer for the card than it does for a batch to gather. */
 #define DEEP_LOAD 128
 #define GATHER_NS 50000
-#define SMALL_BATCH_DIVISOR 4
+#define SMALL_BATCH_DIVISOR 8
 
 struct port *port_new(size_t index)
 {
