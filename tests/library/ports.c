@@ -84,22 +84,28 @@ void left_unread(char **arguments)
 	eccp_queue_free(queue);
 }
 
-/* SIMULATOR: an event loop has more queues waiting than the process may have ports. */
-void ports_run_out(char **arguments)
+/* Makes ROUNDS queues with a request in each. Returns how many descriptors that has taken. */
+static size_t fill_queues(struct eccp_queue **queues, rlim_t file_limit)
 {
-	struct eccp_queue *queues[ROUNDS];
+	CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ file_limit, file_limit }) == 0);
 
-	CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ FEW_FILES, FEW_FILES }) == 0);
-
-	pid_t simulator = stop_simulator(arguments[0]);
 	size_t descriptors = count_descriptors();
 
 	for (size_t i = 0; i < ROUNDS; i++) {
 		queues[i] = new_queue();
 		submit_sign(queues[i], i);
 	}
+	return count_descriptors() - descriptors;
+}
+
+/* SIMULATOR: an event loop has more queues waiting than the process may have ports. */
+void ports_run_out(char **arguments)
+{
+	struct eccp_queue *queues[ROUNDS];
+	pid_t simulator = stop_simulator(arguments[0]);
+
 	/* Three channels, and the thread's epoll set. */
-	CHECK(count_descriptors() == descriptors + 4);
+	CHECK(fill_queues(queues, FEW_FILES) == 4);
 	CHECK(kill(simulator, SIGCONT) == 0);
 	for (size_t i = 0; i < ROUNDS; i++) {
 		await_readable(eccp_queue_direct_fd(queues[i]));
@@ -112,20 +118,14 @@ void ports_run_out(char **arguments)
 void descriptors_run_short(char **arguments)
 {
 	struct eccp_queue *queues[ROUNDS];
-
-	CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ MANY_FILES, MANY_FILES }) == 0);
-
 	pid_t simulator = stop_simulator(arguments[0]);
-	size_t descriptors = count_descriptors();
 
-	for (size_t i = 0; i < ROUNDS; i++) {
-		queues[i] = new_queue();
-		submit_sign(queues[i], i);
-	}
-	CHECK(count_descriptors() == descriptors + ROUNDS);
+	CHECK(fill_queues(queues, MANY_FILES) == ROUNDS);
 	for (size_t i = 0; i < MANY_FILES / 2; i++)
 		CHECK(dup(STDIN_FILENO) >= 0);
-	descriptors = count_descriptors();
+
+	size_t descriptors = count_descriptors();
+
 	CHECK(kill(simulator, SIGCONT) == 0);
 	for (size_t i = 0; i < ROUNDS; i++) {
 		CHECK(eccp_queue_direct_fd(queues[i]) >= 0);
