@@ -115,8 +115,10 @@ static int eccp_enable(struct eccp_device *dev)
 	if (err)
 		return err;
 	eccp_os_set_bus_master(dev->bus, true);
-	for (i = 0; i < dev->queue_count; i++)
+	for (i = 0; i < dev->queue_count; i++) {
+		eccp_ring_fit(&dev->queues[i].ring, &dev->description);
 		eccp_ring_start(&dev->queues[i].ring);
+	}
 	eccp_card_enable_interrupt(dev->bus, dev->status_block.dma);
 	return 0;
 }

@@ -43,6 +43,7 @@ void eccp_ring_init(struct eccp_ring *ring, struct eccp_bus *bus, u32 index,
 	memset(ring, 0, sizeof(*ring));
 	ring->bus = bus;
 	ring->index = index;
+	ring->depth = ECCP_QUEUE_DEPTH;
 	ring->requests = requests;
 	ring->completions = completions;
 	ring->completion_tail = &status->completion_tails[index];
@@ -52,6 +53,15 @@ void eccp_ring_init(struct eccp_ring *ring, struct eccp_bus *bus, u32 index,
 	for (i = 0; i < ECCP_QUEUE_DEPTH; i++)
 		ring->free[i] = i;
 	eccp_ring_rewind(ring);
+}
+
+void eccp_ring_fit(struct eccp_ring *ring, const struct eccp_description_record *card)
+{
+	u64 wanted = 2ULL * le32_to_cpu(card->cores) * le32_to_cpu(card->contexts);
+
+	if (wanted < ECCP_SMALL_CARD_DEPTH)
+		wanted = ECCP_SMALL_CARD_DEPTH;
+	ring->depth = wanted < ECCP_QUEUE_DEPTH ? (u32)wanted : ECCP_QUEUE_DEPTH;
 }
 
 void eccp_ring_start(struct eccp_ring *ring)
@@ -101,7 +111,7 @@ int eccp_ring_submit(struct eccp_ring *ring, const void *request, size_t length,
 		return -EINVAL;
 	memcpy(&header, request, sizeof(header));
 	completion_length = eccp_completion_length(&header);
-	if (ring->in_flight == ECCP_QUEUE_DEPTH ||
+	if (ring->in_flight >= ring->depth ||
 	    ring->request_tail + length - ring->request_head > ECCP_RING_BYTES ||
 	    ring->reserved_slots + eccp_slots_for(completion_length) > ECCP_COMPLETION_SLOTS)
 		return -ENOSPC;

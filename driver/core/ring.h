@@ -36,6 +36,7 @@ struct eccp_ring {
 
 	u64 serial; /* makes every cookie unique, across resets too */
 	u32 admin_token;
+	u32 depth; /* the most that may be in flight */
 	u32 in_flight;
 	u16 free[ECCP_QUEUE_DEPTH]; /* free entries, from index in_flight up */
 	struct eccp_ring_request entries[ECCP_QUEUE_DEPTH];
@@ -59,6 +60,9 @@ typedef void eccp_complete_fn(void *owner, const struct eccp_header *completion)
 void eccp_ring_init(struct eccp_ring *ring, struct eccp_bus *bus, u32 index,
 		    struct eccp_dma_memory requests, struct eccp_dma_memory completions,
 		    struct eccp_status_block *status);
+
+/* Keeps no more in flight than it takes to fill this card. The rest can then take turns. */
+void eccp_ring_fit(struct eccp_ring *ring, const struct eccp_description_record *card);
 
 /* Hands an empty ring to a card that has just been reset. */
 void eccp_ring_start(struct eccp_ring *ring);

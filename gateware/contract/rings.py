@@ -3,7 +3,7 @@
 from gateware.contract.records import MAX_COMPLETION_BYTES, MAX_REQUEST_BYTES
 
 # A ring is aligned to its size, so an address is a base and an offset side by side.
-RING_BYTES = 1 << 16
+RING_BYTES = 1 << 18
 POSITION_BITS = 16  # positions run freely and wrap, so a full ring differs from an empty one
 
 # A slot is one PCIe packet of the smallest Max Payload Size, so every host accepts it.
@@ -11,7 +11,8 @@ COMPLETION_SLOT_BYTES = 128
 COMPLETION_SLOTS = RING_BYTES // COMPLETION_SLOT_BYTES
 
 MAX_QUEUES = 16
-QUEUE_DEPTH = 256  # requests that the host keeps in flight on one queue
+# On one queue, the host keeps in flight twice the requests that the card's cores hold, within these.
+SMALL_CARD_DEPTH, QUEUE_DEPTH = 256, 1024
 REQUEST_COUNT_BITS = QUEUE_DEPTH.bit_length()  # the doorbell's count of requests wraps too
 
 # Before each interrupt, the card writes here whether it has halted, and then each queue's

@@ -8,7 +8,7 @@
 int main(int argc, char** argv) {
     const auto model = load_model(argc > 1 ? argv[1] : "small");
     RootComplex host(*model, hosts[0], {});
-    std::vector<uint8_t> memory(1 << 20);
+    std::vector<uint8_t> memory(2 << 20);
     host.memory().map(0, memory);
 
     std::string command;

@@ -6,7 +6,7 @@ import select
 import pytest
 
 from gateware.contract import HEADER_BYTES, MAX_REQUEST_BYTES, RECORD_ALIGN, Op, Status
-from gateware.contract.rings import QUEUE_DEPTH, RING_BYTES
+from gateware.contract.rings import RING_BYTES, SMALL_CARD_DEPTH
 from tests.card.rig import (
     ATTACH,
     CHANNEL_DEPTH,
@@ -106,7 +106,7 @@ def test_channels_past_the_descriptor_limit_are_refused(guest):
 
 def test_pending_counts_what_waits_and_what_is_in_flight(guest):
     full, afterwards = guest.call(scenarios.count_pending)
-    assert QUEUE_DEPTH < full <= CHANNEL_DEPTH
+    assert SMALL_CARD_DEPTH < full <= CHANNEL_DEPTH
     assert afterwards == 0
 
 
@@ -156,9 +156,9 @@ def test_many_processes_with_the_same_tag_get_their_own_results(guest):
 
 def test_records_wrap_around_the_rings(guest):
     # The card refuses a long NOP. An odd number of units makes records straddle the ring's end.
-    filler = bytes(6 * RECORD_ALIGN)
-    count = 4 * RING_BYTES // len(filler)
-    is_real = [tag % 50 == 0 for tag in range(count)]
+    filler = bytes(30 * RECORD_ALIGN)
+    count = 2 * RING_BYTES // len(filler)
+    is_real = [tag % 20 == 0 for tag in range(count)]
     requests = [
         keygen(tag, tag + 1) if real else record(Op.NOP, tag, filler)
         for tag, real in enumerate(is_real)

@@ -18,7 +18,7 @@ struct HostTraits {
 
 inline constexpr std::array hosts{
     HostTraits{.name = "typical",
-               .memory_base = 0x12'3456'0000,
+               .memory_base = 0x12'3454'0000,
                .max_read_bytes = 512,
                .max_write_bytes = 256,
                .completion_bytes = 128,
@@ -27,7 +27,7 @@ inline constexpr std::array hosts{
                .stall_percent = 0},
     // Its rings lie on both sides of 4 GiB, so both header formats are used.
     HostTraits{.name = "awkward",
-               .memory_base = 0xfffc'0000,
+               .memory_base = 0xfff0'0000,
                .max_read_bytes = 128,
                .max_write_bytes = 128,
                .completion_bytes = 64,

@@ -144,7 +144,8 @@ void Card::hold(std::unique_ptr<Job> job) {
 // As gateware/shell/interrupts.py decides.
 void Card::finish(std::unique_ptr<Job> job) {
     job->channel->outstanding--;
-    const size_t left = std::min<size_t>(--outstanding_[job->channel->queue], ECCP_QUEUE_DEPTH);
+    const size_t left =
+        std::min<size_t>(--outstanding_[job->channel->queue], ECCP_SMALL_CARD_DEPTH);
     const bool ends_batch = unannounced_.size() + 1 >= ECCP_INTERRUPT_BATCH;
     const Duration wait = interrupt_delay * int64_t(ends_batch ? 0 : left);
     interrupt_due_ = std::min<Time>(interrupt_due_, job->finished + wait);
