@@ -24,7 +24,7 @@ def main() -> None:
 
     directory = arguments.output.resolve()
     directory.mkdir(parents=True, exist_ok=True)
-    sources = write_verilog(directory)
+    sources = write_verilog(directory, resting=bool(arguments.profile))
     if arguments.profile:
         write_simulation(SimulatedCard(PROFILES[arguments.profile]), directory, TOP)
     else:

@@ -11,8 +11,8 @@ from litex.gen import LiteXModule
 from gateware.phy.ultrascale import UltraScalePHY
 from gateware.phy.ultrascale_block import MODULE_NAME, UltraScaleBlock
 from gateware.profiles import PCIE_HZ, Family
-from gateware.queues.geometry import BEAT_BYTES
 from gateware.shell.registers import BAR_BYTES, PCI_DEVICE_ID, PCI_VENDOR_ID
+from gateware.streams.records import BEAT_BYTES
 
 VENDOR, DEVICE = f"{PCI_VENDOR_ID:04X}", f"{PCI_DEVICE_ID:04X}"
 CLASS, SUBCLASS = "10", "80"  # an encryption controller

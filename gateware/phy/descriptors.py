@@ -6,8 +6,7 @@ from typing import Any
 from litex.soc.interconnect.packet import Header, HeaderField
 from migen import Record, Signal
 
-from gateware.queues.geometry import BEAT_BYTES
-from gateware.streams.records import DWORD_BYTES
+from gateware.streams.records import BEAT_BYTES, DWORD_BYTES
 
 
 def descriptor(**fields: tuple[int, int, int]) -> Header:

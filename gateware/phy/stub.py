@@ -7,8 +7,8 @@ from litex.gen import LiteXModule
 from litex.soc.interconnect import stream
 from migen import Signal
 
-from gateware.queues.geometry import BEAT_BYTES
 from gateware.shell.registers import BAR_BYTES
+from gateware.streams.records import BEAT_BYTES
 
 
 class StubPHY(LiteXModule):

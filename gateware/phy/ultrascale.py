@@ -32,8 +32,9 @@ from gateware.phy.descriptors import (
     fields_of,
 )
 from gateware.phy.ultrascale_block import BlockPorts
-from gateware.queues.geometry import BEAT_BYTES, MAX_READ_BYTES
+from gateware.queues.geometry import MAX_READ_BYTES
 from gateware.shell.registers import BAR_BYTES
+from gateware.streams.records import BEAT_BYTES
 
 HANDSHAKE = {"valid", "ready", "last"}
 EVERY_DWORD = 0b1111

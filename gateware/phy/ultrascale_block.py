@@ -6,7 +6,7 @@ from litex.gen import LiteXModule
 from litex.soc.interconnect import stream
 from migen import Cat, ClockDomain, Constant, Instance, Signal
 
-from gateware.queues.geometry import BEAT_BYTES, DWORDS_PER_BEAT
+from gateware.streams.records import BEAT_BYTES, DWORDS_PER_BEAT
 
 MODULE_NAME = "pcie_usp"
 BEAT = [("data", 8 * BEAT_BYTES), ("keep", DWORDS_PER_BEAT)]

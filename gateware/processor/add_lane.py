@@ -16,7 +16,6 @@ from gateware.processor.pipeline import (
     Stages,
     Value,
     data_register,
-    enable_only_while,
     is_any_of,
     registered,
 )
@@ -82,7 +81,8 @@ class AddLane(Module):
         # A result goes straight from the register where its parity is checked.
         self.taken = slots[WRITE].put
         checks.compare(result, self.inbound, self.taken)
-        self.given, self.outbound = slots[MERGE].get, stored[: isa.CHUNK_BITS]
+        self.giving, self.given = slots[MERGE - 1].get, slots[MERGE].get
+        self.outbound = stored[: isa.CHUNK_BITS]
 
     def runs(self, stage: int, *ops: AddOp) -> Value:
         return self.slots[stage].valid & is_any_of(self.code[stage].op, ops)
@@ -186,8 +186,7 @@ class AddLane(Module):
         digits = [slice(i, i + COLUMN_BITS) for i in range(0, isa.WORD_BITS, COLUMN_BITS)]
         carry = registered(self, negate != 0, "carry_in")
         self.submodules.adder = CarryLookahead([(x[d], y[d]) for d in digits], "added", carry)
-        passing = [self.slots[stage].valid for stage in range(ADD - 1, WRITE)]
-        enable_only_while(self, self.adder, [self._zeroizer.active, *passing])
+        self.busy = [(self.adder, [self.slots[stage].valid for stage in range(ADD - 1, WRITE)])]
         return stored, self.adder.value[: isa.WORD_BITS]
 
     def _write(self, registers: RegisterFile, offset: Value, result: Value) -> None:

@@ -35,8 +35,12 @@ class ProcessorArray(Module):
         self.submodules.dispatcher = dispatcher = Dispatcher(units, program)
         self.submodules.completions = completions = ReleaseGate(self.faulted)
         self.submodules += packet.Arbiter([unit.source for unit in units], completions.sink)
-        self.sink, self.source = requests.sink, completions.source
-        self.comb += requests.source.connect(dispatcher.sink)
+        self.submodules.released = released = RegisterSlice(RECORD_LAYOUT)
+        self.sink, self.source = requests.sink, released.source
+        self.comb += [
+            requests.source.connect(dispatcher.sink),
+            completions.source.connect(released.sink),
+        ]
 
         self.submodules.arriving = arriving = packet.Status(self.sink)
         self.submodules.leaving = leaving = packet.Status(self.source)
@@ -56,9 +60,11 @@ class ProcessorArray(Module):
         self._guard(units)
 
     def _guard(self, units: list[CoreInstance]) -> None:
-        """The registers between dies have no shadow. Parity and checksums cover what they carry."""
+        """Beats, and the registers between dies, have checksums and parity, not shadows."""
         shadows, upset = Shadows(), Signal()
         shadows(self)
+        slices = self.requests, self.dispatcher.jobs, self.completions.held, self.released
+        shadows.exempt |= {each.source.data for each in slices}
         for unit in units:
             Registers(shadows.exempt)(unit)
         self.sync += [

@@ -5,7 +5,7 @@ the end.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 
@@ -13,7 +13,14 @@ from migen import Cat, Constant, If, Module, Replicate, Signal
 
 from gateware.isa.bounds import Bounds, of_width
 from gateware.isa.reductions import COLUMN_BITS
-from gateware.processor.pipeline import Value, data_register, extended, registered
+from gateware.processor.pipeline import (
+    LOADS_PER_REPLICA,
+    Value,
+    data_register,
+    extended,
+    registered,
+    replica,
+)
 
 OVERHANG_BITS = 4  # a field may stick out of its column this far rather than be cut in two
 CARRY_CYCLES = 3
@@ -82,6 +89,23 @@ def depth_for(terms: Sequence[Term]) -> int:
 
 
 Pair = tuple[Term, Term]
+Load = tuple[Signal, Value]  # a register, and its next value
+
+
+def assignments(loads: Sequence[Load]) -> list[Value]:
+    return [register.eq(value) for register, value in loads]
+
+
+def neighbours(loads: Sequence[Load]) -> Iterator[list[Load]]:
+    """Groups of registers that share one replica of a control."""
+    group: list[Load] = []
+    for load in loads:
+        group.append(load)
+        if sum(len(register) for register, _ in group) >= LOADS_PER_REPLICA:
+            yield group
+            group = []
+    if group:
+        yield group
 
 
 def shape(a: Term, b: Term) -> Pair:
@@ -94,28 +118,35 @@ def shape(a: Term, b: Term) -> Pair:
 class AdderTrees(Module):
     """Sums each column in as many cycles as its depth says.
 
-    Level n runs only while `enables[n]` is set. A column's sum is zero unless its last level ran.
+    With `enables`, level n runs only in the cycle after `enables[n]` was set, which saves power,
+    and a column's sum is zero unless its last level ran.
     """
 
     def __init__(
         self,
         columns: Sequence[Sequence[Term]],
         depths: Sequence[int],
-        enables: Sequence[Value],
         name: str,
+        enables: Sequence[Value] = (),
     ) -> None:
         self._name = name
         self._ages: dict[Number, int] = {}  # a fixed order, for the same netlist every time
         self.sums = [Number(Constant(0, 1), Bounds()) for _ in columns]
         pending = {i: list(terms) for i, terms in enumerate(columns) if terms}
-        for level, enable in enumerate(enables):
-            self._loads: list[Value] = []
-            clears = []
+        for level in range(max(depths)):
+            self._loads: list[Load] = []
             for i in [i for i in pending if depths[i] == level + 1]:
                 self.sums[i] = self._add(pending.pop(i))
-                clears.append(self.sums[i].bits.eq(0))
+            last, self._loads = self._loads, []
             pending = self._halve(pending)
-            self.sync += If(enable, *self._loads).Else(*clears)
+            if not enables:
+                self.sync += assignments(last + self._loads)
+                continue
+            for group in neighbours(self._loads):
+                self.sync += If(replica(self, enables[level], f"{name}_runs"), assignments(group))
+            for group in neighbours(last):
+                rests = replica(self, ~enables[level], f"{name}_rests")
+                self.sync += If(rests, *(each.eq(0) for each, _ in group)).Else(assignments(group))
 
     def _add(self, terms: Sequence[Term]) -> Number:
         assert len(terms) <= 2
@@ -131,7 +162,7 @@ class AdderTrees(Module):
                 if term.negative
                 else total + term.sized(len(register))
             )
-        self._loads.append(register.eq(total))
+        self._loads.append((register, total))
         return Number(register, bounds)
 
     def _order(self, term: Term) -> tuple[int, int]:

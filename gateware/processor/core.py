@@ -10,7 +10,7 @@ from gateware.processor.job import JOB_STREAM
 from gateware.processor.job_fifo import JobFifo
 from gateware.processor.multiply_lane import MultiplyLane
 from gateware.processor.parity import ParityChecks
-from gateware.processor.pipeline import RegisterSlice
+from gateware.processor.pipeline import RegisterSlice, enable_only_while
 from gateware.processor.port import Port
 from gateware.processor.roms import rom_ports
 from gateware.processor.sequencer import Sequencer
@@ -56,7 +56,9 @@ class CoreInterface(Module):
 
 
 class Core(CoreInterface):
-    def __init__(self) -> None:
+    """With `resting`, idle arithmetic stops, which only makes a simulator faster."""
+
+    def __init__(self, resting: bool = False) -> None:
         super().__init__()
         self.submodules.checks = checks = ParityChecks()
         self.submodules.zeroizer = zeroizer = Zeroizer()
@@ -95,6 +97,9 @@ class Core(CoreInterface):
             # A job that waited here for a context would keep the next from a core that has one.
             self.room.eq(Mux(zeroizer.active | fifo.occupied, 0, port.contexts.room)),
         ]
+        if resting:
+            for part, reasons in (*multiply_lane.busy, *self.add_lane.busy):
+                enable_only_while(self, part, [zeroizer.active, *reasons])
         self._guard()
 
     def _guard(self) -> None:
@@ -102,7 +107,12 @@ class Core(CoreInterface):
         self.shadows = shadows = Shadows()
         shadows(self)
         shadows.exempt |= self.checks.watched
-        # A flip in a checksum's own registers only makes it wrong, and the host sends again.
+        # A flip in a beat, or in a checksum, only makes the two differ, and the host sends again.
+        shadows.exempt |= {
+            self.jobs.source.data,
+            *self.fifo.checksummed,
+            self.completions.source.data,
+        }
         checksums = self.port.loader.checksum, self.port.unloader.checksum
         for part in (*self.arithmetic, self.checks, *checksums):
             Registers(shadows.exempt)(part)

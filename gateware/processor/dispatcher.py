@@ -1,22 +1,22 @@
 """Hands each request to a core that has room, behind the descriptor that says how to run it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from operator import or_, xor
 
 from litex.soc.interconnect import stream
-from migen import FSM, Array, Case, If, Module, Mux, NextState, NextValue, Record, Signal
+from migen import FSM, Cat, If, Module, Mux, NextState, NextValue, Record, Signal
 
 from gateware import isa
 from gateware.contract import header_bits
 from gateware.processor.core import CoreInterface
-from gateware.processor.job import DESCRIPTOR, JOB_STREAM, descriptor_of
-from gateware.processor.pipeline import RegisterSlice
+from gateware.processor.job import DESCRIPTOR, DESCRIPTOR_BITS, JOB_STREAM, descriptor_of
+from gateware.processor.pipeline import RegisterSlice, Value
 from gateware.streams.records import RECORD_LAYOUT
 
 
 class Decoder(Module):
-    """Looks up a record by its first dword. `descriptor` is ready two cycles after `load`."""
+    """Looks up a record by its first beat. `descriptor` is ready two cycles after `load`."""
 
     def __init__(self, sink: stream.Endpoint, program: isa.Program) -> None:
         self.load = Signal()
@@ -60,25 +60,43 @@ class Dispatcher(Module):
 
         self.submodules.decoder = decoder = Decoder(sink, program)
         self.submodules.jobs = jobs = RegisterSlice(JOB_STREAM)
-        turn = Signal(max=max(len(cores), 2))
-        self.comb += Case(turn, {i: jobs.source.connect(c.sink) for i, c in enumerate(cores)})
-        wide = decoder.descriptor.wide
-        has_room = Array(Mux(wide, core.room[1], core.room[0]) for core in cores)[turn]
-        pass_turn = NextValue(turn, Mux(turn == len(cores) - 1, 0, turn + 1))
+        turn = Signal(len(cores), reset=1, name="turn")  # one-hot
+
+        def chosen(bits: Iterable[Value]) -> Value:
+            return (Cat(*bits) & turn) != 0
+
+        for i, core in enumerate(cores):
+            self.comb += [
+                jobs.source.connect(core.sink, omit={"valid", "ready"}),
+                core.sink.valid.eq(jobs.source.valid & turn[i]),
+            ]
+        wide, describing = decoder.descriptor.wide, Signal(name="describing")
+        has_room = chosen(Mux(wide, core.room[1], core.room[0]) for core in cores)
+        pass_turn = NextValue(turn, Cat(turn[-1], turn))
+        self.comb += [
+            jobs.source.ready.eq(chosen(core.sink.ready for core in cores)),
+            jobs.sink.data.eq(
+                Cat(
+                    Mux(describing, decoder.descriptor.raw_bits(), sink.data[:DESCRIPTOR_BITS]),
+                    sink.data[DESCRIPTOR_BITS:],
+                )
+            ),
+        ]
 
         self.submodules.fsm = fsm = FSM()
         fsm.act("IDLE", decoder.load.eq(1), If(sink.valid, NextState("DECODE")))
         fsm.act("DECODE", NextState("CHOOSE"))
-        fsm.act("CHOOSE", If(has_room, NextState("DESCRIBE")).Else(pass_turn))
+        fsm.act(
+            "CHOOSE", If(has_room, NextValue(describing, 1), NextState("DESCRIBE")).Else(pass_turn)
+        )
         fsm.act(
             "DESCRIBE",
             jobs.sink.valid.eq(1),
-            jobs.sink.data.eq(decoder.descriptor.raw_bits()),
-            If(jobs.sink.ready, NextState("FORWARD")),
+            If(jobs.sink.ready, NextValue(describing, 0), NextState("FORWARD")),
         )
         fsm.act(
             "FORWARD",
-            sink.connect(jobs.sink, omit={"queue"}),
+            sink.connect(jobs.sink, keep={"valid", "ready", "last"}),
             If(sink.valid & sink.ready & sink.last, NextState("HAND_OVER")),
         )
         fsm.act("HAND_OVER", If(~jobs.source.valid, pass_turn, NextState("IDLE")))

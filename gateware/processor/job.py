@@ -1,15 +1,16 @@
-"""What the dispatcher sends a core: a descriptor of one dword, and then the request as it came."""
+"""What the dispatcher sends a core: a descriptor of one beat, and then the request as it came."""
 
 from gateware import isa
 from gateware.contract import CHUNK_BYTES, HEADER_BYTES
 from gateware.processor.pipeline import Layout
-from gateware.streams.records import DWORD_BITS, QUEUE_BITS
+from gateware.streams.records import BEAT_BITS, DWORD_BITS, QUEUE_BITS
 
 assert isa.CHUNK_BITS == 8 * CHUNK_BYTES == 8 * HEADER_BYTES
 CHUNK_DWORDS = isa.CHUNK_BITS // DWORD_BITS
+CHUNK_BEATS = isa.CHUNK_BITS // BEAT_BITS
 OFFSET_BITS = (isa.MAX_CONTEXTS * isa.MEMORY_WORDS - 1).bit_length()
 
-JOB_STREAM = [("data", DWORD_BITS)]
+JOB_STREAM = [("data", BEAT_BITS)]
 
 # Countermeasure DESCRIPTOR_PARITY: no checksum covers a descriptor, so it has even parity.
 DESCRIPTOR: Layout = [
@@ -22,7 +23,7 @@ DESCRIPTOR: Layout = [
     ("queue", QUEUE_BITS),
     ("parity", 1),
 ]
-assert sum(width for _, width in DESCRIPTOR) <= DWORD_BITS
+DESCRIPTOR_BITS = sum(width for _, width in DESCRIPTOR)  # the rest of its beat means nothing
 
 
 def descriptor_of(entry: isa.Entry, refused: bool = False, queue: int = 0) -> int:

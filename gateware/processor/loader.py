@@ -2,18 +2,18 @@
 
 from litex.gen import reverse_bytes
 from litex.soc.interconnect import stream
-from migen import FSM, Cat, If, Module, Mux, NextState, NextValue, Record, Signal
+from migen import FSM, Cat, If, Module, Mux, NextState, NextValue, Record, Signal, log2_int
 
 from gateware import isa
 from gateware.contract import Flag, Status, header_bits
 from gateware.processor.add_lane import ACCESS, AddLane
 from gateware.processor.checksum import RecordChecksum
 from gateware.processor.contexts import JOB, Contexts
-from gateware.processor.job import CHUNK_DWORDS, DESCRIPTOR, JOB_STREAM
+from gateware.processor.job import CHUNK_DWORDS, DESCRIPTOR, DESCRIPTOR_BITS, JOB_STREAM
 from gateware.processor.parity import ParityChecks
-from gateware.processor.pipeline import Value, registered
+from gateware.processor.pipeline import Value, data_register, registered, spread
 from gateware.processor.storage import Zeroizer
-from gateware.streams.records import DWORD_BITS
+from gateware.streams.records import DWORD_BITS, DWORDS_PER_BEAT, parts_of
 
 
 class Loader(Module):
@@ -33,10 +33,10 @@ class Loader(Module):
         self.sink = sink = stream.Endpoint(JOB_STREAM)
         self.access, self.granted = Record(ACCESS, name="load"), Signal()
 
-        described = Signal(DWORD_BITS, name="descriptor")
+        described = Signal(DESCRIPTOR_BITS, name_override="job_descriptor")
         checks.watch(described)
         job = Record(DESCRIPTOR, name="job")
-        chunk = Signal(isa.CHUNK_BITS, name="inbound_chunk")
+        chunk = data_register(isa.CHUNK_BITS, "inbound_chunk")
         dwords = Signal(max=CHUNK_DWORDS)
         idle, shift, complete = Signal(), Signal(), Signal()
         context, offset = start.context, self.access.offset
@@ -52,13 +52,11 @@ class Loader(Module):
             contexts.claim.wide.eq(job.wide),
         ]
         contexts.jobs.write(contexts.claim.valid, context, Cat(getattr(job, n) for n, _ in JOB))
-        self.sync += If(lane.taken, chunk.eq(0)).Elif(
-            shift,
-            chunk.eq(Cat(chunk[DWORD_BITS:], sink.data)),
-            dwords.eq(dwords + 1),
-            complete.eq(sink.last),
-        )
-        # Countermeasure FRAMING_CHECK: with a dword lost or gained, no later job can be trusted.
+        self.sync += If(shift, dwords.eq(dwords + 1), complete.eq(sink.last))
+        place = dwords[: log2_int(DWORDS_PER_BEAT)]
+        dword = parts_of(sink.data, DWORD_BITS)[place]
+        self._gather(chunk, dword, shift, lane.taken | zeroizer.active)
+        # Countermeasure FRAMING_CHECK: with a beat lost or gained, no later job can be trusted.
         ends_chunk = dwords == CHUNK_DWORDS - 1
         checks.forbid(sink.valid & sink.ready & sink.last & ~ends_chunk)
 
@@ -85,7 +83,7 @@ class Loader(Module):
         )
         fsm.act(
             "RECEIVE",
-            sink.ready.eq(1),
+            sink.ready.eq(place == DWORDS_PER_BEAT - 1),
             shift.eq(sink.valid),
             If(sink.valid & ends_chunk, NextState("PUT")),
         )
@@ -101,6 +99,16 @@ class Loader(Module):
         )
         fsm.act("START", start.valid.eq(1), If(start.ready, NextState("IDLE")))
 
+    def _gather(self, chunk: Signal, dword: Value, shift: Signal, clear: Value) -> None:
+        """The chunk follows its controls by a cycle."""
+        shifted = Cat(chunk[DWORD_BITS:], registered(self, dword, "inbound_dword"))
+        clears = spread(self, clear, len(chunk), "inbound_clear")
+        shifts = spread(self, shift, len(chunk), "inbound_shift")
+        for (part, clearing), (_, shifting) in zip(clears, shifts, strict=True):
+            self.sync += If(clearing, chunk[part].eq(0)).Elif(
+                shifting, chunk[part].eq(shifted[part])
+            )
+
     def _check(self, chunk: Signal, idle: Signal, shift: Signal, header_taken: Value) -> Signal:
         """Whether the checksum is wrong so far. Without its flag, it is right only as zero.
 
@@ -110,7 +118,7 @@ class Loader(Module):
         expected, unflagged = Signal(DWORD_BITS, name="expected_checksum"), Signal()
         self.comb += checksum.data.eq(chunk[-DWORD_BITS:])
         self.sync += [
-            checksum.enable.eq(shift),
+            checksum.enable.eq(registered(self, shift, "shifting")),
             checksum.clear.eq(idle | unflagged),
             If(idle, expected.eq(0), unflagged.eq(0)).Elif(
                 header_taken,

@@ -50,7 +50,7 @@ class Multiplier(Module):
 
         rows = [packed(column) for column in terms]
         depth = max(map(depth_for, rows))
-        self.submodules.trees = AdderTrees(rows, [depth] * column_count, [1] * depth, "product")
+        self.submodules.trees = AdderTrees(rows, [depth] * column_count, "product")
         self.columns = self.trees.sums
         self.latency = DSP_CYCLES + CASCADE - 1 + depth
 

@@ -16,11 +16,10 @@ from gateware.processor.pipeline import (
     Stages,
     Value,
     data_register,
-    enable_only_while,
     extended,
-    high_fanout,
     is_any_of,
     registered,
+    replica,
 )
 from gateware.processor.reducer import Reducer
 from gateware.processor.roms import fetched
@@ -39,12 +38,13 @@ MULTIPLY = SHIFT + 1
 
 class Accumulator(Module):
     def __init__(self, columns: list[Number]) -> None:
-        self.first = high_fanout(Signal(reset=1))  # these columns start a sum
+        self.starting = Signal(reset=1)  # the next cycle's columns start a sum
         ranges = [column.bounds * Bounds(0, isa.MAX_PRODUCTS) for column in columns]
         sums = []
         for column, bounds, bias in zip(columns, ranges, biases(ranges), strict=True):
             total = data_register(width_of(bounds + exactly(bias)), "accumulator")
-            self.sync += total.eq(Mux(self.first, bias, total) + column.sized(len(total)))
+            first = replica(self, self.starting, "accumulator_first")
+            self.sync += total.eq(Mux(first, bias, total) + column.sized(len(total)))
             sums.append(total)
         self.submodules.carries = resolve_carries(sums, "sum_of_products")
         self.total = self.carries.value
@@ -89,17 +89,15 @@ class MultiplyLane(Module):
         self.sync += [
             a.eq(registers.read(slot.context, code[READ].a, slot.valid)),
             Case(code[SHIFT].shift, {n: b.eq(wide << n) for n in range(isa.MAX_SHIFT + 1)}),
-            self.accumulator.first.eq(
-                ~slots[accumulate].valid | (code[accumulate].op != MultiplyOp.ACCUMULATE)
+            self.accumulator.starting.eq(
+                ~slots[accumulate - 1].valid | (code[accumulate - 1].op != MultiplyOp.ACCUMULATE)
             ),
         ]
 
         def runs(op: MultiplyOp, cycles_ago: int) -> Value:
             is_next = code[reduce + cycles_ago - 1].op == op
             name = f"runs_{op.name.lower()}"
-            return high_fanout(
-                registered(self.reduction_enables, is_next | zeroizer.flushing, name)
-            )
+            return registered(self.reduction_enables, is_next | zeroizer.flushing, name)
 
         word = self.reducer.connect(runs)
         two_words = [op for op, r in REDUCTIONS.items() if len(r.limbs) == 2]
@@ -109,13 +107,15 @@ class MultiplyLane(Module):
             with_parity(self, word),
         )
 
-        for part, start, end in (
-            (self.multiplier, MULTIPLY, accumulate),
-            (self.accumulator, accumulate, reduce),
-            (self.reducer, reduce, write),
-        ):
-            passing = [slots[stage].valid for stage in range(start - 1, end)]
-            enable_only_while(self, part, [zeroizer.active, *passing])
+        # Each part, and the slots that keep it busy. Replicas of controls load a stage early.
+        self.busy = [
+            (part, [slots[stage].valid for stage in range(start - 1, end)])
+            for part, start, end in (
+                (self.multiplier, MULTIPLY, accumulate),
+                (self.accumulator, accumulate - 1, reduce),
+                (self.reducer, reduce - 1, write),
+            )
+        ]
 
         # The context goes back early, so that its next burst reads just after this one's write.
         released = slots[write + 1 - READ - TURNAROUND + CHOOSE]

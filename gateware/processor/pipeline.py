@@ -1,5 +1,6 @@
 """Small pieces that every pipeline of a core is made of."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from litex.soc.interconnect import stream
@@ -9,6 +10,7 @@ Value = Any  # a Migen expression
 Layout = list[tuple[str, int]]
 
 MAX_FANOUT = 256
+LOADS_PER_REPLICA = 64
 
 
 def data_register(width: int, name: str) -> Signal:
@@ -31,6 +33,13 @@ def replica(module: Module, value: Value, name: str) -> Signal:
     register = registered(module, value, name)
     register.attr.add(("keep", "true"))
     return register
+
+
+def spread(module: Module, value: Value, width: int, name: str) -> Iterator[tuple[slice, Signal]]:
+    """Cuts a wide register into parts, and gives each its own replica of a control."""
+    count = -(-width // (LOADS_PER_REPLICA + LOADS_PER_REPLICA // 8))
+    for i in range(count):
+        yield slice(i * width // count, (i + 1) * width // count), replica(module, value, name)
 
 
 def delayed(module: Module, value: Value, cycles: int, name: str) -> Value:
@@ -63,7 +72,6 @@ def enable_only_while(module: Module, submodule: Module, reasons: list[Value]) -
     loses nothing. A simulator can then skip it, which makes the card's tests much faster.
     """
     CEInserter()(submodule)
-    high_fanout(submodule.ce)
     module.sync += submodule.ce.eq(Cat(*reasons) != 0)
 
 
@@ -101,14 +109,18 @@ class Stage:
 
 
 class RegisterSlice(Module):
-    """Cuts every path of a stream, at half rate. Unlike a skid buffer, it keeps no copy."""
+    """Cuts every path of a stream, at half rate. While it is empty it follows its input.
+
+    So its enable comes straight from a flip-flop, and it keeps no copy of what has passed.
+    """
 
     def __init__(self, layout: Layout) -> None:
         self.sink, self.source = sink, source = stream.Endpoint(layout), stream.Endpoint(layout)
-        self.comb += sink.ready.eq(~source.valid)
+        sink.ready.reset = 1
+        self.comb += source.valid.eq(~sink.ready)
         self.sync += If(
-            sink.valid & sink.ready,
-            source.valid.eq(1),
+            sink.ready,
+            sink.ready.eq(~sink.valid),
             source.last.eq(sink.last),
-            source.payload.raw_bits().eq(sink.payload.raw_bits()),
-        ).Elif(source.ready, source.valid.eq(0), source.payload.raw_bits().eq(0))
+            *(getattr(source, name).eq(getattr(sink, name)) for name, _ in layout),
+        ).Else(sink.ready.eq(source.ready))

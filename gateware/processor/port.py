@@ -17,7 +17,7 @@ class Port(Module):
     ) -> None:
         self.submodules.contexts = contexts = Contexts(zeroizer, checks)
         self.submodules.loader = loader = Loader(contexts, lane, sequencer.start, zeroizer, checks)
-        self.submodules.unloader = unloader = Unloader(contexts, lane, sequencer.ended)
+        self.submodules.unloader = unloader = Unloader(contexts, lane, sequencer.ended, zeroizer)
         self.comb += loader.granted.eq(~unloader.access.valid)
         self.sync += lane.access.raw_bits().eq(
             Mux(loader.granted, loader.access.raw_bits(), unloader.access.raw_bits())

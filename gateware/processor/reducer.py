@@ -21,7 +21,7 @@ from gateware.processor.columns import (
     resolve_carries,
     width_of,
 )
-from gateware.processor.pipeline import Value, data_register, registered
+from gateware.processor.pipeline import Value, data_register, registered, spread
 
 COLUMNS = -(-WORD_BITS // COLUMN_BITS)
 
@@ -62,16 +62,18 @@ class Reducer(Module):
 
     def connect(self, runs: Callable[[MultiplyOp, int], Value]) -> Value:
         """`runs(op, n)`: the sum that was `total` n cycles ago ends with that op."""
-        shifts = zip(self._sums[1:], self._sums, strict=False)
-        self.sync += If(runs(MultiplyOp.HOLD, 0), *(older.eq(newer) for older, newer in shifts))
+        holds = runs(MultiplyOp.HOLD, -1)
+        for older, newer in zip(self._sums[1:], self._sums, strict=False):
+            for part, holding in spread(self, holds, SUM_BITS, "holding"):
+                self.sync += If(holding, older[part].eq(newer[part]))
 
         candidates: list[list[Number]] = [[] for _ in range(COLUMNS)]
         for op, limbs in self._terms.items():
             trees = AdderTrees(
                 [column for limb in limbs for column in limb],
                 [self._depth - lead for lead in range(len(limbs)) for _ in range(COLUMNS)],
-                [runs(op, level) for level in range(self._depth)],
                 f"reduction_{op.name.lower()}",
+                [runs(op, level - 1) for level in range(self._depth)],
             )
             self.submodules += trees
             for i, number in enumerate(trees.sums):

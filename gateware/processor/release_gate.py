@@ -13,7 +13,7 @@ HOLD_CYCLES = max(ParityChecks.LATENCY, Shadows.LATENCY) + 2
 
 
 class ReleaseGate(Module):
-    """Holds each record's last dword until any alarm about the record would have arrived.
+    """Holds each record's last beat until any alarm about the record would have arrived.
 
     It stands outside the cores, so that it also covers their last registers. The host never
     sees a record that has not ended.

@@ -5,7 +5,7 @@ from migen.genlib.fifo import SyncFIFO
 
 from gateware import isa
 from gateware.processor.parity import STORED_BITS, ParityChecks, with_parity
-from gateware.processor.pipeline import Layout, Value, registered
+from gateware.processor.pipeline import Layout, Value, data_register, registered, spread
 
 CONTEXT_BITS = (isa.CONTEXTS - 1).bit_length()
 REGISTER_WORDS = isa.CONTEXTS * isa.REGISTERS
@@ -75,7 +75,9 @@ def checked_output(
 ) -> Value:
     """The register behind a block RAM; `wanted` comes with the address."""
     arriving = registered(module, wanted, f"{name}_wanted")
-    output = registered(module, word, name, arriving)
+    output = data_register(len(word), name)
+    for part, unwanted in spread(module, ~wanted, len(word), f"{name}_unwanted"):
+        module.sync += If(unwanted, output[part].eq(0)).Else(output[part].eq(word[part]))
     checks.watch(output, registered(module, arriving, f"{name}_held"))
     return output[: isa.WORD_BITS]
 

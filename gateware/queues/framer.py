@@ -21,18 +21,11 @@ from migen import (
 
 from gateware.contract import MAX_REQUEST_BYTES, header_bits
 from gateware.contract.rings import ADMIN_TOKEN_BITS, POSITION_BITS
-from gateware.queues.geometry import (
-    BEAT_BYTES,
-    DWORDS_PER_BEAT,
-    UNIT_BYTES,
-    WINDOW_POSITION_BITS,
-    WINDOW_UNITS,
-)
+from gateware.queues.geometry import UNIT_BYTES, WINDOW_POSITION_BITS, WINDOW_UNITS
 from gateware.queues.reads import WINDOW_BEAT_BITS, fill_layout
 from gateware.shell.registers import QueueRegisters
-from gateware.streams.records import DWORD_BITS, DWORDS_PER_UNIT, REQUEST_LAYOUT
+from gateware.streams.records import BEAT_BITS, BEATS_PER_UNIT, REQUEST_LAYOUT
 
-LANE_BITS = log2_int(DWORDS_PER_BEAT)
 # A longer record starts to leave when this much of it is here, which hides the reads of the rest.
 LEAD_UNITS = WINDOW_UNITS // 2
 
@@ -54,34 +47,30 @@ class Framer(LiteXModule):
         self.scrubbing = Signal()
 
         queue = Signal.like(fill.queue)
-        dword = Signal(WINDOW_BEAT_BITS + LANE_BITS)  # the place in that queue's window
-        next_dword = Signal.like(dword)
-        lane, beat = dword[:LANE_BITS], dword[LANE_BITS:]
-        self.comb += next_dword.eq(dword)
-        self.sync += dword.eq(next_dword)
+        beat = Signal(WINDOW_BEAT_BITS)  # the place in that queue's window
+        next_beat = Signal.like(beat)
+        self.comb += next_beat.eq(beat)
+        self.sync += beat.eq(next_beat)
 
-        self.windows = Memory(8 * BEAT_BYTES, len(queues) << WINDOW_BEAT_BITS)
+        self.windows = Memory(BEAT_BITS, len(queues) << WINDOW_BEAT_BITS)
         writer = self.windows.get_port(write_capable=True, mode=READ_FIRST)
         reader = self.windows.get_port(mode=READ_FIRST)
         self.specials += writer, reader
         wipe = Signal()
-        lanes = Array(
-            reader.dat_r[i : i + DWORD_BITS] for i in range(0, 8 * BEAT_BYTES, DWORD_BITS)
-        )
         self.comb += [
-            reader.adr.eq(Cat(next_dword[LANE_BITS:], queue)),
+            reader.adr.eq(Cat(next_beat, queue)),
             fill.ready.eq(~wipe),
             writer.we.eq(wipe | fill.valid),
             writer.adr.eq(Mux(wipe, Cat(beat, queue), Cat(fill.beat, fill.queue))),
             writer.dat_w.eq(Mux(wipe, 0, fill.data)),
-            source.data.eq(lanes[lane]),
+            source.data.eq(reader.dat_r),
             source.queue.eq(queue),
         ]
 
         registers, consumed = Array(queues)[queue], self.consumed[queue]
         announced, present = Signal(POSITION_BITS), Signal(WINDOW_POSITION_BITS)
         units = Signal(max=MAX_REQUEST_BYTES // UNIT_BYTES + 1)  # of the record, still to leave
-        ends_unit = dword[: log2_int(DWORDS_PER_UNIT)] == DWORDS_PER_UNIT - 1
+        ends_unit = beat[: log2_int(BEATS_PER_UNIT)] == BEATS_PER_UNIT - 1
         length = reader.dat_r[header_bits("length")]
         token = reader.dat_r[header_bits("tag")][-ADMIN_TOKEN_BITS:]
         aligned = length[: log2_int(UNIT_BYTES)] == 0
@@ -99,7 +88,7 @@ class Framer(LiteXModule):
             "SCRUB",
             self.scrubbing.eq(1),
             wipe.eq(1),
-            next_dword.eq(dword + DWORDS_PER_BEAT),
+            next_beat.eq(beat + 1),
             If(
                 beat == (1 << WINDOW_BEAT_BITS) - 1, advance, If(is_last_queue, NextState("SELECT"))
             ),
@@ -108,7 +97,7 @@ class Framer(LiteXModule):
             "SELECT",
             If(
                 self.enable & (present != 0),
-                next_dword.eq(consumed * DWORDS_PER_UNIT),
+                next_beat.eq(consumed * BEATS_PER_UNIT),
                 NextState("MEASURE"),
             ).Else(advance),
         )
@@ -130,8 +119,8 @@ class Framer(LiteXModule):
             source.valid.eq(present != 0),
             If(
                 source.valid & source.ready,
-                next_dword.eq(dword + 1),
-                wipe.eq(lane == DWORDS_PER_BEAT - 1),
+                next_beat.eq(beat + 1),
+                wipe.eq(1),
                 If(ends_unit, NextValue(units, units - 1)),
                 If(source.last, advance, NextState("SELECT")),
             ),

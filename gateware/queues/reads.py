@@ -14,16 +14,13 @@ from litex.soc.interconnect import stream
 from migen import Array, If, Record, Signal, bits_for, log2_int
 
 from gateware.queues.geometry import (
-    BEAT_BYTES,
-    BEATS_PER_UNIT,
-    DWORDS_PER_BEAT,
     MAX_READ_BYTES,
     READS_IN_FLIGHT,
     UNIT_BYTES,
     WINDOW_POSITION_BITS,
     WINDOW_UNITS,
 )
-from gateware.streams.records import DWORDS_PER_UNIT
+from gateware.streams.records import BEAT_BYTES, BEATS_PER_UNIT, DWORDS_PER_BEAT, DWORDS_PER_UNIT
 
 TAG_BITS = 5  # all that a device may use without extended tags
 SLOT_BITS = log2_int(READS_IN_FLIGHT)

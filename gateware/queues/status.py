@@ -9,8 +9,8 @@ from litex.soc.interconnect import stream
 from migen import FSM, Array, Cat, Constant, If, NextState, NextValue, Signal, log2_int
 
 from gateware.contract.rings import POSITION_BITS, STATUS_BLOCK_BYTES
-from gateware.queues.geometry import BEAT_BYTES, DWORDS_PER_BEAT
 from gateware.shell.registers import InterruptRegisters, QueueRegisters
+from gateware.streams.records import BEAT_BYTES, DWORDS_PER_BEAT
 
 FIELDS_PER_BEAT = 8 * BEAT_BYTES // POSITION_BITS
 

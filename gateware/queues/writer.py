@@ -10,9 +10,8 @@ from migen import FSM, Array, Cat, If, Memory, NextState, NextValue, Signal, log
 
 from gateware.contract import MAX_COMPLETION_BYTES
 from gateware.contract.rings import COMPLETION_SLOT_BYTES, COMPLETION_SLOTS
-from gateware.queues.geometry import BEAT_BYTES, DWORDS_PER_BEAT
 from gateware.shell.registers import QueueRegisters
-from gateware.streams.records import DWORD_BYTES, RECORD_LAYOUT
+from gateware.streams.records import BEAT_BITS, BEAT_BYTES, DWORDS_PER_BEAT, RECORD_LAYOUT
 
 PACKET_BYTES = COMPLETION_SLOT_BYTES
 PACKET_BEATS = PACKET_BYTES // BEAT_BYTES
@@ -26,27 +25,23 @@ class CompletionWriter(LiteXModule):
 
     def __init__(self, queues: Sequence[QueueRegisters], own_id: Any) -> None:
         self.sink = sink = stream.Endpoint(RECORD_LAYOUT)
-        self.requests = requests = stream.Endpoint(request_layout(8 * BEAT_BYTES, 64))
+        self.requests = requests = stream.Endpoint(request_layout(BEAT_BITS, 64))
         self.enable = Signal()
         self.written = Signal()  # pulses for each completion
         self.queue = queue = Signal(max=max(len(queues), 2))  # of that completion
 
         packet = Signal(max=MAX_COMPLETION_BYTES // PACKET_BYTES)  # within the record
         beat, last_beat = Signal(max=PACKET_BEATS), Signal(max=PACKET_BEATS)
-        lane = Signal(max=DWORDS_PER_BEAT)
         ends_record, store, wipe = Signal(), Signal(), Signal()
 
-        ports = []
-        for i in range(DWORDS_PER_BEAT):
-            memory = Memory(8 * DWORD_BYTES, PACKET_BEATS, name="packet_lane")
-            port = memory.get_port(write_capable=True, async_read=True)
-            self.specials += memory, port
-            self.comb += [
-                port.adr.eq(beat),
-                port.we.eq(wipe | (store & (lane == i))),
-                If(store, port.dat_w.eq(sink.data)),
-            ]
-            ports.append(port)
+        self.buffer = Memory(BEAT_BITS, PACKET_BEATS, name="packet_buffer")
+        port = self.buffer.get_port(write_capable=True, async_read=True)
+        self.specials += port
+        self.comb += (
+            port.adr.eq(beat),
+            port.we.eq(wipe | store),
+            If(store, port.dat_w.eq(sink.data)),
+        )
 
         registers = Array(queues)[queue]
         slot = Signal(max=COMPLETION_SLOTS)
@@ -56,7 +51,7 @@ class CompletionWriter(LiteXModule):
             requests.req_id.eq(own_id),
             requests.adr[log2_int(PACKET_BYTES) :].eq(Cat(slot, registers.completion_ring)),
             requests.len.eq((last_beat + 1) * DWORDS_PER_BEAT),
-            requests.dat.eq(Cat(port.dat_r for port in ports)),
+            requests.dat.eq(port.dat_r),
             requests.first.eq(beat == 0),
             requests.last.eq(beat == last_beat),
         ]
@@ -64,7 +59,6 @@ class CompletionWriter(LiteXModule):
         tail = registers.completion_tail
         self.sync += If(self.written, tail.eq(tail + packet + 1))
 
-        place = Cat(lane, beat)
         self.fsm = fsm = FSM()
         fsm.act(
             "SCRUB",
@@ -78,14 +72,12 @@ class CompletionWriter(LiteXModule):
             store.eq(sink.valid),
             If(
                 sink.valid,
-                NextValue(lane, lane + 1),
-                If(lane == DWORDS_PER_BEAT - 1, NextValue(beat, beat + 1)),
+                NextValue(beat, beat + 1),
                 If(
-                    sink.last | (place == PACKET_BYTES // DWORD_BYTES - 1),
+                    sink.last | (beat == PACKET_BEATS - 1),
                     NextValue(queue, sink.queue),
                     NextValue(ends_record, sink.last),
                     NextValue(last_beat, beat),
-                    NextValue(lane, 0),
                     NextValue(beat, 0),
                     NextState("WAIT"),
                 ),

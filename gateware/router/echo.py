@@ -2,11 +2,10 @@
 
 from litex.gen import LiteXModule
 from litex.soc.interconnect import stream
-from migen import If, Signal
+from migen import If
 
 from gateware.contract import Flag
-from gateware.contract.checksum import CHECKSUM_DWORD
-from gateware.streams.records import RECORD_LAYOUT, HeaderTap
+from gateware.streams.records import RECORD_LAYOUT, HeaderTap, place_in_beat
 
 
 class Echo(LiteXModule):
@@ -19,10 +18,13 @@ class Echo(LiteXModule):
         self.sink = sink = stream.Endpoint(RECORD_LAYOUT)
         self.source = source = stream.Endpoint(RECORD_LAYOUT)
 
-        self.header = header = HeaderTap(sink, ["flags"])
-        complement = Signal()
+        self.header = header = HeaderTap(sink, [])
+        (beat, checksum), (flags_beat, flags) = map(place_in_beat, ("checksum", "flags"))
+        assert beat == flags_beat
         self.comb += [
             sink.connect(source),
-            complement.eq((header.flags & int(Flag.CHECKSUM)) != 0),
-            If(complement & (header.index == CHECKSUM_DWORD), source.data.eq(~sink.data)),
+            If(
+                (header.index == beat) & ((sink.data[flags] & int(Flag.CHECKSUM)) != 0),
+                source.data[checksum].eq(~sink.data[checksum]),
+            ),
         ]

@@ -4,19 +4,23 @@ from typing import Any
 
 from litex.gen import LiteXModule
 from litex.soc.interconnect import stream
-from migen import FSM, Case, If, Mux, NextState, NextValue, Record, Signal
+from migen import FSM, Case, Cat, If, Mux, NextState, NextValue, Record, Signal
 
 from gateware.contract import CONTRACT_VERSION, RECORD_ALIGN, Flag, Status
 from gateware.contract.checksum import CHECKSUM_DWORD, UNCHECKED_DWORDS
 from gateware.crc import Crc32c, after_zeros
 from gateware.router.decoder import VERDICTS, any_of, verdict_of
 from gateware.streams.records import (
+    BEAT_BITS,
+    BEATS_PER_UNIT,
     DWORD_BITS,
+    DWORDS_PER_BEAT,
     DWORDS_PER_UNIT,
-    HEADER_DWORDS,
+    HEADER_BEATS,
     HEADER_LAYOUT,
     RECORD_LAYOUT,
     HeaderTap,
+    parts_of,
 )
 
 
@@ -41,46 +45,62 @@ class Responder(LiteXModule):
         verdict, checksummed = Signal.like(sink.verdict), Signal()
         self.comb += checksummed.eq((request.flags & int(Flag.CHECKSUM)) != 0)
 
-        count = Signal(max=DWORDS_PER_UNIT)
-        answer = self._answer(verdict, checksummed).raw_bits()
-        dwords = [answer[i : i + DWORD_BITS] for i in range(0, len(answer), DWORD_BITS)]
+        # The CRC takes a dword in each cycle: first the request's, and then the answer's.
+        lane, beat = Signal(max=DWORDS_PER_BEAT), Signal(max=BEATS_PER_UNIT)
+        ends_beat = lane == DWORDS_PER_BEAT - 1
+        answer = parts_of(self._answer(verdict, checksummed).raw_bits(), BEAT_BITS)
         self.comb += [
-            Case(count, {i: source.data.eq(dword) for i, dword in enumerate(dwords)}),
-            source.last.eq(count == DWORDS_PER_UNIT - 1),
+            Case(beat, {i: source.data.eq(part) for i, part in enumerate(answer)}),
+            source.last.eq(beat == BEATS_PER_UNIT - 1),
         ]
 
-        is_padding = request.index == HEADER_DWORDS  # of a NOP
+        dword = Signal(DWORD_BITS)
+        is_padding = request.index == HEADER_BEATS  # of a NOP
         self.fsm = fsm = FSM()
         fsm.act(
             "RECEIVE",
-            sink.ready.eq(1),
+            sink.ready.eq(ends_beat),
+            dword.eq(parts_of(sink.data, DWORD_BITS)[lane]),
             crc.enable.eq(sink.valid),
-            crc.data.eq(checked(sink.data, request.index)),
+            crc.data.eq(checked(dword, Cat(lane, request.index))),
             If(
                 sink.valid,
+                NextValue(lane, lane + 1),
                 If(request.index == 0, NextValue(verdict, sink.verdict)),
                 NextValue(source.queue, sink.queue),
                 If(
-                    (verdict == verdict_of(Status.OK)) & is_padding & (sink.data != 0),
+                    (verdict == verdict_of(Status.OK)) & is_padding & (dword != 0),
                     NextValue(verdict, verdict_of(Status.BAD_RECORD)),
                 ),
-                If(sink.last, NextState("VERIFY")),
+                If(sink.last & ends_beat, NextState("VERIFY")),
             ),
         )
         fsm.act(
             "VERIFY",
             crc.clear.eq(1),
             If(checksummed & (crc.value != request.checksum), NextValue(verdict, 0)),
-            NextState("SEND"),
+            NextState("SUM"),
+        )
+        fsm.act(
+            "SUM",
+            dword.eq(parts_of(source.data, DWORD_BITS)[lane]),
+            crc.enable.eq(1),
+            crc.data.eq(checked(dword, Cat(lane, beat))),
+            NextValue(lane, lane + 1),
+            If(ends_beat, NextValue(beat, beat + 1)),
+            If(
+                Cat(lane, beat) == CHECKSUM_DWORD - 1,
+                NextValue(lane, 0),
+                NextValue(beat, 0),
+                NextState("SEND"),
+            ),
         )
         fsm.act(
             "SEND",
             source.valid.eq(1),
-            crc.enable.eq(source.ready),
-            crc.data.eq(checked(source.data, count)),
             If(
                 source.ready,
-                NextValue(count, count + 1),
+                NextValue(beat, beat + 1),
                 If(
                     source.last,
                     crc.clear.eq(1),

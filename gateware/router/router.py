@@ -14,8 +14,8 @@ from gateware.router.decoder import NOP, HeaderDecoder
 from gateware.router.echo import Echo
 from gateware.router.responder import Responder
 from gateware.streams.records import (
-    DWORD_BITS,
-    HEADER_DWORDS,
+    BEAT_BITS,
+    HEADER_BEATS,
     HEADER_LAYOUT,
     QUEUE_BITS,
     RECORD_LAYOUT,
@@ -61,14 +61,14 @@ class Router(LiteXModule):
         engine, verdict = Signal.like(decoder.engine), Signal.like(decoder.verdict)
 
         delayed = stream.Endpoint(RECORD_LAYOUT)
-        self.comb += delayed.data.eq(header.raw_bits()[:DWORD_BITS]), delayed.queue.eq(queue)
+        self.comb += delayed.data.eq(header.raw_bits()[:BEAT_BITS]), delayed.queue.eq(queue)
         self._steer(delayed, ports, engine, verdict)
 
-        def shift_in(dword: Any) -> Any:
-            return NextValue(header.raw_bits(), Cat(header.raw_bits()[DWORD_BITS:], dword))
+        def shift_in(beat: Any) -> Any:
+            return NextValue(header.raw_bits(), Cat(header.raw_bits()[BEAT_BITS:], beat))
 
-        count = Signal(max=HEADER_DWORDS)
-        counted = count == HEADER_DWORDS - 1
+        count = Signal(max=HEADER_BEATS)
+        counted = count == HEADER_BEATS - 1
         self.fsm = fsm = FSM()
         fsm.act(
             "FILL",

@@ -15,6 +15,7 @@ from gateware.contract import (
 )
 from gateware.processor.job import descriptor_of
 from gateware.processor.roms import rom_columns
+from gateware.streams.records import BEAT_BYTES
 
 BENCH = Path(__file__).parents[2] / "build/tests/core/Vbench"
 DRAIN = ""
@@ -28,18 +29,23 @@ def record(words, **fields):
     return bytes(encoded)
 
 
-def job_dwords(entry, request, refused=False, queue=0):
-    descriptor = descriptor_of(entry, refused, queue)
-    return [descriptor, *(dword for (dword,) in struct.iter_unpack("<I", request))]
+def beats_of(request):
+    starts = range(0, len(request), BEAT_BYTES)
+    return [int.from_bytes(request[i : i + BEAT_BYTES], "little") for i in starts]
 
 
-def line_of(dwords):
-    return " ".join(f"{dword:x}" for dword in dwords)
+def job_beats(entry, request, refused=False, queue=0):
+    return [descriptor_of(entry, refused, queue), *beats_of(request)]
+
+
+def line_of(beats):
+    encoded = b"".join(beat.to_bytes(BEAT_BYTES, "little") for beat in beats)
+    return " ".join(f"{dword:x}" for (dword,) in struct.iter_unpack("<I", encoded))
 
 
 def job(entry, request, refused=False):
     """What the dispatcher would send, as a line for the bench."""
-    return line_of(job_dwords(entry, request, refused))
+    return line_of(job_beats(entry, request, refused))
 
 
 @dataclass

@@ -18,7 +18,7 @@ from gateware.processor.shadows import Registers
 
 class Top(Module):
     def __init__(self):
-        self.submodules.core = core = Core()
+        self.submodules.core = core = Core(resting=True)
         blank = isa.Program(**{name: [0] * (1 << bits) for name, (bits, _) in isa.ROMS.items()})
         self.submodules += Roms(blank, [core.roms])
 

@@ -1,6 +1,6 @@
 // Drives one core by the lines of standard input:
 //
-//   DWORD...                      a job, in hexadecimal
+//   DWORD...                      a job of whole beats, in hexadecimal
 //   (empty)                       waits until the core is idle
 //   reset N                       resets the core N cycles later
 //   no_alarm, leaky               switches that defect of bench_top.py on
@@ -114,6 +114,7 @@ public:
     }
 
 private:
+    static constexpr size_t beat_dwords = 4;
     static constexpr uint64_t fnv_prime = 0x100000001b3;
     static constexpr uint64_t reset_cycles = 32;
     static constexpr uint64_t silent_cycles = 4'000'000;  // longer than any request takes
@@ -136,17 +137,17 @@ private:
         if (in_flight++ == 0) {
             cycles = trace = 0;
         }
-        for (const uint32_t &dword : job) {
+        for (size_t start = 0; start < job.size(); start += beat_dwords) {
             core.job_valid = 1;
-            core.job_data = dword;
-            core.job_last = &dword == &job.back();
+            std::copy_n(&job[start], beat_dwords, core.job_data.data());
+            core.job_last = start + beat_dwords == job.size() ? 1 : 0;
             while (!tick()) {
             }
         }
         core.job_valid = 0;
     }
 
-    // Returns whether the core took a dword.
+    // Returns whether the core took a beat.
     bool tick()
     {
         branch_off();
@@ -190,7 +191,9 @@ private:
 
     void receive()
     {
-        completion << ' ' << std::hex << core.done_data;
+        for (const uint32_t dword : std::span(core.done_data.data(), beat_dwords)) {
+            completion << ' ' << std::hex << dword;
+        }
         if (core.done_last != 0) {
             std::cout << "done " << cycles << ' ' << trace << completion.str() << '\n';
             completion.str("");

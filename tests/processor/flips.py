@@ -82,7 +82,7 @@ class Campaign:
         return 100 + int(share % 1 * (self.last_cycle - 200))
 
     def _moment_in_port(self):
-        """While requests arrive, at a dword in two cycles at best, or while a completion leaves."""
+        """While requests arrive, at a dword in two cycles or so, or while a completion leaves."""
         if self._rng.random() < 0.5:
             return self._rng.randrange(1, 2 * sum(len(job.split()) for job in self._jobs))
         return self._rng.choice(self._ends) - self._rng.randrange(1, UNLOAD_CYCLES)
@@ -98,17 +98,23 @@ class Campaign:
         return f"{self._rng.randrange(1 << 30)} {bits}"
 
     def _judge(self, ending, completions):
-        tags = [completion.tag for completion in completions]
-        if len(set(tags)) < len(tags) or not set(tags) <= set(range(len(self._cases))):
+        tags = [completion.tag for completion in completions if self._is_accepted(completion)]
+        if len(set(tags)) < len(tags):
             return "wrong"
         own = "harmless" if ending == "finished" else ending
         return max([own, *map(self._judge_one, completions)], key=OUTCOMES.index)
 
+    def _is_accepted(self, completion):
+        """As by the driver, which must know the tag, and then checks what is bound to it."""
+        if completion.tag >= len(self._cases):
+            return False
+        sent = self._cases[completion.tag][0].record(completion.tag)
+        return not self._checksum or completion_is_intact(completion.record, sent)
+
     def _judge_one(self, completion):
-        each, expected = self._cases[completion.tag]
-        sent = each.record(completion.tag)
-        if self._checksum and not completion_is_intact(completion.record, sent):
+        if not self._is_accepted(completion):
             return "retried"
+        each, expected = self._cases[completion.tag]
         if not each.is_well_formed(completion):
             return "wrong"
         if each.outcome(completion) == expected:

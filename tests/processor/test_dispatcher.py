@@ -1,7 +1,5 @@
 """The dispatcher in Migen's simulator, in front of cores that only listen."""
 
-import struct
-
 from migen.sim import passive, run_simulation
 
 from gateware.contract import Op
@@ -9,13 +7,14 @@ from gateware.contract.curves import P256, P384
 from gateware.microcode.program import compile_program
 from gateware.processor.core import CoreInterface
 from gateware.processor.dispatcher import Dispatcher
+from gateware.processor.job import DESCRIPTOR_BITS
 from tests.processor import bench
 
 NARROW, BOTH = 0b01, 0b11
 
 
 def dispatch(program, requests, rooms):
-    """The dwords of the jobs that each core got."""
+    """The beats of the jobs that each core got."""
     cores = [CoreInterface() for _ in rooms]
     dispatcher, received = Dispatcher(cores, program), [[] for _ in cores]
     sink = dispatcher.sink
@@ -23,9 +22,9 @@ def dispatch(program, requests, rooms):
     def send():
         for queue, request in enumerate(requests):
             yield sink.queue.eq(queue)
-            dwords = [dword for (dword,) in struct.iter_unpack("<I", request)]
-            for count, dword in enumerate(dwords, 1):
-                yield [sink.valid.eq(1), sink.data.eq(dword), sink.last.eq(count == len(dwords))]
+            beats = bench.beats_of(request)
+            for count, beat in enumerate(beats, 1):
+                yield [sink.valid.eq(1), sink.data.eq(beat), sink.last.eq(count == len(beats))]
                 yield
                 while not (yield sink.ready):
                     yield
@@ -35,14 +34,14 @@ def dispatch(program, requests, rooms):
     @passive
     def listen(core, room, jobs):
         yield [core.room.eq(room), core.sink.ready.eq(1)]
-        dwords = []
+        beats = []
         while True:
             yield
             if (yield core.sink.valid):
-                dwords.append((yield core.sink.data))
+                beats.append((yield core.sink.data))
                 if (yield core.sink.last):
-                    jobs.append(dwords)
-                    dwords = []
+                    jobs.append([beats[0] % (1 << DESCRIPTOR_BITS), *beats[1:]])
+                    beats = []
 
     run_simulation(dispatcher, [send(), *map(listen, cores, rooms, received)])
     return received
@@ -60,7 +59,7 @@ def test_each_request_gets_its_entry_and_any_other_is_refused():
         (entry, each, False) for entry, each in zip(program.entries.values(), known, strict=True)
     ]
     jobs += [(program.refusal, each, True) for each in unknown]
-    expected = [bench.job_dwords(*job, queue) for queue, job in enumerate(jobs)]
+    expected = [bench.job_beats(*job, queue) for queue, job in enumerate(jobs)]
     assert dispatch(program, known + unknown, [BOTH]) == [expected]
 
 

@@ -12,7 +12,7 @@ from gateware.contract.checksum import completion_is_intact, is_checksummed, sea
 from gateware.contract.curves import P192, P521, X25519
 from gateware.contract.records import header_bytes
 from gateware.microcode.program import compile_program
-from gateware.streams.records import DWORD_BITS
+from gateware.processor.job import DESCRIPTOR_BITS
 from tests.processor import bench
 from tests.processor.requests import example, name_of
 
@@ -86,17 +86,17 @@ def test_every_bit_of_a_request_but_the_tag_is_checked(idle, tmp_path):
 def test_every_bit_of_a_descriptor_is_checked(idle, tmp_path):
     program, entry = idle
     bench.write_roms(tmp_path, program)
-    descriptor, *rest = bench.job_dwords(entry, sealed(0))
-    for bit in range(DWORD_BITS):
+    descriptor, *rest = bench.job_beats(entry, sealed(0))
+    for bit in range(DESCRIPTOR_BITS):
         line = bench.line_of([descriptor ^ 1 << bit, *rest])
         assert bench.exchange(tmp_path, [line]) == [["halted"]]
 
 
-def test_a_dword_that_is_lost_or_gained_halts_the_core(idle, tmp_path):
+def test_a_beat_that_is_lost_or_gained_halts_the_core(idle, tmp_path):
     program, entry = idle
     bench.write_roms(tmp_path, program)
-    dwords = bench.job_dwords(entry, sealed(0))
-    for changed in (dwords[:-1], [*dwords, 0]):
+    beats = bench.job_beats(entry, sealed(0))
+    for changed in (beats[:-1], [*beats, 0]):
         assert bench.exchange(tmp_path, [bench.line_of(changed)]) == [["halted"]]
 
 

@@ -46,7 +46,7 @@ def write_card(directory):
         for module in modules:
             inventories[part](getattr(top.card, module))
     directory.mkdir(parents=True, exist_ok=True)
-    write_verilog(directory)
+    write_verilog(directory, resting=True)
     name_of = write_simulation(top, directory, TOP).get_name
 
     verilog = (directory / f"{TOP}.v").read_text()
