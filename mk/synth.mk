@@ -1,13 +1,12 @@
-# Each board's area, the Acorn's logic delay, and a routed cross-check.
+# Each board's area, and the Acorn's logic delay.
 # One core is synthesised once, and counted for each.
 
 SYNTH := $(BUILD)/synth
 SYNTH_PASS = $(GENERATE) gateware.synthesis.passes
 SYNTH_BOARDS := $(SYNTH)/acorn $(SYNTH)/u250
-ROUTE_TOOLS := $(BUILD)/stamps/route-tools
-.PHONY: synth synth-acorn synth-u250 synth-ecp5
+.PHONY: synth synth-acorn synth-u250
 
-synth: synth-acorn synth-u250 synth-ecp5
+synth: synth-acorn synth-u250
 
 synth-acorn: $(SYNTH)/acorn/timing.txt
 	@$(PYTHON) -m gateware.synthesis.report acorn $(SYNTH)/acorn $(BUILD)/synth.json
@@ -27,15 +26,3 @@ $(SYNTH)/%/card.il: $(SYNTH)/%/eccp_card.v
 $(SYNTH)/acorn/timing.txt: $(SYNTH)/acorn/core.il $(SYNTH)/acorn/card.il \
 		$(wildcard gateware/synthesis/*.v)
 	$(SYNTH_PASS) timing acorn $(@D)
-
-# The cross-check.
-
-$(ROUTE_TOOLS): requirements-route.txt $(CHECK_TOOLS)
-	$(PYTHON) -m pip install --quiet --requirement $<
-	@touch $@
-
-$(SYNTH)/ecp5/routed.json: | $(ROUTE_TOOLS)
-	YOWASP_CACHE_DIR=$(abspath $(BUILD))/cache/yowasp $(GENERATE) gateware.synthesis.ecp5 route $(@D)
-
-synth-ecp5: $(SYNTH)/ecp5/routed.json
-	@$(PYTHON) -m gateware.synthesis.ecp5 report $(<D) $(BUILD)/synth-ecp5.json

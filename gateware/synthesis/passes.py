@@ -14,13 +14,25 @@ LUT_RAM_TIMING = Path(__file__).with_name("lut_ram_timing.v").resolve()
 HARD_BLOCK = r"pcie_(?:s7|usp)"
 
 
-def synthesise(module: str, name: str, family: Family) -> list[str]:
-    command = f"{SYNTHESISE} -family {family.value} -top {module}"
+def synthesis(top: str, family: Family) -> list[str]:
+    command = f"{SYNTHESISE} -family {family.value} -top {top}"
     return [
-        f"read_verilog {module}.v",
-        f"{command} -run :map_luts",
+        f"{command} -run :prepare",
+        "proc",
+        # Vivado keeps a register whose wire has this attribute, and Yosys only the wire.
+        "setattr -set keep 1 a:keep %ci1:+$dff[Q] t:$dff %i",
+        f"{command} -run prepare:map_memory",
+        "setparam -set INIT 1'bx t:$mem_v2 n:*_rom* %i",  # contents cost minutes, and no cell
+        f"{command} -run map_memory:map_luts",
         "hierarchy",  # widens the write enables of a dual-port block RAM, or Yosys 0.23 crashes
         f"{command} -run map_luts:",
+    ]
+
+
+def synthesise(module: str, name: str, family: Family) -> list[str]:
+    return [
+        f"read_verilog {module}.v",
+        *synthesis(module, family),
         f"tee -q -o {name}.json stat -json",
         f"select {module}",
         f"write_rtlil -selected {name}.il",

@@ -1,0 +1,1 @@
+"""The clock that the design reaches once it is placed and routed, with nextpnr."""

@@ -1,0 +1,66 @@
+"""Reads what nextpnr left of each run."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gateware.routing.netlist import NETLIST
+
+CELLS = {"lut": "SLICE_LUTX", "ff": "SLICE_FFX", "dsp": "DSP48E1_DSP48E1"}
+
+
+@dataclass(frozen=True)
+class CriticalPath:
+    start: str
+    end: str
+    delay_ns: float
+    wire_ns: float
+
+
+@dataclass(frozen=True)
+class Run:
+    mhz: dict[str, float]  # of each clock
+    critical_path: CriticalPath
+    cells: dict[str, int]
+
+
+def register_names(directory: Path) -> dict[str, str]:
+    """For each flip-flop, the register that it is a bit of. For any other cell, its type."""
+    top = json.loads((directory / NETLIST).read_text())["modules"]["top"]
+    wires = {net["bits"][0]: re.sub(r"(_\d+)?\.\d+$", "", n) for n, net in top["netnames"].items()}
+    return {
+        name: wires[cell["connections"]["Q"][0]] if "Q" in cell["connections"] else cell["type"]
+        for name, cell in top["cells"].items()
+    }
+
+
+def critical_path(report: dict[str, Any], clock: str, names: dict[str, str]) -> CriticalPath:
+    (steps,) = (p["path"] for p in report["critical_paths"] if p["from"] == p["to"] == clock)
+    start, end = (
+        names.get(step["to"]["cell"].partition("/")[0], "?") for step in steps[:: len(steps) - 1]
+    )
+    wire = sum(step["delay"] for step in steps if step["type"] == "routing")
+    return CriticalPath(start, end, round(sum(step["delay"] for step in steps), 2), round(wire, 2))
+
+
+def read_runs(directory: Path, clock: str) -> list[Run]:
+    """Those that finished, the slowest first."""
+    names, runs = register_names(directory), []
+    for path in directory.glob("seed*.json"):
+        report = json.loads(path.read_text())
+        mhz = {name: round(fmax["achieved"], 1) for name, fmax in report["fmax"].items()}
+        cells = {name: report["utilization"][cell]["used"] for name, cell in CELLS.items()}
+        runs.append(Run(mhz, critical_path(report, f"posedge {clock}", names), cells))
+    return sorted(runs, key=lambda run: run.mhz[clock])
+
+
+def progress_of(log: Path) -> str:
+    """How far a run came before it was stopped."""
+    text = log.read_text()
+    if rounds := re.findall(r"iter=(\d+) wires=\d+ overused=(\d+)", text):
+        return "placed; after {} rounds of routing, {} wires were still overused".format(
+            *rounds[-1]
+        )
+    return "placed, but not routed" if "SA placement time" in text else "not placed"

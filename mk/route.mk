@@ -1,0 +1,44 @@
+# Places and routes a core in pieces and whole, the dispatcher with the queues, and a yardstick.
+
+ROUTE := $(BUILD)/route
+ROUTER := $(BUILD)/router
+ROUTE_TOOLS := $(BUILD)/stamps/route-tools
+ROUTE_STEP = $(PYTHON) -m gateware.routing --tools $(ROUTER)
+
+ROUTE_PIECES := multiplier reducer divsteps control dispatcher picorv32
+ROUTE_SEEDS := 1 2 3
+CORE_MINUTES := 60
+ROUTE_FOLDERS := $(addprefix $(ROUTE)/,core $(ROUTE_PIECES))
+
+.PHONY: route $(ROUTE_PIECES:%=route-%)
+route: $(ROUTE)/core/tried $(ROUTE_PIECES:%=route-%)
+	@$(ROUTE_STEP) report $(BUILD)/route.json --designs $(ROUTE)
+
+$(ROUTE_PIECES:%=route-%): route-%: $(foreach seed,$(ROUTE_SEEDS),$(ROUTE)/%/seed$(seed).json)
+
+$(ROUTE_TOOLS): requirements-route.txt $(CHECK_TOOLS)
+	scripts/install-packages debian-archive-keyring xz-utils
+	$(PYTHON) -m pip install --quiet --requirement $<
+	@touch $@
+
+$(ROUTER)/chipdb.bin: | $(ROUTE_TOOLS)
+	scripts/fetch-router $(@D)
+	$(ROUTE_STEP) chipdb $@
+
+# A design whose Verilog comes out the same is not routed again.
+$(foreach folder,$(ROUTE_FOLDERS),$(call generated,$(folder)/piece.v,$(folder)/verilog.stamp))
+$(ROUTE_FOLDERS:=/verilog.stamp): | $(ROUTE_TOOLS)
+	$(GENERATE) gateware.routing verilog $(@D)
+
+$(ROUTE_FOLDERS:=/netlist.json): %/netlist.json: %/piece.v
+	$(ROUTE_STEP) netlist $(@D)
+
+define route-seed
+$(ROUTE)/%/seed$1.json: $(ROUTE)/%/netlist.json $(ROUTER)/chipdb.bin
+	$$(ROUTE_STEP) route $$(@D) --seed $1
+endef
+$(foreach seed,$(ROUTE_SEEDS),$(eval $(call route-seed,$(seed))))
+
+$(ROUTE)/core/tried: $(ROUTE)/core/netlist.json $(ROUTER)/chipdb.bin
+	$(ROUTE_STEP) route $(@D) --minutes $(CORE_MINUTES)
+	@touch $@
