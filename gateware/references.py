@@ -40,6 +40,10 @@ def record_lengths(algorithm: Algorithm, op: Op) -> str:
     return f"{layout.request_bytes()} / {layout.completion_bytes()}"
 
 
+def user_name(op: Op) -> str:
+    return op.counted_as.definition.user_name or ""
+
+
 def operand_list(operands: Iterable[Operand]) -> str:
     return ", ".join(f"`{each.name}`{' (secret)' * each.secret}" for each in operands)
 
@@ -69,10 +73,7 @@ def operations_section() -> Iterator[str]:
     yield "## Operations"
     yield table(
         ("`op`", "Name", "In commands and metrics", "Meaning"),
-        (
-            (op.value, f"`{op.name}`", op.definition.user_name or "", sentence(op.meaning))
-            for op in Op
-        ),
+        ((op.value, f"`{op.name}`", user_name(op), sentence(op.meaning)) for op in Op),
     )
     reserved = contract.ADMINISTRATIVE_OPS
     yield (
@@ -84,11 +85,11 @@ def operations_section() -> Iterator[str]:
         f"every operation can end with {names(status.name for status in COMMON_STATUSES)}."
     )
     yield table(
-        ("Operation", "Family", "Operands", "Results", "Own statuses"),
+        ("Operation", "Family or curve", "Operands", "Results", "Own statuses"),
         (
             (
                 f"`{op.name}`",
-                f"`{family.name}`",
+                ", ".join(each.name for each in op.definition.only_on) or f"`{family.name}`",
                 operand_list(prototype.operands),
                 operand_list(prototype.results),
                 names(status.name for status in prototype.statuses),

@@ -15,7 +15,7 @@ from gateware.contract import (
     Status,
 )
 from gateware.contract.checksum import POLYNOMIAL
-from gateware.contract.curves import CURVES, Curve
+from gateware.contract.curves import CURVES, P256, Curve
 from gateware.contract.records import HeaderField
 
 C_TYPES = {1: "__u8", 2: "__le16", 4: "__le32", 8: "__le64"}
@@ -60,8 +60,14 @@ def parts() -> Iterator[str]:
     yield "#include <linux/types.h>"
     yield "\n".join(f"#define ECCP_{name} {getattr(contract, name)}" for name in LIMITS)
     yield (
-        "/* The longest request or completion whose data_length is zero. */\n"
+        "/* The longest request or completion with neither data nor a key table. */\n"
         f"#define ECCP_MAX_FIXED_BYTES {contract.MAX_FIXED_BYTES}"
+    )
+    by_table = contract.record_format(Op.VERIFY_BY_TABLE, P256)
+    yield (
+        "/* A key table, and the longest record that holds one. */\n"
+        f"#define ECCP_KEY_TABLE_BYTES {by_table.operands[0].size}\n"
+        f"#define ECCP_MAX_TABLE_RECORD_BYTES {by_table.request_bytes()}"
     )
     yield (
         f"#define ECCP_FIRST_ADMINISTRATIVE_OP {ADMINISTRATIVE_OPS[0]}\n"

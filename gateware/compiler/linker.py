@@ -99,9 +99,10 @@ class Linker:
         for op, operation in operations.items():
             with naming(operation):
                 calls = [address_of(procedure) for procedure in operation.procedures]
-                pc = self._main(calls, contexts, [addresses[cell] for cell in operation.results])
+                results = [addresses[c] + i for c in operation.results for i in range(c.length)]
+                pc = self._main(calls, contexts, results)
             self.program.entries[number, op] = isa.Entry(
-                pc, contexts > 1, len(operation.operands), len(operation.results)
+                pc, contexts > 1, operation.operand_words, operation.result_words
             )
 
     def _main(self, calls: list[int], contexts: int, results: list[int]) -> int:

@@ -17,6 +17,14 @@ class Operation:
     procedures: list[Procedure]
     results: list[Cell]
 
+    @property
+    def operand_words(self) -> int:
+        return sum(cell.length for cell in self.operands)
+
+    @property
+    def result_words(self) -> int:
+        return sum(cell.length for cell in self.results)
+
     def live_cells(self) -> Iterator[list[Cell]]:
         """During each procedure, from the last to the first, and then on arrival."""
         live = self.results
@@ -29,13 +37,13 @@ class Operation:
 
     def check_limits(self, words: int) -> None:
         """The port moves these words, and one too many would lie in the next request's memory."""
-        for kind, cells, room in (
-            ("operands", self.operands, words - isa.OPERAND_ADDRESS),
-            ("results", self.results, isa.MAX_RESULT_WORDS),
+        for kind, taken, room in (
+            ("operands", self.operand_words, words - isa.OPERAND_ADDRESS),
+            ("results", self.result_words, isa.MAX_RESULT_WORDS),
         ):
-            if len(cells) > room:
+            if taken > room:
                 raise LimitError(
-                    f"{self.name}: its {kind} take {len(cells)} words, and a request has {room}"
+                    f"{self.name}: its {kind} take {taken} words, and a request has {room}"
                 )
 
 

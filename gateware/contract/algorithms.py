@@ -8,6 +8,7 @@ from gateware.contract.records import CHUNK_BYTES, DocumentedEnum
 # The card describes its algorithms in a 64-bit mask. A curve has its number in the TLS registry
 # of supported groups, which leaves 42 and up to the other algorithms.
 MAX_ALGORITHM_ID = 63
+KEY_TABLE_POINTS = 16
 
 
 class Family(DocumentedEnum):
@@ -31,6 +32,7 @@ class Size(DocumentedEnum):
     SCALAR = 1, "a number as wide as the group order"
     CHUNK = 2, f"{CHUNK_BYTES} bytes"
     VARIABLE = 3, "data_length bytes"
+    POINTS = 4, f"the x of {KEY_TABLE_POINTS} points of the curve, and then their y"
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from gateware.contract.algorithms import Algorithm, Family, Size
-from gateware.contract.records import round_up
+from gateware.contract.algorithms import KEY_TABLE_POINTS, Algorithm, Family, Size
+from gateware.contract.records import CHUNK_BYTES, round_up
 
 MAX_BITS = 521  # what two of the processor's words hold, with room for lazy sums
 
@@ -50,7 +50,8 @@ class Weierstrass(Curve):
             raise ValueError(f"{self.name}: p and n differ in their number of bytes")
 
     def operand_bits(self, size: Size) -> int:
-        own = {Size.COORDINATE: self.bits, Size.SCALAR: self.order_bits}
+        points = 2 * KEY_TABLE_POINTS * round_up(self.bits, 8 * CHUNK_BYTES)
+        own = {Size.COORDINATE: self.bits, Size.SCALAR: self.order_bits, Size.POINTS: points}
         return own.get(size) or super().operand_bits(size)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from gateware.contract.algorithms import NO_ALGORITHM, Algorithm, Size
 from gateware.contract.curves import CURVES
-from gateware.contract.operations import COMMON_STATUSES, Op, Operand, Prototype
+from gateware.contract.operations import COMMON_STATUSES, TABLE, Op, Operand, Prototype
 from gateware.contract.records import (
     CHUNK_BYTES,
     HEADER_BYTES,
@@ -78,6 +78,10 @@ class Format:
     def _limits(self) -> tuple[tuple[tuple[Field, ...], int], ...]:
         return (self.operands, MAX_REQUEST_BYTES), (self.results, MAX_COMPLETION_BYTES)
 
+    @property
+    def prototype(self) -> Prototype:
+        return self.op.definition.prototypes[self.algorithm.family]
+
     def request_bytes(self, data_length: int = 0) -> int:
         return padded_bytes(self.operands, data_length)
 
@@ -112,7 +116,7 @@ def record_format(op: Op, algorithm: Algorithm = NO_ALGORITHM) -> Format:
 
 
 def operations_on(algorithm: Algorithm) -> tuple[Op, ...]:
-    return tuple(op for op in Op if algorithm.family in op.definition.prototypes)
+    return tuple(op for op in Op if op.definition.serves(algorithm))
 
 
 def formats_of(algorithms: Iterable[Algorithm]) -> tuple[Format, ...]:
@@ -121,7 +125,11 @@ def formats_of(algorithms: Iterable[Algorithm]) -> tuple[Format, ...]:
 
 # Whatever imports the contract fails here if an operation does not fit.
 FORMATS = formats_of((NO_ALGORITHM, *ALGORITHMS))
-MAX_FIXED_BYTES = max(max(each.request_bytes(), each.completion_bytes()) for each in FORMATS)
+MAX_FIXED_BYTES = max(
+    max(each.request_bytes(), each.completion_bytes())
+    for each in FORMATS
+    if TABLE not in (*each.prototype.operands, *each.prototype.results)
+)
 
 if len({algorithm.id for algorithm in ALGORITHMS}) != len(ALGORITHMS):
     raise ValueError("two algorithms have the same id")

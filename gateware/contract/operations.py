@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum, unique
 
-from gateware.contract.algorithms import Family, Size
+from gateware.contract.algorithms import Algorithm, Family, Size
+from gateware.contract.curves import P256
 from gateware.contract.records import Status
 
 # The card counts each ordinary operation, and describes both kinds in a 32-bit mask.
@@ -37,6 +38,11 @@ class Definition:
     prototypes: Mapping[Family, Prototype]
     user_name: str | None = None  # in commands, settings and metrics; None hides it from them
     administrative: bool = False
+    only_on: tuple[Algorithm, ...] = ()  # if not on every algorithm of its families
+    counts_as: str | None = None  # the operation that it is a quicker form of
+
+    def serves(self, algorithm: Algorithm) -> bool:
+        return algorithm in self.only_on if self.only_on else algorithm.family in self.prototypes
 
 
 KEY = Operand("key", Size.SCALAR, secret=True)
@@ -47,6 +53,7 @@ X, Y = Operand("x", Size.COORDINATE), Operand("y", Size.COORDINATE)
 R, S = Operand("r", Size.SCALAR), Operand("s", Size.SCALAR)
 SHARED_X = Operand("x", Size.COORDINATE, secret=True)
 DATA = Operand("data", Size.VARIABLE)
+TABLE = Operand("table", Size.POINTS)
 
 
 @unique
@@ -103,6 +110,23 @@ class Op(IntEnum):
     ECHO = Definition(
         5, "Returns its data; tests the link", {Family.NONE: Prototype((DATA,), (DATA,))}
     )
+    KEY_TABLE = Definition(
+        6,
+        "Table of a public key's multiples",
+        only_on=(P256,),
+        prototypes={Family.WEIERSTRASS: Prototype((X, Y), (TABLE,), (Status.BAD_POINT,))},
+    )
+    VERIFY_BY_TABLE = Definition(
+        7,
+        "ECDSA verification, with the key's table in place of the key",
+        only_on=(P256,),
+        counts_as="VERIFY",
+        prototypes={
+            Family.WEIERSTRASS: Prototype(
+                (TABLE, R, S, DIGEST), (), (Status.BAD_SIGNATURE, Status.BAD_POINT)
+            )
+        },
+    )
 
     def __new__(cls, definition: Definition) -> "Op":
         numbers = ADMINISTRATIVE_OPS if definition.administrative else ORDINARY_OPS
@@ -116,6 +140,10 @@ class Op(IntEnum):
     @property
     def meaning(self) -> str:
         return self.definition.meaning
+
+    @property
+    def counted_as(self) -> "Op":
+        return Op[self.definition.counts_as or self.name]
 
 
 USER_OPS = tuple(op for op in Op if op.definition.user_name)

@@ -21,7 +21,7 @@ STATE = f"""\
 As operands they are numbered from {isa.MULTIPLY_BANK}. |
 | Add bank | {isa.REGISTERS} words | The add lane's results, numbered from {isa.ADD_BANK}. |
 | Memory | {isa.MEMORY_WORDS} words | The request arrives at address 0, {isa.CHUNK_BITS} bits to a \
-word. The scalar lies from {isa.SCALAR_ADDRESS}, and the results from {isa.RESULT_ADDRESS}. |
+word. The results lie from {isa.RESULT_ADDRESS}, and the scalar from {isa.SCALAR_ADDRESS}. |
 | Flag | 1 bit | Set by `LESS`, for `SELECT`. |
 | Digit | {isa.DIGIT_BITS} bits and a sign | Gathered from the scalar, to index a table. |
 | Status | A number | {isa.NO_FAILURE} until a `REQUIRE` fails. |

@@ -137,6 +137,14 @@ class Stored:
         self.field = field
         self._cells = [Cell(f"{name}[{limb}]", length) for limb in range(field.limb_count)]
 
+    @classmethod
+    def at(cls, field: Field, cell: Cell) -> "Stored":
+        """In a cell of the record. That suits a field whose elements are plain single words."""
+        assert field.limb_count == field.scale == 1
+        stored = cls(field, cell.name, cell.length)
+        stored._cells = [cell]
+        return stored
+
     def load(self, index: Index | Word = Index.NONE, sign: bool = False) -> Element:
         return Element(self.field, tuple(self.field.t.load(c, index, sign) for c in self._cells))
 

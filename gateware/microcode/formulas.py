@@ -114,6 +114,17 @@ def negated_sum(p: Xyzz, q: Affine) -> Xyzz:
     return Xyzz(x, r * (x - v) + p.y * hhh, p.zz * hh, p.zzz * hhh)
 
 
+def difference_xyzz(q: Affine, p: Xyzz) -> Xyzz:
+    """q - p, for finite points with different x."""
+    h = q.x * p.zz - p.x
+    r = q.y * p.zzz + p.y
+    hh = h * h
+    hhh = h * hh
+    v = p.x * hh
+    x = r * r - hhh - 2 * v
+    return Xyzz(x, r * (v - x) + p.y * hhh, p.zz * hh, p.zzz * hhh)
+
+
 def double_xyzz(p: Xyzz, curve: Weierstrass, negate: bool) -> Xyzz:
     slope = tangent(p, curve)
     u = (2 * p.y).computed()

@@ -1,5 +1,7 @@
 """ECDSA and ECDH on a Weierstrass curve, from a request's operands to its results."""
 
+from dataclasses import dataclass
+
 from gateware.compiler.graph import Procedure, Product
 from gateware.compiler.memory import Operation
 from gateware.compiler.tracer import ZERO, constant
@@ -7,7 +9,8 @@ from gateware.contract import Op, Status
 from gateware.isa import CHUNK_BITS, RADIX_BITS, MultiplyOp
 from gateware.microcode.chunks import ONE, Integer
 from gateware.microcode.elements import Element, Stored
-from gateware.microcode.request import Request
+from gateware.microcode.key_table import TableComb, TableMaker
+from gateware.microcode.request import Request, Stage
 from gateware.microcode.routines import Routines
 from gateware.microcode.scalars import Recoded
 
@@ -120,33 +123,41 @@ def sign(shared: Routines) -> Operation:
     )
 
 
-def verify(shared: Routines) -> Operation:
-    request = Request(shared, Op.VERIFY)
-    r, s, digest = (request.operand[name] for name in ("r", "s", "digest"))
-    curve, field, t = shared.curve, shared.field, shared.t
-    mod_n = shared.in_scalars
+@dataclass(frozen=True)
+class Verification:
+    """The stages on either side of u2*Q, which `multiply` leaves in `point`, with u2 in `k`."""
 
-    def accept() -> None:
-        accept_operands(shared, request)
+    shared: Routines
+    request: Request
 
-    def check_ranges() -> None:
-        request.require_scalar("r", Status.BAD_SIGNATURE)
-        request.require_scalar("s", Status.BAD_SIGNATURE)
-        shared.inverse.store(mod_n(s))
+    def stages(self, *multiply: Stage) -> list[Stage]:
+        shared = self.shared
+        before = self.check_ranges, shared.invert_scalar, self.peer_scalar
+        after = self.generator_scalar, shared.multiply_generator, shared.add, self.compare
+        return [*before, *multiply, *after]
 
-    def take_scalar(number: Integer) -> None:
-        shared.k.store((mod_n(number) * shared.inverse.load()).to_chunks())
-        shared.blind.store(Element.of(field, 1))  # nothing here is secret
+    def check_ranges(self) -> None:
+        self.request.require_scalar("r", Status.BAD_SIGNATURE)
+        self.request.require_scalar("s", Status.BAD_SIGNATURE)
+        self.shared.inverse.store(self.shared.in_scalars(self.request.operand["s"]))
 
-    def peer_scalar() -> None:
-        take_scalar(r)
+    def _take_scalar(self, name: str) -> None:
+        shared = self.shared
+        scalar = shared.in_scalars(self.request.operand[name]) * shared.inverse.load()
+        shared.k.store(scalar.to_chunks())
+        shared.blind.store(Element.of(shared.field, 1))  # nothing here is secret
 
-    def generator_scalar() -> None:
-        shared.addend.store(shared.point.load())
-        take_scalar(digest)
+    def peer_scalar(self) -> None:
+        self._take_scalar("r")
 
-    def compare() -> None:
+    def generator_scalar(self) -> None:
+        self.shared.addend.store(self.shared.point.load())
+        self._take_scalar("digest")
+
+    def compare(self) -> None:
         """x/z must be r, or r + n where that is still below p. No inversion is needed for that."""
+        shared, r = self.shared, self.request.operand["r"]
+        curve, field, t = shared.curve, shared.field, shared.t
         x, _, z = shared.point.load()
         field.require_nonzero(z.limbs, Status.BAD_SIGNATURE)
         first = shared.in_field(r, shared.x_factor)
@@ -161,18 +172,43 @@ def verify(shared: Routines) -> Operation:
         for _ in range(2):
             field.require_zero(residue.limbs, Status.BAD_SIGNATURE)
 
-    return request.operation(
-        accept,
-        shared.check_peer,
-        check_ranges,
-        shared.invert_scalar,
-        peer_scalar,
-        *shared.multiply_peer,
-        generator_scalar,
-        shared.multiply_generator,
-        shared.add,
-        compare,
-    )
+
+def verify(shared: Routines) -> Operation:
+    request = Request(shared, Op.VERIFY)
+
+    def accept() -> None:
+        accept_operands(shared, request)
+
+    stages = Verification(shared, request).stages(*shared.multiply_peer)
+    return request.operation(accept, shared.check_peer, *stages)
 
 
-OPERATIONS = {Op.SIGN: sign, Op.VERIFY: verify, Op.KEYGEN: keygen, Op.ECDH: ecdh}
+def key_table(shared: Routines) -> Operation:
+    request = Request(shared, Op.KEY_TABLE, TableMaker.PARTS)
+
+    def accept() -> None:
+        accept_operands(shared, request)
+
+    return request.operation(accept, shared.check_peer, *TableMaker(shared, request.table).stages())
+
+
+def verify_by_table(shared: Routines) -> Operation:
+    request = Request(shared, Op.VERIFY_BY_TABLE, TableComb.PARTS)
+    comb = TableComb(shared, request.table)
+
+    def accept() -> None:
+        accept_operands(shared, request)
+        comb.check_entries()
+
+    stages = Verification(shared, request).stages(comb.multiply, shared.add)
+    return request.operation(accept, *stages)
+
+
+OPERATIONS = {
+    Op.SIGN: sign,
+    Op.VERIFY: verify,
+    Op.KEYGEN: keygen,
+    Op.ECDH: ecdh,
+    Op.KEY_TABLE: key_table,
+    Op.VERIFY_BY_TABLE: verify_by_table,
+}

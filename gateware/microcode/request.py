@@ -12,29 +12,48 @@ from gateware.isa.bounds import of_width
 from gateware.microcode.chunks import Integer
 from gateware.microcode.routines import FieldRoutines
 
+Stage = Procedure | Callable[[], None]
+
 
 class Request:
-    def __init__(self, shared: FieldRoutines, op: Op) -> None:
+    """Numbers go by their names. A key table is `table`, cut into `table_parts` equal arrays."""
+
+    def __init__(self, shared: FieldRoutines, op: Op, table_parts: int = 1) -> None:
         self._shared = shared
         self._format = record_format(op, shared.curve)
         self._name = f"{op.name} on {shared.curve.name}"
-        self.operand = self._lay_out(f"{op.name} operand", self._format.operands, OPERAND_ADDRESS)
-        self.result = self._lay_out(f"{op.name} result", self._format.results, RESULT_ADDRESS)
-        used = OPERAND_ADDRESS + len(cells_of(self.operand))
+        self.table: list[Cell] = []
+        self.operand, self._operands = self._lay_out(
+            f"{op.name} operand", self._format.operands, OPERAND_ADDRESS, table_parts
+        )
+        self.result, self._results = self._lay_out(
+            f"{op.name} result", self._format.results, RESULT_ADDRESS, table_parts
+        )
+        used = OPERAND_ADDRESS + sum(cell.length for cell in self._operands)
         self._padding = [
             Cell("padding", address=address, assumed=of_width(CHUNK_BITS))
             for address in range(used, self._format.request_bytes() // CHUNK_BYTES)
         ]
 
-    def _lay_out(self, kind: str, fields: Iterable[Field], address: int) -> dict[str, Integer]:
-        numbers = {}
+    def _lay_out(
+        self, kind: str, fields: Iterable[Field], address: int, table_parts: int
+    ) -> tuple[dict[str, Integer], list[Cell]]:
+        numbers: dict[str, Integer] = {}
+        cells: list[Cell] = []
         for field in fields:
+            name, words = f"{kind} {field.name}", range(address, address + field.chunks)
             if field.rule == Size.VARIABLE:
                 raise LimitError(f"{self._name}: a core takes no {field.name} of varying length")
-            words = range(address, address + field.chunks)[::-1]  # a record is big-endian
-            numbers[field.name] = Integer(self._shared.t, f"{kind} {field.name}", field.bits, words)
+            if field.rule == Size.POINTS:
+                length = field.chunks // table_parts
+                sent = of_width(CHUNK_BITS) if field in self._format.operands else None
+                self.table = [Cell(f"{name}@{at}", length, at, sent) for at in words[::length]]
+                cells += self.table
+            else:  # a record is big-endian
+                numbers[field.name] = Integer(self._shared.t, name, field.bits, words[::-1])
+                cells += numbers[field.name].cells
             address += field.chunks
-        return numbers
+        return numbers, cells
 
     def accept(self) -> None:
         """What every operation does first."""
@@ -48,15 +67,10 @@ class Request:
         self.operand[name].require_below(self._shared.curve.n, failure)
         self.operand[name].require_nonzero(failure)
 
-    def operation(self, *stages: Procedure | Callable[[], None]) -> Operation:
+    def operation(self, *stages: Stage) -> Operation:
         """Runs the stages in turn."""
         procedures = [s if isinstance(s, Procedure) else self._shared.procedure(s) for s in stages]
         failures = {Status(status) for each in procedures for status in each.failures()}
         if unlisted := sorted(status.name for status in failures - self._format.statuses):
             raise ValueError(f"{self._name}: the contract lacks its status {', '.join(unlisted)}")
-        operands = cells_of(self.operand) + self._padding
-        return Operation(self._name, operands, procedures, cells_of(self.result))
-
-
-def cells_of(numbers: dict[str, Integer]) -> list[Cell]:
-    return [cell for number in numbers.values() for cell in number.cells]
+        return Operation(self._name, self._operands + self._padding, procedures, self._results)

@@ -92,11 +92,11 @@ class Routines(FieldRoutines):
     def in_scalars(self, number: Integer) -> Element:
         return Element.from_chunks(self.scalars, number.load())
 
-    def _on_model(self, x: Integer, y: Integer) -> Affine:
+    def on_model(self, x: Integer, y: Integer) -> Affine:
         return Affine(self.in_field(x, self.x_factor), self.in_field(y, self.y_factor))
 
     def _require_on_curve(self, x: Integer, y: Integer, failure: Status) -> None:
-        residue = formulas.curve_residue(self._on_model(x, y), self.model)
+        residue = formulas.curve_residue(self.on_model(x, y), self.model)
         self.field.require_zero(residue.limbs, failure)
 
     def _check_peer(self) -> None:
@@ -114,7 +114,7 @@ class Routines(FieldRoutines):
     def _randomise_peer(self) -> None:
         """point = peer, in Jacobian coordinates for once"""
         self.window_scalar.store(self.k.load())
-        peer = self._on_model(self.peer_x, self.peer_y)
+        peer = self.on_model(self.peer_x, self.peer_y)
         self.point.store(formulas.rescale(peer, self.blind.load())[:3])
 
     def _multiply_point(self) -> None:

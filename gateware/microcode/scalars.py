@@ -7,14 +7,23 @@ by which of its signs differ from its first, and negates it at need.
 
 from collections.abc import Sequence
 
-from gateware.compiler.graph import Product, Word
+from gateware.compiler.graph import Cell, Product, Word
 from gateware.compiler.tracer import ZERO, Tracer, constant
 from gateware.contract import Status
-from gateware.isa import CHUNK_BITS, RADIX_BITS, SCALAR_ADDRESS, MultiplyOp
+from gateware.isa import (
+    CHUNK_BITS,
+    GATHER_STRIDE,
+    RADIX_BITS,
+    SCALAR_ADDRESS,
+    SCALAR_WORDS,
+    MultiplyOp,
+    bounds,
+)
 from gateware.microcode import chunks
 from gateware.microcode.chunks import Integer
 
 HALF = constant(1 << RADIX_BITS - 1)  # of the radix
+ADDRESSES = range(SCALAR_ADDRESS, SCALAR_ADDRESS + SCALAR_WORDS)
 
 
 def lowest_bit_as_sign(t: Tracer, word: Word) -> Word:
@@ -28,7 +37,7 @@ class Scalar:
         self._t = t
         self._order = order
         self.length = length
-        self._memory = Integer(t, "scalar", length + 1, range(SCALAR_ADDRESS, SCALAR_ADDRESS + 3))
+        self._memory = Integer(t, "scalar", length + 1, ADDRESSES)
 
     def store(self, value: Sequence[Word]) -> None:
         t, count = self._t, len(self._memory.cells)
@@ -72,12 +81,15 @@ class OneWordScalar:
         self._order = order
         self._memory = Integer(t, "scalar", CHUNK_BITS, [SCALAR_ADDRESS])
 
-    def store(self, value: Sequence[Word]) -> None:
+    def signs(self, value: Sequence[Word]) -> Word:
         t, (word,) = self._t, value
         odd = t.less(lowest_bit_as_sign(t, word), ZERO)
         offset = t.select(odd, constant(self._ONES), constant(self._ONES - self._order))
         halves = [Product(word, HALF), Product(offset, HALF)]
-        self._memory.store(t.multiply(MultiplyOp.HIGH, halves))
+        return t.multiply(MultiplyOp.HIGH, halves)[0]
+
+    def store(self, value: Sequence[Word]) -> None:
+        self._memory.store([self.signs(value)])
 
     def load(self) -> list[Word]:
         """The odd number that the signs add up to."""
@@ -85,6 +97,45 @@ class OneWordScalar:
 
     def digit(self, places: Sequence[int], indexed: bool = False) -> Word:
         return self._t.digit(self._memory.cells, [*reversed(places)], indexed)
+
+
+class HalvedScalar:
+    """256 signs as two halves, from each of which one GATHER takes a digit of four signs.
+
+    GATHER reads eight. So each half has a word in which its top row of signs is repeated upwards:
+    the copies agree with the digit's own sign, and leave the digit's upper bits clear.
+    """
+
+    _BITS = CHUNK_BITS // 2
+    _COPIES = sum(1 << place for place in range(_BITS, CHUNK_BITS, GATHER_STRIDE))
+
+    def __init__(self, t: Tracer, order: int) -> None:
+        self._t = t
+        self._whole = OneWordScalar(t, order)
+        self._halves = [Cell(f"scalar half {i}", address=ADDRESSES[i]) for i in range(2)]
+
+    def store(self, value: Sequence[Word]) -> None:
+        t, signs = self._t, self._whole.signs(value)
+        upper = self._shifted_down(signs, self._BITS)
+        lower = self._plus_multiple(signs, upper, -(1 << self._BITS))
+        for cell, half in zip(self._halves, (lower, upper), strict=True):
+            t.assume(half, bounds.of_width(self._BITS))
+            top_row = self._shifted_down(half, self._BITS - GATHER_STRIDE)
+            t.store(cell, self._plus_multiple(half, top_row, self._COPIES))
+
+    def _shifted_down(self, word: Word, bits: int) -> Word:
+        scaled = Product(word, constant(1 << RADIX_BITS - bits))
+        round_down = Product(constant(-1), HALF)
+        return self._t.multiply(MultiplyOp.HIGH, [scaled, round_down])[0]
+
+    def _plus_multiple(self, base: Word, word: Word, factor: int) -> Word:
+        terms = [Product(base, chunks.ONE), Product(word, constant(factor))]
+        return self._t.multiply(MultiplyOp.LOW, terms)[0]
+
+    def digit(self, half: int, column: int, indexed: bool = False) -> Word:
+        start = half * CHUNK_BITS + column
+        places = range(start, start + CHUNK_BITS, GATHER_STRIDE)
+        return self._t.digit([self._halves[half]], [*reversed(places)], indexed)
 
 
 Recoded = Scalar | OneWordScalar

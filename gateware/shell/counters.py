@@ -1,15 +1,21 @@
 """The card's 64-bit counters. They run from power-on, through every reset."""
 
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from litex.gen import LiteXModule
 from migen import If, Signal
 
-from gateware.contract import Status
+from gateware.contract import Op, Status
 from gateware.processor.activity import Activity
 from gateware.shell.crossing import CountCrossing
 from gateware.shell.registers import ActivityRegisters, CounterRegisters
 from gateware.streams.records import HeaderTap
+
+
+def counts_as(number: Any, op: Op) -> Any:
+    return reduce(or_, (number == int(each) for each in Op if each.counted_as == op), 0)
 
 
 class Counters(LiteXModule):
@@ -42,7 +48,7 @@ class Counters(LiteXModule):
             (registers.corrupted, written & (status == int(Status.CORRUPTED))),
             (registers.unsolicited, unsolicited),
             *(
-                (copy, written & served & (completion.op == int(op)))
+                (copy, written & served & counts_as(completion.op, op))
                 for op, copy in registers.completed.items()
             ),
         ]

@@ -144,7 +144,11 @@ class CounterRegisters(Block):
         )
         self.completed = {
             op: self.readable(
-                f"completed_{op.name.lower()}", 64, f"{op.name} requests that were not refused."
+                f"completed_{op.name.lower()}",
+                64,
+                f"{op.name} requests that were not refused."
+                if op.counted_as == op
+                else f"0, since these requests count as {op.counted_as.name}.",
             )
             for op in sorted(Op)
             if not op.definition.administrative

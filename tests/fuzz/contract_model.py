@@ -5,12 +5,12 @@ import struct
 from cryptography.hazmat.primitives.asymmetric import ec, x25519
 
 from gateware.contract.checksum import crc32c
-from gateware.contract.curves import CURVES, Montgomery
-from tests.processor.reference import multiple, signature
+from gateware.contract.curves import CURVES, P256, Montgomery
+from tests.processor.reference import key_table, multiple, signature
 from tests.support.jobs import group_of
 
 HEADER = struct.Struct("<BBHHHQHHIII")
-NOP, SIGN, VERIFY, KEYGEN, ECDH, ECHO = range(6)
+NOP, SIGN, VERIFY, KEYGEN, ECDH, ECHO, KEY_TABLE, VERIFY_BY_TABLE = range(8)
 OK, BAD_SIGNATURE, BAD_RECORD, UNSUPPORTED, BAD_KEY, BAD_POINT, BAD_RANDOM = range(7)
 CORRUPTED, FORBIDDEN = 8, 9
 ADMINISTRATIVE = range(16, 32)
@@ -21,15 +21,20 @@ OPERANDS = {
     VERIFY: ("x", "y", "r", "s", "digest"),
     KEYGEN: ("key", "blind"),
     ECDH: ("key", "x", "y", "blind"),
+    KEY_TABLE: ("x", "y"),
+    VERIFY_BY_TABLE: ("table", "r", "s", "digest"),
 }
 SUPPORTED = {(NOP, 0): None, (ECHO, 0): None} | {
     (op, curve.id): curve
     for curve in CURVES
     for op in ((KEYGEN, ECDH) if isinstance(curve, Montgomery) else (SIGN, VERIFY, KEYGEN, ECDH))
 }
+SUPPORTED |= {(KEY_TABLE, P256.id): P256, (VERIFY_BY_TABLE, P256.id): P256}
 
 
 def operand_size(curve, name=""):
+    if name == "table":
+        return 1024
     return 32 if name == "blind" or curve.bits <= 256 else 64 if curve.bits <= 512 else 96
 
 
@@ -53,6 +58,10 @@ def operand_defects(curve, operands):
         yield BAD_RECORD
     if "x" in operands and not is_on(curve, operands["x"], operands["y"]):
         yield BAD_POINT
+    if "table" in operands:
+        numbers = [(operands["table"] >> 256 * i) % 2**256 % curve.p for i in range(32)]
+        if not all(is_on(curve, x, y) for y, x in zip(numbers, numbers[16:], strict=False)):
+            yield BAD_POINT
 
 
 def compute_x25519(op, key, x=0, **_):
@@ -66,11 +75,11 @@ def compute_x25519(op, key, x=0, **_):
     return OK, (int.from_bytes(shared, "little"),)
 
 
-def verifies(curve, private_keys, x, y, r, s, digest):
-    """Nobody can sign for a point whose private key the fuzzer does not know."""
-    if (x, y) not in private_keys:
+def verifies(curve, private_keys, r, s, digest, x=None, y=None, table=None):
+    """Nobody can sign for a point, or a table, whose private key the fuzzer does not know."""
+    if not (key := private_keys.get(table or (x, y))):
         return False
-    scalar = (digest + r * private_keys[x, y]) * pow(s, -1, curve.n) % curve.n
+    scalar = (digest + r * key) * pow(s, -1, curve.n) % curve.n
     return scalar != 0 and multiple(curve, scalar)[0] % curve.n == r
 
 
@@ -79,7 +88,9 @@ def compute(op, curve, operands, private_keys):
         return OK, ()
     if isinstance(curve, Montgomery):
         return compute_x25519(op, **operands)
-    if op == VERIFY:
+    if op == KEY_TABLE:
+        return OK, (key_table(curve, private_keys[operands["x"], operands["y"]]),)
+    if op in (VERIFY, VERIFY_BY_TABLE):
         return OK if verifies(curve, private_keys, **operands) else BAD_SIGNATURE, ()
     if op == SIGN:
         return OK, signature(curve, operands["key"], operands["nonce"], operands["digest"])
@@ -141,7 +152,8 @@ def plain_completions(request, private_keys):
     allowed = {pack(op, curve_id, tag, b"", defect) for defect in defects}
     if not defects:
         status, results = compute(op, curve, operands, private_keys)
-        body = b"".join(result.to_bytes(operand_size(curve)) for result in results)
+        name = "table" if op == KEY_TABLE else ""
+        body = b"".join(result.to_bytes(operand_size(curve, name)) for result in results)
         allowed.add(pack(op, curve_id, tag, body, status))
     if curve and operands.get("blind", 1) % curve.p == 0:
         allowed.add(pack(op, curve_id, tag, b"", BAD_RANDOM))

@@ -4,10 +4,10 @@ from collections import Counter
 
 import pytest
 
-from gateware.contract.curves import Montgomery
+from gateware.contract.curves import P256, Montgomery
 from tests.fuzz import contract_model as model
 from tests.load.mix import draw_curve
-from tests.processor.reference import multiple, signature
+from tests.processor.reference import key_table, multiple, signature
 from tests.support.card import SimulatedCard
 from tests.support.records import exchange
 
@@ -28,6 +28,9 @@ class Fuzzer:
             return operands | {"x": draw.getrandbits(256), "y": 0}
         digest, (x, y) = draw.getrandbits(curve.order_bits), multiple(curve, peer)
         self.private_keys |= {(x, y): peer, (x, curve.p - y): curve.n - peer}
+        if curve == P256:
+            operands["table"] = key_table(curve, peer)
+            self.private_keys[operands["table"]] = peer
         r, s = signature(curve, peer, nonce, digest)
         return operands | {"nonce": nonce, "digest": digest, "x": x, "y": y, "r": r, "s": s}
 

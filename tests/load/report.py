@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from gateware.contract import Op, operations_on
+from gateware.contract import USER_OPS, Op, operations_on
 from gateware.contract.curves import CURVES
 
 LEAST_CARD_SHARE = 0.6  # the outages and resets take about a fifth
@@ -51,7 +51,8 @@ def thin_coverage(parts):
     counts, mix = total(parts, "counts"), total(parts, "mix")
     if counts["on_card"] < LEAST_CARD_SHARE * counts["sent"]:
         yield f"the cards did less than {LEAST_CARD_SHARE:.0%} of the requests"
-    wanted = [f"{c.name} {FUNCTION_OF[op]}" for c in CURVES for op in operations_on(c)]
+    offered = ((c, op) for c in CURVES for op in operations_on(c) if op in USER_OPS)
+    wanted = [f"{c.name} {FUNCTION_OF[op]}" for c, op in offered]
     if counts["sent"] >= 2 * WARM_REQUESTS:
         yield from (f"no card did {name}" for name in wanted if not mix[name])
 

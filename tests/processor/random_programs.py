@@ -20,6 +20,7 @@ from gateware.isa.reductions import REDUCTIONS
 
 INPUT_WORDS = 15
 CHECKSUMS = 3  # and as many results for their top bits, which a chunk has no room for
+SUMS_ADDRESS = isa.SCALAR_ADDRESS + isa.SCALAR_WORDS  # where the checksums grow
 CONSTANTS = 256
 SHIFT_DOWN = CONSTANTS  # the address of a constant that HIGH turns into a shift
 
@@ -94,14 +95,12 @@ class Generator:
 
     def fill(self):
         self.burst([self.constant(AddOp.ADD, destination=r) for r in range(0, self.registers, 2)])
-        scalar = range(isa.SCALAR_ADDRESS, isa.RESULT_ADDRESS)
+        scalar = range(isa.SCALAR_ADDRESS, SUMS_ADDRESS)
         self.burst([Add(AddOp.STORE, address=a, y=isa.ADD_BANK + a % 8 * 2) for a in scalar])
 
     def finish(self, wide):
         sums = range(CHECKSUMS)
-        loads = [
-            Add(AddOp.ADD, Source.MEMORY, 0, isa.RESULT_ADDRESS + i, isa.ZERO, 0, i) for i in sums
-        ]
+        loads = [Add(AddOp.ADD, Source.MEMORY, 0, SUMS_ADDRESS + i, isa.ZERO, 0, i) for i in sums]
         self.burst([*loads, Add(AddOp.ADD, Source.CONSTANT, 0, SHIFT_DOWN, isa.ZERO, 0, CHECKSUMS)])
         self.burst(
             [
@@ -109,12 +108,10 @@ class Generator:
                 for i in sums
             ]
         )
-        self.burst(
-            [Add(AddOp.STORE, address=isa.RESULT_ADDRESS + CHECKSUMS + i, y=i) for i in sums]
-        )
+        results = dict(enumerate([*(isa.ADD_BANK + i for i in sums), *sums], isa.RESULT_ADDRESS))
+        self.burst([Add(AddOp.STORE, address=address, y=y) for address, y in results.items()])
         # The next program in this context counts on zeros, so this tests the wipe as well.
-        kept = {0, *range(isa.RESULT_ADDRESS, isa.MEMORY_WORDS)}
-        for code in wipe(1 + wide, kept):
+        for code in wipe(1 + wide, {0, *results}):
             self.burst(code)
         self.program.steps.append(Step(flow=Flow.END))
 
@@ -130,7 +127,7 @@ class Generator:
         # The last one written goes first, which is the closest that a read can follow a write.
         self.burst(
             [
-                Add(AddOp.STORE, Source.MEMORY, address=isa.RESULT_ADDRESS + i, y=register)
+                Add(AddOp.STORE, Source.MEMORY, address=SUMS_ADDRESS + i, y=register)
                 for i, register in enumerate(reversed(written))
             ]
         )
@@ -153,7 +150,7 @@ class Generator:
         return code
 
     def memory_operand(self):
-        """Clear of the header, the scalar and the results, with an index of up to five bits."""
+        """Clear of the header, the scalar and the checksums, with an index of up to five bits."""
         index = self.rng.choice(list(Index))
         if self.registers > isa.REGISTERS and self.rng.random() < 0.5:
             return index, isa.MEMORY_WORDS + self.rng.randrange(32)

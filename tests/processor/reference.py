@@ -40,6 +40,19 @@ def multiple(curve, scalar):
     return int.from_bytes(encoded[1 : 1 + width]), int.from_bytes(encoded[1 + width :])
 
 
+@cache
+def key_table(curve, key):
+    """The table of that private key's public key, as one big-endian number."""
+    factors = [
+        (2**96 + sum((-1) ** (entry >> i & 1) * 2 ** (32 * i) for i in range(3)))
+        * 2 ** (128 * half)
+        for half in range(2)
+        for entry in range(8)
+    ]
+    xs, ys = zip(*(multiple(curve, key * factor) for factor in factors), strict=True)
+    return int.from_bytes(b"".join(value.to_bytes(32) for value in xs + ys))
+
+
 def signature(curve, key, nonce, digest):
     r = multiple(curve, nonce)[0] % curve.n
     return r, pow(nonce, -1, curve.n) * (digest + r * key) % curve.n

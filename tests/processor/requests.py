@@ -19,18 +19,25 @@ from gateware.contract.curves import CURVES
 from gateware.isa.simulator import Simulator
 from gateware.microcode.program import compile_program
 from tests.processor import bench
-from tests.processor.reference import multiple, signature, x25519
+from tests.processor.reference import key_table, multiple, signature, x25519
 
 KEY, NONCE, DIGEST, PEER = 0xC0FFEE**7, 0xBADCAB**7, 0xD16E57**7, 0xFACADE**7
 BLIND = 0x5EED
+
+
+def verdict(curve, digest, **_):
+    return () if digest == DIGEST else Status.BAD_SIGNATURE
+
 
 # What OpenSSL answers to `example`. A new operation needs its line here, and then has every test.
 ANSWERS = {
     Family.WEIERSTRASS: {
         Op.SIGN: lambda curve, key, nonce, digest, **_: signature(curve, key, nonce, digest),
-        Op.VERIFY: lambda curve, digest, **_: () if digest == DIGEST else Status.BAD_SIGNATURE,
+        Op.VERIFY: verdict,
         Op.KEYGEN: lambda curve, key, **_: multiple(curve, key),
         Op.ECDH: lambda curve, key, **_: multiple(curve, key * PEER)[:1],
+        Op.KEY_TABLE: lambda curve, **_: (key_table(curve, PEER),),
+        Op.VERIFY_BY_TABLE: verdict,
     },
     Family.MONTGOMERY: {
         Op.KEYGEN: lambda curve, key, **_: (x25519(key, curve.gu), 0),
@@ -112,6 +119,8 @@ def example(curve, op, **changes):
     else:
         values = *multiple(curve, PEER), *signature(curve, PEER, NONCE, DIGEST)
         operands |= dict(zip("xyrs", values, strict=True))
+    if op == Op.VERIFY_BY_TABLE:
+        operands["table"] = key_table(curve, PEER)
     return request(curve, op, **operands), ANSWERS[curve.family][op](curve, **operands)
 
 

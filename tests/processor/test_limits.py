@@ -35,7 +35,7 @@ def link(body=lambda t: None, operands=1, results=0, contexts=1):
 
 @pytest.mark.parametrize(
     ("contexts", "kind", "most"),
-    [(1, "operands", 63), (2, "operands", 127), (1, "results", 6), (2, "results", 6)],
+    [(1, "operands", 63), (2, "operands", 127), (1, "results", 33), (2, "results", 33)],
 )
 def test_operands_and_results_fit_a_requests_memory_and_its_descriptor(contexts, kind, most):
     descriptor_of(link(contexts=contexts, **{kind: most}))
@@ -103,14 +103,14 @@ def test_an_entry_that_overflows_its_descriptor():
         descriptor_of(isa.Entry(1 << isa.PC_BITS))
 
 
-SEVEN = tuple(Operand(name, Size.CHUNK) for name in "xyabcde")
+TOO_MANY = tuple(Operand(name, Size.CHUNK) for name in ("x", "y", *map(str, range(32))))
 
 
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"results": SEVEN}, "its results take 7 words"),
-        ({"results": (*SEVEN[:2], DATA)}, "no data of varying length"),
+        ({"results": TOO_MANY}, "its results take 34 words"),
+        ({"results": (*TOO_MANY[:2], DATA)}, "no data of varying length"),
         ({"statuses": ()}, f"the contract lacks its status {Status.BAD_RANDOM.name}"),
     ],
 )

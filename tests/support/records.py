@@ -63,11 +63,8 @@ class Record:
         status = Status(header_field(completion, "status"))
         if status != Status.OK:
             return Outcome(status.name)
-        places = result_slices(completion).values()
-        width = -(-self.curve.bits // 8)
-        return Outcome(
-            "OK", b"".join(int.from_bytes(completion[p]).to_bytes(width) for p in places)
-        )
+        fields = format_of(completion).results
+        return Outcome("OK", b"".join(completion[f.place][-f.bits // 8 :] for f in fields))
 
 
 def connect(path):

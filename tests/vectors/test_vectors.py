@@ -8,11 +8,13 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
+from gateware.contract import Op
+from gateware.contract.curves import P256
 from tests.support.card import BUILD, PATIENCE_SECONDS
 from tests.support.libeccp import Call, Outcome
 from tests.support.records import Record, run_records
 from tests.vectors import cavp, rfc6979, rfc7748, wycheproof
-from tests.vectors.cases import NIST_CURVES, Command
+from tests.vectors.cases import NIST_CURVES, Command, leftmost_bits
 
 SEED = 186
 LEAST_FOR_A_CURVE = 4
@@ -109,3 +111,35 @@ def test_suite(suite, card, libeccp, soak, report):
     )
     assert not wrong, "\n".join(wrong)
     assert batched == sum(map(card_operations, libeccp.submitted)) + len(records) > 0
+
+
+def halves(pair):
+    return int.from_bytes(pair[:32]), int.from_bytes(pair[32:])
+
+
+def has_p256_operands(case):
+    call = case.request
+    return isinstance(call, Call) and call.curve == P256 and len(call.arguments[2]) == 64
+
+
+@pytest.mark.parametrize("suite", [name for name in SUITES if "SigVer" in name or "ECDSA" in name])
+def test_signatures_with_the_keys_table(suite, card, soak, report):
+    published = list(filter(has_p256_operands, SUITES[suite][0]()))
+    cases = published if soak else list(sample(published))
+    keys = list(dict.fromkeys(case.request.arguments[0] for case in cases))
+    points = [dict(zip("xy", halves(key[1:]), strict=True)) for key in keys]
+    made = run_records(card.path, [Record(Op.KEY_TABLE, P256, point) for point in points])
+    assert {outcome.status for outcome in made} == {"OK"}
+    tables = {key: int.from_bytes(each.result) for key, each in zip(keys, made, strict=True)}
+
+    def by_table(key, digest, signature):
+        r, s = halves(signature)
+        operands = {"table": tables[key], "r": r, "s": s, "digest": leftmost_bits(P256, digest)}
+        return Record(Op.VERIFY_BY_TABLE, P256, operands)
+
+    before = card.counts()
+    outcomes = run_records(card.path, [by_table(*case.request.arguments) for case in cases])
+    pairs = zip(cases, outcomes, strict=True)
+    assert [case.name for case, outcome in pairs if not case.expect.allows(outcome)] == []
+    assert (card.counts() - before).verify == len(cases) > 0
+    report(f"{suite}, P-256 by table: {len(cases)} of {len(published)} run, 0 wrong")
