@@ -52,5 +52,10 @@ $(call compile,$(SCENARIO_SOURCES) $(CLIENT_SOURCE),SCENARIO_CFLAGS,$(ECCP_H))
 %/bin/client: $(call objects,%,$(CLIENT_SOURCE)) %/lib/$(LIBECCP_SONAME)
 	$(LINK) -Wl,-rpath,'$$ORIGIN/../lib'
 
+# The cache of key tables alone: its tests need more keys than a simulated card has time for.
+test-programs: $(BUILD)/tests/key_tables.so
+$(BUILD)/tests/key_tables.so: $(call objects,$(BUILD),userspace/libeccp/algorithms/key_tables.c)
+	$(LINK) -shared
+
 $(call clang-tidy,userspace,$(LIBECCP_SOURCES),$(C_CHECKS),LIBECCP_CFLAGS,$(LIBECCP_GENERATED))
 $(call clang-tidy,userspace,$(SCENARIO_SOURCES) $(CLIENT_SOURCE),$(C_CHECKS),SCENARIO_CFLAGS,$(ECCP_H))

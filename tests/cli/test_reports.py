@@ -13,6 +13,7 @@ from gateware.contract.curves import CURVES, Weierstrass
 from gateware.profiles import PROCESSOR_HZ, PROFILES
 from tests.cli.user import ECCP
 from tests.support.card import Counts
+from tests.support.seen_keys import expect_one_key
 
 COMMANDS = ["list", "keygen", "sign", "verify", "derive", "speed", "stats", "selftest"]
 OPERATIONS = ["sign", "verify", "keygen", "ecdh"]
@@ -86,6 +87,16 @@ def test_speed_keeps_to_its_depth(user):
         return row["cycles_per_op"]
 
     assert cycles("--depth 1") == pytest.approx(cycles("--count 1"), rel=0.02)
+
+
+def test_speed_measures_a_key_seen_before(user, card):
+    command = "speed --curve P-256 --op verify --count 16 --json"
+    (distinct,) = json.loads(user.eccp(command))
+    with expect_one_key(card, verifications=3 + 16):
+        (seen,) = json.loads(user.eccp(f"{command} --one-key"))
+    assert (distinct["one_key"], seen["one_key"], seen["op"]) == (False, True, "verify")
+    assert 2 * seen["products_per_op"] < distinct["products_per_op"]
+    assert seen["cycles_per_op"] < distinct["cycles_per_op"]
 
 
 def test_speed_takes_a_mix_in_turn(user, card):

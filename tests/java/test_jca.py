@@ -5,9 +5,13 @@ import random
 import re
 
 import pytest
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 from tests.java import jdk
 from tests.support.card import Counts
+from tests.support.seen_keys import expect_one_key
 from tests.vectors import wycheproof
 
 SEED = 62
@@ -48,6 +52,21 @@ def test_xdh(card):
     before = card.counts()
     junit("eccp.tests.XdhTest", card.env)
     assert card.counts() - before == Counts(keygen=5, ecdh=7, refused=1)
+
+
+def test_a_key_that_is_parsed_again_verifies_by_its_table(card):
+    key = ec.generate_private_key(ec.SECP256R1())
+    vector = {
+        "algorithm": "SHA256withECDSA",
+        "key": key.public_key().public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo).hex(),
+        "signature": key.sign(b"\1", ec.ECDSA(hashes.SHA256())).hex(),
+    }
+    vectors = [vector | {"message": message} for message in ("01", "01", "01", "02", "01")]
+    with expect_one_key(card, verifications=len(vectors)):
+        verdicts = jdk.java(
+            "eccp.tests.Vectors", "in-turn", env=card.env, input=json.dumps(vectors)
+        )
+    assert json.loads(verdicts) == [True, True, True, False, True]
 
 
 def test_the_reaper_returns_each_request_to_its_thread(card):

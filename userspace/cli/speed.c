@@ -13,11 +13,13 @@
 #define MAX_COUNT 1000000
 #define BOARD_COUNT 20000
 #define INVALID_EVERY 16 /* so that a card that accepts every signature is caught */
+#define INTRODUCTIONS 3 /* libeccp has a key's table made during the second */
 
 struct row {
 	struct workload workload;
 	size_t count;
 	size_t depth;
+	bool one_key;
 	/* What was measured. */
 	struct eccp_card_counters before;
 	struct eccp_card_counters after;
@@ -42,6 +44,15 @@ static size_t default_count(const struct card *card, const struct row *row)
 	return 2 * (row->depth < at_once ? row->depth : at_once);
 }
 
+/* NULL if none of the `count` tests is on that curve. */
+static const struct key *first_key(const struct test_case *tests, size_t count, enum eccp_curve curve)
+{
+	for (size_t i = 0; i < count; i++)
+		if (tests[i].key.curve == curve)
+			return &tests[i].key;
+	return NULL;
+}
+
 static struct test_case *draw_tests(const struct row *row)
 {
 	struct test_case *tests = must_have(calloc(row->count, sizeof(*tests)));
@@ -50,13 +61,32 @@ static struct test_case *draw_tests(const struct row *row)
 	progress_begin("Preparing", row->count, "inputs");
 	for (size_t i = 0; i < row->count; i++) {
 		struct task task = workload_task(&row->workload, i);
+		bool invalid = op_gives_verdict(task.op) && ++verdicts % INVALID_EVERY == 0;
+		const struct key *key = row->one_key ? first_key(tests, i, task.curve) : NULL;
 
-		test_case_draw(&tests[i], task.curve, task.op,
-			       op_gives_verdict(task.op) && ++verdicts % INVALID_EVERY == 0);
+		if (key)
+			test_case_draw_with_key(&tests[i], key, task.op, invalid);
+		else
+			test_case_draw(&tests[i], task.curve, task.op, invalid);
 		progress_update(i);
 	}
 	progress_end();
 	return tests;
+}
+
+/* Verifies with the key before the row begins, so that the row finds it seen. */
+static void introduce_key(const struct card *card, const struct test_case *tests, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (tests[i].op == ECCP_OP_VERIFY && tests[i].key.curve == ECCP_CURVE_P256) {
+			struct test_case copies[INTRODUCTIONS];
+
+			for (size_t copy = 0; copy < INTRODUCTIONS; copy++)
+				copies[copy] = tests[i];
+			run_test_cases(card, 1, copies, INTRODUCTIONS, "Introducing the key");
+			return;
+		}
+	}
 }
 
 static void check_tests(const struct test_case *tests, size_t count, const char *title)
@@ -103,6 +133,8 @@ static void measure(const struct card *card, struct row *row)
 
 	struct test_case *tests = draw_tests(row);
 
+	if (row->one_key)
+		introduce_key(card, tests, row->count);
 	row->before = counters_now(card);
 
 	double start = seconds_on(CLOCK_MONOTONIC);
@@ -159,6 +191,7 @@ static void add_row(json_object *rows, const struct card *card, const struct row
 	json_put_text(object, "op", workload_op_name(&row->workload));
 	json_put_count(object, "count", row->count);
 	json_put_count(object, "depth", row->depth);
+	json_put(object, "one_key", json_object_new_boolean(row->one_key));
 	json_put(object, "simulated", json_object_new_boolean(card_is_simulated(card)));
 	json_put_count(object, "cores", card->description.cores);
 	json_put_count(object, "clock_hz", card->description.clock_hz);
@@ -230,7 +263,10 @@ int run_speed(const struct arguments *arguments)
 		.curve = curve ? curve_by_name(curve) : ECCP_CURVE_NONE,
 		.op = op ? measurable_op_by_name(op) : 0,
 	};
-	struct row row = { .count = option_number(arguments, OPTION_COUNT, 1, MAX_COUNT, 0) };
+	struct row row = {
+		.count = option_number(arguments, OPTION_COUNT, 1, MAX_COUNT, 0),
+		.one_key = arguments->option[OPTION_ONE_KEY],
+	};
 	json_object *rows = NULL;
 	struct card card;
 

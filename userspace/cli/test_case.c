@@ -253,12 +253,20 @@ bool op_gives_verdict(enum eccp_op op)
 	return op_tests[op].gives_verdict;
 }
 
-void test_case_draw(struct test_case *test, enum eccp_curve curve, enum eccp_op op, bool invalid)
+void test_case_draw_with_key(struct test_case *test, const struct key *key, enum eccp_op op,
+			     bool invalid)
 {
-	*test = (struct test_case){ .op = op, .invalid = invalid, .status = ECCP_ERR_PENDING };
-	draw_key(&test->key, curve);
+	*test = (struct test_case){ .op = op, .invalid = invalid, .key = *key, .status = ECCP_ERR_PENDING };
 	if (op_tests[op].draw_inputs)
 		op_tests[op].draw_inputs(test);
+}
+
+void test_case_draw(struct test_case *test, enum eccp_curve curve, enum eccp_op op, bool invalid)
+{
+	struct key key = { 0 };
+
+	draw_key(&key, curve);
+	test_case_draw_with_key(test, &key, op, invalid);
 }
 
 bool test_case_passed(const struct test_case *test)

@@ -30,6 +30,8 @@ const char *test_case_title(enum eccp_op op, bool invalid);
 bool op_gives_verdict(enum eccp_op op);
 
 void test_case_draw(struct test_case *test, enum eccp_curve curve, enum eccp_op op, bool invalid);
+void test_case_draw_with_key(struct test_case *test, const struct key *key, enum eccp_op op,
+			     bool invalid);
 bool test_case_passed(const struct test_case *test);
 
 /* Operations a second with OpenSSL on one core, with one key, as `openssl speed` has. */

@@ -8,6 +8,7 @@
 #include "process/usage.h"
 #include "process/wipe.h"
 #include "service.h"
+#include "shortcut.h"
 
 /* A bit that flips or a nonce that is unusable is so rare that even a few mean a broken part. */
 #define MAX_RETRIES 4
@@ -76,7 +77,7 @@ static bool needs_another_round_trip(struct task *task, int status)
 /* Finishes a task that is back from its card, or adds it to `outbound`. */
 static void take_back(struct task *task, struct transfer_list *outbound)
 {
-	int status = job_advance(&task->job, status_of_round_trip(task));
+	int status = job_advance(&task->job, shortcut_end(task, status_of_round_trip(task)));
 
 	cards_release(task->card);
 	if (!task->transfer.abandoned && needs_another_round_trip(task, status))
@@ -98,6 +99,20 @@ static bool assign(struct task *task)
 	return cards_assign(task->placement.cards, &task->card);
 }
 
+/* The table goes ahead of the verification, and takes less time, so the same wait brings both. */
+static void use_key_table(struct task *task, struct transfer_list *to_card)
+{
+	struct task *maker = shortcut_take(task);
+
+	if (!maker)
+		return;
+	maker->port = task->port;
+	maker->port->load++;
+	maker->transfer.on_return = task->transfer.on_return;
+	assign(maker);
+	TAILQ_INSERT_TAIL(to_card, &maker->transfer, link);
+}
+
 static void sort_by_card(struct transfer_list *outbound, struct transfer_list *by_card)
 {
 	struct transfer *transfer;
@@ -105,10 +120,14 @@ static void sort_by_card(struct transfer_list *outbound, struct transfer_list *b
 	while ((transfer = transfer_list_take(outbound))) {
 		struct task *task = task_of(transfer);
 
-		if (assign(task))
-			TAILQ_INSERT_TAIL(&by_card[task->card], transfer, link);
-		else
+		if (!assign(task)) {
 			finish(task, ECCP_ERR_NO_CARD);
+			continue;
+		}
+		if (!task->has_had_card)
+			use_key_table(task, &by_card[task->card]);
+		task->has_had_card = true;
+		TAILQ_INSERT_TAIL(&by_card[task->card], transfer, link);
 	}
 }
 
@@ -171,6 +190,7 @@ static void on_return(struct transfer *transfer)
 	/* A child may be about to drop its privileges, so it keeps none of the parent's nonces. */
 	if (transfer->outcome == TRANSFER_INHERITED) {
 		task->status = ECCP_ERR_FORKED;
+		shortcut_drop(task);
 		job_end(&task->job);
 		task->on_finished(task);
 		return;
@@ -195,6 +215,7 @@ void dispatch_start(struct port *port, struct transfer_list *transfers)
 
 		task->port = port;
 		task->retries = 0;
+		task->has_had_card = false;
 		transfer->on_return = on_return;
 		if (status == ECCP_OK)
 			TAILQ_INSERT_TAIL(&outbound, transfer, link);

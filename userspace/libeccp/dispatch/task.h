@@ -19,6 +19,8 @@ struct task {
 	struct operation *operation; /* the job's, that the transfer carries */
 	size_t card; /* that it went to */
 	unsigned int retries; /* on that card */
+	bool has_had_card;
+	struct shortcut *shortcut; /* what the transfer carries in place of the request, or NULL */
 };
 
 /* Wipes every secret of a task that has its last status, but the results of one that succeeded. */

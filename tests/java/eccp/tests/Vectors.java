@@ -9,11 +9,16 @@ import java.security.KeyFactory;
 import java.security.PublicKey;
 import java.security.SignatureException;
 import java.security.spec.X509EncodedKeySpec;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.concurrent.Callable;
 
-/** Verifies a JSON list of signatures from standard input, and prints the list of verdicts. */
+/**
+ * Verifies a JSON list of signatures from standard input, and prints the list of verdicts. With the
+ * argument "in-turn", it takes one at a time.
+ */
 final class Vectors {
     record Vector(String algorithm, String key, String message, String signature)
             implements Callable<Boolean> {
@@ -46,6 +51,14 @@ final class Vectors {
         Callable<Boolean>[] vectors =
                 json.fromJson(
                         new InputStreamReader(System.in, StandardCharsets.UTF_8), Vector[].class);
-        System.out.println(json.toJson(Parallel.run(Parallel.newPool(), Arrays.asList(vectors))));
+        List<Boolean> verdicts = new ArrayList<>();
+        if (List.of(arguments).contains("in-turn")) {
+            for (Callable<Boolean> vector : vectors) {
+                verdicts.add(vector.call());
+            }
+        } else {
+            verdicts.addAll(Parallel.run(Parallel.newPool(), Arrays.asList(vectors)));
+        }
+        System.out.println(json.toJson(verdicts));
     }
 }
