@@ -5,11 +5,12 @@ $(call require,cli contract java openssl sim)
 BENCHMARKS := bench-card bench-host bench-u250
 STOPWATCH := $(BUILD)/bench/stopwatch
 AWS_LC_RATES := $(BUILD)/bench/aws-lc-rates
+CRYPTO_MB_RATES := $(if $(filter x86_64,$(shell uname -m)),$(BUILD)/bench/crypto-mb-rates)
 BENCH_CLASSES := $(BUILD)/bench/classes
 BENCH_CLASS_PATH := $(abspath $(BENCH_CLASSES)):$(abspath $(BUILD)/share/java/eccp.jar):$(abspath $(JAVA_TESTS))/jars/*
 
 .PHONY: bench $(BENCHMARKS) bench-java bench-docs
-test-programs: $(STOPWATCH) $(AWS_LC_RATES)
+test-programs: $(STOPWATCH) $(AWS_LC_RATES) $(CRYPTO_MB_RATES)
 
 # One at a time, or they would measure each other.
 bench:
@@ -17,7 +18,8 @@ bench:
 
 # The card.
 
-bench-card: sim-single sim-small sim-acorn $(ECCP) $(STOPWATCH) $(AWS_LC_RATES) | $(CHECK_TOOLS)
+bench-card: sim-single sim-small sim-acorn $(ECCP) $(STOPWATCH) $(AWS_LC_RATES) $(CRYPTO_MB_RATES) \
+		| $(CHECK_TOOLS)
 	@$(PYTHON) -u -m userspace.bench.card.acorn $(BUILD)/bench.json $(BUILD)/bench.svg
 
 bench-u250: sim-u250 $(ECCP)
@@ -40,6 +42,18 @@ $(AWS_LC_RATES): $(BENCH_CLASSES).stamp
 $(BENCH_CLASSES).stamp: $(wildcard userspace/bench/*/*.java) $(JAVA_TESTS)/jars.stamp $(JARS)
 	$(JAVAC) -cp '$(BENCH_CLASS_PATH)' -d $(BENCH_CLASSES) $(filter %.java,$^)
 	@touch $@
+
+CRYPTO_MB := $(BUILD)/stamps/crypto-mb
+CRYPTO_MB_SOURCE := $(if $(CRYPTO_MB_RATES),userspace/bench/card/crypto_mb_rates.c)
+CRYPTO_MB_CFLAGS := $(HOST_CFLAGS) -isystem $(VENV)/include/aggregator
+
+$(CRYPTO_MB): requirements-bench.txt $(CHECK_TOOLS)
+	$(PYTHON) -m pip install --quiet --requirement $<
+	@touch $@
+
+$(call compile,$(CRYPTO_MB_SOURCE),CRYPTO_MB_CFLAGS,$(CRYPTO_MB))
+$(BUILD)/bench/crypto-mb-rates: $(call objects,$(BUILD),$(CRYPTO_MB_SOURCE))
+	$(LINK) $(VENV)/lib/libcrypto_mb.a -lcrypto
 
 # The paced card. Its tests bring a pace of their own, so their copy needs none measured.
 
@@ -96,8 +110,8 @@ $(LOOPS): $(BUILD)/bench/%-loop: $(LOOP_OBJECTS)
 
 # The manual's figures, from whichever results there are.
 
-PUBLISH_CARD = $(PYTHON) -m userspace.bench.card.publish $(BUILD)/bench.json docs/performance.svg \
-	docs/performance.md README.md
+PUBLISH_CARD = $(PYTHON) -m userspace.bench.card.publish $(BUILD)/bench.json $(BUILD)/route.json \
+	docs/performance.svg docs/performance.md README.md
 PUBLISH_HOST = $(PYTHON) -m userspace.bench.host.publish $(HOST_RESULTS) docs/host-cost.md
 
 bench-docs: | $(CHECK_TOOLS)
@@ -110,4 +124,5 @@ bench-docs: | $(CHECK_TOOLS)
 lint-bench: $(BENCH_CLASSES).stamp
 $(call clang-tidy,bench,$(STOPWATCH_SOURCE),$(SIM_CHECKS),SIM_CXXFLAGS,$(SIM_GENERATED))
 $(call clang-tidy,bench,$(LOOP_SOURCES),$(C_CHECKS),LOOP_CFLAGS,$(ECCP_H) $(SERVER_TOOLS))
+$(call clang-tidy,bench,$(CRYPTO_MB_SOURCE),$(C_CHECKS),CRYPTO_MB_CFLAGS,$(CRYPTO_MB))
 $(call clang-tidy,bench,$(PACED_SOURCES),$(SIM_CHECKS),PACED_CXXFLAGS,$(SIM_GENERATED))

@@ -15,6 +15,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, utils, x25519
 from gateware.contract import Op, header_field
 from gateware.contract.curves import P256, P384, P521, X25519
 from gateware.profiles import PROFILES
+from tests.processor.reference import key_table
 from tests.support.card import BUILD, PATIENCE_SECONDS, environment
 from tests.support.records import MESSAGE_BYTES, Record, connect, run_records, split
 from tests.support.waiting import wait_until
@@ -114,6 +115,18 @@ def test_a_recalled_verdict_fits_no_other_request(quick, curve):
     ] * 2
     outcomes = run_records(quick, [Record(Op.VERIFY, curve, good | change) for change, _ in cases])
     assert [each.status for each in outcomes] == [status for _, status in cases]
+
+
+def test_its_key_tables_are_the_gatewares(quick):
+    *_, key = keys(P256, 3)
+    r, s = utils.decode_dss_signature(key.sign((7).to_bytes(32), ECDSA))
+    (made,) = run_records(quick, [Record(Op.KEY_TABLE, P256, point_of(key))])
+    table = int.from_bytes(made.result)
+    assert table == key_table(P256, secret_of(key)["key"])
+    good = {"table": table, "r": r, "s": s, "digest": 7}
+    changes = {}, {"digest": 8}, {"table": table ^ 1}
+    outcomes = run_records(quick, [Record(Op.VERIFY_BY_TABLE, P256, good | c) for c in changes])
+    assert [each.status for each in outcomes] == ["OK", "BAD_SIGNATURE", "BAD_POINT"]
 
 
 def test_x25519_is_openssls(quick):

@@ -1,7 +1,9 @@
 """What the benchmark makes of its figures. Those here are invented, so that the sums are easy."""
 
+import json
 import re
 import shutil
+import sys
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -9,10 +11,12 @@ import pytest
 
 from gateware.profiles import PROFILES
 from tests.support.card import ROOT
-from userspace.bench.card import acorn, markdown, publish, tables, targets
+from userspace.bench.card import acorn, headline, markdown, publish, tables, targets
+from userspace.bench.card.headline import RoutedClock
 from userspace.bench.card.results import Flood, Results, Row
 
 CLOCK_HZ = 250_000_000
+ROUTED = RoutedClock(200.7, "a whole core")
 
 
 def invented_row(run):
@@ -35,6 +39,7 @@ def invented_row(run):
         projected_per_second=CLOCK_HZ / cycles,
         openssl_per_second=10_000,
         aws_lc_per_second=50_000 if curve == "P-256" else None,
+        crypto_mb_per_second={"P-256": 100_000, "P-521": 5_000}.get(curve),
         simulated_per_second=100,
         simulated_cycles_per_cpu_second=100_000,
     )
@@ -45,7 +50,8 @@ def results():
     sections = {name: list(map(invented_row, runs)) for name, runs in acorn.plan().items()}
     (mix,) = sections.pop("mix")
     floods = [Flood("sign", alone_cycles=40_000, delay_cycles=500_000, bound_cycles=2_000_000)]
-    return Results("A CPU", "OpenSSL 3", "AWS-LC 1", 3e6, floods, mix, **sections)
+    software = "OpenSSL 3", "AWS-LC 1", "crypto_mb 2", False
+    return Results("A CPU", *software, 3e6, floods, mix, **sections)
 
 
 def changed(results, section, chosen, **changes):
@@ -81,15 +87,56 @@ def test_a_projection_has_three_digits(value, text):
     assert markdown.rounded(value) == text
 
 
-def test_the_card_is_compared_with_the_faster_library(results):
-    rows = {tuple(row[:2]): row[2:8] for row in cells(tables.blocks(results)["throughput"])}
-    assert rows["P-256", "sign"] == ["125", "2,000,000", "1,000,000", "10,000", "50,000", "40.0"]
+def test_the_card_is_compared_with_the_fastest_library(results):
+    rows = {tuple(row[:2]): row[4:9] for row in cells(tables.blocks(results)["throughput"])}
+    assert rows["P-256", "sign"] == ["1,000,000", "10,000", "50,000", "100,000", "20.0"]
+    assert rows["P-256", "verify, key seen"] == ["511,000", "10,000", "50,000", "100,000", "20.0"]
+    assert rows["P-521", "sign"][-2:] == ["5,000", "200.0"]
     assert rows["X25519", "ecdh"][-2:] == [markdown.ABSENT, "200.0"]
+
+
+def test_the_headline_stands_at_both_clocks(results):
+    heading, _, *lines = cells(headline.block(results, ROUTED))
+    rows = {name: rest for name, *rest in lines}
+    assert heading[1:3] == ["At the 250 MHz target", "At the routed 200 MHz"]
+    assert rows["P-256 sign"] == ["2,000,000", "1,600,000", "100,000 (crypto_mb)", "20.0 / 16.0"]
+    assert rows["P-521 sign"][2] == "10,000 (OpenSSL)"
+
+
+def test_a_routed_clock_above_the_target_is_capped(results):
+    block = headline.block(results, replace(ROUTED, mhz=300))
+    assert cells(block)[2][1:3] == ["2,000,000", "2,000,000"]
+    assert "300 MHz, capped at the target" in " ".join(block.split())
+
+
+@pytest.mark.parametrize(("core", "mhz", "of"), [(170, 170, "whole core"), (None, 180, "slowest")])
+def test_the_routed_clock_is_the_cores_or_else_the_slowest_pieces(tmp_path, core, mhz, of):
+    (tmp_path / "route").write_text(json.dumps({"pieces": {"a": 190, "b": 180}, "core_mhz": core}))
+    routed = RoutedClock.load(tmp_path / "route")
+    assert routed.mhz == mhz
+    assert of in routed.of
+
+
+def test_publishing_asks_for_make_route(results, tmp_path, monkeypatch):
+    results.save(tmp_path / "bench")
+    paths = (str(tmp_path / name) for name in ("bench", "route", "plot", "page"))
+    monkeypatch.setattr(sys, "argv", ["publish", *paths])
+    with pytest.raises(SystemExit, match="run `make route`"):
+        publish.main()
+
+
+@pytest.mark.parametrize("recorded", [False, True])
+def test_figures_from_another_run_are_marked(results, recorded):
+    results = replace(results, crypto_mb_from_another_run=recorded)
+    for block in (tables.blocks(results)["throughput"], headline.block(results, ROUTED)):
+        assert (f"100,000{tables.MARK}" in block) == recorded
+        assert ("from another run" in " ".join(block.split())) == recorded
+        assert f"10,000{tables.MARK}" not in block
 
 
 def test_times_follow_the_clock_that_the_card_states(results):
     blocks = tables.blocks(results)
-    assert "250 MHz" in blocks["headline"]
+    assert "250 MHz" in blocks["throughput"]
     assert ["sign", "10,000", "12,500", "40.0", "20.0"] in cells(blocks["latency"])
     assert ["256", "2,000,000", "128", "2,000,000", "128"] in cells(blocks["depth"])
 
@@ -97,8 +144,8 @@ def test_times_follow_the_clock_that_the_card_states(results):
 def test_the_mix_is_counted_in_handshakes(results):
     figures = dict(cells(tables.blocks(results)["mix"]))
     assert figures["Cycles, mixed"] == "438"  # 14 operations in 4 handshakes
-    # Seven of them on P-256 at 20 µs each, and seven others at 100 µs.
-    assert figures["The faster library for each operation, a second"] == "4,760"
+    # Seven of them on P-256 at 10 µs each, and seven others at 100 µs.
+    assert figures["The fastest library for each operation, a second"] == "5,190"
 
 
 @pytest.mark.parametrize(
@@ -148,10 +195,10 @@ def test_the_manual_has_a_place_for_every_block(results, tmp_path):
     shutil.copy(ROOT / "docs/performance.md", tmp_path)
     shutil.copy(ROOT / "README.md", tmp_path)
     before = "".join(page.read_text() for page in pages)
-    publish.publish(results, tmp_path / "plot.svg", pages)
+    publish.publish(results, ROUTED, tmp_path / "plot.svg", pages)
     after = "".join(page.read_text() for page in pages)
 
-    for block in tables.blocks(results).values():
+    for block in (*tables.blocks(results).values(), headline.block(results, ROUTED)):
         assert after.count(block) == 1
     assert "](plot.svg)" in after
     marked = re.compile(r"<!-- bench:.*?<!-- /bench -->", re.DOTALL)
@@ -174,5 +221,5 @@ def test_a_page_with_wrong_markers_changes_nothing(results, tmp_path, text, caus
     for page, content in pages.items():
         page.write_text(content)
     with pytest.raises(SystemExit, match=f"bad.md: .*{cause}"):
-        publish.publish(results, tmp_path / "plot.svg", list(pages))
+        publish.publish(results, ROUTED, tmp_path / "plot.svg", list(pages))
     assert {page: page.read_text() for page in tmp_path.iterdir()} == pages

@@ -36,8 +36,9 @@ def plan() -> dict[str, list[Run]]:
 
 
 def measure_all() -> Results:
-    print("Timing AWS-LC, empty requests and floods")
+    print("Timing AWS-LC, crypto_mb, empty requests and floods")
     aws_lc = baselines.measure_aws_lc(CURVES)
+    crypto_mb = baselines.measure_crypto_mb()
     empty_cycles = queues.empty_request_cycles(BOARD)
     planned = plan()
     distinct = list(dict.fromkeys(run for section in planned.values() for run in section))
@@ -46,7 +47,7 @@ def measure_all() -> Results:
     rows: dict[Run, Row] = {}
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         floods = list(pool.map(lambda task: queues.measure_flood(BOARD, task), (SIGN, VERIFY)))
-        measured = pool.map(lambda run: runs.measure(run, aws_lc), distinct)
+        measured = pool.map(lambda run: runs.measure(run, aws_lc, crypto_mb), distinct)
         for run, row in zip(distinct, measured, strict=True):
             rows[run] = row
             print(f"[{len(rows)}/{len(distinct)}] {run}: {row.cycles_per_op:,.0f} cycles each")
@@ -57,6 +58,8 @@ def measure_all() -> Results:
         cpu=baselines.cpu_name(),
         openssl=baselines.openssl_version(),
         aws_lc=aws_lc.version,
+        crypto_mb=crypto_mb.version,
+        crypto_mb_from_another_run=crypto_mb.from_another_run,
         empty_per_second=mix.clock_hz / empty_cycles,
         floods=floods,
         mix=mix,

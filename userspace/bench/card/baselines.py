@@ -1,6 +1,7 @@
 """The CPU and the software that the card is compared with. `eccp speed` times OpenSSL itself."""
 
 import json
+import platform
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,20 +12,52 @@ from userspace.bench.command import BUILD, output_of
 
 
 @dataclass(frozen=True)
-class AwsLc:
+class Library:
     version: str
     rates: dict[tuple[str, str], float]  # by the names of the curve and the operation
+    from_another_run: bool = False
 
 
-def measure_aws_lc(curves: Iterable[Curve]) -> AwsLc:
-    names = {curve.openssl_name: curve.name for curve in curves}
-    found = json.loads(output_of(BUILD / "bench/aws-lc-rates", *names))
+# For a CPU that cannot run it. These too are eight to a call, by the thread's CPU time.
+RECORDED_CRYPTO_MB = Library(
+    "crypto_mb 2.3.0 on one Zen 4 core",
+    {
+        ("P-256", "sign"): 165_000,
+        ("P-256", "verify"): 49_000,
+        ("P-256", "keygen"): 223_000,
+        ("P-256", "ecdh"): 62_000,
+        ("P-384", "sign"): 52_000,
+        ("P-384", "verify"): 14_700,
+        ("P-521", "sign"): 31_000,
+        ("P-521", "verify"): 9_800,
+        ("X25519", "keygen"): 233_000,
+        ("X25519", "ecdh"): 145_000,
+    },
+    from_another_run=True,
+)
+CANNOT_RUN = "This CPU cannot run crypto_mb, which needs AVX-512 IFMA."
+
+
+def timed_by(program: str, names: dict[str, str]) -> Library:
+    """The program is given the curves that it knows by other `names`."""
+    found = json.loads(output_of(BUILD / "bench" / program, *names))
     rates = {
-        (names[curve], op): rate
+        (names.get(curve, curve), op): rate
         for curve, by_op in found["rates"].items()
         for op, rate in by_op.items()
     }
-    return AwsLc(found["version"], rates)
+    return Library(found["version"], rates)
+
+
+def measure_aws_lc(curves: Iterable[Curve]) -> Library:
+    return timed_by("aws-lc-rates", {curve.openssl_name: curve.name for curve in curves})
+
+
+def measure_crypto_mb() -> Library:
+    if platform.machine() == "x86_64" and (found := timed_by("crypto-mb-rates", {})).rates:
+        return found
+    print(f"{CANNOT_RUN} Its figures are from another run: {RECORDED_CRYPTO_MB.version}.")
+    return RECORDED_CRYPTO_MB
 
 
 def openssl_version() -> str:

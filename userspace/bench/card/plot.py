@@ -11,7 +11,7 @@ from matplotlib.ticker import EngFormatter, NullLocator, StrMethodFormatter
 from userspace.bench.card import tables, targets
 from userspace.bench.card.results import Results
 
-CARD, SECOND, AWS_LC, OPENSSL = "#0072b2", "#009e73", "#e69f00", "#999999"
+CARD, SECOND, CRYPTO_MB, ONE_AT_A_TIME = "#0072b2", "#009e73", "#e69f00", "#999999"
 BAR_HEIGHT = 0.27
 STYLE: dict[Any, Any] = {
     "font.size": 10,
@@ -30,10 +30,12 @@ STYLE: dict[Any, Any] = {
 
 def draw_rates(axes: Axes, results: Results) -> None:
     rows = [results.full(task) for task in targets.PER_SECOND]
+    crypto_mb = "crypto_mb, one core" + ", from another run" * results.crypto_mb_from_another_run
+    others = "OpenSSL or AWS-LC, one core"
     series = (
         ("Card, projected", CARD, [row.projected_per_second for row in rows]),
-        ("AWS-LC, one core", AWS_LC, [row.aws_lc_per_second or 0 for row in rows]),
-        ("OpenSSL, one core", OPENSSL, [row.openssl_per_second for row in rows]),
+        (crypto_mb, CRYPTO_MB, [row.crypto_mb_per_second or 0 for row in rows]),
+        (others, ONE_AT_A_TIME, [row.one_at_a_time_per_second for row in rows]),
     )
     for offset, (label, color, rates) in enumerate(series, -1):
         places = [place + offset * BAR_HEIGHT for place in range(len(rows))]
@@ -46,9 +48,9 @@ def draw_rates(axes: Axes, results: Results) -> None:
     axes.margins(x=0.12, y=0.02)
     axes.invert_yaxis()
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    axes.set(title="Operations a second, and the gain over the faster library")
+    axes.set(title="Operations a second, and the gain over the fastest software")
     axes.grid(axis="x")
-    axes.legend(loc="lower right")
+    axes.legend(loc="center right", bbox_to_anchor=(1, 0.33))
 
 
 def draw_depths(rates: Axes, delays: Axes, results: Results) -> None:
@@ -80,8 +82,8 @@ def draw(results: Results, path: Path) -> None:
         draw_rates(axes["A"], results)
         draw_depths(axes["B"], axes["C"], results)
         figure.supxlabel(
-            f"Projected from simulated cycles, for an XC7A200T at {tables.clock(results)}. "
-            "Nothing has run on a board.",
+            "Projected from simulated cycles, for an XC7A200T at its target clock of "
+            f"{tables.clock(results)}. Nothing has run on a board.",
             fontsize=9,
             color="#555555",
         )

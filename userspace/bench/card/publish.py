@@ -6,7 +6,8 @@ import re
 import sys
 from pathlib import Path
 
-from userspace.bench.card import plot, tables
+from userspace.bench.card import headline, plot, tables
+from userspace.bench.card.headline import RoutedClock
 from userspace.bench.card.results import Results
 
 OPENING = "<!-- bench:"
@@ -30,9 +31,9 @@ def image(plot_path: Path, page: Path) -> str:
     return f"![Operations a second beside one CPU core, and against queue depth]({link})"
 
 
-def publish(results: Results, plot_path: Path, pages: list[Path]) -> None:
+def publish(results: Results, routed: RoutedClock, plot_path: Path, pages: list[Path]) -> None:
     """Changes nothing unless every page is in order."""
-    blocks = tables.blocks(results)
+    blocks = tables.blocks(results) | {"headline": headline.block(results, routed)}
     texts = {page: filled(page, blocks | {"plot": image(plot_path, page)}) for page in pages}
     plot.draw(results, plot_path)
     for page, text in texts.items():
@@ -42,12 +43,16 @@ def publish(results: Results, plot_path: Path, pages: list[Path]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("json", type=Path)
+    parser.add_argument("route", type=Path)
     parser.add_argument("plot", type=Path)
     parser.add_argument("pages", type=Path, nargs="+")
     arguments = parser.parse_args()
     if not arguments.json.exists():
         sys.exit(f"{arguments.json} is missing; `make bench` writes it")
-    publish(Results.load(arguments.json), arguments.plot, arguments.pages)
+    if not arguments.route.exists():
+        sys.exit(f"{arguments.route} is missing; run `make route` first, for the routed clock")
+    routed = RoutedClock.load(arguments.route)
+    publish(Results.load(arguments.json), routed, arguments.plot, arguments.pages)
 
 
 if __name__ == "__main__":

@@ -4,9 +4,11 @@ from functools import cache
 
 from gateware import contract
 from gateware.contract import Op, record_format
+from gateware.contract.algorithms import KEY_TABLE_POINTS
 from gateware.contract.curves import P521, Montgomery, Weierstrass
 from gateware.isa import MAX_BURST
 from gateware.isa.divsteps import DRAINS, FEEDS
+from gateware.microcode.generator import table_of
 from gateware.processor.divstep_unit import JUMP_CYCLES
 from gateware.profiles import PROFILES
 from userspace.bench.card.results import Flood
@@ -31,6 +33,10 @@ def request_for(task: Task) -> bytes:
     assert isinstance(curve, Weierstrass | Montgomery)
     x, y = (curve.gx, curve.gy) if isinstance(curve, Weierstrass) else (curve.gu, 0)
     point = {"x": x, "y": y}
+    if task.reuses_key:
+        assert isinstance(curve, Weierstrass)
+        xs, ys = zip(*table_of(curve, 0)[:KEY_TABLE_POINTS], strict=True)
+        point["table"] = int.from_bytes(b"".join(n.to_bytes(contract.CHUNK_BYTES) for n in xs + ys))
     layout = record_format(task.op, curve)
     operands = b"".join(point.get(f.name, 2).to_bytes(f.size) for f in layout.operands)
     return record(task.op, curve.id, layout.request_bytes(), operands)

@@ -28,12 +28,23 @@ class Row:
     projected_per_second: float
     openssl_per_second: float
     aws_lc_per_second: float | None
+    crypto_mb_per_second: float | None
     simulated_per_second: float
     simulated_cycles_per_cpu_second: float
 
     @property
-    def cpu_per_second(self) -> float:
+    def one_at_a_time_per_second(self) -> float:
+        """Of the libraries that need no batch."""
         return max(self.openssl_per_second, self.aws_lc_per_second or 0)
+
+    @property
+    def cpu_per_second(self) -> float:
+        return max(self.one_at_a_time_per_second, self.crypto_mb_per_second or 0)
+
+    @property
+    def fastest_library(self) -> str:
+        rates = {self.aws_lc_per_second: "AWS-LC", self.crypto_mb_per_second: "crypto_mb"}
+        return rates.get(self.cpu_per_second, "OpenSSL")
 
     @property
     def latency_cycles(self) -> float:
@@ -59,6 +70,8 @@ class Results:
     cpu: str
     openssl: str
     aws_lc: str
+    crypto_mb: str
+    crypto_mb_from_another_run: bool
     empty_per_second: float
     floods: list[Flood]
     mix: Row

@@ -6,7 +6,7 @@ from statistics import fmean
 from gateware.profiles import PROFILES
 from userspace.bench import command
 from userspace.bench.card import link
-from userspace.bench.card.baselines import AwsLc
+from userspace.bench.card.baselines import Library
 from userspace.bench.card.results import Row
 from userspace.bench.card.tasks import Task, work_of
 
@@ -29,9 +29,10 @@ class Run:
         return f"{what} on {self.profile}: {self.count}{depth}"
 
     def options(self) -> list[str]:
-        mix = ",".join(":".join(task.names) for task in self.tasks)
+        mix = ",".join(f"{task.curve.name}:{task.op.counted_as.name}" for task in self.tasks)
         depth = [f"--depth={self.depth}"] if self.depth else []
-        return [f"--mix={mix}", f"--count={self.count}", *depth]
+        one_key = ["--one-key"] if any(task.reuses_key for task in self.tasks) else []
+        return [f"--mix={mix}", f"--count={self.count}", *depth, *one_key]
 
 
 def kept_full(profile: str, *tasks: Task) -> Run:
@@ -48,7 +49,7 @@ def at_depth(profile: str, task: Task, depth: int) -> Run:
     return Run(profile, (task,), ROUNDS_AT_DEPTH * depth, depth)
 
 
-def measure(run: Run, aws_lc: AwsLc) -> Row:
+def measure(run: Run, aws_lc: Library, crypto_mb: Library) -> Row:
     speed, simulator_rate = command.speed_on_own_card(run.profile, *run.options())
     core_cycles = speed.cycles_per_op * speed.cores
     return Row(
@@ -56,7 +57,7 @@ def measure(run: Run, aws_lc: AwsLc) -> Row:
         cores=speed.cores,
         clock_hz=speed.clock_hz,
         curve=speed.curve,
-        op=speed.op,
+        op=run.tasks[0].names[1] if len(run.tasks) == 1 else speed.op,
         count=speed.count,
         depth=speed.depth,
         cycles_per_op=speed.cycles_per_op,
@@ -67,6 +68,7 @@ def measure(run: Run, aws_lc: AwsLc) -> Row:
         projected_per_second=min(speed.projected_per_second, link.limit_per_second(*run.tasks)),
         openssl_per_second=speed.cpu_per_second,
         aws_lc_per_second=aws_lc.rates.get((speed.curve, speed.op)),
+        crypto_mb_per_second=crypto_mb.rates.get((speed.curve, speed.op)),
         simulated_per_second=speed.wall_per_second,
         simulated_cycles_per_cpu_second=simulator_rate,
     )

@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from gateware.contract import Op, operations_on
-from gateware.contract.curves import Curve
 from userspace.bench.card import targets
-from userspace.bench.card.markdown import ABSENT, paragraph, percent, rounded, table, whole
+from userspace.bench.card.markdown import paragraph, percent, rounded, table, whole
 from userspace.bench.card.results import Results, Row, rows_of
 from userspace.bench.card.tasks import MIX_HANDSHAKES, TLS_MIX, Task
 
-HEADLINE_OPS = (Op.SIGN, Op.VERIFY, Op.ECDH)
+MARK = "\N{DAGGER}"
 Parts = Iterator[str]
 
 
@@ -18,33 +16,27 @@ def clock(results: Results) -> str:
     return f"{results.clock_hz / 1e6:g} MHz"
 
 
-def headline(results: Results) -> Parts:
-    def line(curve: Curve) -> list[str]:
-        rows = [
-            results.full(Task(curve, op)) if op in operations_on(curve) else None
-            for op in HEADLINE_OPS
-        ]
-        card = [rounded(row.projected_per_second) if row else ABSENT for row in rows]
-        cpu = [rounded(row.cpu_per_second) if row else ABSENT for row in rows]
-        return [curve.name, *card, " / ".join(cpu)]
+def marked(results: Results, row: Row, rate: float | None) -> str:
+    """A library's rate in that row, with a mark if it is not from this run."""
+    recorded = results.crypto_mb_from_another_run and rate and rate == row.crypto_mb_per_second
+    return rounded(rate) + MARK * bool(recorded)
 
-    yield (
-        f"Projected operations a second for the SQRL Acorn CLE-215+ (XC7A200T) at {clock(results)}:"
+
+def footnote(results: Results) -> str:
+    note = (
+        f"{MARK} That CPU cannot run crypto_mb, so this is from another run: {results.crypto_mb}."
     )
-    yield table(
-        ["Curve", "Sign", "Verify", "Agree", "One CPU core: sign / verify / agree"],
-        map(line, dict.fromkeys(task.curve for task in targets.PER_SECOND)),
-    )
-    yield "The CPU is the faster of OpenSSL and AWS-LC, measured in the same run of `make bench`."
+    return note * results.crypto_mb_from_another_run
 
 
 def throughput(results: Results) -> Parts:
     wanted = {task.names: rate for task, rate in targets.PER_SECOND.items()}
+    ran = [results.openssl, *[results.crypto_mb] * (not results.crypto_mb_from_another_run)]
     yield paragraph(
-        f"The card states a clock of {clock(results)}. One core of the {results.cpu} ran "
-        f"{results.openssl}, and {results.aws_lc}."
+        f"The card states its target clock of {clock(results)}. One core of the {results.cpu} ran "
+        f"{', '.join(ran)}, and {results.aws_lc}. {footnote(results)}"
     )
-    rates = ["Projected", "Target", "OpenSSL", "AWS-LC"]
+    rates = ["Projected", "Target", "OpenSSL", "AWS-LC", "crypto_mb"]
     yield table(
         ["Curve", "Operation", "Cycles", *rates, "CPU cores", "Simulator"],
         (
@@ -56,6 +48,7 @@ def throughput(results: Results) -> Parts:
                 whole(wanted.get((row.curve, row.op))),
                 rounded(row.openssl_per_second),
                 rounded(row.aws_lc_per_second),
+                marked(results, row, row.crypto_mb_per_second),
                 f"{row.projected_per_second / row.cpu_per_second:.1f}",
                 rounded(row.simulated_per_second),
             ]
@@ -88,6 +81,7 @@ def mix(results: Results) -> Parts:
     each = len(TLS_MIX) / handshakes
     card = results.mix.projected_per_second / each
     cpu = handshakes / sum(1 / row.cpu_per_second for row in apart)
+    mark = MARK * results.crypto_mb_from_another_run
     yield table(
         ["", "Handshake"],
         [
@@ -95,7 +89,7 @@ def mix(results: Results) -> Parts:
             ["Cycles, by the rows above", whole(sum(r.cycles_per_op for r in apart) / handshakes)],
             ["Projected a second", rounded(card)],
             ["OpenSSL a second", rounded(results.mix.openssl_per_second / each)],
-            ["The faster library for each operation, a second", rounded(cpu)],
+            ["The fastest library for each operation, a second", rounded(cpu) + mark],
             ["CPU cores", f"{card / cpu:.1f}"],
         ],
     )
@@ -109,7 +103,7 @@ def latency(results: Results) -> Parts:
             whole(row.cycles_per_op),
             whole(targets.LONE_CYCLES[task]),
             rounded(results.microseconds(row.cycles_per_op)),
-            rounded(1e6 / results.full(task).cpu_per_second),
+            rounded(1e6 / results.full(task).one_at_a_time_per_second),
         ]
 
     heading = ["Operation", "Cycles", "Limit, cycles", "Projected, µs", "CPU, µs"]
@@ -191,4 +185,4 @@ def simulator(results: Results) -> Parts:
 def blocks(results: Results) -> dict[str, str]:
     """By the name that marks each one's place in a page."""
     writers = throughput, utilisation, mix, latency, depth, scaling, queues, flood, simulator
-    return {writer.__name__: "\n\n".join(writer(results)) for writer in (*writers, headline)}
+    return {writer.__name__: "\n\n".join(writer(results)) for writer in writers}

@@ -10,6 +10,7 @@ from userspace.bench.card.tasks import Task
 PER_SECOND = {
     Task(P256, Op.SIGN): 1_000_000,
     Task(P256, Op.VERIFY): 237_000,
+    Task(P256, Op.VERIFY_BY_TABLE): 511_000,
     Task(P256, Op.KEYGEN): 1_150_000,
     Task(P256, Op.ECDH): 271_000,
     Task(P384, Op.SIGN): 150_000,
@@ -23,6 +24,7 @@ PER_SECOND = {
 LONE_CYCLES = {
     Task(P256, Op.SIGN): 12_500,
     Task(P256, Op.VERIFY): 60_000,
+    Task(P256, Op.VERIFY_BY_TABLE): 60_000,
     Task(P256, Op.KEYGEN): 12_500,
     Task(P256, Op.ECDH): 55_000,
 }

@@ -27,8 +27,12 @@ class Task:
 
     @property
     def names(self) -> tuple[str, str]:
-        """The curve and the operation, as the eccp command spells them."""
-        return self.curve.name, self.op.name.lower()
+        """The curve and the operation, as the results spell them."""
+        return self.curve.name, "verify, key seen" if self.reuses_key else self.op.name.lower()
+
+    @property
+    def reuses_key(self) -> bool:
+        return self.op == Op.VERIFY_BY_TABLE
 
     def __str__(self) -> str:
         return " ".join(self.names)
@@ -52,7 +56,12 @@ def handshake(group: Curve) -> tuple[Task, ...]:
     return Task(group, Op.KEYGEN), Task(group, Op.ECDH), Task(P256, Op.SIGN)
 
 
-ALL_TASKS = tuple(Task(curve, op) for curve in CURVES for op in contract.operations_on(curve))
+ALL_TASKS = tuple(
+    Task(curve, op)
+    for curve in CURVES
+    for op in sorted(contract.operations_on(curve), key=lambda op: op.counted_as)
+    if op.counted_as in contract.USER_OPS
+)
 
 # Three clients in four offer X25519. One in four shows a P-256 certificate from a P-384 issuer.
 MIX_HANDSHAKES = (

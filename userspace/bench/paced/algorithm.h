@@ -5,12 +5,12 @@
 #include <span>
 #include <stdexcept>
 
-#include "contract.h"
+#include "record.h"
 
 // A well-formed request, and the zeroed completion that takes its results.
 class Exchange {
 public:
-    Exchange(const eccp_record& request, eccp_record& completion)
+    Exchange(const Record& request, Record& completion)
         : request_(request),
           completion_(completion),
           format_(*eccp_format_of(request.header.op, le16toh(request.header.curve))) {}
@@ -32,8 +32,8 @@ private:
         throw std::logic_error("the operation has no such operand");
     }
 
-    const eccp_record& request_;
-    eccp_record& completion_;
+    const Record& request_;
+    Record& completion_;
     const eccp_format& format_;
 };
 

@@ -33,12 +33,12 @@ void Card::accept(const std::shared_ptr<Channel>& channel, std::span<const uint8
         job->sent = sent;
         channel->reserve();
         std::memcpy(&job->record, message.data(), std::min(message.size(), sizeof(eccp_header)));
-        const size_t length = eccp_record_length(&job->record);
+        const size_t length = job->record.length();
         if (!length || length > message.size() || length % ECCP_RECORD_ALIGN) {
             answer(*job, ECCP_RECORD_STATUS_BAD_RECORD);
             break;
         }
-        std::memcpy(&job->record, message.data(), std::min(length, sizeof(eccp_record)));
+        std::memcpy(&job->record, message.data(), std::min(length, sizeof(Record)));
         message = message.subspan(length);
         admit(std::move(job));
     } while (!message.empty());
@@ -47,7 +47,7 @@ void Card::accept(const std::shared_ptr<Channel>& channel, std::span<const uint8
 
 uint16_t Card::check(const eccp_header& request) const {
     const size_t length = le16toh(request.length);
-    if (length > sizeof(eccp_record)) return ECCP_RECORD_STATUS_UNSUPPORTED;
+    if (length > sizeof(Record)) return ECCP_RECORD_STATUS_UNSUPPORTED;
     if (eccp_is_checksummed(&request) && !eccp_request_is_intact(&request))
         return ECCP_RECORD_STATUS_CORRUPTED;
     if (request.version != ECCP_CONTRACT_VERSION) return ECCP_RECORD_STATUS_UNSUPPORTED;
@@ -71,7 +71,7 @@ void Card::admit(std::unique_ptr<Job> job) {
 
 // Answers a query, or refuses a request.
 void Card::answer(Job& job, uint16_t status) {
-    eccp_record& record = job.record;
+    Record& record = job.record;
     const eccp_header request = record.header;
     size_t length = ECCP_RECORD_ALIGN;
     std::memset(&record, 0, sizeof(record));
@@ -186,8 +186,9 @@ void Card::interrupt(Time now) {
 
 void Card::count(const eccp_header& completion) {
     const uint16_t status = le16toh(completion.status);
+    const bool by_table = completion.op == ECCP_RECORD_OP_VERIFY_BY_TABLE;
     if (status == ECCP_RECORD_STATUS_OK || status == ECCP_RECORD_STATUS_BAD_SIGNATURE)
-        counters_.completed[completion.op]++;
+        counters_.completed[by_table ? uint8_t(ECCP_RECORD_OP_VERIFY) : completion.op]++;
     else
         counters_.refused++;
 }

@@ -15,7 +15,7 @@
 
 class Card {
 public:
-    using Deliver = std::function<void(const std::shared_ptr<Channel>&, const eccp_record&)>;
+    using Deliver = std::function<void(const std::shared_ptr<Channel>&, const Record&)>;
 
     Card(const Pace& pace, Deliver deliver);
 
@@ -35,7 +35,7 @@ private:
         Time sent;
         Time finished;
         bool in_batch;
-        eccp_record record;
+        Record record;
     };
     using Jobs = std::vector<std::unique_ptr<Job>>;
 

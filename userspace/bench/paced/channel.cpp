@@ -44,9 +44,9 @@ Channel::Received Channel::receive() {
     return received;
 }
 
-void Channel::complete(const eccp_record& completion) {
+void Channel::complete(const Record& completion) {
     unsent_.insert(unsent_.end(), completion.bytes,
-                   completion.bytes + eccp_record_length(&completion));
+                   completion.bytes + completion.length());
 }
 
 void Channel::send() {

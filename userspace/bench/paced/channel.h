@@ -7,6 +7,7 @@
 
 #include "pace.h"
 #include "posix.h"
+#include "record.h"
 
 class Channel {
 public:
@@ -32,7 +33,7 @@ public:
     Received receive();
     // Each request takes a place, until its completion is sent.
     void reserve() { held_++; }
-    void complete(const eccp_record& completion);
+    void complete(const Record& completion);
     void send();
     void close() { socket_ = Descriptor(); }
 

@@ -17,6 +17,7 @@ from userspace.bench.card import queues, runs
 from userspace.bench.card.tasks import ALL_TASKS, Task, work_of
 
 TASKS = [task for task in ALL_TASKS if task.curve in (P256, P384, X25519)]
+TASKS.append(Task(P256, Op.KEY_TABLE))
 # The card fills and drains once, and that counts too. So the rates come out a little low.
 BATCHES = 2
 # Whether one CPU keeps the card full is judged on this, so it gets a run of full length.

@@ -89,7 +89,7 @@ void Server::receive(int socket) {
     }
 }
 
-void Server::deliver(const std::shared_ptr<Channel>& channel, const eccp_record& completion) {
+void Server::deliver(const std::shared_ptr<Channel>& channel, const Record& completion) {
     if (!channel->has_unsent()) sending_.push_back(channel);
     channel->complete(completion);
 }

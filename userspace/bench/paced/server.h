@@ -19,7 +19,7 @@ private:
     void watch(int fd);
     void attach(Descriptor socket);
     void receive(int socket);
-    void deliver(const std::shared_ptr<Channel>& channel, const eccp_record& completion);
+    void deliver(const std::shared_ptr<Channel>& channel, const Record& completion);
 
     Card card_;
     int listener_;

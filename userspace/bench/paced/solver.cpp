@@ -24,11 +24,12 @@ Solver::Solver(uint64_t curves) {
                                         : new_weierstrass(curve.openssl_name);
 }
 
-void Solver::solve(eccp_record& record) {
+void Solver::solve(Record& record) {
     const eccp_header& request = record.header;
     const eccp_format& format = *eccp_format_of(request.op, le16toh(request.curve));
-    const bool repeats = request.op == ECCP_RECORD_OP_VERIFY || request.op == ECCP_RECORD_OP_ECDH;
-    eccp_record completion;
+    const bool repeats = request.op == ECCP_RECORD_OP_VERIFY || request.op == ECCP_RECORD_OP_ECDH ||
+                         request.op == ECCP_RECORD_OP_VERIFY_BY_TABLE;
+    Record completion;
     std::memset(&completion, 0, sizeof(completion));
     const uint16_t status =
         repeats ? recall_or_compute(record, format, completion) : compute(record, completion);
@@ -38,13 +39,13 @@ void Solver::solve(eccp_record& record) {
     std::memcpy(&record, &completion, length);
 }
 
-uint16_t Solver::compute(const eccp_record& request, eccp_record& completion) {
+uint16_t Solver::compute(const Record& request, Record& completion) {
     if (request.header.op == ECCP_RECORD_OP_NOP) return ECCP_RECORD_STATUS_OK;
     return algorithms_.at(le16toh(request.header.curve))->compute(Exchange(request, completion));
 }
 
-uint16_t Solver::recall_or_compute(const eccp_record& request, const eccp_format& format,
-                                   eccp_record& completion) {
+uint16_t Solver::recall_or_compute(const Record& request, const eccp_format& format,
+                                   Record& completion) {
     const char* bytes = reinterpret_cast<const char*>(request.bytes);
     question_.assign(bytes, offsetof(eccp_header, length));
     for (const eccp_field& field : std::span(format.operands.fields, format.operands.count))

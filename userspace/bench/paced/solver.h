@@ -13,12 +13,12 @@ public:
     explicit Solver(uint64_t curves);
 
     // Replaces a well-formed request by its completion.
-    void solve(eccp_record& record);
+    void solve(Record& record);
 
 private:
-    uint16_t compute(const eccp_record& request, eccp_record& completion);
-    uint16_t recall_or_compute(const eccp_record& request, const eccp_format& format,
-                               eccp_record& completion);
+    uint16_t compute(const Record& request, Record& completion);
+    uint16_t recall_or_compute(const Record& request, const eccp_format& format,
+                               Record& completion);
 
     struct Answer {
         uint16_t status;

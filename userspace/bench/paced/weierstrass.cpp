@@ -11,6 +11,12 @@ namespace {
 
 constexpr int widest_quick_curve_bits = 256;
 constexpr unsigned uses_before_table = 16;
+constexpr size_t table_points = ECCP_KEY_TABLE_BYTES / ECCP_CHUNK_BYTES / 2;
+
+template <typename Byte>
+std::span<Byte> chunk(std::span<Byte> bytes, size_t index) {
+    return bytes.subspan(index * ECCP_CHUNK_BYTES, ECCP_CHUNK_BYTES);
+}
 
 Owned<BIGNUM> new_number() { return own(BN_new()); }
 
@@ -34,7 +40,21 @@ public:
     }
 
     uint16_t compute(const Exchange& exchange) override {
-        if (exchange.op() == ECCP_RECORD_OP_VERIFY) return verify(exchange);
+        switch (exchange.op()) {
+            case ECCP_RECORD_OP_VERIFY:
+                return load_point(exchange) ? verify(exchange) : refusal;
+            case ECCP_RECORD_OP_VERIFY_BY_TABLE:
+                return load_tables_key(exchange) ? verify(exchange) : refusal;
+            case ECCP_RECORD_OP_KEY_TABLE:
+                return load_point(exchange) ? make_key_table(exchange) : refusal;
+            default: return use_private_key(exchange);
+        }
+    }
+
+private:
+    static constexpr uint16_t refusal = ECCP_RECORD_STATUS_BAD_POINT;
+
+    uint16_t use_private_key(const Exchange& exchange) {
         if (!is_scalar(load(key_, exchange.operand(ECCP_OPERAND_KEY))))
             return ECCP_RECORD_STATUS_BAD_KEY;
         switch (exchange.op()) {
@@ -45,7 +65,6 @@ public:
         }
     }
 
-private:
     const EC_GROUP* group() const { return group_.get(); }
     const BIGNUM* order() const { return EC_GROUP_get0_order(group()); }
     BN_CTX* scratch() const { return scratch_.get(); }
@@ -76,13 +95,51 @@ private:
     }
 
     bool load_point(const Exchange& exchange) {
-        const BIGNUM* x = load(x_, exchange.operand(ECCP_OPERAND_X));
-        const BIGNUM* y = load(y_, exchange.operand(ECCP_OPERAND_Y));
+        return load_point(exchange.operand(ECCP_OPERAND_X), exchange.operand(ECCP_OPERAND_Y));
+    }
+
+    bool load_point(std::span<const uint8_t> x_bytes, std::span<const uint8_t> y_bytes) {
+        const BIGNUM* x = load(x_, x_bytes);
+        const BIGNUM* y = load(y_, y_bytes);
         const BIGNUM* prime = EC_GROUP_get0_field(group());
         const bool valid = BN_cmp(x, prime) < 0 && BN_cmp(y, prime) < 0 &&
                            EC_POINT_set_affine_coordinates(group(), point_.get(), x, y, scratch());
         ERR_clear_error();
         return valid;
+    }
+
+    // docs/processor.md gives each entry's multiple.
+    uint16_t make_key_table(const Exchange& exchange) {
+        const auto table = exchange.result(ECCP_OPERAND_TABLE);
+        for (size_t entry = 0; entry < table_points; entry++) {
+            BIGNUM* factor = key_.get();
+            must(BN_one(factor));
+            for (int tooth = 2; tooth >= 0; tooth--) {
+                must(BN_lshift(factor, factor, 32));
+                must(entry >> tooth & 1 ? BN_sub_word(factor, 1) : BN_add_word(factor, 1));
+            }
+            must(BN_lshift(factor, factor, entry < table_points / 2 ? 0 : 128));
+            multiply(nullptr, factor);
+            take_coordinates();
+            store(chunk(table, entry), x_);
+            store(chunk(table, table_points + entry), y_);
+        }
+        return ECCP_RECORD_STATUS_OK;
+    }
+
+    // The key is half the difference of the first two entries.
+    bool load_tables_key(const Exchange& exchange) {
+        const auto table = exchange.operand(ECCP_OPERAND_TABLE);
+        for (size_t entry = table_points; entry-- > 0;) {
+            if (!load_point(chunk(table, entry), chunk(table, table_points + entry))) return false;
+            if (entry == 1) must(EC_POINT_copy(product_.get(), point_.get()));
+        }
+        must(EC_POINT_invert(group(), product_.get(), scratch()));
+        must(EC_POINT_add(group(), point_.get(), point_.get(), product_.get(), scratch()));
+        must(BN_rshift1(key_.get(), order()) && BN_add_word(key_.get(), 1));
+        multiply(nullptr, key_.get());
+        must(EC_POINT_copy(point_.get(), product_.get()));
+        return true;
     }
 
     // Every signature has the same nonce, not the request's. Each is valid; two give the key away.
@@ -101,7 +158,6 @@ private:
     }
 
     uint16_t verify(const Exchange& exchange) {
-        if (!load_point(exchange)) return ECCP_RECORD_STATUS_BAD_POINT;
         const auto r = new_number(), w = new_number(), u1 = new_number(), u2 = new_number();
         if (!is_scalar(load(r, exchange.operand(ECCP_OPERAND_R))) ||
             !is_scalar(load(w, exchange.operand(ECCP_OPERAND_S))))
@@ -130,7 +186,7 @@ private:
     }
 
     uint16_t agree(const Exchange& exchange) {
-        if (!load_point(exchange)) return ECCP_RECORD_STATUS_BAD_POINT;
+        if (!load_point(exchange)) return refusal;
         if (wants_tables()) note_peer();
         if (peer_table_)
             peer_table_->multiply(product_.get(), exchange.operand(ECCP_OPERAND_KEY));
