@@ -16,6 +16,26 @@ struct table_key {
 	uint8_t x[ECCP_CHUNK_BYTES], y[ECCP_CHUNK_BYTES];
 };
 
+struct signed_digest {
+	uint8_t r[ECCP_CHUNK_BYTES], s[ECCP_CHUNK_BYTES], digest[ECCP_CHUNK_BYTES];
+};
+
+/* The two requests for a verification. */
+struct verification_by_key {
+	struct eccp_header header;
+	struct table_key key;
+	struct signed_digest claim;
+};
+
+struct verification_by_table {
+	struct eccp_header header;
+	uint8_t table[ECCP_KEY_TABLE_BYTES];
+	struct signed_digest claim;
+};
+
+_Static_assert(sizeof(struct verification_by_table) == ECCP_MAX_TABLE_RECORD_BYTES,
+	       "the contract's layout");
+
 enum key_table_state {
 	KEY_TABLE_ABSENT,
 	KEY_TABLE_COPIED,

@@ -190,7 +190,6 @@ static void on_return(struct transfer *transfer)
 	/* A child may be about to drop its privileges, so it keeps none of the parent's nonces. */
 	if (transfer->outcome == TRANSFER_INHERITED) {
 		task->status = ECCP_ERR_FORKED;
-		shortcut_drop(task);
 		job_end(&task->job);
 		task->on_finished(task);
 		return;

@@ -5,28 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "algorithms/key_tables.h"
 #include "cards.h"
 #include "process/container.h"
-
-/* The two requests for a verification. They differ only in how they give the key. */
-struct signed_digest {
-	uint8_t r[ECCP_CHUNK_BYTES], s[ECCP_CHUNK_BYTES], digest[ECCP_CHUNK_BYTES];
-};
-
-struct plain_request {
-	struct eccp_header header;
-	struct table_key key;
-	struct signed_digest claim;
-};
-
-struct shortcut {
-	struct eccp_header header;
-	uint8_t table[ECCP_KEY_TABLE_BYTES];
-	struct signed_digest claim;
-};
-
-_Static_assert(sizeof(struct shortcut) == ECCP_MAX_TABLE_RECORD_BYTES, "the contract's layout");
 
 struct table_task {
 	struct task task;
@@ -41,13 +21,13 @@ static uint32_t card_bit(const struct task *task)
 }
 
 /* NULL for any other job, so the check of a deterministic signature relies on no cache. */
-static const struct plain_request *verification_of(const struct task *task)
+static const struct verification_by_key *verification_of(const struct task *task)
 {
 	const struct operation *operation = &task->job.operation;
 
 	if (operation->op != ECCP_RECORD_OP_VERIFY || operation->algorithm->id != ECCP_CURVE_P256)
 		return NULL;
-	return (const struct plain_request *)operation->request;
+	return (const struct verification_by_key *)operation->request;
 }
 
 static void deliver_table(struct task *task)
@@ -85,24 +65,20 @@ static struct task *new_table_task(const struct task *user, const struct table_k
 
 struct task *shortcut_take(struct task *task)
 {
-	const struct plain_request *plain = verification_of(task);
+	const struct verification_by_key *plain = verification_of(task);
 
 	if (!plain || (cards_without_tables & card_bit(task)) || cards_link(task->card)->error)
 		return NULL;
 
-	struct shortcut *shortcut = malloc(sizeof(*shortcut));
-	enum key_table_state state =
-		shortcut ? key_tables_look_up(&plain->key, shortcut->table) : KEY_TABLE_ABSENT;
+	struct verification_by_table *shortcut = &task->shortcut;
+	enum key_table_state state = key_tables_look_up(&plain->key, shortcut->table);
 
-	if (state != KEY_TABLE_COPIED) {
-		free(shortcut);
+	if (state != KEY_TABLE_COPIED)
 		return state == KEY_TABLE_WANTED ? new_table_task(task, &plain->key) : NULL;
-	}
 	shortcut->header = plain->header;
 	shortcut->header.op = ECCP_RECORD_OP_VERIFY_BY_TABLE;
 	shortcut->header.length = htole16(sizeof(*shortcut));
 	shortcut->claim = plain->claim;
-	task->shortcut = shortcut;
 	task->transfer.request = &shortcut->header;
 	return NULL;
 }
@@ -112,18 +88,10 @@ int shortcut_end(struct task *task, int status)
 	/* A key off the curve deserves no table, and a table off the curve has been corrupted. */
 	if (status == ECCP_ERR_BAD_POINT && verification_of(task))
 		key_tables_forget(&verification_of(task)->key);
-	if (!task->shortcut)
+	if (task->transfer.request != &task->shortcut.header)
 		return status;
-	shortcut_drop(task);
+	explicit_bzero(&task->shortcut.claim, sizeof(task->shortcut.claim));
 	if (status == ECCP_ERR_UNSUPPORTED)
 		cards_without_tables |= card_bit(task);
 	return status == ECCP_ERR_BAD_POINT || status == ECCP_ERR_UNSUPPORTED ? ECCP_ERR_PENDING : status;
-}
-
-void shortcut_drop(struct task *task)
-{
-	if (task->shortcut)
-		explicit_bzero(&task->shortcut->claim, sizeof(task->shortcut->claim));
-	free(task->shortcut);
-	task->shortcut = NULL;
 }

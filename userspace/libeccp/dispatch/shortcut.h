@@ -17,7 +17,4 @@ struct task *shortcut_take(struct task *task);
 /* Takes a round trip's status, and returns it, or ECCP_ERR_PENDING if the plain request must go. */
 int shortcut_end(struct task *task, int status);
 
-/* Frees what shortcut_take() has allocated for the task itself. */
-void shortcut_drop(struct task *task);
-
 #endif

@@ -4,6 +4,7 @@
 
 #include "algorithms/job.h"
 #include "algorithms/key.h"
+#include "algorithms/key_tables.h"
 #include "link/transfer.h"
 
 /* A job, and how far it has come. It belongs to whoever holds its transfer. */
@@ -20,7 +21,7 @@ struct task {
 	size_t card; /* that it went to */
 	unsigned int retries; /* on that card */
 	bool has_had_card;
-	struct shortcut *shortcut; /* what the transfer carries in place of the request, or NULL */
+	struct verification_by_table shortcut; /* the transfer may carry it in place of the request */
 };
 
 /* Wipes every secret of a task that has its last status, but the results of one that succeeded. */
