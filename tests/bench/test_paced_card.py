@@ -210,6 +210,13 @@ def test_it_has_no_pace_of_its_own(tmp_path, text):
     assert "the pace" in done.stderr
 
 
+@pytest.mark.parametrize("op", [Op.KEY_TABLE, Op.VERIFY_BY_TABLE], ids=lambda op: op.name)
+def test_the_stopwatch_takes_records_that_hold_a_table(op):
+    task = Task(P256, op)
+    assert task in pace.TASKS
+    assert queues.cycles_alone("small", task) > work_of(task).products
+
+
 def test_the_pace_is_measured_on_the_gateware():
     task = Task(P256, Op.KEYGEN)
     _, timing = pace.measure("small", [task])["timings"]

@@ -5,6 +5,7 @@
 // Each line in, "START COUNT HEX", is the load of one queue: from cycle START on, the queue is kept
 // full until it has had COUNT copies of the request HEX. It prints the last load's cycles.
 #include <algorithm>
+#include <cstring>
 #include <iostream>
 #include <stdexcept>
 #include <string>
@@ -35,6 +36,7 @@ void complete(list_head* requests) {
         if (status != ECCP_RECORD_STATUS_OK && status != ECCP_RECORD_STATUS_BAD_SIGNATURE)
             load.failure = status;
         load.completed++;
+        eccp_request_wipe(request);
         eccp_os_free_request(request);
     }
 }
@@ -46,7 +48,9 @@ void top_up(Load& load) {
     for (; load.submitted < wanted; load.submitted++) {
         eccp_request* request = eccp_os_alloc_request();
         eccp_request_init(request, complete, &load);
-        std::ranges::copy(load.request, request->fixed.bytes);
+        std::memcpy(&request->fixed.header, load.request.data(), sizeof(eccp_header));
+        if (eccp_request_make_room(request) != 0) throw std::bad_alloc();
+        std::memcpy(request->record, load.request.data(), load.request.size());
         list_add_tail(&request->node, &batch);
     }
     if (eccp_client_submit(&load.client, &batch) != 0) eccp_requests_abort(&batch);
@@ -58,8 +62,10 @@ std::vector<Load> read_loads(std::istream& in) {
     for (Load load; in >> load.start >> load.count >> hex; load = Load()) {
         for (size_t i = 0; i < hex.size(); i += 2)
             load.request.push_back(std::stoi(hex.substr(i, 2), nullptr, 16));
-        if (load.request.size() > sizeof(eccp_record))
-            throw std::runtime_error("a request is too long");
+        eccp_header header{};
+        std::memcpy(&header, load.request.data(), std::min(load.request.size(), sizeof(header)));
+        if (load.request.size() < sizeof(header) || load.request.size() != le16toh(header.length))
+            throw std::runtime_error("a request is not as long as its header says");
         loads.push_back(load);
     }
     return loads;
