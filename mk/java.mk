@@ -1,4 +1,4 @@
-# The JCE provider and the document signer, and their tests.
+# The JCE provider, the document signer and verifier, and their tests.
 
 $(call require,contract userspace)
 
@@ -48,21 +48,40 @@ $(JNI_BRIDGE): $(call objects,$(BUILD),$(JNI_SOURCE)) $(LIBECCP)
 
 JARS := $(BUILD)/share/java/eccp.jar $(BUILD)/share/java/eccp-sign-documents.jar
 DOCUMENT_SIGNER := $(BUILD)/bin/eccp-sign-documents
-DOCUMENT_SIGNER_SCRIPT := jce_provider/signer/src/main/sh/eccp-sign-documents
+DOCUMENT_VERIFIER := $(BUILD)/bin/eccp-verify-documents
+LAUNCHER := jce_provider/signer/src/main/sh/launcher
 SECURITY_PROPERTIES := $(BUILD)/share/eccp/eccp.security
 
-java: $(JARS) $(DOCUMENT_SIGNER) $(SECURITY_PROPERTIES)
+MAVEN_REPOSITORY := $(BUILD)/share/maven-repo
+maven-pom = $(MAVEN_REPOSITORY)/eccp/$1/$(VERSION)/$1-$(VERSION).pom
+POMS := $(foreach artifact,eccp-parent eccp eccp-sign-documents,$(call maven-pom,$(artifact)))
+EXAMPLE_SOURCES := $(addprefix jce_provider/example/,pom.xml src/main/java/DocumentService.java)
+EXAMPLE := $(EXAMPLE_SOURCES:jce_provider/example/%=$(BUILD)/share/eccp/document-service/%)
+
+java: $(JARS) $(DOCUMENT_SIGNER) $(DOCUMENT_VERIFIER) $(SECURITY_PROPERTIES) $(POMS) $(EXAMPLE)
 
 $(JARS) &: $(shell find jce_provider/provider jce_provider/signer -type f) jce_provider/pom.xml \
 		$(CONTRACT_JAVA) $(JNI_BRIDGE) Makefile
 	rm -rf $(BUILD)/share/java/eccp-sign-documents
 	$(MAVEN) --file jce_provider package
 
-$(DOCUMENT_SIGNER): $(DOCUMENT_SIGNER_SCRIPT) $(JARS)
+$(DOCUMENT_SIGNER) $(DOCUMENT_VERIFIER): $(LAUNCHER) $(JARS)
 	install -D $< $@
 
 $(SECURITY_PROPERTIES): jce_provider/eccp.security
 	install -D -m 644 $< $@
+
+$(EXAMPLE): $(BUILD)/share/eccp/document-service/%: jce_provider/example/%
+	install -D -m 644 $< $@
+
+# A Maven repository as Debian has it: each artifact's POM, and a link to its jar.
+$(call maven-pom,eccp-parent): jce_provider/pom.xml
+$(call maven-pom,eccp): jce_provider/provider/pom.xml
+$(call maven-pom,eccp-sign-documents): jce_provider/signer/pom.xml
+$(POMS): Makefile | $(JARS)
+	@mkdir -p $(@D)
+	sed 's/$${revision}/$(VERSION)/' $(filter %.xml,$^) > $@
+	$(foreach jar,$(filter %/$(@F:-$(VERSION).pom=.jar),$(JARS)),ln -sfr $(jar) $(@:.pom=.jar))
 
 # Tests.
 
@@ -105,7 +124,10 @@ soak-java: all java-test-programs \
 	JDK=$(JDK25) $(PYTHON) -m pytest tests/java --soak $(PYTEST_FLAGS)
 
 # Compiling is the Java code's lint: -Xlint:all, with warnings as errors.
-lint-java: $(JAVA_TESTS)/classes.stamp
+$(JAVA_WORK)/example/DocumentService.class: $(filter %.java,$(EXAMPLE_SOURCES)) $(JARS)
+	$(JAVAC) -cp $(BUILD)/share/java/eccp-sign-documents.jar -d $(@D) $<
+
+lint-java: $(JAVA_TESTS)/classes.stamp $(JAVA_WORK)/example/DocumentService.class
 $(call clang-tidy,java,$(JNI_SOURCE) $(PROBE_SOURCE),jce_provider/.clang-tidy,PROBE_CFLAGS, \
 	$(JAVA_TESTS)/classes.stamp)
-$(call shellcheck,java,$(DOCUMENT_SIGNER_SCRIPT))
+$(call shellcheck,java,$(LAUNCHER))

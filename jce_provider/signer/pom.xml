@@ -9,22 +9,11 @@
   </parent>
 
   <artifactId>eccp-sign-documents</artifactId>
-  <description>Signs documents as PAdES, XAdES, CAdES and ASiC-E on eccp cards.</description>
+  <description>Signs and validates documents as PAdES, XAdES, CAdES and ASiC-E on eccp cards.</description>
 
   <properties>
     <dss.version>6.4</dss.version>
   </properties>
-
-  <dependencyManagement>
-    <dependencies>
-      <!-- DSS's own 3.0.6 leaves a cross-reference stream out of the objects that it lists. -->
-      <dependency>
-        <groupId>org.apache.pdfbox</groupId>
-        <artifactId>pdfbox</artifactId>
-        <version>3.0.8</version>
-      </dependency>
-    </dependencies>
-  </dependencyManagement>
 
   <dependencies>
     <dependency>
@@ -50,6 +39,21 @@
     </dependency>
     <dependency>
       <groupId>eu.europa.ec.joinup.sd-dss</groupId>
+      <artifactId>dss-validation</artifactId>
+      <version>${dss.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>eu.europa.ec.joinup.sd-dss</groupId>
+      <artifactId>dss-policy-jaxb</artifactId>
+      <version>${dss.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>eu.europa.ec.joinup.sd-dss</groupId>
+      <artifactId>dss-tsl-validation</artifactId>
+      <version>${dss.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>eu.europa.ec.joinup.sd-dss</groupId>
       <artifactId>dss-cms-object</artifactId>
       <version>${dss.version}</version>
       <scope>runtime</scope>
@@ -65,6 +69,12 @@
       <artifactId>dss-crl-parser-x509crl</artifactId>
       <version>${dss.version}</version>
       <scope>runtime</scope>
+    </dependency>
+    <!-- DSS's own 3.0.6 leaves a cross-reference stream out of the objects that it lists. -->
+    <dependency>
+      <groupId>org.apache.pdfbox</groupId>
+      <artifactId>pdfbox</artifactId>
+      <version>3.0.8</version>
     </dependency>
     <dependency>
       <groupId>com.google.code.gson</groupId>
@@ -92,6 +102,7 @@
       <artifactId>slf4j-nop</artifactId>
       <version>2.0.17</version>
       <scope>runtime</scope>
+      <optional>true</optional>
     </dependency>
   </dependencies>
 

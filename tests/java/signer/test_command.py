@@ -205,7 +205,7 @@ def test_no_file_is_replaced(signed, clerk, software, tmp_path):
     assert done.stderr.count("exists already, and it has no new signature with this") == 3
     (tmp_path / "link").symlink_to(inbox)
     done = sign(signed.identity, inbox, tmp_path / "link", software, status=2)
-    assert "--out must be another folder" in done.stderr
+    assert "the output must go to another folder" in done.stderr
     assert contents(inbox) | contents(signed.folder) == earlier
 
 

@@ -10,14 +10,11 @@ from datetime import datetime
 import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes
-from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
-from pyhanko.sign import signers
-from pyhanko.sign.fields import SigSeedSubFilter
 
 from tests.java import jdk
-from tests.java.identity import PASSPHRASE
 from tests.java.pki import DAY, SIGNER_DAYS, now
 from tests.java.signer import pdfs
+from tests.java.signer.others import by_pyhanko
 from tests.java.signer.signing import (
     CSV,
     KEY_CHECK,
@@ -46,10 +43,7 @@ AFTER_EXPIRY = (SIGNER_DAYS + 365) * DAY
 
 
 def signed_by_pyhanko(identity):
-    signer = signers.SimpleSigner.load_pkcs12(identity.store, passphrase=PASSPHRASE.encode())
-    details = signers.PdfSignatureMetadata("earlier", subfilter=SigSeedSubFilter.PADES)
-    with (SAMPLES / PDF).open("rb") as pdf:
-        return signers.sign_pdf(IncrementalPdfFileWriter(pdf), details, signer).getvalue()
+    return by_pyhanko(DOCUMENTS[PDF], identity)
 
 
 def sign_on_card(card, identity, documents, folder, *options):

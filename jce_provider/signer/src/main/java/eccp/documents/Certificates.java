@@ -27,7 +27,12 @@ public final class Certificates {
 
     /** All those of a PEM file, or the one of a DER file. There is at least one. */
     public static List<CertificateToken> read(Path file) throws IOException, Refusal {
-        List<CertificateToken> found = parse(Limit.CERTIFICATES.read(file), file);
+        return parseSome(Limit.CERTIFICATES.read(file), file);
+    }
+
+    /** The same, of a file that has been read. */
+    public static List<CertificateToken> parseSome(byte[] content, Path file) throws Refusal {
+        List<CertificateToken> found = parse(content, file);
         if (found.isEmpty()) {
             throw new Refusal(file + " holds no certificate");
         }

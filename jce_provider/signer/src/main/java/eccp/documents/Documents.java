@@ -37,13 +37,13 @@ public final class Documents {
 
     private Documents() {}
 
-    /** The file itself, or all that is under the folder, apart from {@code outputFolder}. */
+    /** The file itself, or all that is under the folder, but any {@code outputFolder}. */
     public static List<Document> find(Path input, Path outputFolder) throws IOException, Refusal {
         if (!Files.readAttributes(input, BasicFileAttributes.class).isDirectory()) {
             return List.of(new Document(input, input.getFileName(), null));
         }
         if (isSameFolder(input, outputFolder)) {
-            throw new Refusal("--out must be another folder than " + input);
+            throw new Refusal("the output must go to another folder than " + input);
         }
         List<Document> found = new ArrayList<>();
         Files.walkFileTree(
@@ -87,6 +87,6 @@ public final class Documents {
     }
 
     private static boolean isSameFolder(Path existing, Path other) throws IOException {
-        return Files.exists(other) && Files.isSameFile(existing, other);
+        return other != null && Files.exists(other) && Files.isSameFile(existing, other);
     }
 }

@@ -13,6 +13,7 @@ public enum Limit {
     KEY("a key file", 1 << 20),
     CERTIFICATES("a file of certificates", 4 << 20),
     SIGNATURE("a detached signature", 128 << 20),
+    TRUSTED_LIST("a trusted list", 32 << 20),
     FONT("a font", 32 << 20),
     TIME_STAMP("a time stamp", 16 << 10),
     OCSP_RESPONSE("an OCSP response", 64 << 10),

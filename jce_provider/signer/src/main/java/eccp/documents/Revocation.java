@@ -44,7 +44,7 @@ import java.util.function.Predicate;
 /** Gets a certificate's status from the OCSP responders that it names, or else from its CRLs. */
 public final class Revocation {
     /** For an OCSP response that has neither our nonce nor an end. */
-    private static final Duration UNDATED_LIFE = Duration.ofDays(1);
+    public static final Duration UNDATED_LIFE = Duration.ofDays(1);
 
     /** As RFC 8954 asks of clients. */
     private static final int NONCE_BYTES = 32;

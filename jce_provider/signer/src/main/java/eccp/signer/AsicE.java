@@ -6,6 +6,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import eccp.documents.Limit;
 import eccp.documents.MemoryBudget;
 import eccp.documents.Refusal;
+import eccp.documents.XmlParser;
+import eccp.documents.ZipMember;
 
 import eu.europa.esig.dss.model.DSSDocument;
 import eu.europa.esig.dss.model.FileDocument;
@@ -24,7 +26,6 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.zip.CRC32;
 import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
@@ -39,8 +40,6 @@ record AsicE(Path original, MemoryBudget.Share memory) implements Packaging {
     private static final String MEDIA_TYPE = "application/vnd.etsi.asic-e+zip";
     private static final String ASIC = "http://uri.etsi.org/02918/v1.2.1#";
     private static final String MANIFEST = "urn:oasis:names:tc:opendocument:xmlns:manifest:1.0";
-    private static final Pattern SIGNATURES =
-            Pattern.compile("META-INF/[^/]*signatures[^/]*\\.xml");
 
     @Override
     public Content sign(SigningKey key, Evidence evidence)
@@ -62,7 +61,7 @@ record AsicE(Path original, MemoryBudget.Share memory) implements Packaging {
         List<ZipMember> members = members(signed);
         List<DSSDocument> extended = new ArrayList<>();
         for (ZipMember member : members) {
-            if (SIGNATURES.matcher(member.getName()).matches()) {
+            if (member.holdsXades()) {
                 XmlSignatures signatures = read(member, members);
                 memory.reserveTimes(XmlSignatures.MEMORY_ABOVE_B);
                 extended.add(
@@ -83,7 +82,7 @@ record AsicE(Path original, MemoryBudget.Share memory) implements Packaging {
         }
         List<AdvancedSignature> found = new ArrayList<>();
         for (ZipMember member : members) {
-            if (SIGNATURES.matcher(member.getName()).matches()) {
+            if (member.holdsXades()) {
                 found.addAll(read(member, members).list(evidence));
             }
         }
@@ -99,7 +98,7 @@ record AsicE(Path original, MemoryBudget.Share memory) implements Packaging {
     private static List<ZipMember> members(Path container) throws IOException, Refusal {
         List<ZipMember> members = ZipMember.list(container);
         for (ZipMember member : members) {
-            if (member.getName().matches("META-INF/.*signature.*\\.p7s")) {
+            if (member.holdsCades()) {
                 throw new Refusal("the container has CAdES signatures; only XAdES is extended");
             }
             if (member.getName().equals(MIMETYPE)) {
@@ -117,7 +116,7 @@ record AsicE(Path original, MemoryBudget.Share memory) implements Packaging {
     private XmlSignatures read(ZipMember signatures, List<ZipMember> members)
             throws IOException, Refusal {
         Limit.SIGNATURE.check(signatures.getName(), signatures.size);
-        memory.add(XmlFile.COPIES * signatures.size);
+        memory.add(XmlParser.COPIES * signatures.size);
         String text = XmlFile.parse(DSSUtils.toByteArray(signatures), memory).text();
         return new XmlSignatures(text, List.copyOf(members));
     }

@@ -58,7 +58,7 @@ final class AuditLog implements Closeable {
         line.addProperty("format", format.title);
         line.addProperty("level", level.name());
         line.add("certificate", describe(key.certificate()));
-        line.addProperty("signed_on", key.signedOnCard() ? "card" : "software");
+        line.addProperty("signed_on", key.place());
         append(UTF_8.encode(line + "\n"));
     }
 

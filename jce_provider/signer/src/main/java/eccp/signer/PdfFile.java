@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import eccp.documents.Limit;
 import eccp.documents.MemoryBudget;
 import eccp.documents.Refusal;
+import eccp.documents.StrictPdfParser;
 
 import org.apache.pdfbox.pdmodel.PDDocument;
 import org.apache.pdfbox.pdmodel.encryption.InvalidPasswordException;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 package eccp.signer;
 
+import eccp.documents.Commands;
 import eccp.documents.Documents;
 import eccp.documents.Documents.Document;
 import eccp.documents.Refusal;
@@ -8,12 +9,10 @@ import eccp.documents.Terminal;
 
 import eu.europa.esig.dss.model.x509.CertificateToken;
 
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
@@ -31,8 +30,8 @@ import java.util.function.Function;
         description = {
             "Sign documents on an eccp card.",
             "A PDF gets a PAdES signature, XML an enveloped XAdES signature, and any other file a"
-                + " detached CAdES signature, NAME.p7s. No document is saved below the level that"
-                + " was asked for. Running the same command again signs only what is missing."
+                    + " detached CAdES signature, NAME.p7s. No document is saved below the level that"
+                    + " was asked for. Running the same command again signs only what is missing."
         },
         parameterListHeading = "%nArguments:%n",
         optionListHeading = "%nOptions:%n",
@@ -55,12 +54,13 @@ final class SignDocuments implements Callable<Integer> {
 
     private static final int ALL_SIGNED = 0;
     private static final int SOME_FAILED = 1;
-    private static final int NOT_STARTED = 2;
 
     /** What has no meaning when no signature is made. */
     private static final List<String> ONLY_TO_SIGN =
             List.of(
                     "--key",
+                    "--token",
+                    "--slot",
                     "--certificate",
                     "--passphrase-file",
                     "--alias",
@@ -133,16 +133,7 @@ final class SignDocuments implements Callable<Integer> {
     private Path input;
 
     public static void main(String[] arguments) {
-        CommandLine command =
-                new CommandLine(new SignDocuments())
-                        .setExpandAtFiles(false)
-                        .setCaseInsensitiveEnumValuesAllowed(true)
-                        .setParameterExceptionHandler((mistake, typed) -> showUsage(mistake))
-                        .setExecutionExceptionHandler((failure, failed, parsed) -> stop(failure));
-        Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> System.exit(stop(failure)));
-        command.getCommandSpec()
-                .version(NAME + " " + SignDocuments.class.getPackage().getImplementationVersion());
-        System.exit(command.execute(arguments));
+        Commands.run(new SignDocuments(), arguments);
     }
 
     @Override
@@ -177,14 +168,12 @@ final class SignDocuments implements Callable<Integer> {
             var signing = new Signing(formats, key, path, services, appearance, log, output);
             SigningKey.Counts before = SigningKey.Counts.now();
             Batch batch = new Batch(documents, "signed").run(signing, jobs);
-            SigningKey.Counts after = SigningKey.Counts.now();
             Terminal.say(
-                    "Signed %s into %s: %d on the card, %d in software.%s"
+                    "Signed %s into %s: %s.%s"
                             .formatted(
                                     batch.share(),
                                     outputFolder,
-                                    after.onCard() - before.onCard(),
-                                    after.inSoftware() - before.inSoftware(),
+                                    key.placesSince(before),
                                     batch.remark()));
             return batch;
         }
@@ -218,16 +207,5 @@ final class SignDocuments implements Callable<Integer> {
             throw new Refusal(asked.title + " cannot be detached; use --format cades or xades");
         }
         return file -> Format.toSign(file, asked, detached);
-    }
-
-    private static int showUsage(ParameterException mistake) {
-        Terminal.warn(mistake.getMessage());
-        mistake.getCommandLine().usage(System.err);
-        return NOT_STARTED;
-    }
-
-    private static int stop(Throwable failure) {
-        Terminal.warn(NAME + ": " + Refusal.explain(failure));
-        return NOT_STARTED;
     }
 }

@@ -3,6 +3,7 @@ package eccp.signer;
 
 import eccp.documents.Certificates;
 import eccp.documents.Refusal;
+import eccp.documents.XmlNodes;
 
 import eu.europa.esig.dss.model.x509.CertificateToken;
 import eu.europa.esig.dss.spi.signature.AdvancedSignature;
@@ -20,7 +21,7 @@ final class SignatureChecks {
         }
         String subject = "the signature of \"" + Certificates.holder(signer) + "\"";
         if (signature instanceof XAdESSignature xades
-                && XmlTree.hasXslt(xades.getSignatureElement())) {
+                && XmlNodes.hasXslt(xades.getSignatureElement())) {
             throw new Refusal(subject + " has an XSLT transform, which is never run");
         }
         if (!signature.getSignatureCryptographicVerification().isSignatureValid()) {

@@ -18,14 +18,19 @@ import eu.europa.esig.dss.model.SignatureValue;
 import eu.europa.esig.dss.model.x509.CertificateToken;
 import eu.europa.esig.dss.signature.AbstractSignatureParameters;
 import eu.europa.esig.dss.signature.DocumentSignatureService;
+import eu.europa.esig.dss.spi.DSSSecurityProvider;
 
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.InvalidKeyException;
+import java.security.Key;
 import java.security.PrivateKey;
 import java.security.Provider;
+import java.security.ProviderException;
+import java.security.PublicKey;
 import java.security.Signature;
 import java.security.SignatureException;
+import java.security.interfaces.ECKey;
 import java.security.interfaces.ECPrivateKey;
 import java.security.interfaces.EdECKey;
 import java.security.interfaces.RSAKey;
@@ -36,11 +41,12 @@ import java.util.concurrent.atomic.LongAdder;
 
 /**
  * A private key and its certificates. An algorithm that the ECCP provider has goes through that
- * provider alone.
+ * provider alone, unless the key stays in a token.
  */
 final class SigningKey {
     private static final Provider ECCP = new EccpProvider();
     private static final LongAdder OUTSIDE_ECCP = new LongAdder();
+    private static final LongAdder IN_TOKEN = new LongAdder();
 
     /** Signed once, to see that the key is the certificate's. */
     private static final byte[] PROBE = "key check".getBytes(UTF_8);
@@ -50,15 +56,21 @@ final class SigningKey {
     private static final int ACCEPTED_RSA_BITS = 1900;
 
     /** This process's signatures so far. */
-    record Counts(long onCard, long inSoftware) {
+    record Counts(long onCard, long inSoftware, long inToken) {
         static Counts now() {
             Health health = EccpProvider.health();
             return new Counts(
-                    health.onCard().get(SIGN), health.inSoftware().get(SIGN) + OUTSIDE_ECCP.sum());
+                    health.onCard().get(SIGN),
+                    health.inSoftware().get(SIGN) + OUTSIDE_ECCP.sum(),
+                    IN_TOKEN.sum());
         }
     }
 
     private final PrivateKey key;
+
+    /** Null for a key from a file. */
+    private final Provider token;
+
     private final List<CertificateToken> chain;
     private final SignatureAlgorithm algorithm;
     private final boolean traced;
@@ -66,10 +78,12 @@ final class SigningKey {
 
     private SigningKey(
             PrivateKey key,
+            Provider token,
             List<CertificateToken> chain,
             SignatureAlgorithm algorithm,
             boolean traced) {
         this.key = key;
+        this.token = token;
         this.chain = chain;
         this.algorithm = algorithm;
         this.traced = traced;
@@ -77,9 +91,15 @@ final class SigningKey {
 
     /** What would fail every document fails here, before the first. The files are for messages. */
     static SigningKey of(
-            PrivateKey key, Path keyFile, List<CertificateToken> chain, Path certificateFile)
+            PrivateKey key,
+            Provider token,
+            Path keyFile,
+            List<CertificateToken> chain,
+            Path certificateFile)
             throws Refusal, GeneralSecurityException {
-        var loaded = new SigningKey(key, chain, algorithmFor(key, keyFile), false);
+        // A token need not tell what kind of key it holds.
+        Key described = token == null ? key : chain.get(0).getPublicKey();
+        var loaded = new SigningKey(key, token, chain, algorithmFor(described, keyFile), false);
         String certificate = "the certificate in " + certificateFile;
         loaded.checkPeriod(certificate);
         loaded.checkUsage(certificate);
@@ -87,7 +107,7 @@ final class SigningKey {
         byte[] signedProbe;
         try {
             signedProbe = loaded.sign(PROBE);
-        } catch (InvalidKeyException e) {
+        } catch (InvalidKeyException | ProviderException e) {
             throw new Refusal(keyFile + " cannot be used: " + e.getMessage());
         }
         if (!loaded.fitsCertificate(signedProbe)) {
@@ -96,13 +116,25 @@ final class SigningKey {
         return loaded;
     }
 
-    /** With {@code traced}, it notes where it signs, for {@link #signedOnCard}. */
+    /** With {@code traced}, it notes where it signs, for {@link #place}. */
     SigningKey forOneDocument(boolean traced) {
-        return new SigningKey(key, chain, algorithm, traced);
+        return new SigningKey(key, token, chain, algorithm, traced);
     }
 
-    boolean signedOnCard() {
-        return signedOnCard;
+    /** Where it signed, as the audit log names it. */
+    String place() {
+        return token != null ? "token" : signedOnCard ? "card" : "software";
+    }
+
+    /** Where the process has signed since then, such as "2 on the card, 1 in software". */
+    String placesSince(Counts before) {
+        Counts now = Counts.now();
+        return token != null
+                ? now.inToken() - before.inToken() + " in the token"
+                : "%d on the card, %d in software"
+                        .formatted(
+                                now.onCard() - before.onCard(),
+                                now.inSoftware() - before.inSoftware());
     }
 
     CertificateToken certificate() {
@@ -119,12 +151,13 @@ final class SigningKey {
 
     Optional<String> weakness() {
         String tooWeak = "Today's validators call a %d-bit key too weak; use %s.";
-        if (key instanceof ECPrivateKey ec) {
+        PublicKey own = certificate().getPublicKey();
+        if (own instanceof ECKey ec) {
             int bits = ec.getParams().getCurve().getField().getFieldSize();
             if (bits < ACCEPTED_CURVE_BITS) {
                 return Optional.of(tooWeak.formatted(bits, "P-256 or a larger curve"));
             }
-        } else if (key instanceof RSAKey rsa && rsa.getModulus().bitLength() < ACCEPTED_RSA_BITS) {
+        } else if (own instanceof RSAKey rsa && rsa.getModulus().bitLength() < ACCEPTED_RSA_BITS) {
             return Optional.of(
                     tooWeak.formatted(rsa.getModulus().bitLength(), "3072 bits or more"));
         }
@@ -154,12 +187,13 @@ final class SigningKey {
     }
 
     private byte[] sign(byte[] data) throws GeneralSecurityException {
-        Signature signature = newSignature();
+        Signature signature =
+                token == null ? newSignature() : Signature.getInstance(algorithm.getJCEId(), token);
         signature.initSign(key);
         signature.update(data);
         byte[] value = signature.sign();
         if (signature.getProvider() != ECCP) {
-            OUTSIDE_ECCP.increment();
+            (token == null ? OUTSIDE_ECCP : IN_TOKEN).increment();
         }
         return value;
     }
@@ -177,6 +211,9 @@ final class SigningKey {
     }
 
     private void checkCard() throws Refusal {
+        if (token != null) {
+            return;
+        }
         if (!isForCard()) {
             Terminal.warn("Signing in software: the card does not do " + key.getAlgorithm() + ".");
             return;
@@ -214,7 +251,11 @@ final class SigningKey {
     }
 
     private boolean fitsCertificate(byte[] signedProbe) throws GeneralSecurityException {
-        Signature check = newSignature();
+        Signature check =
+                token == null
+                        ? newSignature()
+                        : Signature.getInstance(
+                                algorithm.getJCEId(), DSSSecurityProvider.getSecurityProvider());
         try {
             check.initVerify(certificate().getPublicKey());
             check.update(PROBE);
@@ -225,8 +266,8 @@ final class SigningKey {
     }
 
     /** With a hash as strong as the key. */
-    private static SignatureAlgorithm algorithmFor(PrivateKey key, Path file) throws Refusal {
-        if (key instanceof ECPrivateKey ec) {
+    private static SignatureAlgorithm algorithmFor(Key key, Path file) throws Refusal {
+        if (key instanceof ECKey ec) {
             int bits = ec.getParams().getOrder().bitLength();
             if (bits <= 256) {
                 return SignatureAlgorithm.ECDSA_SHA256;

@@ -4,6 +4,7 @@ package eccp.signer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import eccp.documents.Refusal;
+import eccp.documents.XmlText;
 
 import eu.europa.esig.dss.enumerations.DigestAlgorithm;
 import eu.europa.esig.dss.enumerations.SignatureForm;

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-package eccp.signer;
-
-import eccp.documents.Refusal;
+package eccp.documents;
 
 import eu.europa.esig.dss.model.CommonDocument;
 
@@ -13,12 +11,13 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
 import java.util.zip.ZipFile;
 
 /** A file in a ZIP archive. It is read anew for each use, and never past its stated size. */
-final class ZipMember extends CommonDocument {
+public final class ZipMember extends CommonDocument {
     private static final long serialVersionUID = 1L;
 
     // What DSS's validator allows.
@@ -26,8 +25,11 @@ final class ZipMember extends CommonDocument {
     private static final int MAX_GROWTH = 100;
     private static final int ALWAYS_ALLOWED_BYTES = 1_000_000;
 
+    private static final Pattern XADES = Pattern.compile("META-INF/[^/]*signatures[^/]*\\.xml");
+    private static final Pattern CADES = Pattern.compile("META-INF/.*signature.*\\.p7s");
+
     private final File archive;
-    final long size;
+    public final long size;
 
     private ZipMember(File archive, ZipEntry entry) {
         this.archive = archive;
@@ -35,7 +37,7 @@ final class ZipMember extends CommonDocument {
         setName(entry.getName());
     }
 
-    static List<ZipMember> list(Path archive) throws IOException, Refusal {
+    public static List<ZipMember> list(Path archive) throws IOException, Refusal {
         try (ZipFile zip = new ZipFile(archive.toFile())) {
             if (zip.size() > MAX_MEMBERS) {
                 throw new Refusal("the container has more than " + MAX_MEMBERS + " files");
@@ -54,6 +56,14 @@ final class ZipMember extends CommonDocument {
         } catch (ZipException e) {
             throw new Refusal("damaged container: " + e.getMessage());
         }
+    }
+
+    public boolean holdsXades() {
+        return XADES.matcher(getName()).matches();
+    }
+
+    public boolean holdsCades() {
+        return CADES.matcher(getName()).matches();
     }
 
     @Override

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-package eccp.signer;
-
-import eccp.documents.MemoryBudget;
+package eccp.documents;
 
 import org.apache.pdfbox.cos.COSArray;
 import org.apache.pdfbox.cos.COSBase;
@@ -26,7 +24,7 @@ import java.util.Set;
  * Reads all of a PDF's objects, and repairs nothing. A file's size says little about theirs, since
  * they may be compressed, so it declares their memory as it goes.
  */
-final class StrictPdfParser extends PDFParser {
+public final class StrictPdfParser extends PDFParser {
     // Upper bounds of memory: for an object, a cross-reference entry, and each decompressed byte.
     private static final int BYTES_PER_OBJECT = 160;
     private static final int BYTES_PER_ENTRY = 400;
@@ -37,7 +35,7 @@ final class StrictPdfParser extends PDFParser {
     private final Set<Long> objectStreams = new HashSet<>();
 
     /** The file is encrypted, and not with a password. */
-    static final class NoKeyException extends IOException {
+    public static final class NoKeyException extends IOException {
         private static final long serialVersionUID = 1L;
 
         NoKeyException(String handler) {
@@ -48,13 +46,13 @@ final class StrictPdfParser extends PDFParser {
         }
     }
 
-    StrictPdfParser(byte[] pdf, MemoryBudget.Share memory) throws IOException {
+    public StrictPdfParser(byte[] pdf, MemoryBudget.Share memory) throws IOException {
         super(new RandomAccessReadBuffer(pdf));
         this.memory = memory;
     }
 
     /** PDFBox reads objects on demand, and then takes a damaged one for null. */
-    PDDocument parseAll() throws IOException {
+    public PDDocument parseAll() throws IOException {
         PDDocument parsed = parse(false);
         for (COSObjectKey key : List.copyOf(document.getXrefTable().keySet())) {
             dereferenceCOSObject(document.getObjectFromPool(key));

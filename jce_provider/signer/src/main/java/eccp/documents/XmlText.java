@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
-package eccp.signer;
+package eccp.documents;
 
 import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
-
-import eccp.documents.Refusal;
 
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -17,7 +15,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Decodes XML strictly. The JDK's parser puts U+FFFD for what most encodings do not define. */
-final class XmlText {
+public final class XmlText {
     private static final String BYTE_ORDER_MARK = "\uFEFF";
     private static final Pattern ENCODING =
             Pattern.compile("<\\?xml\\s+version\\s*=\\s*\\S{5}\\s+encoding\\s*=\\s*['\"]([^'\"]*)");
@@ -35,7 +33,7 @@ final class XmlText {
     private XmlText() {}
 
     /** The document's characters, with no byte order mark, and declared as UTF-8. */
-    static String decode(byte[] bytes) throws Refusal {
+    public static String decode(byte[] bytes) throws Refusal {
         Charset charset = charsetOf(bytes);
         ByteBuffer source = ByteBuffer.wrap(bytes);
         String text;
@@ -52,6 +50,13 @@ final class XmlText {
             return text;
         }
         return text.substring(0, declared.start(1)) + "UTF-8" + text.substring(declared.end(1));
+    }
+
+    /** Whether a file's first bytes are those of XML. */
+    public static boolean isStartOfXml(byte[] start) {
+        return UNICODE.stream()
+                .map(charset -> withoutMark(new String(start, charset)))
+                .anyMatch(text -> text.stripLeading().startsWith("<"));
     }
 
     private static Charset charsetOf(byte[] bytes) throws Refusal {
