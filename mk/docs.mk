@@ -5,7 +5,7 @@ $(call require,java)
 # Man pages, from each program's --help. Those of eccp's commands come with eccp.1.
 
 MAN1 := $(BUILD)/share/man/man1
-MAN_PAGES := $(patsubst %,$(MAN1)/%.1,eccp eccp-sim eccp-sign-documents)
+MAN_PAGES := $(patsubst %,$(MAN1)/%.1,eccp eccp-sim eccp-sign-documents eccp-verify-documents)
 MAN_TOOLS := $(BUILD)/stamps/man-tools
 
 .PHONY: man

@@ -33,7 +33,9 @@ def check_page(*typed):
     assert f'"{page.stem} - ' in subprocess.check_output(["lexgrog", page], text=True)
 
 
-@pytest.mark.parametrize("program", ["eccp", "eccp-sim", "eccp-sign-documents"])
+@pytest.mark.parametrize(
+    "program", ["eccp", "eccp-sim", "eccp-sign-documents", "eccp-verify-documents"]
+)
 def test_program(program):
     check_page(program)
 

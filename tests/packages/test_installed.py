@@ -13,6 +13,7 @@ from tests.support.card import PATIENCE_SECONDS, ROOT, Counts
 
 # DKMS needs a kernel of the system's own, so the guest of `make soak` installs the driver.
 INSTALL = "sudo dpkg --install $(ls /debs/*.deb | grep -v dkms)"
+EXAMPLE = "/usr/share/eccp/document-service"
 HANDSHAKE = Counts(sign=1, keygen=1, ecdh=1)
 
 
@@ -134,10 +135,24 @@ def test_a_balancer_spreads_handshakes_over_two_hosts_and_their_cards(system):
     assert fetch(2) == {"web2": 2}
 
 
-def test_java_signs_documents(system):
+def test_java_signs_and_validates_documents(system):
     before = system.counts()
-    assert "Signature is Valid" in system.run("/demo/sign-documents eccp-sign-documents signing")
-    assert (system.counts() - before).sign >= len(system.run("ls /demo/documents").splitlines())
+    output = system.run("/demo/sign-documents eccp-sign-documents eccp-verify-documents signing")
+    count, done = len(system.run("ls /demo/documents").splitlines()), system.counts() - before
+    assert "Signature is Valid" in output and f"{count} of {count} valid" in output
+    assert done.sign >= count and done.verify > count
+
+
+@pytest.mark.parametrize("artifact", ["eccp", "eccp-sign-documents"])
+def test_maven_has_the_artifact(system, artifact):
+    version = re.search("<eccp.version>(.*)<", system.run(f"cat {EXAMPLE}/pom.xml"))[1]
+
+    def stem(name):
+        return f"/usr/share/maven-repo/eccp/{name}/{version}/{name}-{version}"
+
+    system.run(f"cmp {stem(artifact)}.jar /usr/share/java/{artifact}.jar")
+    for name in (artifact, "eccp-parent"):
+        assert f"<version>{version}</version>" in system.run(f"cat {stem(name)}.pom")
 
 
 def test_java_finds_the_packages_bridge_when_it_cannot_unpack_its_own(system):

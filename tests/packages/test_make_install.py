@@ -73,6 +73,7 @@ def test_the_programs_find_their_own_library_and_models(prefix):
     assert f"libeccp.so.1 => {prefix}/" in output("ldd", prefix / "bin/eccp")
     assert "P-256" in output(prefix / "bin/eccp-sim", "--", prefix / "bin/eccp", "list")
     assert "--passphrase-file" in output(prefix / "bin/eccp-sign-documents", "--help")
+    assert "--report" in output(prefix / "bin/eccp-verify-documents", "--help")
 
 
 @pytest.mark.parametrize("module", ["provider", "engine"])
