@@ -3,6 +3,10 @@
 import json
 import random
 import re
+import resource
+from functools import partial
+from itertools import pairwise
+from statistics import median_low
 
 import pytest
 from cryptography.hazmat.primitives import hashes
@@ -21,6 +25,9 @@ PIN = "1234"
 # The compilers, the collector's helpers and malloc's caches would blur a count of the C heap.
 QUIET_JVM = ("-Xint", "-XX:+UseSerialGC")
 QUIET_MALLOC = {"GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
+# So would libeccp's pool, which grows to the most callers that ever waited at once, within a
+# sixteenth of this limit.
+FEW_FILES = 1024
 
 
 def junit(name, env, flags=()):
@@ -96,15 +103,18 @@ def test_200_threads_leave_the_native_heap_flat(card, soak):
     before = card.counts()
     heap = json.loads(
         jdk.java(
-            "eccp.tests.ManyThreads", str(rounds), flags=QUIET_JVM, env=card.env | QUIET_MALLOC
+            "eccp.tests.ManyThreads",
+            str(rounds),
+            flags=QUIET_JVM,
+            env=card.env | QUIET_MALLOC,
+            preexec_fn=partial(resource.setrlimit, resource.RLIMIT_NOFILE, (FEW_FILES, FEW_FILES)),
         )
     )
     each = THREADS * rounds
     assert card.counts() - before == Counts(sign=each, verify=each, keygen=each + 1, ecdh=2 * each)
-    # The first round starts the threads. After it, one smallest block lost by any one
-    # kind of call would add this much.
-    smallest_leak = 32 * THREADS * (rounds - 1)
-    assert heap[-1] - heap[0] < smallest_leak, heap
+    # One smallest block lost by any one kind of call would add this much in every round.
+    smallest_leak = 32 * THREADS
+    assert median_low(after - before for before, after in pairwise(heap)) < smallest_leak, heap
 
 
 def test_a_native_key_goes_when_it_is_replaced_or_its_user_is_unreachable(card):
