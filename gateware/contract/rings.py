@@ -11,7 +11,7 @@ COMPLETION_SLOT_BYTES = 128
 COMPLETION_SLOTS = RING_BYTES // COMPLETION_SLOT_BYTES
 
 MAX_QUEUES = 16
-# On one queue, the host keeps in flight twice the requests that the card's cores hold, within these.
+# A queue has in flight twice the requests that the card's cores hold, within these bounds.
 SMALL_CARD_DEPTH, QUEUE_DEPTH = 256, 1024
 REQUEST_COUNT_BITS = QUEUE_DEPTH.bit_length()  # the doorbell's count of requests wraps too
 

@@ -1,14 +1,15 @@
 """Builds every reduction of reductions.py as adder trees, and merges them into one result."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from functools import reduce
 from operator import or_
 
-from migen import Constant, If, Module
+from migen import Constant, If, Module, Signal
 
 from gateware.isa import SUM_BITS, WORD_BITS, MultiplyOp
 from gateware.isa.bounds import Bounds, exactly
-from gateware.isa.reductions import COLUMN_BITS, HELD_SUMS, REDUCTIONS, Limb, signed_digits
+from gateware.isa.reductions import COLUMN_BITS, HELD_SUMS, REDUCTIONS, Reduction, signed_digits
 from gateware.processor.columns import (
     CARRY_CYCLES,
     AdderTrees,
@@ -26,65 +27,90 @@ from gateware.processor.pipeline import Value, data_register, registered, spread
 COLUMNS = -(-WORD_BITS // COLUMN_BITS)
 
 
-class Reducer(Module):
-    """`result` follows `total` by `latency` cycles; an upper limb comes one cycle sooner."""
-
-    def __init__(self, total: Value) -> None:
-        self._sums = [total, *(data_register(SUM_BITS, "held") for _ in range(HELD_SUMS))]
-        self._fields: dict[tuple[int, int, int, bool], Number] = {}
-        self._terms = {
-            op: [self._columns(limb) for limb in reduction.limbs]
-            for op, reduction in REDUCTIONS.items()
-        }
-        self._depth = max(
-            depth_for(column) + lead
-            for limbs in self._terms.values()
-            for lead, limb in enumerate(limbs)
-            for column in limb
-        )
-        self.latency = self._depth + 2 + CARRY_CYCLES
-
-    def _columns(self, limb: Limb) -> list[list[Term]]:
-        columns: list[list[Term]] = [[] for _ in range(COLUMNS)]
+def terms_of(reduction: Reduction, sums: Sequence[Value]) -> list[list[Term]]:
+    """By column, the lower limb's first. A field that is used again is the same Number."""
+    fields: dict[tuple[int, int, int, bool], Number] = {}
+    columns: list[list[Term]] = [[] for _ in range(COLUMNS * len(reduction.limbs))]
+    for first, limb in zip(range(0, len(columns), COLUMNS), reduction.limbs, strict=True):
         for piece in limb.pieces:
             for start, end in cuts(piece.width, piece.shift):
                 age, low, high = piece.age, piece.start + start, piece.start + end
                 signed = piece.signed and end == piece.width
-                number = field_of(self._sums[age][low:high], signed)
-                number = self._fields.setdefault((age, low, high, signed), number)
+                number = field_of(sums[age][low:high], signed)
+                number = fields.setdefault((age, low, high, signed), number)
                 column, place = divmod(piece.shift + start, COLUMN_BITS)
-                columns[column].append(Term(number, place, piece.negative))
-        for column, digit in enumerate(signed_digits(limb.constant, 1 << COLUMN_BITS)):
+                columns[first + column].append(Term(number, place, piece.negative))
+        for column, digit in enumerate(signed_digits(limb.constant, 1 << COLUMN_BITS), first):
             if digit:
                 number = Number(Constant(abs(digit)), exactly(abs(digit)))
                 columns[column].append(Term(number, negative=digit < 0))
-        return columns
+    return columns
+
+
+class Reducer(Module):
+    """`result` follows `total` by `latency` cycles; an upper limb comes one cycle sooner.
+
+    Each column of each reduction joins one shared delay line as soon as it is summed.
+    """
+
+    def __init__(self, total: Value) -> None:
+        self._sums = [total, *(data_register(SUM_BITS, "held") for _ in range(HELD_SUMS))]
+        # These have a cycle to spare, in which the sum travels to a copy beside their adders.
+        self._copies = {
+            op: data_register(reduction.sum_bits, f"sum_for_{op.name.lower()}")
+            for op, reduction in REDUCTIONS.items()
+            if reduction.prime and reduction.sums == 1
+        }
+        self._terms = {
+            op: terms_of(reduction, [self._copies[op]] if op in self._copies else self._sums)
+            for op, reduction in REDUCTIONS.items()
+        }
+        self._stages = 1 + max(
+            self._entry(op, i) for op, columns in self._terms.items() for i in range(len(columns))
+        )
+        self.latency = self._stages + 1 + CARRY_CYCLES
+
+    def _entry(self, op: MultiplyOp, column: int) -> int:
+        """The stage of the delay line at which a column's sum joins it."""
+        return (op in self._copies) + depth_for(self._terms[op][column]) + column // COLUMNS
+
+    def _load(self, register: Signal, value: Value, soon: Value) -> None:
+        for part, loading in spread(self, soon, len(register), f"{register.name_override}_loads"):
+            self.sync += If(loading, register[part].eq(value[part]))
 
     def connect(self, runs: Callable[[MultiplyOp, int], Value]) -> Value:
         """`runs(op, n)`: the sum that was `total` n cycles ago ends with that op."""
         holds = runs(MultiplyOp.HOLD, -1)
         for older, newer in zip(self._sums[1:], self._sums, strict=False):
-            for part, holding in spread(self, holds, SUM_BITS, "holding"):
-                self.sync += If(holding, older[part].eq(newer[part]))
+            self._load(older, newer, holds)
+        for op, copy in self._copies.items():
+            self._load(copy, self._sums[0], runs(op, -1))
 
-        candidates: list[list[Number]] = [[] for _ in range(COLUMNS)]
-        for op, limbs in self._terms.items():
-            trees = AdderTrees(
-                [column for limb in limbs for column in limb],
-                [self._depth - lead for lead in range(len(limbs)) for _ in range(COLUMNS)],
-                f"reduction_{op.name.lower()}",
-                [runs(op, level - 1) for level in range(self._depth)],
-            )
+        joining: list[dict[int, list[Number]]] = [defaultdict(list) for _ in range(COLUMNS)]
+        for op, columns in self._terms.items():
+            depths = [depth_for(column) for column in columns]
+            enables = [runs(op, (op in self._copies) + level - 1) for level in range(max(depths))]
+            trees = AdderTrees(columns, depths, f"reduction_{op.name.lower()}", enables)
             self.submodules += trees
             for i, number in enumerate(trees.sums):
-                candidates[i % COLUMNS].append(number)
+                if columns[i]:
+                    joining[i % COLUMNS][self._entry(op, i)].append(number)
 
-        ranges = [reduce(or_, (n.bounds for n in column), Bounds()) for column in candidates]
+        merged = [self._merge(column) for column in joining]
         biased = []
-        for column, bounds, bias in zip(candidates, ranges, biases(ranges), strict=True):
-            chosen = reduce(or_, (number.sized(width_of(bounds)) for number in column))
-            merged = Number(registered(self, chosen, "reduction_chosen"), bounds)
-            biased.append(data_register(width_of(bounds + exactly(bias)), "reduction_biased"))
-            self.sync += biased[-1].eq(merged.sized(len(biased[-1])) + bias)
+        for number, bias in zip(merged, biases([each.bounds for each in merged]), strict=True):
+            width = width_of(number.bounds + exactly(bias))
+            biased.append(data_register(width, "reduction_biased"))
+            self.sync += biased[-1].eq(number.sized(width) + bias)
         self.submodules.carries = resolve_carries(biased, "reduced")
         return self.carries.value[:WORD_BITS]
+
+    def _merge(self, joining: dict[int, list[Number]]) -> Number:
+        """One column of the delay line. At most one of what meets in a stage is not zero."""
+        line: list[Number] = []
+        for stage in range(min(joining), self._stages):
+            numbers = [*line, *joining[stage]]
+            bounds = reduce(or_, (number.bounds for number in numbers), Bounds())
+            chosen = reduce(or_, (number.sized(width_of(bounds)) for number in numbers))
+            line = [Number(registered(self, chosen, "reduction_chosen"), bounds)]
+        return line[0]
