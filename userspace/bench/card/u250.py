@@ -1,4 +1,4 @@
-"""Measures P-256 on the simulated Alveo U250, and fails if its projection misses the target."""
+"""Measures P-256 on the simulated Alveo U250, and fails if its projection misses a target."""
 
 import argparse
 import json
@@ -11,52 +11,28 @@ from gateware.contract import Op
 from gateware.contract.curves import P256
 from gateware.profiles import U250
 from userspace.bench.card import link
-from userspace.bench.card.targets import LARGE_BOARD_VERIFICATIONS
 from userspace.bench.card.tasks import Task
-from userspace.bench.command import ECCP, counters
+from userspace.bench.command import ECCP
 
-USER_QUEUES = U250.queues - 1  # the driver keeps one for the kernel
-
-# An operation, its clients, and the requests of each. A client keeps to one queue.
-RUNS = (
-    (Op.VERIFY, USER_QUEUES, 3072),
-    (Op.VERIFY, 1, 1024),
-    (Op.SIGN, USER_QUEUES, 1536),
-)
+# Requests a second from one process, and enough of them that filling and draining count for little.
+RUNS = {Op.SIGN: (4_000_000, 8192), Op.VERIFY: (1_500_000, 8176)}
 
 
 @dataclass(frozen=True)
 class Row:
     op: str
-    clients: int
     count: int
     cycles_per_op: float
     link_limit_per_second: float
     projected_per_second: float
+    target_per_second: int
 
 
-def run_together(command: list[str | Path], clients: int) -> None:
-    """Each client warns of the others, so its output is shown only if it fails."""
-    processes = [
-        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-        for _ in range(clients)
-    ]
-    for process in processes:
-        output, _ = process.communicate()
-        if process.returncode:
-            raise SystemExit(f"eccp speed failed: {output}")
-
-
-def measure(op: Op, clients: int, count: int) -> Row:
-    name = op.name.lower()
-    options = ["--curve", P256.name, "--op", name, "--count", str(count)]
-    before = counters()
-    run_together([ECCP, "speed", *options], clients)
-    after = counters()
-    completed = after["completed"][name] - before["completed"][name]
-    cycles = (after["busy_cycles"] - before["busy_cycles"]) / completed
-    limit = link.limit_per_second(Task(P256, op))
-    return Row(name, clients, completed, cycles, limit, min(U250.clock_hz / cycles, limit))
+def measure(op: Op, target: int, count: int) -> Row:
+    options = ["--curve", P256.name, "--op", op.name.lower(), "--count", str(count), "--json"]
+    (row,) = json.loads(subprocess.check_output([ECCP, "speed", *options]))
+    cycles, limit = row["cycles_per_op"], link.limit_per_second(Task(P256, op))
+    return Row(row["op"], count, cycles, limit, min(U250.clock_hz / cycles, limit), target)
 
 
 def main() -> None:
@@ -66,22 +42,22 @@ def main() -> None:
 
     print(f"P-256 on the Alveo U250: {U250.cores} cores at an assumed {U250.clock_hz / 1e6:g} MHz.")
     print("Cycles are measured in simulation. Rates are projected from them.\n")
-    print(f"{'op':8}{'clients':>8}{'count':>8}{'cycles/op':>11}{'link limit/s':>14}{'rate/s':>12}")
+    print(f"{'op':8}{'count':>8}{'cycles/op':>11}{'link limit/s':>14}{'rate/s':>12}")
     rows = []
-    for run in RUNS:
-        row = measure(*run)
+    for op, (target, count) in RUNS.items():
+        row = measure(op, target, count)
         rows.append(row)
         print(
-            f"{row.op:8}{row.clients:8}{row.count:8}{row.cycles_per_op:11.1f}"
+            f"{row.op:8}{row.count:8}{row.cycles_per_op:11.1f}"
             f"{row.link_limit_per_second:14,.0f}{row.projected_per_second:12,.0f}",
             flush=True,
         )
     figures = {"cores": U250.cores, "assumed_clock_hz": U250.clock_hz, "rows": rows}
     output.write_text(json.dumps(figures, indent=2, default=asdict) + "\n")
 
-    rate = max(row.projected_per_second for row in rows if row.op == "verify")
-    if rate < LARGE_BOARD_VERIFICATIONS:
-        sys.exit(f"Missed: the target is {LARGE_BOARD_VERIFICATIONS:,} verifications a second")
+    for row in rows:
+        if row.projected_per_second < row.target_per_second:
+            sys.exit(f"Missed: the target for {row.op} is {row.target_per_second:,} a second")
 
 
 if __name__ == "__main__":
