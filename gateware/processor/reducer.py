@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import reduce
+from itertools import pairwise
 from operator import or_
 
 from migen import Constant, If, Module, Signal
 
-from gateware.isa import SUM_BITS, WORD_BITS, MultiplyOp
+from gateware.isa import WORD_BITS, MultiplyOp
 from gateware.isa.bounds import Bounds, exactly
-from gateware.isa.reductions import COLUMN_BITS, HELD_SUMS, REDUCTIONS, Reduction, signed_digits
+from gateware.isa.reductions import COLUMN_BITS, REDUCTIONS, Reduction, signed_digits
 from gateware.processor.columns import (
     CARRY_CYCLES,
     AdderTrees,
@@ -54,15 +55,18 @@ class Reducer(Module):
     """
 
     def __init__(self, total: Value) -> None:
-        self._sums = [total, *(data_register(SUM_BITS, "held") for _ in range(HELD_SUMS))]
-        # These have a cycle to spare, in which the sum travels to a copy beside their adders.
+        self._total = total
+        # A Solinas reduction has its own copy of each sum, so that no long wire ends in an adder.
         self._copies = {
-            op: data_register(reduction.sum_bits, f"sum_for_{op.name.lower()}")
+            op: [
+                data_register(reduction.sum_bits, f"sum_for_{op.name.lower()}")
+                for _ in range(reduction.sums)
+            ]
             for op, reduction in REDUCTIONS.items()
-            if reduction.prime and reduction.sums == 1
+            if reduction.prime
         }
         self._terms = {
-            op: terms_of(reduction, [self._copies[op]] if op in self._copies else self._sums)
+            op: terms_of(reduction, self._copies.get(op, [total]))
             for op, reduction in REDUCTIONS.items()
         }
         self._stages = 1 + max(
@@ -80,11 +84,11 @@ class Reducer(Module):
 
     def connect(self, runs: Callable[[MultiplyOp, int], Value]) -> Value:
         """`runs(op, n)`: the sum that was `total` n cycles ago ends with that op."""
-        holds = runs(MultiplyOp.HOLD, -1)
-        for older, newer in zip(self._sums[1:], self._sums, strict=False):
-            self._load(older, newer, holds)
-        for op, copy in self._copies.items():
-            self._load(copy, self._sums[0], runs(op, -1))
+        holding, held = runs(MultiplyOp.HOLD, -1), runs(MultiplyOp.HOLD, 0)
+        for op, copies in self._copies.items():
+            self._load(copies[0], self._total, runs(op, -1) | (holding if copies[1:] else 0))
+            for newer, older in pairwise(copies):
+                self._load(older, newer, held)
 
         joining: list[dict[int, list[Number]]] = [defaultdict(list) for _ in range(COLUMNS)]
         for op, columns in self._terms.items():
