@@ -39,8 +39,10 @@ class Fetcher(LiteXModule):
             source.end.eq(fetched + source.units),
             occupied.eq(source.end - consumed[source.queue]),
             ring_unit.eq(fetched),
-            source.address[log2_int(UNIT_BYTES) :].eq(Cat(ring_unit, registers.request_ring)),
         ]
+        self.sync += source.address[log2_int(UNIT_BYTES) :].eq(
+            Cat(ring_unit, registers.request_ring)
+        )
 
         next_queue = [
             NextValue(source.queue, Mux(source.queue == len(queues) - 1, 0, source.queue + 1)),

@@ -35,7 +35,7 @@ class Framer(LiteXModule):
 
     A record is admitted only when the doorbell covers all of it, so no queue can make an engine
     wait for the host's software. It may be longer than the window, which it then streams through.
-    Each beat is wiped as it leaves. `consumed[i]` is the position up to which the window of
+    Each beat is wiped once it has left. `consumed[i]` is the position up to which the window of
     queue i is free again.
     """
 
@@ -56,13 +56,14 @@ class Framer(LiteXModule):
         writer = self.windows.get_port(write_capable=True, mode=READ_FIRST)
         reader = self.windows.get_port(mode=READ_FIRST)
         self.specials += writer, reader
-        wipe = Signal()
+        wipe, wiping, wiped = Signal(), Signal(), Signal.like(writer.adr)
+        self.sync += wiping.eq(wipe), wiped.eq(Cat(beat, queue))
         self.comb += [
             reader.adr.eq(Cat(next_beat, queue)),
-            fill.ready.eq(~wipe),
-            writer.we.eq(wipe | fill.valid),
-            writer.adr.eq(Mux(wipe, Cat(beat, queue), Cat(fill.beat, fill.queue))),
-            writer.dat_w.eq(Mux(wipe, 0, fill.data)),
+            fill.ready.eq(~wiping),
+            writer.we.eq(wiping | fill.valid),
+            writer.adr.eq(Mux(wiping, wiped, Cat(fill.beat, fill.queue))),
+            writer.dat_w.eq(Mux(wiping, 0, fill.data)),
             source.data.eq(reader.dat_r),
             source.queue.eq(queue),
         ]
@@ -80,6 +81,9 @@ class Framer(LiteXModule):
             present.eq(arrived[queue] - consumed),
             source.last.eq(ends_unit & (units == 1)),
         ]
+
+        has_unit, unit_leaves = Signal(), source.valid & source.ready & ends_unit
+        self.sync += has_unit.eq(Mux(unit_leaves, present > 1, present != 0))
 
         is_last_queue = queue == len(queues) - 1
         advance = NextValue(queue, Mux(is_last_queue, 0, queue + 1))
@@ -116,7 +120,7 @@ class Framer(LiteXModule):
         )
         fsm.act(
             "STREAM",
-            source.valid.eq(present != 0),
+            source.valid.eq(has_unit),
             If(
                 source.valid & source.ready,
                 next_beat.eq(beat + 1),
@@ -125,4 +129,4 @@ class Framer(LiteXModule):
                 If(source.last, advance, NextState("SELECT")),
             ),
         )
-        self.sync += If(source.valid & source.ready & ends_unit, consumed.eq(consumed + 1))
+        self.sync += If(unit_leaves, consumed.eq(consumed + 1))

@@ -142,7 +142,6 @@ class ReadTracker(LiteXModule):
         issues, retires = Signal(), Signal()
         slot = self._slots[oldest]
         self.comb += [
-            oldest.eq(self._next_tag - in_flight),
             queue.eq(slot.queue),
             issues.eq(self.sink.valid & self.sink.ready),
             retires.eq((in_flight != 0) & (slot.beats_due == 0)),
@@ -152,6 +151,7 @@ class ReadTracker(LiteXModule):
         ]
         self.sync += [
             in_flight.eq(in_flight + issues - retires),
+            If(in_flight == 0, oldest.eq(self._next_tag)).Elif(retires, oldest.eq(oldest + 1)),
             If(retires, self.arrived[queue].eq(slot.end)),
             If(issues | retires | (in_flight == 0), waited.eq(0)).Elif(
                 ~self.timed_out, waited.eq(waited + 1)

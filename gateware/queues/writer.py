@@ -49,12 +49,12 @@ class CompletionWriter(LiteXModule):
             slot.eq(registers.completion_tail + packet),
             requests.we.eq(1),
             requests.req_id.eq(own_id),
-            requests.adr[log2_int(PACKET_BYTES) :].eq(Cat(slot, registers.completion_ring)),
             requests.len.eq((last_beat + 1) * DWORDS_PER_BEAT),
             requests.dat.eq(port.dat_r),
             requests.first.eq(beat == 0),
             requests.last.eq(beat == last_beat),
         ]
+        self.sync += requests.adr[log2_int(PACKET_BYTES) :].eq(Cat(slot, registers.completion_ring))
         # The tail moves once the data is ahead of any packet that could reveal it.
         tail = registers.completion_tail
         self.sync += If(self.written, tail.eq(tail + packet + 1))

@@ -1,6 +1,8 @@
 """Checks a request's header against the contract's table."""
 
 from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import xor
 from typing import Any
 
 from litex.gen import LiteXModule
@@ -32,7 +34,10 @@ def any_of(conditions: Iterable[Any]) -> Any:
 
 
 class HeaderDecoder(LiteXModule):
-    """Sets exactly one bit of `engine` and `verdict`. Engine i serves the formats `served[i]`."""
+    """Sets exactly one bit of `engine` and `verdict`, once the header has stood for a cycle.
+
+    Engine i serves the formats `served[i]`.
+    """
 
     def __init__(self, header: Any, privileged: Any, served: Sequence[Sequence[Format]]) -> None:
         self.engine = Signal(len(served))
@@ -42,20 +47,25 @@ class HeaderDecoder(LiteXModule):
         matches = {each: Signal(name="is_format") for each in formats}
         if len(matches) != len(formats):
             raise ValueError("two engines serve the same operation on the same algorithm")
-        for each, match in matches.items():
-            self.comb += match.eq((header.op == int(each.op)) & (header.curve == each.algorithm.id))
+        hits = [(header.op == int(e.op)) & (header.curve == e.algorithm.id) for e in matches]
+        unknown = Signal()
+        self.sync += [match.eq(hit) for match, hit in zip(matches.values(), hits, strict=True)]
+        self.sync += unknown.eq(~any_of(hits))
+        # One of these is set. After a flipped bit, no route is chosen.
+        intact = reduce(xor, matches.values(), unknown)
 
         current = header.version == CONTRACT_VERSION
         administrative = (header.op >= ADMINISTRATIVE_OPS[0]) & (
             header.op <= ADMINISTRATIVE_OPS[-1]
         )
         fits = any_of(match & lengths_fit(header, each) for each, match in matches.items())
-        self.comb += (
+        self.comb += If(
+            intact,
             If(current & administrative & ~privileged, self._answer(Status.FORBIDDEN))
-            .Elif(~current | ~any_of(matches.values()), self._answer(Status.UNSUPPORTED))
+            .Elif(~current | unknown, self._answer(Status.UNSUPPORTED))
             .Elif(~fits | has_stray_bits(header), self._answer(Status.BAD_RECORD))
             .Elif(matches[NOP], self._answer(Status.OK))
-            .Else(self.engine.eq(Cat(any_of(map(matches.get, group)) for group in served)))
+            .Else(self.engine.eq(Cat(any_of(map(matches.get, group)) for group in served))),
         )
 
     def _answer(self, status: Status) -> Any:

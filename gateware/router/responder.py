@@ -48,9 +48,10 @@ class Responder(LiteXModule):
         # The CRC takes a dword in each cycle: first the request's, and then the answer's.
         lane, beat = Signal(max=DWORDS_PER_BEAT), Signal(max=BEATS_PER_UNIT)
         ends_beat = lane == DWORDS_PER_BEAT - 1
-        answer = parts_of(self._answer(verdict, checksummed).raw_bits(), BEAT_BITS)
+        answer = self._answer(verdict, checksummed).raw_bits()
+        beats = parts_of(answer, BEAT_BITS)
         self.comb += [
-            Case(beat, {i: source.data.eq(part) for i, part in enumerate(answer)}),
+            Case(beat, {i: source.data.eq(part) for i, part in enumerate(beats)}),
             source.last.eq(beat == BEATS_PER_UNIT - 1),
         ]
 
@@ -83,7 +84,7 @@ class Responder(LiteXModule):
         )
         fsm.act(
             "SUM",
-            dword.eq(parts_of(source.data, DWORD_BITS)[lane]),
+            dword.eq(parts_of(answer[: CHECKSUM_DWORD * DWORD_BITS], DWORD_BITS)[Cat(lane, beat)]),
             crc.enable.eq(1),
             crc.data.eq(checked(dword, Cat(lane, beat))),
             NextValue(lane, lane + 1),

@@ -79,9 +79,10 @@ class Router(LiteXModule):
                 NextValue(queue, sink.queue),
                 NextValue(privileged, sink.privileged),
                 NextValue(count, count + 1),
-                If(counted, NextState("DECODE")),
+                If(counted, NextState("MATCH")),
             ),
         )
+        fsm.act("MATCH", NextState("DECODE"))
         fsm.act(
             "DECODE",
             NextValue(engine, decoder.engine),

@@ -62,23 +62,23 @@ def cut(
 ) -> set[Signal]:
     """Leaves only these registers and specials, and the logic before them.
 
-    Returns the piece's ports: what it reads of the rest, and what the rest reads of it. `pins` are
-    the ports of the whole design.
+    Returns the piece's ports: its `pins`, what it reads of the rest, and what the rest reads of it.
     """
     logic, others = Logic(fragment.comb), registers_of(fragment) - registers
     sync, strangers = fragment.sync, fragment.specials - specials
+    instances = {each for each in strangers if isinstance(each, Instance)}
 
     def read_by(targets: set[Signal], readers: set[Any]) -> set[Signal]:
         statements = AssignmentFilter(targets).visit(list(sync.values()))
         return list_inputs(statements) | inputs_of(readers)
 
-    # What an instance reads leaves as it is, with the logic before it.
-    leaving = inputs_of(each for each in strangers if isinstance(each, Instance))
-    needed = logic.cone(read_by(registers, specials) | leaving)
-    wanted = logic.cone(read_by(others, strangers) | pins)
+    # What an instance reads leaves as a pin does, with the logic before it.
+    pins = pins | inputs_of(instances)
+    needed = logic.cone(read_by(registers, specials) | pins)
+    wanted = logic.cone(read_by(others, strangers - instances))
     foreign = others | {s for each in strangers for s in each.list_ios(False, True, False)}
 
     fragment.comb = AssignmentFilter(needed).visit(fragment.comb)
     fragment.sync = {clock: AssignmentFilter(registers).visit(each) for clock, each in sync.items()}
     fragment.specials = specials
-    return needed & (foreign | pins) | wanted & registers | leaving
+    return pins | needed & foreign | wanted & registers

@@ -61,7 +61,8 @@ def write_core_piece(name: str, directory: Path) -> None:
     parts[CONTROL] = parts[WHOLE_CORE].difference(*(parts[each] for each in ARITHMETIC))
     rom_pins = {signal for port in core.roms.values() for signal in port.flatten()}
     pins = {*core.inputs().values(), *core.outputs().values()} - rom_pins
-    ports = cut(fragment, parts[name], set() if name in ARITHMETIC else fragment.specials, pins)
+    specials, pins = (set(), set()) if name in ARITHMETIC else (fragment.specials, pins)
+    ports = cut(fragment, parts[name], specials, pins)
     write_fragment(fragment, SOURCE, {clock.clk, clock.rst, *ports}, directory)
 
 
@@ -82,7 +83,7 @@ def write_dispatcher(directory: Path) -> None:
     for pin in pins:
         pin.name_override = LINK_PORT_PREFIX + pin.name_override
     ports = cut(fragment, registers_of(fragment), fragment.specials - cores, pins)
-    write_fragment(fragment, SOURCE, {*clocks, *pins, *ports} - rom_pins, directory)
+    write_fragment(fragment, SOURCE, (clocks | ports) - rom_pins, directory)
 
 
 def write_verilog(name: str, directory: Path) -> None:
