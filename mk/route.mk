@@ -5,10 +5,11 @@ ROUTER := $(BUILD)/router
 ROUTE_TOOLS := $(BUILD)/stamps/route-tools
 ROUTE_STEP = $(PYTHON) -m gateware.routing --tools $(ROUTER)
 
-ROUTE_PIECES := multiplier reducer divsteps control dispatcher picorv32
+CORE_PIECES := multiplier reducer divsteps control
+ROUTE_PIECES := $(CORE_PIECES) dispatcher picorv32
 ROUTE_SEEDS := 1 2 3
 CORE_MINUTES := 60
-ROUTE_FOLDERS := $(addprefix $(ROUTE)/,core $(ROUTE_PIECES))
+ROUTE_FOLDERS := $(ROUTE_PIECES:%=$(ROUTE)/%)
 
 .PHONY: route $(ROUTE_PIECES:%=route-%)
 route: $(ROUTE)/core/tried $(ROUTE_PIECES:%=route-%)
@@ -31,6 +32,9 @@ $(ROUTE_FOLDERS:=/verilog.stamp): | $(ROUTE_TOOLS)
 	$(GENERATE) gateware.routing verilog $(@D)
 
 $(ROUTE_FOLDERS:=/netlist.json): %/netlist.json: %/piece.v
+	$(ROUTE_STEP) netlist $(@D)
+
+$(ROUTE)/core/netlist.json: $(CORE_PIECES:%=$(ROUTE)/%/netlist.json)
 	$(ROUTE_STEP) netlist $(@D)
 
 define route-seed

@@ -25,7 +25,7 @@ def main() -> None:
         case "verilog":
             pieces.write_verilog(path.name, path)
         case "netlist":
-            netlist.write_netlist(pieces.DESIGNS[path.name], path)
+            netlist.write_netlist(path)
         case "route":
             with suppress(subprocess.TimeoutExpired):
                 nextpnr.route(options.tools, path, options.seed, options.minutes)

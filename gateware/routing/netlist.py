@@ -7,7 +7,8 @@ from typing import Any
 
 from gateware.profiles import Family
 from gateware.routing.chipdb import DSP_MODE
-from gateware.routing.pieces import LINK_PORT_PREFIX, SOURCE, Design
+from gateware.routing.pieces import DESIGNS, LINK_PORT_PREFIX, SOURCE, WHOLE_CORE, Design
+from gateware.routing.whole import SYNTHESISED, join_pieces
 from gateware.synthesis.passes import run_yosys, synthesis
 
 NETLIST, CONSTRAINTS = "netlist.json", "clocks.xdc"
@@ -83,15 +84,21 @@ class Netlist:
         return {"modules": {"top": top}}
 
 
-def write_netlist(design: Design, directory: Path) -> None:
+def synthesise(design: Design, directory: Path) -> dict[str, Any]:
     commands = [f"read_verilog {SOURCE}.v"]
     commands += [f"chparam -set {name} {n} {design.top}" for name, n in design.parameters.items()]
-    commands += [*synthesis(design.top, Family.SERIES_7), "write_json synthesised.json"]
+    commands += [*synthesis(design.top, Family.SERIES_7), f"write_json {SYNTHESISED}"]
     run_yosys("synthesis", commands, directory)
+    module = json.loads((directory / SYNTHESISED).read_text())["modules"][design.top]
+    (directory / SYNTHESISED).write_text(json.dumps(module))  # without the cell library
+    return module
 
-    synthesised = directory / "synthesised.json"
-    netlist = Netlist(json.loads(synthesised.read_text())["modules"][design.top])
-    synthesised.unlink()
+
+def write_netlist(directory: Path) -> None:
+    """The folder has the design's name."""
+    design, is_whole = DESIGNS[directory.name], directory.name == WHOLE_CORE
+    directory.mkdir(exist_ok=True)
+    netlist = Netlist(join_pieces(directory.parent) if is_whole else synthesise(design, directory))
     netlist.require_timed_dsps()
     netlist.use_dual_port_lut_ram()
     netlist.enclose(design)

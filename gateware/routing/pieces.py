@@ -1,5 +1,6 @@
 """The pieces that are routed. Each register of a core is in exactly one of CORE_PIECES."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from importlib import resources
@@ -28,6 +29,7 @@ CORE_PIECES = (*ARITHMETIC, CONTROL)
 PIECES = (*CORE_PIECES, DISPATCHER)
 LINK_PORT_PREFIX = "link_"
 SOURCE = "piece"  # the name of each design's Verilog file
+PORT_SIGNALS = "ports.json"  # numbers each port's signal, alike in every piece of the core
 
 
 @dataclass(frozen=True)
@@ -57,13 +59,14 @@ def write_core_piece(name: str, directory: Path) -> None:
             Registers(parts[each])(module)
 
     fragment = top.get_fragment()
-    parts[WHOLE_CORE] = registers_of(fragment)
-    parts[CONTROL] = parts[WHOLE_CORE].difference(*(parts[each] for each in ARITHMETIC))
+    parts[CONTROL] = registers_of(fragment).difference(*parts.values())
     rom_pins = {signal for port in core.roms.values() for signal in port.flatten()}
     pins = {*core.inputs().values(), *core.outputs().values()} - rom_pins
     specials, pins = (set(), set()) if name in ARITHMETIC else (fragment.specials, pins)
-    ports = cut(fragment, parts[name], specials, pins)
-    write_fragment(fragment, SOURCE, {clock.clk, clock.rst, *ports}, directory)
+    ports = {clock.clk, clock.rst, *cut(fragment, parts[name], specials, pins)}
+    name_of = write_fragment(fragment, SOURCE, ports, directory).get_name
+    signals = {name_of(port): port.duid for port in ports}
+    (directory / PORT_SIGNALS).write_text(json.dumps(signals, sort_keys=True))
 
 
 def write_dispatcher(directory: Path) -> None:

@@ -32,6 +32,8 @@ def synthesis(top: str, family: Family) -> list[str]:
 def synthesise(module: str, name: str, family: Family) -> list[str]:
     return [
         f"read_verilog {module}.v",
+        "proc",
+        "opt_clean -purge",  # the many names of each wide net would slow every later pass
         *synthesis(module, family),
         f"tee -q -o {name}.json stat -json",
         f"select {module}",
