@@ -110,11 +110,15 @@ class Reducer(Module):
         return self.carries.value[:WORD_BITS]
 
     def _merge(self, joining: dict[int, list[Number]]) -> Number:
-        """One column of the delay line. At most one of what meets in a stage is not zero."""
+        """One column of the delay line. At most one of what meets in a stage is not zero.
+
+        Its last register is inverted: a bias is mostly ones, so its adder would invert them anyway.
+        """
         line: list[Number] = []
         for stage in range(min(joining), self._stages):
             numbers = [*line, *joining[stage]]
             bounds = reduce(or_, (number.bounds for number in numbers), Bounds())
             chosen = reduce(or_, (number.sized(width_of(bounds)) for number in numbers))
-            line = [Number(registered(self, chosen, "reduction_chosen"), bounds)]
-        return line[0]
+            if stage < self._stages - 1:
+                line = [Number(registered(self, chosen, "reduction_chosen"), bounds)]
+        return Number(~registered(self, ~chosen, "reduction_inverted"), bounds)

@@ -82,7 +82,8 @@ class ChipDatabase:
 
     def add_clocked_cell(self, cell: str, setups: dict[str, int], outputs: dict[str, int]) -> None:
         """nextpnr finds cells and pins by binary search, so both lists are sorted."""
-        clock, corners, arcs = self._ids["CLK"], 4, {}
+        clock, corners = self._ids["CLK"], 4
+        arcs: dict[int, int] = {}
         for port in setups | outputs:
             arcs |= dict.fromkeys(self._pins_of(port), len(self.bytes))
             times = setups.get(port, 0), 0, outputs.get(port, 0)

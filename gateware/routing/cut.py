@@ -1,12 +1,12 @@
 """Cuts a piece out of a design along its registers, so that no timing path is cut in two."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
 
 from migen import Case, If, Instance, Signal
 from migen.fhdl.structure import _Assign
-from migen.fhdl.tools import flat_iteration, list_inputs, list_targets
+from migen.fhdl.tools import flat_iteration, list_inputs, list_signals, list_targets
 from migen.fhdl.visit import NodeTransformer
 
 
@@ -57,6 +57,15 @@ class Logic:
         return found
 
 
+def name_in_order(fragment: Any) -> None:
+    """LiteX numbers namesakes in an order that any change to the rest of the design upsets."""
+    seen: Counter[str] = Counter()
+    for signal in sorted(list_signals(fragment), key=lambda each: each.duid):
+        if name := signal.name_override:
+            signal.name_override = f"{name}_{seen[name]}" if seen[name] else name
+            seen[name] += 1
+
+
 def cut(
     fragment: Any, registers: set[Signal], specials: set[Any], pins: set[Signal]
 ) -> set[Signal]:
@@ -81,4 +90,5 @@ def cut(
     fragment.comb = AssignmentFilter(needed).visit(fragment.comb)
     fragment.sync = {clock: AssignmentFilter(registers).visit(each) for clock, each in sync.items()}
     fragment.specials = specials
+    name_in_order(fragment)
     return pins | needed & foreign | wanted & registers

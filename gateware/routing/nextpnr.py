@@ -16,7 +16,12 @@ def route(tools: Path, directory: Path, seed: int, minutes: float | None = None)
     """Writes a log and a report. A run that is stopped after so many minutes leaves no report."""
     system = tools.resolve() / "root/usr"
     (loader,) = system.glob("lib/*/ld-linux-*.so.*")
-    command = [loader, "--library-path", loader.parent, system / "bin/nextpnr-himbaechel-xilinx"]
+    command: list[str | Path] = [
+        loader,
+        "--library-path",
+        loader.parent,
+        system / "bin/nextpnr-himbaechel-xilinx",
+    ]
     options = {
         "device": DEVICE,
         "chipdb": tools.resolve() / CHIP_DATABASE,
