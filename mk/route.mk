@@ -8,6 +8,8 @@ ROUTE_STEP = $(PYTHON) -m gateware.routing --tools $(ROUTER)
 CORE_PIECES := multiplier reducer divsteps control
 ROUTE_PIECES := $(CORE_PIECES) dispatcher picorv32
 ROUTE_SEEDS := 1 2 3
+# nextpnr's router can stall for good, so every run has a limit.
+PIECE_MINUTES := 45
 CORE_MINUTES := 60
 ROUTE_FOLDERS := $(ROUTE_PIECES:%=$(ROUTE)/%)
 
@@ -39,7 +41,7 @@ $(ROUTE)/core/netlist.json: $(CORE_PIECES:%=$(ROUTE)/%/netlist.json)
 
 define route-seed
 $(ROUTE)/%/seed$1.json: $(ROUTE)/%/netlist.json $(ROUTER)/chipdb.bin
-	$$(ROUTE_STEP) route $$(@D) --seed $1
+	$$(ROUTE_STEP) route $$(@D) --seed $1 --minutes $(PIECE_MINUTES)
 endef
 $(foreach seed,$(ROUTE_SEEDS),$(eval $(call route-seed,$(seed))))
 

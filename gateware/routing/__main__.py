@@ -15,7 +15,7 @@ def main() -> None:
     parser.add_argument("--tools", type=Path, help="where scripts/fetch-router has unpacked them")
     parser.add_argument("--designs", type=Path, help="the folder of all designs, for the report")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--minutes", type=float, help="after which a run is given up")
+    parser.add_argument("--minutes", type=float, default=60, help="after which a run is given up")
     options = parser.parse_args()
     path: Path = options.path
 

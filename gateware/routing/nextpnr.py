@@ -12,7 +12,7 @@ CHIP_DATABASE = "chipdb.bin"
 FLAGS = "--quiet", "--timing-allow-fail", "--detailed-timing-report"
 
 
-def route(tools: Path, directory: Path, seed: int, minutes: float | None = None) -> None:
+def route(tools: Path, directory: Path, seed: int, minutes: float) -> None:
     """Writes a log and a report. A run that is stopped after so many minutes leaves no report."""
     system = tools.resolve() / "root/usr"
     (loader,) = system.glob("lib/*/ld-linux-*.so.*")
@@ -38,6 +38,6 @@ def route(tools: Path, directory: Path, seed: int, minutes: float | None = None)
         [*command, *FLAGS, *(f"--{name}={value}" for name, value in options.items())],
         cwd=directory,
         env=os.environ | {"PYTHONHOME": str(system)},
-        timeout=minutes and 60 * minutes,
+        timeout=60 * minutes,
         check=True,
     )

@@ -14,12 +14,13 @@ from gateware.routing.results import Run, progress_of, read_runs
 TARGET_MHZ = 175
 
 
-def summary(runs: list[Run], clock: str) -> dict[str, Any]:
-    """The critical path is the median run's."""
-    middle = runs[(len(runs) - 1) // 2]
+def summary(runs: list[Run | None], clock: str) -> dict[str, Any] | None:
+    """Of the median run, if that finished."""
+    if not (middle := runs[(len(runs) - 1) // 2]):
+        return None
     return {
         "mhz": middle.mhz[clock],
-        "seeds_mhz": [run.mhz[clock] for run in runs],
+        "seeds_mhz": [run.mhz[clock] if run else 0 for run in runs],
         "critical_path": asdict(middle.critical_path),
         **middle.cells,
     }
@@ -27,14 +28,16 @@ def summary(runs: list[Run], clock: str) -> dict[str, Any]:
 
 def figures_of(tools: Path, directory: Path) -> dict[str, Any]:
     runs = {name: read_runs(directory / name, each.clock) for name, each in DESIGNS.items()}
-    details = {name: summary(each, DESIGNS[name].clock) for name, each in runs.items() if each}
+    details = {n: found for n, each in runs.items() if (found := summary(each, DESIGNS[n].clock))}
+    if unrouted := DESIGNS.keys() - details.keys() - {WHOLE_CORE}:
+        sys.exit(f"route: {', '.join(sorted(unrouted))} did not route; see the logs in {directory}")
     link_clock = str(DESIGNS[DISPATCHER].link_clock)
     routed = WHOLE_CORE in details
     return {
         "pieces": {name: details[name]["mhz"] for name in PIECES},
         "core_mhz": details[WHOLE_CORE]["mhz"] if routed else None,
         "picorv32_mhz": details[YARDSTICK]["mhz"],
-        "link_mhz": median(run.mhz[link_clock] for run in runs[DISPATCHER]),
+        "link_mhz": median(run.mhz[link_clock] if run else 0 for run in runs[DISPATCHER]),
         "core_progress": "routed" if routed else progress_of(directory / WHOLE_CORE / "seed1.log"),
         "nextpnr": (tools / "version").read_text().strip(),
         "details": details,

@@ -45,15 +45,15 @@ def critical_path(report: dict[str, Any], clock: str, names: dict[str, str]) -> 
     return CriticalPath(start, end, round(sum(step["delay"] for step in steps), 2), round(wire, 2))
 
 
-def read_runs(directory: Path, clock: str) -> list[Run]:
-    """Those that finished, the slowest first."""
-    names, runs = register_names(directory), []
+def read_runs(directory: Path, clock: str) -> list[Run | None]:
+    """One for each seed, the slowest first. One that did not finish is None, and slower still."""
+    names, runs, logs = register_names(directory), [], list(directory.glob("seed*.log"))
     for path in directory.glob("seed*.json"):
         report = json.loads(path.read_text())
         mhz = {name: round(fmax["achieved"], 1) for name, fmax in report["fmax"].items()}
         cells = {name: report["utilization"][cell]["used"] for name, cell in CELLS.items()}
         runs.append(Run(mhz, critical_path(report, f"posedge {clock}", names), cells))
-    return sorted(runs, key=lambda run: run.mhz[clock])
+    return [*[None] * (len(logs) - len(runs)), *sorted(runs, key=lambda run: run.mhz[clock])]
 
 
 def progress_of(log: Path) -> str:

@@ -30,7 +30,7 @@ LONE_CYCLES = {
 }
 EMPTY_PER_SECOND = 2_000_000
 SCALING_TOLERANCE = 0.10
-LARGE_BOARD_VERIFICATIONS = 1_000_000  # on P-256, a second
+LARGE_BOARD = {Op.SIGN: 4_000_000, Op.VERIFY: 1_500_000}  # on P-256, a second, from one process
 
 
 def misses(results: Results) -> Iterator[str]:

@@ -11,11 +11,11 @@ from gateware.contract import Op
 from gateware.contract.curves import P256
 from gateware.profiles import U250
 from userspace.bench.card import link
+from userspace.bench.card.targets import LARGE_BOARD
 from userspace.bench.card.tasks import Task
 from userspace.bench.command import ECCP
 
-# Requests a second from one process, and enough of them that filling and draining count for little.
-RUNS = {Op.SIGN: (4_000_000, 8192), Op.VERIFY: (1_500_000, 8176)}
+COUNT = 8192  # so that filling and draining the card count for little
 
 
 @dataclass(frozen=True)
@@ -28,11 +28,11 @@ class Row:
     target_per_second: int
 
 
-def measure(op: Op, target: int, count: int) -> Row:
-    options = ["--curve", P256.name, "--op", op.name.lower(), "--count", str(count), "--json"]
+def measure(op: Op, target: int) -> Row:
+    options = ["--curve", P256.name, "--op", op.name.lower(), "--count", str(COUNT), "--json"]
     (row,) = json.loads(subprocess.check_output([ECCP, "speed", *options]))
     cycles, limit = row["cycles_per_op"], link.limit_per_second(Task(P256, op))
-    return Row(row["op"], count, cycles, limit, min(U250.clock_hz / cycles, limit), target)
+    return Row(row["op"], COUNT, cycles, limit, min(U250.clock_hz / cycles, limit), target)
 
 
 def main() -> None:
@@ -44,8 +44,8 @@ def main() -> None:
     print("Cycles are measured in simulation. Rates are projected from them.\n")
     print(f"{'op':8}{'count':>8}{'cycles/op':>11}{'link limit/s':>14}{'rate/s':>12}")
     rows = []
-    for op, (target, count) in RUNS.items():
-        row = measure(op, target, count)
+    for op, target in LARGE_BOARD.items():
+        row = measure(op, target)
         rows.append(row)
         print(
             f"{row.op:8}{row.count:8}{row.cycles_per_op:11.1f}"
