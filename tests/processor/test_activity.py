@@ -44,5 +44,6 @@ def test_a_lone_request_waits_for_itself_while_the_other_core_is_empty(spare_car
 
 
 def test_a_full_card_of_ladders_waits_for_the_add_lane(spare_card):
-    stalls = activity(spare_card, X25519, Op.ECDH, 64)["stalls"]
+    """Two full batches, because the first one starts in step."""
+    stalls = activity(spare_card, X25519, Op.ECDH, 128)["stalls"]
     assert max(stalls, key=stalls.get) == "adder"

@@ -156,9 +156,9 @@ def test_many_processes_with_the_same_tag_get_their_own_results(guest):
 
 def test_records_wrap_around_the_rings(guest):
     # The card refuses a long NOP. An odd number of units makes records straddle the ring's end.
-    filler = bytes(30 * RECORD_ALIGN)
+    filler = bytes(6 * RECORD_ALIGN)
     count = 2 * RING_BYTES // len(filler)
-    is_real = [tag % 20 == 0 for tag in range(count)]
+    is_real = [tag % 100 == 0 for tag in range(count)]
     requests = [
         keygen(tag, tag + 1) if real else record(Op.NOP, tag, filler)
         for tag, real in enumerate(is_real)
