@@ -26,8 +26,8 @@ from gateware.processor.storage import (
     MEMORY_WORDS,
     READ_CYCLES,
     ContextRam,
+    DeepWordRam,
     RegisterFile,
-    WordRam,
     Zeroizer,
     checked_output,
     within_context,
@@ -65,7 +65,7 @@ class AddLane(Module):
         slot_layout = [*ACCESS, *UNIT, ("from_rom", 1), ("position", isa.POSITION_BITS)]
         self.slots = slots = Stages(self, slot_layout, 0, WRITE, "add_slot")
         self.code = Stages(self, isa.Add.layout(), DECODE, WRITE, "add")
-        self.submodules.memory = WordRam(MEMORY_WORDS, zeroizer, checks, "memory")
+        self.submodules.memory = DeepWordRam(MEMORY_WORDS, zeroizer, checks, "memory")
         digit_layout = [("index", isa.DIGIT_BITS), ("positive", 1)]
         self.submodules.digits = ContextRam(digit_layout, zeroizer, checks, "digit")
         self.submodules.flags = ContextRam([("set", 1)], zeroizer, checks, "flag")

@@ -1,11 +1,11 @@
 """The allocation of a core's contexts, and what is kept of each request until it is answered."""
 
-from migen import Cat, If, Module, Mux, Record, Signal
+from migen import Cat, Module, Mux, Record, Signal
 
 from gateware import isa
 from gateware.processor.job import DESCRIPTOR
 from gateware.processor.parity import ParityChecks
-from gateware.processor.pipeline import Value
+from gateware.processor.pipeline import Value, registered
 from gateware.processor.storage import CONTEXT_BITS, ContextRam, Zeroizer
 
 # The part of its descriptor that a request's completion needs.
@@ -20,10 +20,7 @@ class Contexts(Module):
             Record([("valid", 1), ("context", CONTEXT_BITS), ("wide", 1)], name=name)
             for name in ("claim", "release")
         )
-        self.sync += If(
-            self.claim.valid | self.release.valid,
-            self.taken.eq(self.taken & ~self._mask(self.release) | self._mask(self.claim)),
-        )
+        self.sync += self.taken.eq(self.taken & ~self._mask(self.release) | self._mask(self.claim))
         every_pair = (1 << isa.CONTEXTS) // 3  # the first bit of each
         pairs_taken = (self.taken | self.taken >> 1) & every_pair
         self.room = Signal(2)  # for a narrow request, and for a wide one
@@ -34,8 +31,10 @@ class Contexts(Module):
         ]
 
     def _mask(self, change: Record) -> Signal:
+        """The contexts of the previous cycle's change."""
         mask = Signal(isa.CONTEXTS, name="context_mask")
-        self.comb += mask.eq(Cat(change.valid, change.valid & change.wide) << change.context)
+        pair = registered(self, Cat(change.valid, change.valid & change.wide), "changed_pair")
+        self.comb += mask.eq(pair << registered(self, change.context, "changed_context"))
         return mask
 
     def is_free(self, context: Value, wide: Value) -> Value:

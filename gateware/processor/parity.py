@@ -40,15 +40,16 @@ class ParityChecks(Module):
         self.watched: set[Signal] = set()
         self._alarms: list[Value] = []
 
-    def watch(self, value: Signal, when: Value = 1) -> None:
-        self.watched.add(value)
+    def watch(self, value: Signal, when: Value = 1, late: Signal | None = None) -> None:
+        """`late` has the value's parity bits a cycle later, if it has none of its own."""
+        self.watched |= {value} if late is None else {value, late}
         parts = [value[start : start + CHECK_BITS] for start in range(0, len(value), CHECK_BITS)]
         odd_parts = Signal(len(parts), name_override="odd_parts")
         counts, alarm = Signal(name_override="parity_counts"), Signal(name_override="parity_alarm")
         self.sync += [
             If(when, odd_parts.eq(Cat(*(parity(self, part) for part in parts)))),
             counts.eq(when),
-            alarm.eq(parity(self, odd_parts) & counts),
+            alarm.eq(parity(self, odd_parts if late is None else Cat(odd_parts, late)) & counts),
         ]
         self._alarms.append(alarm)
 

@@ -57,28 +57,51 @@ class WordRam(Module):
 
     def read(self, address: Value, wanted: Value) -> Value:
         """The word READ_CYCLES later, or zero if it is not wanted."""
-        memory = Memory(STORED_BITS, self._depth, name=self._name)
+        word = self._block_ram(self._name, self._enable, self._address, self._word, address)
+        return checked_output(self, word, wanted, self._checks, f"{self._name}_out")
+
+    def _block_ram(self, name: str, enable: Value, place: Value, word: Value, read: Value) -> Value:
+        memory = Memory(len(word), self._depth, name=name)
         writer = memory.get_port(write_capable=True, mode=READ_FIRST)
         reader = memory.get_port(mode=READ_FIRST)
         self.specials += memory, writer, reader
         self.comb += [
-            writer.we.eq(self._enable),
-            writer.adr.eq(self._address),
-            writer.dat_w.eq(self._word),
-            reader.adr.eq(address),
+            writer.we.eq(enable),
+            writer.adr.eq(place),
+            writer.dat_w.eq(word),
+            reader.adr.eq(read),
         ]
-        return checked_output(self, reader.dat_r, wanted, self._checks, f"{self._name}_out")
+        return reader.dat_r
+
+
+class DeepWordRam(WordRam):
+    """Its blocks lie too far apart to reach after a parity tree, so parity runs a cycle behind."""
+
+    def read(self, address: Value, wanted: Value) -> Value:
+        name, (data, bits) = self._name, (self._word[: isa.WORD_BITS], self._word[isa.WORD_BITS :])
+        word = self._block_ram(name, self._enable, self._address, data, address)
+        late = (
+            registered(self, each, f"{name}_late")
+            for each in (self._enable, self._address, bits, address)
+        )
+        parity = registered(self, self._block_ram(f"{name}_parity", *late), f"{name}_out_parity")
+        return checked_output(self, word, wanted, self._checks, f"{name}_out", parity)
 
 
 def checked_output(
-    module: Module, word: Value, wanted: Value, checks: ParityChecks, name: str
+    module: Module,
+    word: Value,
+    wanted: Value,
+    checks: ParityChecks,
+    name: str,
+    parity: Value = None,
 ) -> Value:
-    """The register behind a block RAM; `wanted` comes with the address."""
+    """The register behind a block RAM; `wanted` comes with the address, `parity` after the word."""
     arriving = registered(module, wanted, f"{name}_wanted")
     output = data_register(len(word), name)
     for part, unwanted in spread(module, ~wanted, len(word), f"{name}_unwanted"):
         module.sync += If(unwanted, output[part].eq(0)).Else(output[part].eq(word[part]))
-    checks.watch(output, registered(module, arriving, f"{name}_held"))
+    checks.watch(output, registered(module, arriving, f"{name}_held"), parity)
     return output[: isa.WORD_BITS]
 
 
