@@ -22,6 +22,8 @@ bench-card: sim-single sim-small sim-acorn $(ECCP) $(STOPWATCH) $(AWS_LC_RATES) 
 		| $(CHECK_TOOLS)
 	@$(PYTHON) -u -m userspace.bench.card.acorn $(BUILD)/bench.json $(BUILD)/bench.svg
 
+# So slow a simulator takes seconds to read its counters, and would pass for a card that hangs.
+bench-u250: export ECCP_WATCHDOG_SECONDS := 600
 bench-u250: sim-u250 $(ECCP)
 	@$(SIM) --profile u250 -- $(PYTHON) -m userspace.bench.card.u250 $(BUILD)/bench-u250.json
 
