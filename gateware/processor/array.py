@@ -4,6 +4,8 @@ from litex.soc.interconnect import packet
 from migen import Cat, If, Module, Mux, Signal
 
 from gateware import isa
+from gateware.contract import Op, record_format
+from gateware.contract.curves import P256
 from gateware.processor.activity import Activity
 from gateware.processor.dispatcher import Dispatcher
 from gateware.processor.instance import CoreInstance
@@ -11,7 +13,12 @@ from gateware.processor.pipeline import RegisterSlice
 from gateware.processor.release_gate import ReleaseGate
 from gateware.processor.roms import CORES_PER_ROM, Roms
 from gateware.processor.shadows import Registers, Shadows
-from gateware.streams.records import RECORD_LAYOUT
+from gateware.streams.records import BEAT_BYTES, RECORD_LAYOUT
+
+# A core pauses after each word of a completion, and meanwhile holds the path that all cores share.
+# With more cores than this, that would bound signing, so each gathers a signature first.
+UNGATHERED_CORES = 8
+SIGNATURE_BEATS = record_format(Op.SIGN, P256).completion_bytes() // BEAT_BYTES
 
 
 class ProcessorArray(Module):
@@ -26,7 +33,8 @@ class ProcessorArray(Module):
         self.additions = Signal(max=cores + 1)
         self.faulted = Signal()
 
-        units = [CoreInstance(hops) for _ in range(cores)]
+        gathered_beats = SIGNATURE_BEATS if cores > UNGATHERED_CORES else 0
+        units = [CoreInstance(hops, gathered_beats) for _ in range(cores)]
         self.submodules += units
         for first in range(0, cores, CORES_PER_ROM):
             self.submodules += Roms(program, [u.roms for u in units[first : first + CORES_PER_ROM]])

@@ -9,9 +9,12 @@ from gateware.streams.records import RECORD_LAYOUT
 
 
 class CoreInstance(CoreInterface):
-    """Every signal but the ROMs' passes `hops` registers, so an alarm keeps up with the data."""
+    """Every signal but the ROMs' passes `hops` registers, so an alarm keeps up with the data.
 
-    def __init__(self, hops: int) -> None:
+    `gathered_beats` of a completion can leave the core while it waits for its turn.
+    """
+
+    def __init__(self, hops: int, gathered_beats: int) -> None:
         super().__init__()
         core = CoreInterface()
         self.roms = core.roms
@@ -22,11 +25,11 @@ class CoreInstance(CoreInterface):
             **{f"i_{name}": signal for name, signal in core.inputs().items()},
             **{f"o_{name}": signal for name, signal in core.outputs().items()},
         )
-        for first, last, layout in (
-            (self.sink, core.sink, JOB_STREAM),
-            (core.source, self.source, RECORD_LAYOUT),
+        for first, last, layout, length in (
+            (self.sink, core.sink, JOB_STREAM, hops),
+            (core.source, self.source, RECORD_LAYOUT, max(hops, gathered_beats)),
         ):
-            slices = [RegisterSlice(layout) for _ in range(hops)]
+            slices = [RegisterSlice(layout) for _ in range(length)]
             self.submodules += slices
             sources, sinks = [first, *(r.source for r in slices)], [*(r.sink for r in slices), last]
             self.comb += [source.connect(sink) for source, sink in zip(sources, sinks, strict=True)]

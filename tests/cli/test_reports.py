@@ -13,6 +13,7 @@ from gateware.contract.curves import CURVES, Weierstrass
 from gateware.profiles import PROCESSOR_HZ, PROFILES
 from tests.cli.user import ECCP
 from tests.support.card import Counts
+from tests.support.card import Counts
 from tests.support.seen_keys import expect_one_key
 
 COMMANDS = ["list", "keygen", "sign", "verify", "derive", "speed", "stats", "selftest"]
@@ -87,6 +88,13 @@ def test_speed_keeps_to_its_depth(user):
         return row["cycles_per_op"]
 
     assert cycles("--depth 1") == pytest.approx(cycles("--count 1"), rel=0.02)
+
+
+def test_speed_goes_deeper_than_one_queue(user, card):
+    before = card.counts()
+    (row,) = json.loads(user.eccp("speed --curve X25519 --op keygen --depth 520 --count 530 --json"))
+    assert row["depth"] == 520
+    assert card.counts() - before == Counts(keygen=530)
 
 
 def test_speed_measures_a_key_seen_before(user, card):

@@ -86,7 +86,7 @@ static const struct command_option speed_options[] = {
 	{OPTION_OP, OPTIONAL, "OP", "only this operation"},
 	{OPTION_MIX, OPTIONAL, "C:OP,...", "one row of these in turn, as in p256:sign,x25519:ecdh"},
 	{OPTION_COUNT, OPTIONAL, "N", "operations for each row (default: to suit the card)"},
-	{OPTION_DEPTH, OPTIONAL, "N", "requests in flight (default: all that the card takes)"},
+	{OPTION_DEPTH, OPTIONAL, "N", "requests in flight (default: enough to fill the card)"},
 	{OPTION_ONE_KEY, OPTIONAL, NULL, "one key for each curve, which has been seen before"},
 	{OPTION_CARD, OPTIONAL, "N", "the card's number in `eccp list` (default: 0)"},
 	JSON_OPTION,

@@ -276,8 +276,9 @@ int run_speed(const struct arguments *arguments)
 		workload_parse(&row.workload, mix);
 	if (!card_find(option_number(arguments, OPTION_CARD, 0, cards_count() - 1, 0), &card))
 		return EXIT_ERROR;
-	row.depth = option_number(arguments, OPTION_DEPTH, 1, card.description.depth,
-				  card.description.depth);
+	row.depth = option_number(arguments, OPTION_DEPTH, 1,
+				  card.description.queues * card.description.depth,
+				  depth_that_fills(&card));
 	require(&card, only);
 	for (size_t i = 0; i < row.workload.length; i++)
 		require(&card, row.workload.tasks[i]);

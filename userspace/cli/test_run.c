@@ -8,6 +8,14 @@
 
 #define REAP_MILLISECONDS 500
 
+/* One queue, with its share of the depth. A large card has more contexts than one queue fills. */
+struct feed {
+	struct eccp_queue *queue;
+	struct eccp_request **batch;
+	size_t depth;
+	size_t in_flight;
+};
+
 static struct eccp_request *request_for(const struct card *card, struct test_case *test)
 {
 	const struct value *private_key = &test->key.private_key;
@@ -42,30 +50,68 @@ static void take_answer(struct eccp_request *request)
 	require_card(test->status);
 }
 
+/* Sends tests from the first on, as far as the feed has room. Returns how many. */
+static size_t top_up(struct feed *feed, const struct card *card, struct test_case *tests,
+		     size_t count)
+{
+	size_t fresh = 0;
+
+	for (; fresh < count && feed->in_flight < feed->depth; fresh++, feed->in_flight++)
+		feed->batch[fresh] = request_for(card, &tests[fresh]);
+	must_succeed(eccp_submit(feed->queue, feed->batch, fresh));
+	return fresh;
+}
+
+static size_t take_answers(struct feed *feed)
+{
+	if (!feed->in_flight)
+		return 0;
+
+	int reaped = eccp_reap(feed->queue, feed->batch, feed->depth, REAP_MILLISECONDS);
+
+	must_succeed(reaped < 0 ? reaped : ECCP_OK);
+	for (int i = 0; i < reaped; i++)
+		take_answer(feed->batch[i]);
+	feed->in_flight -= (size_t)reaped;
+	return (size_t)reaped;
+}
+
+static size_t queues_for(const struct card *card, size_t depth)
+{
+	return (depth + card->description.depth - 1) / card->description.depth;
+}
+
+size_t depth_that_fills(const struct card *card)
+{
+	size_t contexts = (size_t)card->description.cores * card->description.contexts;
+
+	return queues_for(card, contexts) * card->description.depth;
+}
+
 void run_test_cases(const struct card *card, size_t depth, struct test_case *tests, size_t count,
 		    const char *activity)
 {
-	struct eccp_request **batch = must_have(calloc(depth, sizeof(struct eccp_request *)));
-	struct eccp_queue *queue = must_have(eccp_queue_new());
+	size_t queues = queues_for(card, depth);
+	struct feed *feeds = must_have(calloc(queues, sizeof(*feeds)));
 	size_t sent = 0;
 	size_t answered = 0;
 
+	for (size_t i = 0; i < queues; i++) {
+		feeds[i].queue = must_have(eccp_queue_new());
+		feeds[i].depth = (depth + i) / queues;
+		feeds[i].batch = must_have(calloc(feeds[i].depth, sizeof(struct eccp_request *)));
+	}
 	progress_begin(activity, count, "answered");
-	while (answered < count) {
-		size_t fresh = 0;
-
-		while (sent < count && sent - answered < depth)
-			batch[fresh++] = request_for(card, &tests[sent++]);
-		must_succeed(eccp_submit(queue, batch, fresh));
-
-		int reaped = eccp_reap(queue, batch, depth, REAP_MILLISECONDS);
-
-		must_succeed(reaped < 0 ? reaped : ECCP_OK);
-		for (int i = 0; i < reaped; i++, answered++)
-			take_answer(batch[i]);
+	for (size_t turn = 0; answered < count; turn++) {
+		for (size_t i = 0; i < queues; i++)
+			sent += top_up(&feeds[i], card, tests + sent, count - sent);
+		answered += take_answers(&feeds[turn % queues]);
 		progress_update(answered);
 	}
 	progress_end();
-	eccp_queue_free(queue);
-	free(batch);
+	for (size_t i = 0; i < queues; i++) {
+		eccp_queue_free(feeds[i].queue);
+		free(feeds[i].batch);
+	}
+	free(feeds);
 }

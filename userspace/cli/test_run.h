@@ -6,6 +6,9 @@
 #include "cards.h"
 #include "test_case.h"
 
+/* That of as many whole queues as it takes to give every context a request. */
+size_t depth_that_fills(const struct card *card);
+
 /* Keeps `depth` in flight until all are answered. Ends the program if the card goes away. */
 void run_test_cases(const struct card *card, size_t depth, struct test_case *tests, size_t count,
 		    const char *activity);
