@@ -8,7 +8,7 @@ ROUTE_STEP = $(PYTHON) -m gateware.routing --tools $(ROUTER)
 CORE_PIECES := multiplier reducer divsteps control
 ROUTE_PIECES := $(CORE_PIECES) dispatcher picorv32
 ROUTE_SEEDS := 1 2 3
-# nextpnr's router can stall for good, so every run has a limit.
+# nextpnr's router can stall for good, so every run has a limit on its CPU time.
 PIECE_MINUTES := 45
 CORE_MINUTES := 60
 ROUTE_FOLDERS := $(ROUTE_PIECES:%=$(ROUTE)/%)

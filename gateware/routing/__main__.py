@@ -1,11 +1,10 @@
 """The steps of `make route`. Each design has a folder with its name."""
 
 import argparse
-import subprocess
-from contextlib import suppress
 from pathlib import Path
 
 from gateware.routing import chipdb, netlist, nextpnr, pieces, report
+from gateware.routing.results import outcome_of
 
 
 def main() -> None:
@@ -15,7 +14,7 @@ def main() -> None:
     parser.add_argument("--tools", type=Path, help="where scripts/fetch-router has unpacked them")
     parser.add_argument("--designs", type=Path, help="the folder of all designs, for the report")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--minutes", type=float, default=60, help="after which a run is given up")
+    parser.add_argument("--minutes", type=float, default=60, help="of CPU time for a run")
     options = parser.parse_args()
     path: Path = options.path
 
@@ -27,8 +26,8 @@ def main() -> None:
         case "netlist":
             netlist.write_netlist(path)
         case "route":
-            with suppress(subprocess.TimeoutExpired):
-                nextpnr.route(options.tools, path, options.seed, options.minutes)
+            finished = nextpnr.route(options.tools, path, options.seed, options.minutes)
+            print(f"{path.name}, seed {options.seed}: {outcome_of(path, options.seed, finished)}")
         case "report":
             report.report(options.tools, options.designs, path)
 

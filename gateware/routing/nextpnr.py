@@ -1,6 +1,7 @@
 """Runs the nextpnr that scripts/fetch-router has unpacked."""
 
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -12,11 +13,12 @@ CHIP_DATABASE = "chipdb.bin"
 FLAGS = "--quiet", "--timing-allow-fail", "--detailed-timing-report"
 
 
-def route(tools: Path, directory: Path, seed: int, minutes: float) -> None:
-    """Writes a log and a report. A run that is stopped after so many minutes leaves no report."""
+def route(tools: Path, directory: Path, seed: int, minutes: float) -> bool:
+    """Writes a log, and a report if it finishes within so many CPU minutes. Says whether it did."""
     system = tools.resolve() / "root/usr"
     (loader,) = system.glob("lib/*/ld-linux-*.so.*")
     command: list[str | Path] = [
+        *("prlimit", f"--cpu={round(60 * minutes)}:", "--core=0"),
         loader,
         "--library-path",
         loader.parent,
@@ -34,10 +36,11 @@ def route(tools: Path, directory: Path, seed: int, minutes: float) -> None:
         "report": f"seed{seed}.json",
     }
     (directory / str(options["report"])).unlink(missing_ok=True)
-    subprocess.run(
+    done = subprocess.run(
         [*command, *FLAGS, *(f"--{name}={value}" for name, value in options.items())],
         cwd=directory,
         env=os.environ | {"PYTHONHOME": str(system)},
-        timeout=60 * minutes,
-        check=True,
     )
+    if done.returncode not in (0, -signal.SIGXCPU):
+        raise SystemExit(f"route: nextpnr failed; see {directory / str(options['log'])}")
+    return done.returncode == 0

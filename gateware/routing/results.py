@@ -45,14 +45,17 @@ def critical_path(report: dict[str, Any], clock: str, names: dict[str, str]) -> 
     return CriticalPath(start, end, round(sum(step["delay"] for step in steps), 2), round(wire, 2))
 
 
+def mhz_of(report: dict[str, Any]) -> dict[str, float]:
+    return {name: round(fmax["achieved"], 1) for name, fmax in report["fmax"].items()}
+
+
 def read_runs(directory: Path, clock: str) -> list[Run | None]:
     """One for each seed, the slowest first. One that did not finish is None, and slower still."""
     names, runs, logs = register_names(directory), [], list(directory.glob("seed*.log"))
     for path in directory.glob("seed*.json"):
         report = json.loads(path.read_text())
-        mhz = {name: round(fmax["achieved"], 1) for name, fmax in report["fmax"].items()}
         cells = {name: report["utilization"][cell]["used"] for name, cell in CELLS.items()}
-        runs.append(Run(mhz, critical_path(report, f"posedge {clock}", names), cells))
+        runs.append(Run(mhz_of(report), critical_path(report, f"posedge {clock}", names), cells))
     return [*[None] * (len(logs) - len(runs)), *sorted(runs, key=lambda run: run.mhz[clock])]
 
 
@@ -64,3 +67,10 @@ def progress_of(log: Path) -> str:
             *rounds[-1]
         )
     return "placed, but not routed" if "SA placement time" in text else "not placed"
+
+
+def outcome_of(directory: Path, seed: int, finished: bool) -> str:
+    if not finished:
+        return f"out of time; {progress_of(directory / f'seed{seed}.log')}"
+    clocks = mhz_of(json.loads((directory / f"seed{seed}.json").read_text()))
+    return ", ".join(f"{mhz} MHz on {clock}" for clock, mhz in clocks.items())
