@@ -64,8 +64,8 @@ class Router(LiteXModule):
         self.comb += delayed.data.eq(header.raw_bits()[:BEAT_BITS]), delayed.queue.eq(queue)
         self._steer(delayed, ports, engine, verdict)
 
-        def shift_in(beat: Any) -> Any:
-            return NextValue(header.raw_bits(), Cat(header.raw_bits()[BEAT_BITS:], beat))
+        shift, flushing, held = Signal(), Signal(), header.raw_bits()
+        self.sync += If(shift, held.eq(Cat(held[BEAT_BITS:], Mux(flushing, 0, sink.data))))
 
         count = Signal(max=HEADER_BEATS)
         counted = count == HEADER_BEATS - 1
@@ -75,7 +75,7 @@ class Router(LiteXModule):
             sink.ready.eq(1),
             If(
                 sink.valid,
-                shift_in(sink.data),
+                shift.eq(1),
                 NextValue(queue, sink.queue),
                 NextValue(privileged, sink.privileged),
                 NextValue(count, count + 1),
@@ -92,15 +92,16 @@ class Router(LiteXModule):
         fsm.act(
             "FORWARD",
             sink.connect(delayed, keep={"valid", "ready"}),
-            If(sink.valid & sink.ready, shift_in(sink.data), If(sink.last, NextState("FLUSH"))),
+            If(sink.valid & sink.ready, shift.eq(1), If(sink.last, NextState("FLUSH"))),
         )
         fsm.act(
             "FLUSH",
+            flushing.eq(1),
             delayed.valid.eq(1),
             delayed.last.eq(counted),
             If(
                 delayed.ready,
-                shift_in(0),
+                shift.eq(1),
                 NextValue(count, count + 1),
                 If(counted, NextValue(engine, 0), NextValue(verdict, 0), NextState("FILL")),
             ),

@@ -9,6 +9,7 @@ from migen import If, Signal
 
 from gateware.contract import Op, Status
 from gateware.processor.activity import Activity
+from gateware.processor.pipeline import replica
 from gateware.shell.crossing import CountCrossing
 from gateware.shell.registers import ActivityRegisters, CounterRegisters
 from gateware.streams.records import HeaderTap
@@ -58,7 +59,7 @@ class Counters(LiteXModule):
             self.sync += [
                 step.eq(increment),
                 count.eq(count + step),
-                If(registers.latch, copy.eq(count)),
+                If(replica(self, registers.latch, "latching"), copy.eq(count)),
             ]
 
     def _crossed(self, increment: Any) -> Any:
