@@ -23,10 +23,8 @@ from gateware.shell.interrupts import InterruptCoalescer
 from gateware.shell.registers import (
     MAGIC,
     PAGE_BYTES,
-    ActivityRegisters,
     Block,
     ControlRegisters,
-    CounterRegisters,
     IdentityRegisters,
     InterruptRegisters,
     QueueRegisters,
@@ -42,8 +40,7 @@ class Card(LiteXModule):
     """
 
     def __init__(self, phy: Any, bus_master: Any, profile: Profile) -> None:
-        identity, control, counts = IdentityRegisters(), ControlRegisters(), CounterRegisters()
-        interrupt, activity = InterruptRegisters(), ActivityRegisters()
+        identity, control, interrupt = IdentityRegisters(), ControlRegisters(), InterruptRegisters()
         queues = [QueueRegisters() for _ in range(profile.queues)]
         self._clear = Signal()
 
@@ -64,13 +61,11 @@ class Card(LiteXModule):
         )
         self.comb += self.interrupts.source.connect(pairs.interrupts)
         self.completion = self._resettable(HeaderTap(pairs.sink, ["op", "status"]))
-        self.counters = Counters(
-            counts, activity, self.processor, self.completion, written, pairs.reads.unsolicited
-        )
+        self.counters = Counters(self.processor, self.completion, written, pairs.reads.unsolicited)
         self._describe(identity, profile)
         self._serve_registers(
             [
-                *map(register_bank, (identity, control, counts, activity)),
+                *map(register_bank, (identity, control)),
                 self._resettable(register_bank(interrupt)),
                 *(self._resettable(register_bank(queue, i)) for i, queue in enumerate(queues)),
             ]
@@ -138,8 +133,13 @@ class Card(LiteXModule):
         # LitePCIe would obey a poisoned write. It drops a request that no decoder claims.
         poisoned = self.endpoint.request_header.ep
         self.mmio = LitePCIeWishboneMaster(self.endpoint, address_decoder=lambda _: ~poisoned)
-        self.bridge = wishbone.Wishbone2CSR(self.mmio.wishbone, csr_bus.Interface(data_width=32))
-        self.interconnect = csr_bus.Interconnect(self.bridge.csr, [bank.bus for bank in banks])
+        self.bridge = bridge = wishbone.Wishbone2CSR(bus_csr=csr_bus.Interface(data_width=32))
+        self.comb += [
+            self.mmio.wishbone.connect(bridge.wishbone, omit={"stb"}),
+            bridge.wishbone.stb.eq(self.mmio.wishbone.stb & ~self.counters.busy),
+        ]
+        buses = [each.bus for each in (*banks, self.counters)]
+        self.interconnect = csr_bus.Interconnect(bridge.csr, buses)
         self.submodules += banks
 
 

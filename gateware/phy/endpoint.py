@@ -52,6 +52,9 @@ class HeaderSizeKeeper(LiteXModule):
         wanted, current = Signal(), Signal()
         self.comb += [
             wanted.eq(sink.adr[32:] != 0),
-            If(wanted == current, sink.connect(source)).Else(source.adr[32].eq(current)),
+            sink.connect(source, omit={"valid", "ready", "adr"}),
+            If(wanted == current, sink.connect(source, keep={"valid", "ready"})),
+            source.adr[:32].eq(sink.adr[:32]),
+            If(current, source.adr[32:].eq(sink.adr[32:] | (wanted == 0))),
         ]
         self.sync += If(~packetizer.source.valid, current.eq(wanted))

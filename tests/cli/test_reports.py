@@ -92,7 +92,9 @@ def test_speed_keeps_to_its_depth(user):
 
 def test_speed_goes_deeper_than_one_queue(user, card):
     before = card.counts()
-    (row,) = json.loads(user.eccp("speed --curve X25519 --op keygen --depth 520 --count 530 --json"))
+    (row,) = json.loads(
+        user.eccp("speed --curve X25519 --op keygen --depth 520 --count 530 --json")
+    )
     assert row["depth"] == 520
     assert card.counts() - before == Counts(keygen=530)
 
