@@ -13,7 +13,6 @@ from gateware.contract.curves import CURVES, Weierstrass
 from gateware.profiles import PROCESSOR_HZ, PROFILES
 from tests.cli.user import ECCP
 from tests.support.card import Counts
-from tests.support.card import Counts
 from tests.support.seen_keys import expect_one_key
 
 COMMANDS = ["list", "keygen", "sign", "verify", "derive", "speed", "stats", "selftest"]
