@@ -6,7 +6,7 @@
 #include "failure.h"
 #include "progress.h"
 
-#define REAP_MILLISECONDS 500
+#define REAP_MILLISECONDS 10 /* the other queues are not refilled meanwhile */
 
 /* One queue, with its share of the depth. A large card has more contexts than one queue fills. */
 struct feed {
@@ -83,9 +83,10 @@ static size_t queues_for(const struct card *card, size_t depth)
 
 size_t depth_that_fills(const struct card *card)
 {
-	size_t contexts = (size_t)card->description.cores * card->description.contexts;
+	const struct eccp_card_description *described = &card->description;
+	size_t queues = queues_for(card, (size_t)2 * described->cores * described->contexts);
 
-	return queues_for(card, contexts) * card->description.depth;
+	return (queues < described->queues ? queues : described->queues) * described->depth;
 }
 
 void run_test_cases(const struct card *card, size_t depth, struct test_case *tests, size_t count,

@@ -6,7 +6,7 @@
 #include "cards.h"
 #include "test_case.h"
 
-/* That of as many whole queues as it takes to give every context a request. */
+/* That of enough whole queues for a request in every context, and another waiting for it. */
 size_t depth_that_fills(const struct card *card);
 
 /* Keeps `depth` in flight until all are answered. Ends the program if the card goes away. */
