@@ -60,7 +60,7 @@ class Toolchain(XilinxVivadoToolchain):
 
     def build(self, platform: Any, top: Any, **options: Any) -> Any:
         fragment = top.get_fragment()
-        # Migen marks the pointers of its FIFOs like this, and so their names survive synthesis.
+        # The pointers of the FIFOs are marked like this, and so their names survive synthesis.
         for special in sorted(fragment.specials, key=lambda special: special.duid):
             if isinstance(special, MultiReg) and "no_retiming" in getattr(special.i, "attr", ()):
                 self.constraints.add("constrain_gray_code {pointer}", pointer=special.i)

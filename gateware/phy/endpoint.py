@@ -49,12 +49,13 @@ class HeaderSizeKeeper(LiteXModule):
 
     def __init__(self, source: Any, packetizer: Any) -> None:
         self.sink = sink = stream.Endpoint(source.description)
-        wanted, current = Signal(), Signal()
+        wanted, current, passes = Signal(), Signal(), Signal()
         self.comb += [
             wanted.eq(sink.adr[32:] != 0),
-            sink.connect(source, omit={"valid", "ready", "adr"}),
-            If(wanted == current, sink.connect(source, keep={"valid", "ready"})),
-            source.adr[:32].eq(sink.adr[:32]),
-            If(current, source.adr[32:].eq(sink.adr[32:] | (wanted == 0))),
+            If(passes, sink.connect(source)).Else(source.adr[32].eq(current)),
         ]
-        self.sync += If(~packetizer.source.valid, current.eq(wanted))
+        self.sync += [
+            If(~packetizer.source.valid, current.eq(wanted)),
+            # A packet waits a cycle for this, which keeps its address out of the handshake.
+            passes.eq(sink.valid & ~(sink.ready & sink.last) & (wanted == current)),
+        ]

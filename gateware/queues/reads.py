@@ -97,40 +97,50 @@ class ReadTracker(LiteXModule):
         )
 
     def _guard(self, answers: Any, header: Any, own_id: Any) -> None:
-        fill = self.fill
-        slot = self._slots[header.tag[:SLOT_BITS]]
-        due = Signal.like(self._slots[0].beats_due)
-        expected, refused, fits, accept, accepted, starts = (Signal() for _ in range(6))
+        """An answer's first beat waits a cycle, in which its header is judged."""
+        fill, slot = self.fill, self._slots[header.tag[:SLOT_BITS]]
+        due, left = (Signal.like(self._slots[0].beats_due) for _ in range(2))
+        place = Signal.like(fill.beat)
+        expected, refused, fits, judged, accepted = (Signal() for _ in range(5))
         beat_address = header.lower_address[log2_int(BEAT_BYTES) :]
         self.comb += [
             due.eq(slot.beats_due),
+            place.eq(slot.end * BEATS_PER_UNIT - due),
             expected.eq((header.requester_id == own_id) & (header.tag == slot.tag) & (due != 0)),
             refused.eq((header.status != cpl_dict["sc"]) | (header.fmt != fmt_dict["cpld"])),
             fits.eq(
                 (header.byte_count == due * BEAT_BYTES)
-                & (beat_address == fill.beat[: len(beat_address)])
+                & (beat_address == place[: len(beat_address)])
                 & (header.length != 0)
                 & (header.length <= header.byte_count[2:])
                 & (header.length[: log2_int(DWORDS_PER_BEAT)] == 0)
             ),
-            If(answers.first, accept.eq(~refused & ~header.ep & fits)).Else(accept.eq(accepted)),
-            answers.ready.eq(fill.ready),
-            fill.valid.eq(answers.valid & expected & accept),
+            answers.ready.eq(judged & fill.ready),
+            fill.valid.eq(answers.valid & judged & accepted),
             fill.data.eq(answers.dat),
-            fill.queue.eq(slot.queue),
-            fill.beat.eq(slot.end * BEATS_PER_UNIT - due),
-            starts.eq(answers.valid & answers.ready & answers.first),
-            self.unsolicited.eq(starts & ~expected),
-            If(
-                starts & expected,
-                If(refused, self.failed.eq(1))
-                .Elif(header.ep, self.poisoned.eq(1))
-                .Elif(~fits, self.malformed.eq(1)),
-            ),
         ]
+        starts = answers.valid & answers.first & ~judged
+        awaited = starts & expected
         self.sync += [
-            If(starts, accepted.eq(fill.valid)),
-            If(fill.valid & fill.ready, slot.beats_due.eq(due - 1)),
+            self.unsolicited.eq(starts & ~expected),
+            self.failed.eq(awaited & refused),
+            self.poisoned.eq(awaited & ~refused & header.ep),
+            self.malformed.eq(awaited & ~refused & ~header.ep & ~fits),
+            If(answers.valid, judged.eq(~(answers.ready & answers.last))),
+            If(
+                ~judged,
+                accepted.eq(awaited & ~refused & ~header.ep & fits),
+                fill.queue.eq(slot.queue),
+                fill.beat.eq(place),
+                left.eq(due),
+            ),
+            If(
+                fill.valid & fill.ready,
+                accepted.eq(left != 1),
+                fill.beat.eq(fill.beat + 1),
+                left.eq(left - 1),
+                slot.beats_due.eq(left - 1),
+            ),
         ]
 
     def _retire(self, timeout: Any) -> None:

@@ -67,11 +67,11 @@ class Counters(LiteXModule):
             for index, register in enumerate(increments)
             for part in range(len(halves))
         }
+        self.sync += is_counter.eq(0), Case(bus.adr, reads)
         self.comb += [
-            Case(bus.adr, reads),
+            If(is_counter, bus.dat_r.eq(halves[half])),
             tally.latch.eq(bus.we & (bus.adr == dword_of[registers.latch]) & bus.dat_w[0]),
         ]
-        self.sync += If(is_counter, bus.dat_r.eq(halves[half])).Else(bus.dat_r.eq(0))
 
     def _crossed(self, increment: Any) -> Any:
         crossing = CountCrossing(increment)

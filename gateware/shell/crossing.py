@@ -7,6 +7,7 @@ from litex.soc.interconnect import stream
 from migen import ClockDomainsRenamer, If, Signal
 from migen.genlib.cdc import MultiReg
 
+from gateware.streams.fifo import DualClockFifo
 from gateware.streams.records import RECORD_LAYOUT
 
 FIFO_DEPTH = 16
@@ -21,7 +22,7 @@ class RecordCrossing(LiteXModule):
         self.source = source = stream.Endpoint(RECORD_LAYOUT)
 
         self.fifo = fifo = ClockDomainsRenamer({"write": sender, "read": receiver})(
-            stream.AsyncFIFO([*RECORD_LAYOUT, ("filler", 1)], FIFO_DEPTH, buffered=True)
+            DualClockFifo([*RECORD_LAYOUT, ("filler", 1)], FIFO_DEPTH)
         )
         # Counts down the idle cycles, and then the entries to overwrite.
         countdown = Signal(max=IDLE_CYCLES + FIFO_DEPTH + 1, reset=FIFO_DEPTH)
