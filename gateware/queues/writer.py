@@ -9,7 +9,7 @@ from litex.soc.interconnect import stream
 from migen import FSM, Array, Cat, If, Memory, NextState, NextValue, Signal, log2_int
 
 from gateware.contract import MAX_COMPLETION_BYTES
-from gateware.contract.rings import COMPLETION_SLOT_BYTES, COMPLETION_SLOTS
+from gateware.contract.rings import COMPLETION_SLOT_BYTES, COMPLETION_SLOTS, POSITION_BITS
 from gateware.shell.registers import QueueRegisters
 from gateware.streams.records import BEAT_BITS, BEAT_BYTES, DWORDS_PER_BEAT, RECORD_LAYOUT
 
@@ -56,8 +56,8 @@ class CompletionWriter(LiteXModule):
         ]
         self.sync += requests.adr[log2_int(PACKET_BYTES) :].eq(Cat(slot, registers.completion_ring))
         # The tail moves once the data is ahead of any packet that could reveal it.
-        tail = registers.completion_tail
-        self.sync += If(self.written, tail.eq(tail + packet + 1))
+        tail, past_packet = registers.completion_tail, Signal(POSITION_BITS)
+        self.sync += past_packet.eq(tail + packet + 1), If(self.written, tail.eq(past_packet))
 
         self.fsm = fsm = FSM()
         fsm.act(
