@@ -43,6 +43,7 @@ PROFILES = {
         ACORN,
         replace(ACORN, name="small", cores=2),
         replace(ACORN, name="single", cores=1),
+        replace(ACORN, name="litefury", cores=1, clock_hz=200_000_000),  # a slower grade
         U250,
         replace(U250, name="small-u250", cores=1),
     )

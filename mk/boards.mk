@@ -1,9 +1,12 @@
 # A Vivado project for each board, and its bitstream.
 
 BOARD := acorn
+CORES :=
+CLOCK_MHZ :=
 VIVADO := vivado
 PROJECTS := $(BUILD)/bitstream
-PROJECT := $(PROJECTS)/$(BOARD)
+# A folder for each choice, so that no try replaces the bitstream of another.
+PROJECT := $(PROJECTS)/$(BOARD)$(CORES:%=-x%)$(CLOCK_MHZ:%=-%mhz)
 .PHONY: bitstream
 
 bitstream: $(PROJECT)/eccp_card.tcl
@@ -17,6 +20,7 @@ else
 	@echo "Where it is, run this in a copy of that folder: vivado -mode batch -source eccp_card.tcl"
 endif
 
-$(PROJECTS)/%/eccp_card.tcl: | $(BUILD_TOOLS)
+$(PROJECT)/eccp_card.tcl: | $(BUILD_TOOLS)
 	rm -rf $(@D)
-	$(GENERATE) gateware.generate --board $* --output $(@D)
+	$(GENERATE) gateware.generate --board $(BOARD) --output $(@D) \
+		$(CORES:%=--cores=%) $(CLOCK_MHZ:%=--clock-mhz=%)

@@ -7,6 +7,7 @@ from typing import Any
 
 from litepcie.phy.s7pciephy import S7PCIEPHY
 from litex.gen import LiteXModule
+from migen import ClockDomain, Instance
 
 from gateware.phy.ultrascale import UltraScalePHY
 from gateware.phy.ultrascale_block import MODULE_NAME, UltraScaleBlock
@@ -17,6 +18,7 @@ from gateware.streams.records import BEAT_BYTES
 VENDOR, DEVICE = f"{PCI_VENDOR_ID:04X}", f"{PCI_DEVICE_ID:04X}"
 CLASS, SUBCLASS = "10", "80"  # an encryption controller
 REFERENCE_PERIOD_NS = 10
+LANE_CLOCKS_HZ = {"I0": 125e6, "I1": 250e6}  # Gen1 and Gen2, by the pins of their multiplexer
 
 
 class Series7Link(LiteXModule):
@@ -37,7 +39,19 @@ class Series7Link(LiteXModule):
                 "MSI_64b": True,
             }
         )
+        self._feed_lane_clock_directly()
         platform.toolchain.constraints.append("time_faster_input BUFGCTRL")
+
+    def _feed_lane_clock_directly(self) -> None:
+        """LitePCIe 2024.12 puts buffers before this multiplexer, and can miss its limit on skew."""
+        instances = (each for each in self.phy._fragment.specials if isinstance(each, Instance))
+        (multiplexer,) = (each for each in instances if each.of == "BUFGCTRL")
+        for pin in multiplexer.items:
+            if pin.name in LANE_CLOCKS_HZ:
+                output = ClockDomain(f"lane_{pin.name.lower()}", reset_less=True)
+                hz = LANE_CLOCKS_HZ[pin.name]
+                self.phy.mmcm.create_clkout(output, hz, margin=0, buf=None, with_reset=False)
+                pin.expr = output.clk
 
 
 class UltraScaleLink(LiteXModule):

@@ -1,4 +1,4 @@
-# The card's timing constraints and checks, for the synthesised design.
+# The card's timing constraints, and the checks of its timing and power, for the synthesised design.
 
 # Vivado only warns of a constraint that names nothing, and builds without it.
 proc required {objects what} {
@@ -45,10 +45,24 @@ proc time_faster_input {multiplexer} {
 proc require_timing_met {} {
     set summary [report_timing_summary -no_detailed_paths -return_string]
     if {![string match "*All user specified timing constraints are met*" $summary]} {
-        error "eccp: timing is not met, so there is no bitstream; see eccp_card_timing.rpt"
+        error "eccp: timing is not met, so there is no bitstream; see eccp_card_timing.rpt, and\
+            lower CORES or CLOCK_MHZ"
     }
     set skews [report_bus_skew -return_string]
     if {[string match "*VIOLATED*" $skews]} {
         error "$skews\neccp: a Gray code has too much skew, so there is no bitstream"
+    }
+}
+
+# Vivado only warns of a design that would overload the board's regulator.
+proc require_power_within {allowed_watts} {
+    set supply {^\| *Vccint *\| *([0-9.]+) *\| *([0-9.]+) *\|}
+    if {![regexp -line $supply [report_power -return_string] _ volts amperes]} {
+        error "eccp: the power report has no line for Vccint, so there is no bitstream"
+    }
+    set watts [format %.1f [expr {$volts * $amperes}]]
+    if {$watts > $allowed_watts} {
+        error "eccp: the logic takes $watts W of the board's $allowed_watts, so there is no\
+            bitstream; see eccp_card_power.rpt, and lower CORES or CLOCK_MHZ"
     }
 }

@@ -15,6 +15,18 @@ from gateware.card import Card
 from gateware.profiles import Profile
 
 
+def processor_pll(board: Board, platform: Any, clock: ClockDomain, hz: int) -> Any:
+    """Exact, because the card reports its clock, and the host counts time in it."""
+    pll, oscillator = board.pll(), platform.request(platform.default_clk_name)
+    pll.register_clkin(oscillator, 1e9 / platform.default_clk_period)
+    pll.create_clkout(clock, hz, margin=0, with_reset=False)
+    try:
+        pll.compute_config()
+    except ValueError:
+        raise SystemExit(f"the PLL cannot make {hz / 1e6:g} MHz; try a multiple of 25") from None
+    return pll
+
+
 class BoardCard(LiteXModule):
     """Has the simulator's two clocks: "sys" is the PCIe block's, and a PLL makes "proc"."""
 
@@ -22,10 +34,7 @@ class BoardCard(LiteXModule):
         self.cd_sys = ClockDomain("sys")
         self.cd_proc = ClockDomain("proc")
 
-        self.pll = pll = board.pll()
-        oscillator = platform.request(platform.default_clk_name)
-        pll.register_clkin(oscillator, 1e9 / platform.default_clk_period)
-        pll.create_clkout(self.cd_proc, profile.clock_hz, margin=0, with_reset=False)
+        self.pll = pll = processor_pll(board, platform, self.cd_proc, profile.clock_hz)
 
         self.link = link = LINKS[profile.family](platform, platform.request("pcie_x4"))
         self.comb += self.cd_sys.clk.eq(ClockSignal("pcie"))

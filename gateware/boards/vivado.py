@@ -1,4 +1,4 @@
-"""LiteX's Vivado flow, with real constraints on the clock crossings and a check of the timing."""
+"""LiteX's Vivado flow, with constraints on the clock crossings, and checks of timing and power."""
 
 import shutil
 from pathlib import Path
@@ -15,8 +15,12 @@ DIRECTIVES = {
     # A delay must stay flip-flops, as Yosys measured it: a shift register is slow, and would put
     # the hops between dies in one LUT. Each core must keep its own copy of the reset, too.
     "vivado_synth_directive": "default -no_srlextract -keep_equivalent_registers",
+    "vivado_opt_directive": "Explore",
+    "vivado_place_directive": "ExtraTimingOpt",
     # Only before routing does Vivado repeat the drivers of slow nets with many loads.
-    "vivado_post_place_phys_opt_directive": "default",
+    "vivado_post_place_phys_opt_directive": "AggressiveExplore",
+    "vivado_route_directive": "AggressiveExplore",
+    "vivado_post_route_phys_opt_directive": "AggressiveExplore",
 }
 
 
@@ -34,6 +38,7 @@ class Toolchain(XilinxVivadoToolchain):
         self.constraints.append("constrain_resets")
         self.bitstream_commands = [
             "require_timing_met",
+            f"require_power_within {board.vccint_watts}",
             *platform_properties,
             *(
                 f"set_property {name} {value} [current_design]"

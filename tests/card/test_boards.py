@@ -4,37 +4,63 @@ import os
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from gateware.boards.catalogue import BOARDS
-from gateware.profiles import PROFILES
+from gateware.profiles import PROFILES, Family
 from gateware.shell.registers import PCI_DEVICE_ID
 from tests.card.rig import ROOT
 
 VIVADO = Path(__file__).with_name("vivado_stub.tcl")
+
+
+def power_report(amperes):
+    """The rows of its table of supplies, at 0.85 V."""
+    rows = [
+        ("Source", "Voltage (V)", "Total (A)"),
+        ("Vccint_io", 0.85, 999),
+        ("Vccint", 0.85, amperes),
+    ]
+    return "".join(f"| {source:10} | {volts:>11} | {total:>9} |\n" for source, volts, total in rows)
+
+
 GOOD_REPORTS = {
+    "POWER": power_report(9.4),
     "TIMING_SUMMARY": "All user specified timing constraints are met.",
     "BUS_SKEW": "Slack (MET) : 3.1ns",
 }
 
 
-def make_bitstream(board, projects, vivado="no-such-program"):
+def make_bitstream(board, projects, vivado="no-such-program", options=()):
     command = ["make", "bitstream", f"BOARD={board}", f"PROJECTS={projects}", f"VIVADO={vivado}"]
-    command += ["--assume-old=build/stamps/build-tools"]
+    command += ["--assume-old=build/stamps/build-tools", *options]
     environment = os.environ | GOOD_REPORTS | {"MAKEFLAGS": ""}
     return subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
+
+
+# By the names of their folders.
+CHOICES = {
+    **{board: ((), PROFILES[board]) for board in BOARDS},
+    "acorn-x3-150mhz": (
+        ("CORES=3", "CLOCK_MHZ=150"),
+        replace(PROFILES["acorn"], cores=3, clock_hz=150_000_000),
+    ),
+}
 
 
 class Project:
     """Written without Vivado, and then moved, as it would be to another machine."""
 
-    def __init__(self, board, projects):
-        self.board, self.projects = board, projects
-        self.made = make_bitstream(board, projects)
+    def __init__(self, name, projects):
+        self.name, self.projects = name, projects
+        self.options, self.profile = CHOICES[name]
+        self.board = self.profile.name
+        self.made = make_bitstream(self.board, projects, options=self.options)
         assert self.made.returncode == 0, self.made.stderr
-        self.folder = shutil.copytree(projects / board, projects / "elsewhere")
+        self.folder = shutil.copytree(projects / name, projects / "elsewhere")
         self.verilog = (self.folder / "eccp_card.v").read_text()
 
     def run(self, **reports):
@@ -46,7 +72,7 @@ class Project:
         return done, (self.folder / "calls.log").read_text()
 
 
-@pytest.fixture(scope="module", params=BOARDS)
+@pytest.fixture(scope="module", params=CHOICES)
 def project(request, tmp_path_factory):
     return Project(request.param, tmp_path_factory.mktemp("projects"))
 
@@ -59,14 +85,14 @@ def calls(project):
 
 
 def test_without_vivado_make_says_what_it_has_not_done(project):
-    assert f"project is in {project.projects / project.board}" in project.made.stdout
+    assert f"project is in {project.projects / project.name}." in project.made.stdout
     assert "No bitstream was built" in project.made.stdout
 
 
 def test_with_vivado_make_runs_it(project):
-    made = make_bitstream(project.board, project.projects, VIVADO)
+    made = make_bitstream(project.board, project.projects, VIVADO, project.options)
     assert made.returncode == 0, made.stderr
-    calls = (project.projects / project.board / "calls.log").read_text()
+    calls = (project.projects / project.name / "calls.log").read_text()
     assert re.search(r"^write_bitstream .*^write_cfgmem .*eccp_card\.mcs", calls, re.M | re.S)
 
 
@@ -74,6 +100,22 @@ def test_an_unknown_board_is_refused(tmp_path):
     made = make_bitstream("walnut", tmp_path)
     assert made.returncode != 0
     assert all(board in made.stderr for board in BOARDS)
+
+
+@pytest.mark.parametrize(
+    ("option", "cause"),
+    [
+        ("CORES=0", "from 1 to 4 cores"),
+        ("CORES=5", "from 1 to 4 cores"),
+        ("CLOCK_MHZ=99", "from 100 to 225 MHz"),
+        ("CLOCK_MHZ=fast", "'fast'"),
+        ("CLOCK_MHZ=211", "cannot make 211 MHz"),
+    ],
+)
+def test_a_choice_that_cannot_be_built_is_refused(option, cause, tmp_path):
+    made = make_bitstream("acorn", tmp_path, options=[option])
+    assert made.returncode != 0
+    assert cause in made.stderr and "Traceback" not in made.stderr
 
 
 def test_the_project_stands_alone(project):
@@ -84,7 +126,7 @@ def test_the_project_stands_alone(project):
 
 def test_the_design_has_its_cores_and_its_identity(project, calls):
     cores = re.findall(r"^eccp_core ", project.verilog, re.M)
-    assert len(cores) == PROFILES[project.board].cores
+    assert len(cores) == project.profile.cores
     assert re.search(rf"CONFIG\.\w*Device_ID {{?{PCI_DEVICE_ID:04X}", calls, re.I)
 
 
@@ -94,7 +136,7 @@ def test_the_pll_makes_the_clock_that_the_card_reports(project, calls):
 
     period_ns = float(re.search(r"^create_clock -name clk\w+ -period (\S+)", calls, re.M)[1])
     factor = parameter("CLKFBOUT_MULT") / parameter("DIVCLK_DIVIDE") / parameter("CLKOUT0_DIVIDE")
-    assert factor / period_ns * 1e9 == pytest.approx(PROFILES[project.board].clock_hz, rel=1e-3)
+    assert factor / period_ns * 1e9 == pytest.approx(project.profile.clock_hz, rel=1e-3)
 
 
 def test_every_port_has_a_pin_of_its_own(project, calls):
@@ -122,6 +164,30 @@ def test_registers_stay_as_written_and_are_repeated_before_routing(calls):
     options = re.search(r"^synth_design (.*)", calls, re.M)[1].split()
     assert {"-no_srlextract", "-keep_equivalent_registers"} <= set(options)
     assert re.search(r"^place_design .*^phys_opt_design .*^route_design ", calls, re.M | re.S)
+
+
+def test_the_fpga_shuts_down_when_it_is_too_hot(calls):
+    before, _, _ = calls.partition("\nwrite_bitstream ")
+    assert re.search(r"^set_property \S+\.OVERTEMP(POWER|SHUT)DOWN enable", before, re.M | re.I)
+
+
+def test_no_buffer_stands_before_the_lanes_clock_multiplexer(project):
+    multiplexers = re.findall(r"^BUFGCTRL BUFGCTRL\(.*?^\);", project.verilog, re.M | re.S)
+    assert len(multiplexers) == (project.profile.family is Family.SERIES_7)
+    for clock in re.findall(r"\.I[01] +\((\w+)\)", "".join(multiplexers)):
+        (source,) = re.findall(rf"^assign {clock} = (\w+);", project.verilog, re.M)
+        assert re.search(rf"\.CLKOUT\d +\({source}\)", project.verilog)
+
+
+def test_a_design_past_the_boards_power_gets_no_bitstream(project):
+    allowed = BOARDS[project.board].vccint_watts
+    for report, cause in (
+        (power_report((allowed + 0.2) / 0.85), f"takes {allowed + 0.2:.1f} W of the board's"),
+        ("", "no line for Vccint"),
+    ):
+        done, calls = project.run(POWER=report)
+        assert done.returncode != 0 and cause in done.stderr
+        assert "write_bitstream" not in calls
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 #!/usr/bin/env tclsh
 # Takes Vivado's place for a project's script, and builds nothing. It logs each command to
 # calls.log, and fails on a file, port, net, pin or register that the project does not have.
-# The variables TIMING_SUMMARY and BUS_SKEW are the text of those reports.
+# The variables TIMING_SUMMARY, BUS_SKEW and POWER are the text of those reports.
 
 proc contents {path} {
     set file [open $path]
@@ -90,12 +90,16 @@ proc report_bus_skew {args} {
     return $::env(BUS_SKEW)
 }
 
+proc report_power {args} {
+    return $::env(POWER)
+}
+
 foreach command {
     create_project set_msg_config set_property reset_property create_clock current_design
     get_files get_ips get_iobanks all_fanout set_false_path set_max_delay set_bus_skew
     set_case_analysis synth_ip synth_design opt_design place_design route_design phys_opt_design
     report_utilization report_io report_control_sets report_clock_utilization report_route_status
-    report_drc report_power write_checkpoint write_bitstream write_cfgmem
+    report_drc write_checkpoint write_bitstream write_cfgmem
 } {
     interp alias {} $command {} log $command
 }
