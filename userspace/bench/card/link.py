@@ -1,4 +1,4 @@
-"""What the PCIe link can carry, which caps every projection. Both boards have Gen2 x4."""
+"""What the PCIe link can carry, which caps every projection. Every board has Gen2 x4."""
 
 from statistics import fmean
 
