@@ -23,10 +23,11 @@ DATA_OUTPUTS = {
     "faulted": "it compares operands with their parity, which differs only after a fault",
 }
 
-# Registers at which the search stops, because the host knows their values anyway.
+# Registers that take a value which the host knows anyway, each with how the name of its source ends.
+# The search stops at them, but only on its way from that source.
 PUBLIC_REGISTERS = {
-    "job_descriptor": "it takes only a job's first beat, which has no operand",
-    "results_withheld": "the completion shows whether its status is OK",
+    "job_descriptor": "jobfifo_source_payload_data",  # a job's first beat, which has no operand
+    "results_withheld": "ended_status",  # which the completion shows
 }
 
 # In these cells, bit i of an input as wide as the output reaches only bit i.
@@ -66,23 +67,43 @@ class Netlist:
     def __init__(self, module: dict[str, Any]) -> None:
         self._ports, self._wires = module["ports"], module["netnames"]
         self._reaches: dict[Node, list[Node]] = defaultdict(list)
+        self._stored: set[Node] = set()  # the bits of registers and memories
         for cell in module["cells"].values():
+            stores = cell["type"].startswith(("$dff", "$memwr"))
             for sources, targets in cell_flows(cell):
                 junction = object()
                 self._reaches[junction] = [each for each in targets if not isinstance(each, str)]
+                self._stored.update(self._reaches[junction] if stores else ())
                 for source in sources:
                     self._reaches[source].append(junction)
 
-    def _search(self, public: Iterable[str]) -> dict[Node, Node]:
-        """All that an operand reaches, each with the node before it on a shortest path."""
-        barrier = {net for name in public for net in self._wires[name]["bits"]}
-        before = dict.fromkeys(net for name in SECRET_INPUTS for net in self._ports[name]["bits"])
+    def _nets(self, ending: str) -> set[Node]:
+        (name,) = (each for each in self._wires if each.endswith(ending))
+        return set(self._wires[name]["bits"])
+
+    def _spread(self, starts: Iterable[Node], ends: set[Node]) -> dict[Node, Node]:
+        """All that is reached, each with the node before it. Nothing is reached through an end."""
+        before: dict[Node, Node] = dict.fromkeys(starts)
         waiting = deque(before)
         while waiting:
             for node in self._reaches[origin := waiting.popleft()]:
-                if node not in before and node not in barrier:
+                if node not in before:
                     before[node] = origin
-                    waiting.append(node)
+                    if node not in ends:
+                        waiting.append(node)
+        return before
+
+    def _search(self, public: Iterable[str]) -> dict[Node, Node]:
+        """All that an operand reaches. A register that it also reaches otherwise is not public."""
+        inputs = [net for name in SECRET_INPUTS for net in self._ports[name]["bits"]]
+        registers = {name: set(self._wires[name]["bits"]) for name in public}
+        barrier = set[Node]().union(*registers.values())
+        before = self._spread(inputs, barrier)
+        holders = {*inputs, *(before.keys() & self._stored)} - barrier
+        for name, nets in registers.items():
+            others = holders - self._nets(PUBLIC_REGISTERS[name])
+            if nets & self._spread(others, self._stored).keys():
+                return self._search(registers.keys() - {name})
         return before
 
     def reached_outputs(self, public: Iterable[str] = PUBLIC_REGISTERS) -> dict[str, list[str]]:

@@ -1,11 +1,13 @@
 """The netlist of the board's core has no path from an operand to its timing."""
 
+import json
+
 import pytest
 from migen import If, Module, Signal
 
 from gateware.processor.core import MODULE_NAME, Core
 from gateware.processor.export import write_module
-from gateware.synthesis.timing_proof import DATA_OUTPUTS, PUBLIC_REGISTERS, read_netlist
+from gateware.synthesis.timing_proof import DATA_OUTPUTS, PUBLIC_REGISTERS, Netlist, read_netlist
 
 
 def netlist_of(core, directory):
@@ -14,8 +16,13 @@ def netlist_of(core, directory):
 
 
 @pytest.fixture(scope="module")
-def netlist(tmp_path_factory):
-    return netlist_of(Core(), tmp_path_factory.mktemp("netlist"))
+def directory(tmp_path_factory):
+    return tmp_path_factory.mktemp("netlist")
+
+
+@pytest.fixture(scope="module")
+def netlist(directory):
+    return netlist_of(Core(), directory)
 
 
 def test_no_operand_bit_reaches_a_signal_that_decides_timing(netlist):
@@ -38,3 +45,21 @@ def test_the_proof_fails_on_a_core_that_leaks(tmp_path):
     leaks = netlist_of(core, tmp_path).leaks()
     assert {"steps_address", "done_valid", "job_ready"} <= leaks.keys()
     assert all("rare_product" in path for path in leaks.values())
+
+
+def test_a_leak_cannot_hide_behind_a_public_register(directory, netlist):
+    """A result is wired into the netlist beside the status."""
+    module = json.loads((directory / "netlist.json").read_text())["modules"][MODULE_NAME]
+    wires = {name: wire["bits"] for name, wire in module["netnames"].items()}
+    (register,) = (
+        cell["connections"]
+        for cell in module["cells"].values()
+        if cell["connections"].get("Q") == wires["results_withheld"]
+    )
+    module["cells"]["leak"] = {
+        "type": "$reduce_or",
+        "parameters": {},
+        "port_directions": {"A": "input", "Y": "output"},
+        "connections": {"A": wires["outbound_chunk"], "Y": register["D"]},
+    }
+    assert "results_withheld" in Netlist(module).leaks()["done_valid"]
