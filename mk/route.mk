@@ -14,10 +14,10 @@ CORE_MINUTES := 60
 ROUTE_FOLDERS := $(ROUTE_PIECES:%=$(ROUTE)/%)
 
 .PHONY: route $(ROUTE_PIECES:%=route-%)
-route: $(ROUTE)/core/tried $(ROUTE_PIECES:%=route-%)
+route: $(ROUTE)/core/seed1.tried $(ROUTE_PIECES:%=route-%)
 	@$(ROUTE_STEP) report $(BUILD)/route.json --designs $(ROUTE)
 
-$(ROUTE_PIECES:%=route-%): route-%: $(foreach seed,$(ROUTE_SEEDS),$(ROUTE)/%/seed$(seed).json)
+$(ROUTE_PIECES:%=route-%): route-%: $(foreach seed,$(ROUTE_SEEDS),$(ROUTE)/%/seed$(seed).tried)
 
 $(ROUTE_TOOLS): requirements-route.txt $(CHECK_TOOLS)
 	scripts/install-packages debian-archive-keyring xz-utils
@@ -39,12 +39,11 @@ $(ROUTE_FOLDERS:=/netlist.json): %/netlist.json: %/piece.v
 $(ROUTE)/core/netlist.json: $(CORE_PIECES:%=$(ROUTE)/%/netlist.json)
 	$(ROUTE_STEP) netlist $(@D)
 
+# A run that is out of time leaves no report, and would end the same way again.
 define route-seed
-$(ROUTE)/%/seed$1.json: $(ROUTE)/%/netlist.json $(ROUTER)/chipdb.bin
-	$$(ROUTE_STEP) route $$(@D) --seed $1 --minutes $(PIECE_MINUTES)
+$(ROUTE)/%/seed$1.tried: $(ROUTE)/%/netlist.json $(ROUTER)/chipdb.bin
+	$$(ROUTE_STEP) route $$(@D) --seed $1 \
+		--minutes $$(if $$(filter core,$$*),$(CORE_MINUTES),$(PIECE_MINUTES))
+	@touch $$@
 endef
 $(foreach seed,$(ROUTE_SEEDS),$(eval $(call route-seed,$(seed))))
-
-$(ROUTE)/core/tried: $(ROUTE)/core/netlist.json $(ROUTER)/chipdb.bin
-	$(ROUTE_STEP) route $(@D) --minutes $(CORE_MINUTES)
-	@touch $@
