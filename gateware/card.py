@@ -75,7 +75,7 @@ class Card(LiteXModule):
         algorithms = profile.engines[Engine.PROCESSOR]
         self.requests = requests = self._resettable(RecordCrossing("sys", "proc"))
         self.processor = processor = ClockDomainsRenamer("proc")(
-            ProcessorArray(compile_program(algorithms), profile.cores, profile.hops)
+            ProcessorArray(compile_program(algorithms), profile)
         )
         self.completions = completions = self._resettable(RecordCrossing("proc", "sys"))
         self.comb += [

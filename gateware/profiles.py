@@ -26,6 +26,9 @@ class Profile:
     clock_hz: int  # the processor's
     family: Family
     hops: int = 0  # registers between the dispatcher and each core, to cross from die to die
+    # A core pauses after each word of a completion, and meanwhile holds the path that all cores
+    # share. With many cores that would bound signing, so each can gather a signature first.
+    gathers: bool = False
     engines: Mapping[Engine, tuple[Algorithm, ...]] = field(
         default_factory=lambda: {Engine.PROCESSOR: CURVES}, hash=False
     )
@@ -34,7 +37,13 @@ class Profile:
 ACORN = Profile("acorn", cores=4, queues=4, clock_hz=PROCESSOR_HZ, family=Family.SERIES_7)
 # Yosys cannot time this family, so the clock is assumed.
 U250 = Profile(
-    "u250", cores=24, queues=4, clock_hz=250_000_000, family=Family.ULTRASCALE_PLUS, hops=3
+    "u250",
+    cores=24,
+    queues=4,
+    clock_hz=250_000_000,
+    family=Family.ULTRASCALE_PLUS,
+    hops=3,
+    gathers=True,
 )
 
 PROFILES = {

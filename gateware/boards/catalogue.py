@@ -39,7 +39,7 @@ ACORN = Board(
 
 BOARDS = {
     "acorn": ACORN,
-    # The same circuit board with a smaller FPGA, which was also sold as the Acorn CLE-101.
+    # The Acorn's pins, on a smaller FPGA. RHS Research's README has the watts of both.
     "litefury": replace(
         ACORN,
         platform=partial(sqrl_acorn.Platform, variant="cle-101"),

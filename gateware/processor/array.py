@@ -13,11 +13,9 @@ from gateware.processor.pipeline import RegisterSlice
 from gateware.processor.release_gate import ReleaseGate
 from gateware.processor.roms import CORES_PER_ROM, Roms
 from gateware.processor.shadows import Registers, Shadows
+from gateware.profiles import Profile
 from gateware.streams.records import BEAT_BYTES, RECORD_LAYOUT
 
-# A core pauses after each word of a completion, and meanwhile holds the path that all cores share.
-# With more cores than this, that would bound signing, so each gathers a signature first.
-UNGATHERED_CORES = 8
 SIGNATURE_BEATS = record_format(Op.SIGN, P256).completion_bytes() // BEAT_BYTES
 
 
@@ -26,15 +24,16 @@ class ProcessorArray(Module):
 
     contexts = isa.CONTEXTS
 
-    def __init__(self, program: isa.Program, cores: int, hops: int = 0) -> None:
+    def __init__(self, program: isa.Program, profile: Profile) -> None:
+        cores = profile.cores
         self.busy = Signal()  # some request is between sink and source
         # How many cores do each thing in a busy cycle.
         self.activities = {activity: Signal(max=cores + 1) for activity in Activity}
         self.additions = Signal(max=cores + 1)
         self.faulted = Signal()
 
-        gathered_beats = SIGNATURE_BEATS if cores > UNGATHERED_CORES else 0
-        units = [CoreInstance(hops, gathered_beats) for _ in range(cores)]
+        gathered_beats = SIGNATURE_BEATS if profile.gathers else 0
+        units = [CoreInstance(profile.hops, gathered_beats) for _ in range(cores)]
         self.submodules += units
         for first in range(0, cores, CORES_PER_ROM):
             self.submodules += Roms(program, [u.roms for u in units[first : first + CORES_PER_ROM]])

@@ -82,7 +82,7 @@ def test_the_search_finds_a_key_and_a_nonce_in_flight(simulator, channel):
 
 
 @pytest.mark.parametrize("op", SECRET_OPS, ids=lambda op: op.name)
-def test_nothing_stays_after_a_request(simulator, channel, op, soak):
+def test_nothing_stays_after_a_request(each_phy, simulator, channel, op, soak):
     """One at a time, or a later request would cover what an earlier one left."""
     inspector = Inspector(simulator)
     for curve in CURVES if soak else SAMPLED_CURVES:
@@ -105,7 +105,7 @@ def test_nothing_stays_after_a_refusal(simulator, channel):
 
 
 @pytest.mark.parametrize("faults", ["reset", "core-bit", "removed returned"])
-def test_nothing_stays_after_a_reset(simulator, channel, faults):
+def test_nothing_stays_after_a_reset(each_phy, simulator, channel, faults):
     """There are more requests than contexts, so the reset finds some in every buffer."""
     inspector = Inspector(simulator)
     requests, secrets = batch(90)
