@@ -23,8 +23,8 @@ DATA_OUTPUTS = {
     "faulted": "it compares operands with their parity, which differs only after a fault",
 }
 
-# Registers that take a value which the host knows anyway, each with how the name of its source ends.
-# The search stops at them, but only on its way from that source.
+# The search stops at these, because the host knows their values anyway. Each has the end of the
+# name of the one secret register that may feed it.
 PUBLIC_REGISTERS = {
     "job_descriptor": "jobfifo_source_payload_data",  # a job's first beat, which has no operand
     "results_withheld": "ended_status",  # which the completion shows
@@ -66,6 +66,9 @@ class Netlist:
 
     def __init__(self, module: dict[str, Any]) -> None:
         self._ports, self._wires = module["ports"], module["netnames"]
+        self._secret_inputs = [net for name in SECRET_INPUTS for net in self._ports[name]["bits"]]
+        named = {n: w["bits"] for n, w in self._wires.items() if not w["hide_name"]}
+        self._names = {net: n for n in sorted(named, key=len, reverse=True) for net in named[n]}
         self._reaches: dict[Node, list[Node]] = defaultdict(list)
         self._stored: set[Node] = set()  # the bits of registers and memories
         for cell in module["cells"].values():
@@ -78,7 +81,7 @@ class Netlist:
                     self._reaches[source].append(junction)
 
     def _nets(self, ending: str) -> set[Node]:
-        (name,) = (each for each in self._wires if each.endswith(ending))
+        name = min((each for each in self._wires if each.endswith(ending)), key=len)
         return set(self._wires[name]["bits"])
 
     def _spread(self, starts: Iterable[Node], ends: set[Node]) -> dict[Node, Node]:
@@ -94,37 +97,39 @@ class Netlist:
         return before
 
     def _search(self, public: Iterable[str]) -> dict[Node, Node]:
-        """All that an operand reaches. A register that it also reaches otherwise is not public."""
-        inputs = [net for name in SECRET_INPUTS for net in self._ports[name]["bits"]]
-        registers = {name: set(self._wires[name]["bits"]) for name in public}
-        barrier = set[Node]().union(*registers.values())
-        before = self._spread(inputs, barrier)
-        holders = {*inputs, *(before.keys() & self._stored)} - barrier
-        for name, nets in registers.items():
-            others = holders - self._nets(PUBLIC_REGISTERS[name])
-            if nets & self._spread(others, self._stored).keys():
-                return self._search(registers.keys() - {name})
-        return before
+        barrier: set[Node] = {net for name in public for net in self._wires[name]["bits"]}
+        return self._spread(self._secret_inputs, barrier)
 
-    def reached_outputs(self, public: Iterable[str] = PUBLIC_REGISTERS) -> dict[str, list[str]]:
-        """For each output that an operand reaches, the named signals on its way there."""
-        before, paths = self._search(public), {}
-        named = {n: w["bits"] for n, w in self._wires.items() if not w["hide_name"]}
-        names = {net: name for name in sorted(named, key=len, reverse=True) for net in named[name]}
-        for name, port in self._ports.items():
-            node = next((net for net in port["bits"] if net in before), None)
-            if port["direction"] == "output" and node is not None:
-                path = []
-                while node is not None:
-                    path.append(names.get(node))
-                    node = before[node]
+    def _paths(self, before: dict[Node, Node], wanted: Iterable[str]) -> dict[str, list[str]]:
+        """For each of these signals that was reached, the named signals on the way there."""
+        paths = {}
+        for name in wanted:
+            node = next((net for net in self._wires[name]["bits"] if net in before), None)
+            path = []
+            while node is not None:
+                path.append(self._names.get(node))
+                node = before[node]
+            if path:
                 paths[name] = [each for each in dict.fromkeys(reversed(path)) if each]
         return paths
 
+    def reached_outputs(self, public: Iterable[str] = PUBLIC_REGISTERS) -> dict[str, list[str]]:
+        outputs = (name for name, port in self._ports.items() if port["direction"] == "output")
+        return self._paths(self._search(public), outputs)
+
     def leaks(self) -> dict[str, list[str]]:
-        return {
-            name: path for name, path in self.reached_outputs().items() if name not in DATA_OUTPUTS
-        }
+        """Into the outputs that decide timing."""
+        reached = self.reached_outputs()
+        return {name: path for name, path in reached.items() if name not in DATA_OUTPUTS}
+
+    def leaks_into_public_registers(self) -> dict[str, list[str]]:
+        """From any other register or memory with a secret than each one's own source."""
+        holders = {*self._secret_inputs, *(self._search(PUBLIC_REGISTERS).keys() & self._stored)}
+        holders.difference_update(*map(self._nets, PUBLIC_REGISTERS))
+        leaks: dict[str, list[str]] = {}
+        for name, source in PUBLIC_REGISTERS.items():
+            leaks |= self._paths(self._spread(holders - self._nets(source), self._stored), [name])
+        return leaks
 
 
 def read_netlist(directory: Path) -> Netlist:

@@ -26,7 +26,7 @@ def netlist(directory):
 
 
 def test_no_operand_bit_reaches_a_signal_that_decides_timing(netlist):
-    assert netlist.leaks() == {}
+    assert netlist.leaks() == netlist.leaks_into_public_registers() == {}
 
 
 def test_the_search_gets_through_the_core_and_needs_each_of_its_exceptions(netlist):
@@ -62,4 +62,4 @@ def test_a_leak_cannot_hide_behind_a_public_register(directory, netlist):
         "port_directions": {"A": "input", "Y": "output"},
         "connections": {"A": wires["outbound_chunk"], "Y": register["D"]},
     }
-    assert "results_withheld" in Netlist(module).leaks()["done_valid"]
+    assert Netlist(module).leaks_into_public_registers().keys() == {"results_withheld"}
