@@ -85,8 +85,10 @@ size_t depth_that_fills(const struct card *card)
 {
 	const struct eccp_card_description *described = &card->description;
 	size_t queues = queues_for(card, (size_t)2 * described->cores * described->contexts);
+	/* One ring is the kernel's. Queues that shared another would finish after the rest. */
+	size_t rings = described->queues > 1 ? described->queues - 1 : 1;
 
-	return (queues < described->queues ? queues : described->queues) * described->depth;
+	return (queues < rings ? queues : rings) * described->depth;
 }
 
 void run_test_cases(const struct card *card, size_t depth, struct test_case *tests, size_t count,
