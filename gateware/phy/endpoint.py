@@ -29,6 +29,13 @@ class Endpoint(LitePCIeEndpoint):
         self.drained = ~packetizer.source.valid  # the PHY has taken every earlier request
         wipe_between_packets(completions.header_extracter)
 
+    def buffer_register_values(self) -> None:
+        """Or the handshake of their port would run from the PHY's output back to its input."""
+        (port,) = self.crossbar.user_slaves
+        self.register_value = buffer = stream.PipeReady(port.sink.description)
+        self.comb += port.sink.connect(buffer.sink)
+        port.sink = buffer.source
+
 
 def wipe_between_packets(extracter: Any) -> None:
     """LitePCIe's header extracter keeps a packet's first and last beats, with dwords of a key.
