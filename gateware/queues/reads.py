@@ -87,11 +87,15 @@ class ReadTracker(LiteXModule):
             requests.tag.eq(self._next_tag),
         ]
         slot = self._slots[self._next_tag[:SLOT_BITS]]
+        # The slot is free, and means nothing until beats are due.
         self.sync += If(
-            sink.valid & sink.ready,
+            sink.valid,
             slot.tag.eq(self._next_tag),
             slot.queue.eq(sink.queue),
             slot.end.eq(sink.end),
+        )
+        self.sync += If(
+            sink.valid & sink.ready,
             slot.beats_due.eq(sink.units * BEATS_PER_UNIT),
             self._next_tag.eq(self._next_tag + 1),
         )
@@ -100,17 +104,18 @@ class ReadTracker(LiteXModule):
         """An answer's first beat waits a cycle, in which its header is judged."""
         fill, slot = self.fill, self._slots[header.tag[:SLOT_BITS]]
         due, left = (Signal.like(self._slots[0].beats_due) for _ in range(2))
-        place = Signal.like(fill.beat)
         expected, refused, fits, judged, accepted = (Signal() for _ in range(5))
         beat_address = header.lower_address[log2_int(BEAT_BYTES) :]
+        end, claimed_end = Signal.like(fill.beat), Signal(len(beat_address))
         self.comb += [
             due.eq(slot.beats_due),
-            place.eq(slot.end * BEATS_PER_UNIT - due),
+            end.eq(slot.end * BEATS_PER_UNIT),
+            claimed_end.eq(beat_address + header.byte_count[log2_int(BEAT_BYTES) :]),
             expected.eq((header.requester_id == own_id) & (header.tag == slot.tag) & (due != 0)),
             refused.eq((header.status != cpl_dict["sc"]) | (header.fmt != fmt_dict["cpld"])),
             fits.eq(
                 (header.byte_count == due * BEAT_BYTES)
-                & (beat_address == place[: len(beat_address)])
+                & (claimed_end == end[: len(claimed_end)])
                 & (header.length != 0)
                 & (header.length <= header.byte_count[2:])
                 & (header.length[: log2_int(DWORDS_PER_BEAT)] == 0)
@@ -131,7 +136,7 @@ class ReadTracker(LiteXModule):
                 ~judged,
                 accepted.eq(awaited & ~refused & ~header.ep & fits),
                 fill.queue.eq(slot.queue),
-                fill.beat.eq(place),
+                fill.beat.eq(end - due),
                 left.eq(due),
             ),
             If(

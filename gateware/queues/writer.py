@@ -27,12 +27,13 @@ class CompletionWriter(LiteXModule):
         self.sink = sink = stream.Endpoint(RECORD_LAYOUT)
         self.requests = requests = stream.Endpoint(request_layout(BEAT_BITS, 64))
         self.enable = Signal()
-        self.written = Signal()  # pulses for each completion
+        self.written = Signal()  # pulses in the cycle after each completion
         self.queue = queue = Signal(max=max(len(queues), 2))  # of that completion
 
         packet = Signal(max=MAX_COMPLETION_BYTES // PACKET_BYTES)  # within the record
         beat, last_beat = Signal(max=PACKET_BEATS), Signal(max=PACKET_BEATS)
-        ends_record, store, wipe = Signal(), Signal(), Signal()
+        ends_record, finishes, store, wipe = (Signal() for _ in range(4))
+        self.sync += self.written.eq(finishes)
 
         self.buffer = Memory(BEAT_BITS, PACKET_BEATS, name="packet_buffer")
         port = self.buffer.get_port(write_capable=True, async_read=True)
@@ -93,7 +94,7 @@ class CompletionWriter(LiteXModule):
                 NextValue(beat, beat + 1),
                 If(
                     requests.last,
-                    self.written.eq(ends_record),
+                    finishes.eq(ends_record),
                     If(ends_record, NextValue(packet, 0)).Else(NextValue(packet, packet + 1)),
                     NextValue(beat, 0),
                     NextState("GATHER"),

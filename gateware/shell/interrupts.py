@@ -37,13 +37,13 @@ class InterruptCoalescer(LiteXModule):
         waited = Signal.like(registers.delay)
         was_halted, due, pending, starts_batch, delay_ends = (Signal() for _ in range(5))
         self.comb += [
-            outstanding.eq(submitted - completed - 1),
             due.eq((waiting != 0) & ((waiting >= registers.batch) | (delays_left == 0))),
             starts_batch.eq(due | (waiting == 0)),
             delay_ends.eq(waited + 1 >= registers.delay),
             source.valid.eq(pending & registers.enable),
         ]
         self.sync += [
+            outstanding.eq(submitted - completed - 1),
             was_halted.eq(halted),
             If(written, completed.eq(completed + 1)),
             If(due, waiting.eq(written)).Else(waiting.eq(waiting + written)),
