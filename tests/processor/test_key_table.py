@@ -78,6 +78,13 @@ class Flipping(Simulator):
             value ^= 1 if location in (FLAG, DIGIT, POSITIVE) else 1 << self.bit
         super()._write(location, value)
 
+    def _read(self, location):
+        """A flipped digit can point past the table, at a word of the next request."""
+        space, address = location
+        if self.target and space == "memory" and address >= isa.MEMORY_WORDS * self.contexts:
+            return P256.gx
+        return super()._read(location)
+
 
 def flipped_runs(each, count):
     """The lowest bit clears a constant 1, which no other flip does."""
