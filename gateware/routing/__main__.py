@@ -26,8 +26,8 @@ def main() -> None:
         case "netlist":
             netlist.write_netlist(path)
         case "route":
-            finished = nextpnr.route(options.tools, path, options.seed, options.minutes)
-            print(f"{path.name}, seed {options.seed}: {outcome_of(path, options.seed, finished)}")
+            nextpnr.route(options.tools, path, options.seed, options.minutes)
+            print(f"{path.name}, seed {options.seed}: {outcome_of(path, options.seed)}")
         case "report":
             report.report(options.tools, options.designs, path)
 

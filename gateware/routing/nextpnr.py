@@ -13,8 +13,8 @@ CHIP_DATABASE = "chipdb.bin"
 FLAGS = "--quiet", "--timing-allow-fail", "--detailed-timing-report"
 
 
-def route(tools: Path, directory: Path, seed: int, minutes: float) -> bool:
-    """Writes a log, and a report if it finishes within so many CPU minutes. Says whether it did."""
+def route(tools: Path, directory: Path, seed: int, minutes: float) -> None:
+    """Writes a log, and a report if it finishes within so many CPU minutes."""
     system = tools.resolve() / "root/usr"
     (loader,) = system.glob("lib/*/ld-linux-*.so.*")
     command: list[str | Path] = [
@@ -43,4 +43,3 @@ def route(tools: Path, directory: Path, seed: int, minutes: float) -> bool:
     )
     if done.returncode not in (0, -signal.SIGXCPU):
         raise SystemExit(f"route: nextpnr failed; see {directory / str(options['log'])}")
-    return done.returncode == 0

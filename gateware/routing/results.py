@@ -69,8 +69,9 @@ def progress_of(log: Path) -> str:
     return "placed, but not routed" if "SA placement time" in text else "not placed"
 
 
-def outcome_of(directory: Path, seed: int, finished: bool) -> str:
-    if not finished:
-        return f"out of time; {progress_of(directory / f'seed{seed}.log')}"
-    clocks = mhz_of(json.loads((directory / f"seed{seed}.json").read_text()))
+def outcome_of(directory: Path, seed: int) -> str:
+    report = directory / f"seed{seed}.json"
+    if not report.exists():
+        return f"out of time; {progress_of(report.with_suffix('.log'))}"
+    clocks = mhz_of(json.loads(report.read_text()))
     return ", ".join(f"{mhz} MHz on {clock}" for clock, mhz in clocks.items())
