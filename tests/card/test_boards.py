@@ -174,7 +174,9 @@ def test_the_fpga_shuts_down_when_it_is_too_hot(calls):
 def test_no_buffer_stands_before_the_lanes_clock_multiplexer(project):
     multiplexers = re.findall(r"^BUFGCTRL BUFGCTRL\(.*?^\);", project.verilog, re.M | re.S)
     assert len(multiplexers) == (project.profile.family is Family.SERIES_7)
-    for clock in re.findall(r"\.I[01] +\((\w+)\)", "".join(multiplexers)):
+    clocks = re.findall(r"\.I[01] +\((\w+)\)", "".join(multiplexers))
+    assert len(clocks) == 2 * len(multiplexers)
+    for clock in clocks:
         (source,) = re.findall(rf"^assign {clock} = (\w+);", project.verilog, re.M)
         assert re.search(rf"\.CLKOUT\d +\({source}\)", project.verilog)
 
