@@ -9,7 +9,7 @@ from litex.soc.interconnect import csr_bus, wishbone
 from migen import ClockDomainsRenamer, ResetInserter, ResetSignal, Signal
 from migen.genlib.cdc import MultiReg
 
-from gateware.contract import CONTRACT_VERSION, Engine, formats_of
+from gateware.contract import CONTRACT_VERSION, Engine, for_the_host, formats_of
 from gateware.key_unit import turnout
 from gateware.key_unit.entropy import Noise
 from gateware.key_unit.microcode.program import assemble_program
@@ -77,14 +77,15 @@ class Card(LiteXModule):
     def _add_processor(self, profile: Profile) -> EnginePort:
         self.requests = requests = self._resettable(RecordCrossing("sys", "proc"))
         self.processor = processor = ClockDomainsRenamer("proc")(
-            ProcessorArray(compile_program(profile.curves), profile)
+            ProcessorArray(compile_program(profile.algorithms), profile)
         )
         self.completions = completions = self._resettable(RecordCrossing("proc", "sys"))
         self.comb += [
             requests.source.connect(processor.sink),
             processor.source.connect(completions.sink),
         ]
-        return EnginePort(requests.sink, completions.source, formats_of(profile.curves))
+        formats = for_the_host(formats_of(profile.algorithms))
+        return EnginePort(requests.sink, completions.source, formats)
 
     def _add_key_unit(
         self, profile: Profile, noise: Noise, processor: EnginePort

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import Enum
 
-from gateware.contract import NO_ALGORITHM, Algorithm, Engine
-from gateware.contract.curves import CURVES, Curve
+from gateware.contract import NO_ALGORITHM, PUBLIC_KEY_ALGORITHMS, Algorithm, Engine
 from gateware.contract.hashes import HASHES
 
 PROCESSOR_HZ = 225_000_000  # the Acorn's; `make synth` fails unless the logic delay allows it
@@ -30,13 +29,13 @@ class Profile:
     # A core pauses after each word of a completion, and meanwhile holds the path that all cores
     # share. With many cores that would bound signing, so each can gather a signature first.
     gathers: bool = False
-    curves: tuple[Curve, ...] = CURVES  # wrapping keys arrive by X25519
+    algorithms: tuple[Algorithm, ...] = PUBLIC_KEY_ALGORITHMS  # wrapping keys arrive by X25519
 
     @property
     def engines(self) -> Mapping[Engine, tuple[Algorithm, ...]]:
         return {
-            Engine.PROCESSOR: self.curves,
-            Engine.KEY_UNIT: (NO_ALGORITHM, *self.curves, *HASHES),
+            Engine.PROCESSOR: self.algorithms,
+            Engine.KEY_UNIT: (NO_ALGORITHM, *self.algorithms, *HASHES),
         }
 
 

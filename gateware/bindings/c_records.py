@@ -86,7 +86,7 @@ def parts() -> Iterator[str]:
     yield "#include <linux/types.h>"
     yield "\n".join(f"#define ECCP_{name} {getattr(contract, name)}" for name in LIMITS)
     yield (
-        "/* The longest request or completion with neither data nor a key table. */\n"
+        "/* The longest request or completion with no data, key table or RSA key. */\n"
         f"#define ECCP_MAX_FIXED_BYTES {contract.MAX_FIXED_BYTES}"
     )
     by_table = contract.record_format(Op.VERIFY_BY_TABLE, P256)

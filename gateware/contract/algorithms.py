@@ -20,12 +20,14 @@ class Family(DocumentedEnum):
     WEIERSTRASS = 1, "short Weierstrass curves"
     MONTGOMERY = 2, "Montgomery curves, with u as x and 0 as y"
     HASH = 3, "hash functions, a whole number of blocks at a time"
+    EDWARDS = 4, "twisted Edwards curves, with points encoded as in RFC 8032"
+    RSA = 5, "RSA with two primes of equal length, and the public exponent 65,537"
 
 
 class Engine(DocumentedEnum):
     """A part of the card that runs operations. The card describes those that it has in a mask."""
 
-    PROCESSOR = 0, "the elliptic-curve processor"
+    PROCESSOR = 0, "the processor: elliptic curves and RSA"
     KEY_UNIT = 1, "the key unit: wrapped keys, hashes and random numbers"
 
 
@@ -43,7 +45,10 @@ class Size(DocumentedEnum):
     BLOCK = 8, f"{BLOCK_BYTES} bytes"
     WRAPPING_KEYS = 9, f"two wrapping keys of {WRAPPING_KEY_BYTES} bytes"
     RANDOM = 10, f"{RANDOM_BYTES} bytes"
-    CIPHERTEXT = 11, "a private key's operand, encrypted with the zeros that pad it"
+    CIPHERTEXT = 11, "a private key as a blob holds it, encrypted"
+    WIDE_SCALAR = 12, "a number twice as wide as a scalar, read modulo the group order"
+    RESIDUE = 13, "a number as wide as the RSA modulus"
+    CRT_KEY = 14, "p, q, dP, dQ and qInv of RFC 8017, each half as wide as the RSA modulus"
 
 
 FIXED_BYTES = {

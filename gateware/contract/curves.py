@@ -76,6 +76,23 @@ class Montgomery(Curve):
         return super().operand_bits(size)
 
 
+@dataclass(frozen=True)
+class Edwards(Curve):
+    """-x^2 + y^2 = 1 + d*x^2*y^2, for the signatures of RFC 8032. The generator's x is even."""
+
+    family = Family.EDWARDS
+
+    d: int
+    cofactor: int
+    gy: int
+
+    def operand_bits(self, size: Size) -> int:
+        string = round_up(self.bits + 1, 8)  # a point is its y, under the lowest bit of its x
+        # A blob holds the secret scalar, the nonces' prefix and the public key.
+        strings = {Size.COORDINATE: 1, Size.SCALAR: 1, Size.WIDE_SCALAR: 2, Size.CIPHERTEXT: 3}
+        return strings[size] * string if size in strings else super().operand_bits(size)
+
+
 P192 = Weierstrass(
     name="P-192",
     openssl_name="prime192v1",
@@ -279,9 +296,20 @@ X25519 = Montgomery(
     gu=9,
 )
 
+ED25519 = Edwards(
+    name="Ed25519",
+    openssl_name="ED25519",
+    id=51,
+    p=X25519.p,
+    n=X25519.n,
+    d=-121665 * pow(121666, -1, X25519.p) % X25519.p,
+    cofactor=X25519.cofactor,
+    gy=4 * pow(5, -1, X25519.p) % X25519.p,
+)
+
 CURVES: tuple[Curve, ...] = (
     *(P192, P224, P256, P384, P521),
     *(BRAINPOOL256, BRAINPOOL384, BRAINPOOL512),
     SECP256K1,
-    X25519,
+    *(X25519, ED25519),
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from gateware.contract.algorithms import NO_ALGORITHM, Algorithm, Engine, Size
+from gateware.contract.algorithms import NO_ALGORITHM, Algorithm, Engine, Family, Size
 from gateware.contract.curves import CURVES
 from gateware.contract.hashes import HASHES
 from gateware.contract.operations import COMMON_STATUSES, TABLE, Op, Operand, Prototype
@@ -16,8 +16,10 @@ from gateware.contract.records import (
     Status,
     round_up,
 )
+from gateware.contract.rsa import RSA_SIZES
 
-ALGORITHMS: tuple[Algorithm, ...] = (*CURVES, *HASHES)
+PUBLIC_KEY_ALGORITHMS: tuple[Algorithm, ...] = (*CURVES, *RSA_SIZES)
+ALGORITHMS = (*PUBLIC_KEY_ALGORITHMS, *HASHES)
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,11 @@ class Format:
     def prototype(self) -> Prototype:
         return self.op.definition.prototypes[self.algorithm.family]
 
+    @property
+    def runs_as(self) -> Op:
+        """What the processor does with a record that has this operation and algorithm."""
+        return Op[self.prototype.job or self.op.name]
+
     def request_bytes(self, data_length: int = 0) -> int:
         return padded_bytes(self.operands, data_length)
 
@@ -93,7 +100,7 @@ class Format:
     @property
     def max_data_length(self) -> int:
         room = (limit - fixed_bytes(part) for part, limit in self._limits() if is_variable(part))
-        return self.op.definition.max_data_length or min(room, default=0)
+        return self.prototype.max_data_length or min(room, default=0)
 
 
 def lay_out(operands: Iterable[Operand], algorithm: Algorithm) -> tuple[Field, ...]:
@@ -130,14 +137,19 @@ def formats_of(
     )
 
 
+def for_the_host(formats: Iterable[Format]) -> tuple[Format, ...]:
+    return tuple(each for each in formats if not each.op.definition.internal)
+
+
 # Whatever imports the contract fails here if an operation does not fit.
-FORMATS = tuple(
+FORMATS = for_the_host(
     each for engine in (None, *Engine) for each in formats_of((NO_ALGORITHM, *ALGORITHMS), engine)
 )
 MAX_FIXED_BYTES = max(
     max(each.request_bytes(), each.completion_bytes())
     for each in FORMATS
     if TABLE not in (*each.prototype.operands, *each.prototype.results)
+    and each.algorithm.family != Family.RSA
 )
 
 if len({algorithm.id for algorithm in ALGORITHMS}) != len(ALGORITHMS):

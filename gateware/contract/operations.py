@@ -11,6 +11,7 @@ from gateware.contract.records import Status
 # The card counts each ordinary operation, and describes both kinds in a 32-bit mask.
 ORDINARY_OPS = range(16)
 ADMINISTRATIVE_OPS = range(16, 32)
+INTERNAL_OPS = range(32, 64)  # only the key unit can ask for these
 
 COMMON_STATUSES = (Status.OK, Status.BAD_RECORD, Status.UNSUPPORTED, Status.FAULT, Status.CORRUPTED)
 
@@ -29,6 +30,8 @@ class Prototype:
     operands: tuple[Operand, ...] = ()
     results: tuple[Operand, ...] = ()
     statuses: tuple[Status, ...] = ()
+    job: str | None = None  # what the key unit has the processor do, under the request's own `op`
+    max_data_length: int | None = None  # if less than a record has room for
 
 
 @dataclass(frozen=True)
@@ -38,11 +41,10 @@ class Definition:
     prototypes: Mapping[Family, Prototype]
     user_name: str | None = None  # in commands, settings and metrics; None hides it from them
     administrative: bool = False
+    internal: bool = False
     only_on: tuple[Algorithm, ...] = ()  # if not on every algorithm of its families
     counts_as: str | None = None  # the operation that it is another form of
     engine: Engine | None = Engine.PROCESSOR  # None: the router answers it
-    job: str | None = None  # what the key unit has the processor do for it
-    max_data_length: int | None = None  # if less than a record has room for
 
     def serves(self, algorithm: Algorithm) -> bool:
         return algorithm in self.only_on if self.only_on else algorithm.family in self.prototypes
@@ -58,6 +60,16 @@ SHARED_X = Operand("x", Size.COORDINATE, secret=True)
 DATA = Operand("data", Size.VARIABLE)
 TABLE = Operand("table", Size.POINTS)
 
+WIDE_KEY = Operand("key", Size.WIDE_SCALAR, secret=True)
+WIDE_NONCE = Operand("nonce", Size.WIDE_SCALAR, secret=True)
+CHALLENGE = Operand("digest", Size.WIDE_SCALAR)  # RFC 8032's k
+SEED = Operand("seed", Size.CHUNK, secret=True)  # RFC 8032's private key, as the string that it is
+POINT = Operand("point", Size.COORDINATE)
+
+CRT_KEY = Operand("key", Size.CRT_KEY, secret=True)
+MODULUS, INPUT = Operand("modulus", Size.RESIDUE), Operand("input", Size.RESIDUE)
+OUTPUT = Operand("output", Size.RESIDUE, secret=True)  # a signature, or a padded plaintext
+
 SIV = Operand("siv", Size.BLOCK)
 BLOB = (Operand("label", Size.CHUNK), SIV, Operand("encrypted_key", Size.CIPHERTEXT))
 USES = Operand("uses", Size.BYTE)
@@ -67,9 +79,10 @@ ENTROPY = Operand("entropy", Size.CHUNK, secret=True)
 HEALTH = Operand("health", Size.BYTE)
 STATE = Operand("state", Size.STATE)
 UNWRAPPING = (Status.NO_WRAPPING_KEY, Status.WRONG_WRAPPING_KEY, Status.BAD_BLOB, Status.WRONG_USE)
+MAKING = (Status.NO_WRAPPING_KEY, Status.BAD_RANDOM)
 
 
-def on_every_curve(prototype: Prototype) -> Mapping[Family, Prototype]:
+def on_ecdh_curves(prototype: Prototype) -> dict[Family, Prototype]:
     return dict.fromkeys((Family.WEIERSTRASS, Family.MONTGOMERY), prototype)
 
 
@@ -80,22 +93,31 @@ class Op(IntEnum):
     NOP = Definition(0, "Nothing; measures the queues", {Family.NONE: Prototype()}, engine=None)
     SIGN = Definition(
         1,
-        "ECDSA signature",
+        "Signature by ECDSA; the two points of an Ed25519 signer; RSA's private operation",
         user_name="sign",
         prototypes={
             Family.WEIERSTRASS: Prototype(
                 (KEY, NONCE, DIGEST, BLIND), (R, S), (Status.BAD_KEY, Status.BAD_RANDOM)
-            )
+            ),
+            Family.EDWARDS: Prototype(
+                (WIDE_KEY, WIDE_NONCE, BLIND), (POINT, R), (Status.BAD_RANDOM,)
+            ),
+            Family.RSA: Prototype(
+                (CRT_KEY, INPUT, BLIND), (OUTPUT,), (Status.BAD_KEY, Status.BAD_RANDOM)
+            ),
         },
     )
     VERIFY = Definition(
         2,
-        "ECDSA verification",
+        "Verification of an ECDSA or Ed25519 signature",
         user_name="verify",
         prototypes={
             Family.WEIERSTRASS: Prototype(
                 (X, Y, R, S, DIGEST), (), (Status.BAD_SIGNATURE, Status.BAD_POINT)
-            )
+            ),
+            Family.EDWARDS: Prototype(
+                (POINT, R, S, CHALLENGE), (), (Status.BAD_SIGNATURE, Status.BAD_POINT)
+            ),
         },
     )
     KEYGEN = Definition(
@@ -107,6 +129,7 @@ class Op(IntEnum):
                 (KEY, BLIND), (X, Y), (Status.BAD_KEY, Status.BAD_RANDOM)
             ),
             Family.MONTGOMERY: Prototype((KEY, BLIND), (X, Y), (Status.BAD_RANDOM,)),
+            Family.EDWARDS: Prototype((WIDE_KEY, BLIND), (POINT,), (Status.BAD_RANDOM,)),
         },
     )
     ECDH = Definition(
@@ -149,27 +172,42 @@ class Op(IntEnum):
     )
     SIGN_WRAPPED = Definition(
         8,
-        "ECDSA signature by a wrapped key, with the card's own nonce",
+        "A whole signature, or RSA's private operation, by a wrapped key",
         engine=Engine.KEY_UNIT,
-        job="SIGN",
         counts_as="SIGN",
         prototypes={
             Family.WEIERSTRASS: Prototype(
-                (*BLOB, DIGEST, FRESH), (R, S), (*UNWRAPPING, Status.BAD_KEY, Status.BAD_RANDOM)
-            )
+                (*BLOB, DIGEST, FRESH),
+                (R, S),
+                (*UNWRAPPING, Status.BAD_KEY, Status.BAD_RANDOM),
+                job="SIGN",
+            ),
+            Family.EDWARDS: Prototype(
+                (*BLOB, FRESH, DATA),
+                (R, S),
+                (*UNWRAPPING, Status.BAD_RANDOM),
+                job="RESPOND",
+                max_data_length=4096,
+            ),
+            Family.RSA: Prototype(
+                (*BLOB, INPUT, FRESH),
+                (OUTPUT,),
+                (*UNWRAPPING, Status.BAD_KEY, Status.BAD_RANDOM),
+                job="SIGN",
+            ),
         },
     )
     ECDH_WRAPPED = Definition(
         9,
         "Shared secret of a wrapped key and a peer's point",
         engine=Engine.KEY_UNIT,
-        job="ECDH",
         counts_as="ECDH",
-        prototypes=on_every_curve(
+        prototypes=on_ecdh_curves(
             Prototype(
                 (*BLOB, X, Y, FRESH),
                 (SHARED_X,),
                 (*UNWRAPPING, Status.BAD_KEY, Status.BAD_POINT, Status.BAD_RANDOM),
+                job="ECDH",
             )
         ),
     )
@@ -177,37 +215,40 @@ class Op(IntEnum):
         10,
         "A new key, wrapped, and its public key",
         engine=Engine.KEY_UNIT,
-        job="KEYGEN",
         counts_as="KEYGEN",
-        prototypes=on_every_curve(
-            Prototype((USES, ENTROPY), (*BLOB, X, Y), (Status.NO_WRAPPING_KEY, Status.BAD_RANDOM))
-        ),
+        prototypes={
+            **on_ecdh_curves(Prototype((USES, ENTROPY), (*BLOB, X, Y), MAKING, job="KEYGEN")),
+            Family.EDWARDS: Prototype((USES, ENTROPY), (*BLOB, POINT), MAKING, job="KEYGEN"),
+        },
     )
     WRAP = Definition(
         11,
-        "A private key, wrapped, and its public key",
+        "A private key, wrapped, and on a curve its public key",
         engine=Engine.KEY_UNIT,
-        job="KEYGEN",
-        prototypes=on_every_curve(
-            Prototype(
-                (USES, KEY, BLIND),
-                (*BLOB, X, Y),
-                (Status.NO_WRAPPING_KEY, Status.BAD_KEY, Status.BAD_RANDOM),
-            )
-        ),
+        prototypes={
+            **on_ecdh_curves(
+                Prototype(
+                    (USES, KEY, BLIND), (*BLOB, X, Y), (*MAKING, Status.BAD_KEY), job="KEYGEN"
+                )
+            ),
+            Family.EDWARDS: Prototype((USES, SEED, BLIND), (*BLOB, POINT), MAKING, job="KEYGEN"),
+            Family.RSA: Prototype((USES, CRT_KEY, MODULUS), BLOB, (Status.NO_WRAPPING_KEY,)),
+        },
     )
     REWRAP = Definition(
         12,
         "A wrapped key, moved under the current wrapping key",
         engine=Engine.KEY_UNIT,
-        prototypes=on_every_curve(Prototype(BLOB, BLOB, UNWRAPPING)),
+        prototypes=dict.fromkeys(
+            (Family.WEIERSTRASS, Family.MONTGOMERY, Family.EDWARDS, Family.RSA),
+            Prototype(BLOB, BLOB, UNWRAPPING),
+        ),
     )
     HASH = Definition(
         13,
         "A hash's state after some more blocks",
         engine=Engine.KEY_UNIT,
-        max_data_length=1536,
-        prototypes={Family.HASH: Prototype((STATE, DATA), (STATE,))},
+        prototypes={Family.HASH: Prototype((STATE, DATA), (STATE,), max_data_length=1536)},
     )
     RANDOM = Definition(
         14,
@@ -239,21 +280,22 @@ class Op(IntEnum):
         "A new public key of the card's, to seal wrapping keys to",
         administrative=True,
         engine=Engine.KEY_UNIT,
-        job="KEYGEN",
         only_on=(X25519,),
-        prototypes={Family.MONTGOMERY: Prototype((ENTROPY,), (X,), (Status.BAD_RANDOM,))},
+        prototypes={
+            Family.MONTGOMERY: Prototype((ENTROPY,), (X,), (Status.BAD_RANDOM,), job="KEYGEN")
+        },
     )
     LOAD = Definition(
         17,
         "Takes the wrapping keys that are sealed to the latest offer",
         administrative=True,
         engine=Engine.KEY_UNIT,
-        job="ECDH",
         only_on=(X25519,),
         prototypes={
             Family.MONTGOMERY: Prototype(
                 (X, SIV, Operand("sealed", Size.WRAPPING_KEYS), ENTROPY),
                 statuses=(Status.BAD_SEAL, Status.BAD_POINT, Status.BAD_RANDOM),
+                job="ECDH",
             )
         },
     )
@@ -264,9 +306,16 @@ class Op(IntEnum):
         engine=Engine.KEY_UNIT,
         prototypes={Family.NONE: Prototype()},
     )
+    RESPOND = Definition(
+        32,
+        "An Ed25519 signature's s, which is nonce + digest * key, beside its r",
+        internal=True,
+        prototypes={Family.EDWARDS: Prototype((KEY, WIDE_NONCE, CHALLENGE, R), (R, S))},
+    )
 
     def __new__(cls, definition: Definition) -> "Op":
-        numbers = ADMINISTRATIVE_OPS if definition.administrative else ORDINARY_OPS
+        public = ADMINISTRATIVE_OPS if definition.administrative else ORDINARY_OPS
+        numbers = INTERNAL_OPS if definition.internal else public
         if definition.number not in numbers:
             raise ValueError(f"operation {definition.number} is not in {numbers}")
         member = int.__new__(cls, definition.number)
@@ -281,11 +330,6 @@ class Op(IntEnum):
     @property
     def counted_as(self) -> "Op":
         return Op[self.definition.counts_as or self.name]
-
-    @property
-    def runs_as(self) -> "Op":
-        """What the processor does with a record that has this operation."""
-        return Op[self.definition.job or self.name]
 
 
 USER_OPS = tuple(op for op in Op if op.definition.user_name)

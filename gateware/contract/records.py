@@ -31,7 +31,7 @@ class Status(DocumentedEnum):
     BAD_SIGNATURE = 1, "the signature is not valid"
     BAD_RECORD = 2, "the record is malformed"
     UNSUPPORTED = 3, "the card does not have this version, operation or curve"
-    BAD_KEY = 4, "the private key is not between 1 and the group order"
+    BAD_KEY = 4, "the private key is out of range, or its numbers are malformed"
     BAD_POINT = 5, "the public key is not a point of the curve, or has a small order"
     BAD_RANDOM = 6, "the nonce or the blinding value is unusable; draw another"
     FAULT = 7, "the card caught a fault in its own work and withheld the result"

@@ -1,7 +1,8 @@
 """How keys are wrapped, and how wrapping keys reach a card. Users store blobs: never change these.
 
 A blob is a label, and the AES-256-SIV (RFC 5297) of a private key with that label as its one
-associated datum. The key is encrypted as a record holds it, padding included.
+associated datum. The key is encrypted as a record holds it, padding included. An Ed25519 key is
+three strings of RFC 8032: the pruned secret scalar, the prefix and the public key.
 """
 
 from gateware.contract.records import CHUNK_BYTES, DocumentedEnum
@@ -11,7 +12,7 @@ BLOCK_BYTES = 16  # of AES, and so of a synthetic IV
 WRAPPING_KEY_BYTES = 64
 ID_BYTES = 8
 
-# Numbers are big-endian. `fingerprint` starts the SHA-256 of x and y, as a record holds them.
+# Numbers are big-endian. `fingerprint` starts the SHA-256 of the public key in a record.
 LABEL = (("version", 2), ("algorithm", 2), ("uses", 4), ("id", ID_BYTES), ("fingerprint", 16))
 
 # Associated data as long as a label, which no label can equal.
@@ -26,7 +27,7 @@ HPKE_INFO = b"eccp: load wrapping keys 1"
 
 
 class Use(DocumentedEnum):
-    SIGN = 0x1, "the key may sign"
+    SIGN = 0x1, "the key may sign, or with RSA decrypt"
     DERIVE = 0x2, "the key may agree on secrets"
 
 

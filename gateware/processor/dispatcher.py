@@ -8,16 +8,17 @@ from litex.soc.interconnect import stream
 from migen import FSM, Cat, If, Module, Mux, NextState, NextValue, Record, Signal
 
 from gateware import isa
-from gateware.contract import Op, header_bits
+from gateware.contract import FORMATS, header_bits
 from gateware.processor.core import CoreInterface
 from gateware.processor.job import DESCRIPTOR, DESCRIPTOR_BITS, JOB_STREAM, descriptor_of
 from gateware.processor.pipeline import RegisterSlice, Value, is_any_of
 from gateware.streams.records import RECORD_LAYOUT
 
 
-def ops_run_as(number: int) -> set[int]:
+def ops_run_as(algorithm: int, op: int) -> tuple[int, ...]:
     """A job from the key unit keeps its request's `op`, for the completion to repeat."""
-    return {number, *(op for op in Op if op.runs_as == number)}
+    jobs = (each.op for each in FORMATS if (each.algorithm.id, each.runs_as) == (algorithm, op))
+    return tuple(sorted({op, *jobs}))
 
 
 class Decoder(Module):
@@ -27,25 +28,22 @@ class Decoder(Module):
         self.load = Signal()
         self.descriptor = Record(DESCRIPTOR, name="decoded")
 
-        algorithms, ops = map(sorted, map(set, zip(*program.entries, strict=True)))
-        is_algorithm = {number: Signal(name="is_algorithm") for number in algorithms}
-        is_op = {number: Signal(name="is_op") for number in ops}
+        rows = {(a, ops_run_as(a, op)): entry for (a, op), entry in program.entries.items()}
+        is_algorithm = {number: Signal(name="is_algorithm") for number, _ in rows}
+        is_op = {ops: Signal(name="is_op") for _, ops in rows}
         queue = Signal.like(sink.queue)
         self.sync += If(
             self.load,
             *(hit.eq(sink.data[header_bits("curve")] == n) for n, hit in is_algorithm.items()),
-            *(
-                hit.eq(is_any_of(sink.data[header_bits("op")], sorted(ops_run_as(n))))
-                for n, hit in is_op.items()
-            ),
+            *(hit.eq(is_any_of(sink.data[header_bits("op")], ops)) for ops, hit in is_op.items()),
             queue.eq(sink.queue),
         )
 
         # At most one row matches, so the table is an OR of how each row differs from a refusal.
         refusal = descriptor_of(program.refusal, refused=True)
         differences = (
-            Mux(is_algorithm[algorithm] & is_op[op], descriptor_of(entry) ^ refusal, 0)
-            for (algorithm, op), entry in program.entries.items()
+            Mux(is_algorithm[algorithm] & is_op[ops], descriptor_of(entry) ^ refusal, 0)
+            for (algorithm, ops), entry in rows.items()
         )
         row = Record(DESCRIPTOR, name="row")
         self.comb += row.raw_bits().eq(reduce(or_, differences) ^ refusal)

@@ -11,7 +11,7 @@ from tests.key_unit.requests import ask, hashing, padded, statuses
 
 @pytest.mark.parametrize("function", HASHES, ids=lambda function: function.name)
 def test_a_record_holds_from_one_block_to_as_many_as_fit(card, draw, function):
-    block, most = function.block_bytes, Op.HASH.definition.max_data_length
+    block, most = function.block_bytes, record_format(Op.HASH, function).max_data_length
     messages = [draw.randbytes(blocks * block - 20) for blocks in (1, most // block)]
     answers = ask(card, *(hashing(function, padded(function, each)) for each in messages))
     for message, answer in zip(messages, answers, strict=True):

@@ -7,12 +7,13 @@ from typing import ClassVar
 
 from asn1crypto import core, keys, pem
 from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec, x25519
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa, x25519
 from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF, HKDFExpand
 
-from gateware.contract import Op, Size, wrapping
-from gateware.contract.curves import CURVES, X25519
+from gateware.contract import Family, Op, Size, wrapping
+from gateware.contract.curves import CURVES, ED25519, X25519
+from gateware.contract.rsa import RSA_SIZES
 from gateware.contract.wrapping import BLOCK_BYTES, Use
 from tests.support.jobs import SEC_NAMES
 from tests.support.records import Record, operand_bytes, run_records
@@ -27,6 +28,10 @@ def id_of(wrapping_key):
 
 
 def curve_of(key):
+    if isinstance(key, (rsa.RSAPrivateKey, rsa.RSAPublicKey)):
+        return next(each for each in RSA_SIZES if each.bits == key.key_size)
+    if isinstance(key, (ed25519.Ed25519PrivateKey, ed25519.Ed25519PublicKey)):
+        return ED25519
     name = getattr(key, "curve", X25519).name
     return next(c for c in CURVES if SEC_NAMES.get(c.openssl_name, c.openssl_name) == name)
 
@@ -35,7 +40,22 @@ def scalar_of(private_key):
     """As a record holds it."""
     if isinstance(private_key, x25519.X25519PrivateKey):
         return int.from_bytes(private_key.private_bytes_raw(), "little")
+    if isinstance(private_key, rsa.RSAPrivateKey):
+        n, size = private_key.private_numbers(), private_key.key_size // 16
+        return int.from_bytes(
+            b"".join(x.to_bytes(size) for x in (n.p, n.q, n.dmp1, n.dmq1, n.iqmp))
+        )
     return private_key.private_numbers().private_value
+
+
+def plaintext_of(private_key):
+    """As a blob holds it."""
+    curve = curve_of(private_key)
+    if curve is not ED25519:
+        return scalar_of(private_key).to_bytes(curve.operand_bits(Size.CIPHERTEXT) // 8)
+    digest = hashlib.sha512(private_key.private_bytes_raw()).digest()
+    scalar = bytes([digest[0] & 0xF8, *digest[1:31], digest[31] & 0x3F | 0x40])
+    return scalar + digest[32:] + private_key.public_key().public_bytes_raw()
 
 
 def point_of(public_key):
@@ -44,9 +64,24 @@ def point_of(public_key):
     return public_key.public_numbers().x, public_key.public_numbers().y
 
 
-def label_of(public_key, uses, key_id):
+def public_operands_of(public_key):
+    """As a record holds them."""
     curve = curve_of(public_key)
-    point = b"".join(axis.to_bytes(operand_bytes(curve)) for axis in point_of(public_key))
+    if curve in RSA_SIZES:
+        return public_key.public_numbers().n.to_bytes(curve.bits // 8)
+    if curve is ED25519:
+        return public_key.public_bytes_raw()[::-1]
+    return b"".join(axis.to_bytes(operand_bytes(curve)) for axis in point_of(public_key))
+
+
+def possible_uses(curve):
+    return {Family.WEIERSTRASS: Use.SIGN | Use.DERIVE, Family.MONTGOMERY: Use.DERIVE}.get(
+        curve.family, Use.SIGN
+    )
+
+
+def label_of(public_key, uses, key_id):
+    curve, point = curve_of(public_key), public_operands_of(public_key)
     numbers = wrapping.BLOB_VERSION.to_bytes(2) + curve.id.to_bytes(2) + uses.to_bytes(4)
     return numbers + key_id + hashlib.sha256(point).digest()[:16]
 
@@ -104,20 +139,27 @@ class Blob:
         rest = (fields[n].native for n in ("uses", "wrapping_key_id", "siv", "encrypted_key"))
         return cls(public_key, *rest)
 
+    def plaintext(self, wrapping_key=WRAPPING_KEY):
+        """What only a test that knows the wrapping key can have."""
+        return AESSIV(wrapping_key).decrypt(self.siv + self.encrypted_key, [self.label])
+
     def unwrap(self, wrapping_key=WRAPPING_KEY):
-        """The private key, which only a test that knows the wrapping key can have."""
-        plain = AESSIV(wrapping_key).decrypt(self.siv + self.encrypted_key, [self.label])
+        """The private key. An Ed25519 blob has no seed, and so only its `plaintext`."""
+        plain = self.plaintext(wrapping_key)
+        if self.curve in RSA_SIZES:
+            size, public = self.curve.prime_bits // 8, self.public_key.public_numbers()
+            p, q, *crt = (int.from_bytes(plain[i : i + size]) for i in range(0, len(plain), size))
+            d = rsa.rsa_recover_private_exponent(public.e, p, q)
+            return rsa.RSAPrivateNumbers(p, q, d, *crt, public).private_key()
         if self.curve is X25519:
             return x25519.X25519PrivateKey.from_private_bytes(plain[::-1])
         return ec.derive_private_key(int.from_bytes(plain), self.public_key.curve)
 
 
 def wrap(private_key, uses=None, wrapping_key=WRAPPING_KEY):
-    curve = curve_of(private_key)
-    uses = uses or (Use.DERIVE if curve is X25519 else Use.SIGN | Use.DERIVE)
+    uses = uses or possible_uses(curve_of(private_key))
     blob = Blob(private_key.public_key(), int(uses), id_of(wrapping_key), b"", b"")
-    plain = scalar_of(private_key).to_bytes(curve.operand_bits(Size.CIPHERTEXT) // 8)
-    sealed = AESSIV(wrapping_key).encrypt(plain, [blob.label])
+    sealed = AESSIV(wrapping_key).encrypt(plaintext_of(private_key), [blob.label])
     return replace(blob, siv=sealed[:BLOCK_BYTES], encrypted_key=sealed[BLOCK_BYTES:])
 
 

@@ -9,7 +9,7 @@ from ctypes import byref, c_size_t, c_void_p
 import pytest
 from cryptography_vectors import open_vector_file
 
-from gateware.contract import Op
+from gateware.contract import Op, record_format
 from gateware.contract.hashes import HASHES
 
 SEED = 202
@@ -43,7 +43,7 @@ def digest_of(libeccp, algorithm, message, size, draw):
 
 
 def blocks_per_request(algorithm):
-    return Op.HASH.definition.max_data_length // algorithm.block_bytes
+    return record_format(Op.HASH, algorithm).max_data_length // algorithm.block_bytes
 
 
 def requests_for(algorithm, message, digest):

@@ -6,7 +6,10 @@ from pathlib import Path
 from string import Template
 
 from gateware.contract import USER_OPS, DocumentedEnum, Op, Status, record_format
-from gateware.contract.curves import CURVES
+from gateware.contract.curves import CURVES, ED25519
+from gateware.contract.rsa import RSA_SIZES
+
+MAX_WRAPPED_MESSAGE = record_format(Op.SIGN_WRAPPED, ED25519).max_data_length
 
 
 class HostStatus(DocumentedEnum):
@@ -30,6 +33,16 @@ class HostStatus(DocumentedEnum):
     TOO_LONG = 271, "the data does not fit a record"
     BLOB_VERSION = 272, "the wrapped key's format version is from a later release; upgrade eccp"
     DETERMINISTIC = 273, "a wrapped key cannot sign deterministically: the card chooses its nonces"
+    RSA_SHAPE = (
+        274,
+        "the card needs RSA-2048, 3072 or 4096, e = 65537 and two primes of one size",
+    )
+    RSA_INPUT = 275, "the RSA input is not as long as the modulus, or is not below it"
+    PADDING = 276, "the RSA padding is wrong, or does not fit the key"
+    MESSAGE_TOO_LONG = (
+        277,
+        f"a wrapped Ed25519 key signs messages of up to {MAX_WRAPPED_MESSAGE:,} bytes",
+    )
 
 
 # Errors are negative, so that nobody mistakes one for OpenSSL's 1.
@@ -60,8 +73,13 @@ def public() -> str:
         curves=enumerators(
             (f"ECCP_CURVE_{curve.symbol}", curve.id, curve.openssl_name) for curve in CURVES
         ),
+        rsa_sizes=enumerators(
+            (f"ECCP_CURVE_{each.symbol}", each.id, each.name) for each in RSA_SIZES
+        ),
         operations=enumerators((f"ECCP_OP_{op.name}", op.value, op.meaning) for op in USER_OPS),
         prototypes="\n".join(map(prototype, USER_OPS)),
+        max_rsa_size=max(each.bits for each in RSA_SIZES) // 8,
+        max_wrapped_message_size=MAX_WRAPPED_MESSAGE,
         max_echo_size=record_format(Op.ECHO).max_data_length,
         max_value_size=1 + 2 * max(-(-curve.bits // 8) for curve in CURVES),
     )

@@ -96,7 +96,7 @@ def completion(a: Assembler, form: Format, results: Values) -> Entry:
 
 
 def job_of(form: Format) -> Format:
-    return record_format(form.op.runs_as, form.algorithm)
+    return record_format(form.runs_as, form.algorithm)
 
 
 def sending_job(
