@@ -21,7 +21,7 @@ def accept_operands(shared: Routines, request: Request) -> None:
     if digest := request.operand.get("digest"):
         digest.require_below(1 << digest.bits, Status.BAD_RECORD)
     if "key" in request.operand:
-        request.require_scalar("key", Status.BAD_KEY)
+        request.require_scalar("key", shared.curve.n, Status.BAD_KEY)
     if "x" in request.operand:
         shared.peer_x.store(request.operand["x"].load())
         shared.peer_y.store(request.operand["y"].load())
@@ -83,7 +83,7 @@ def sign(shared: Routines) -> Operation:
 
     def accept() -> None:
         accept_operands(shared, request)
-        request.require_scalar("nonce", Status.BAD_RANDOM)
+        request.require_scalar("nonce", shared.curve.n, Status.BAD_RANDOM)
         key_copy.store(key.load())
         digest_copy.store(digest.load())
         shared.k.store(nonce.load())
@@ -137,8 +137,8 @@ class Verification:
         return [*before, *multiply, *after]
 
     def check_ranges(self) -> None:
-        self.request.require_scalar("r", Status.BAD_SIGNATURE)
-        self.request.require_scalar("s", Status.BAD_SIGNATURE)
+        self.request.require_scalar("r", self.shared.curve.n, Status.BAD_SIGNATURE)
+        self.request.require_scalar("s", self.shared.curve.n, Status.BAD_SIGNATURE)
         self.shared.inverse.store(self.shared.in_scalars(self.request.operand["s"]))
 
     def _take_scalar(self, name: str) -> None:

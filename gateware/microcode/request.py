@@ -10,7 +10,7 @@ from gateware.contract.operations import BLIND
 from gateware.isa import CHUNK_BITS, OPERAND_ADDRESS, RESULT_ADDRESS, LimitError
 from gateware.isa.bounds import of_width
 from gateware.microcode.chunks import Integer
-from gateware.microcode.routines import FieldRoutines
+from gateware.microcode.routines import AlgorithmRoutines
 
 Stage = Procedure | Callable[[], None]
 
@@ -18,10 +18,10 @@ Stage = Procedure | Callable[[], None]
 class Request:
     """Numbers go by their names. A key table is `table`, cut into `table_parts` equal arrays."""
 
-    def __init__(self, shared: FieldRoutines, op: Op, table_parts: int = 1) -> None:
+    def __init__(self, shared: AlgorithmRoutines, op: Op, table_parts: int = 1) -> None:
         self._shared = shared
-        self._format = record_format(op, shared.curve)
-        self._name = f"{op.name} on {shared.curve.name}"
+        self._format = record_format(op, shared.algorithm)
+        self._name = f"{op.name} on {shared.algorithm.name}"
         self.table: list[Cell] = []
         self.operand, self._operands = self._lay_out(
             f"{op.name} operand", self._format.operands, OPERAND_ADDRESS, table_parts
@@ -63,8 +63,8 @@ class Request:
         if BLIND.name in self.operand:
             self._shared.random.store(self.operand[BLIND.name].load())
 
-    def require_scalar(self, name: str, failure: Status) -> None:
-        self.operand[name].require_below(self._shared.curve.n, failure)
+    def require_scalar(self, name: str, order: int, failure: Status) -> None:
+        self.operand[name].require_below(order, failure)
         self.operand[name].require_nonzero(failure)
 
     def operation(self, *stages: Stage) -> Operation:

@@ -5,7 +5,7 @@ from functools import partial
 
 from gateware.compiler.graph import Procedure
 from gateware.compiler.tracer import Tracer
-from gateware.contract import Status
+from gateware.contract import Algorithm, Status
 from gateware.contract.curves import Curve, Weierstrass
 from gateware.isa import CHUNK_BITS
 from gateware.microcode import comb, formulas, precomputation, scalars, window
@@ -29,23 +29,32 @@ class StoredPoint:
             place.store(axis)
 
 
-class FieldRoutines:
-    """What curves of every form have."""
+class AlgorithmRoutines:
+    """What algorithms of every family have."""
 
-    def __init__(self, t: Tracer, curve: Curve) -> None:
+    def __init__(self, t: Tracer, algorithm: Algorithm, contexts: int) -> None:
         self.t = t
-        self.curve = curve
-        self.field = field_of(t, curve.p)
+        self.algorithm = algorithm
+        self.contexts = contexts  # of a request
         self.random = Integer(t, "random", CHUNK_BITS)
-        self.blind = Stored(self.field, "blind")
-        self.point = StoredPoint(self.field, "point")
-        self.take_blind = self.procedure(self._take_blind)
-        self.invert_z = self.procedure(partial(invert, self.point.z), "invert_z")
 
     def procedure(self, body: Callable[[], None], name: str = "") -> Procedure:
         with self.t.procedure(name or body.__qualname__) as procedure:
             body()
         return procedure
+
+
+class FieldRoutines(AlgorithmRoutines):
+    """What curves of every form have."""
+
+    def __init__(self, t: Tracer, curve: Curve) -> None:
+        self.curve = curve
+        self.field = field_of(t, curve.p)
+        super().__init__(t, curve, contexts=self.field.limb_count)
+        self.blind = Stored(self.field, "blind")
+        self.point = StoredPoint(self.field, "point")
+        self.take_blind = self.procedure(self._take_blind)
+        self.invert_z = self.procedure(partial(invert, self.point.z), "invert_z")
 
     def in_field(self, number: Integer, factor: int = 1) -> Element:
         return Element.from_chunks(self.field, number.load(), factor)
