@@ -76,7 +76,6 @@ class MultiplyOp(Code):
     HIGH = 3, f"The sum divided by 2^{RADIX_BITS}, rounded to the nearest."
     SPLIT = 4, "Both LOW and HIGH."
     P192 = 5, "Solinas reduction by the prime of P-192."
-    P224 = 6, "Solinas reduction by the prime of P-224."
     P256 = 7, "Solinas reduction by the prime of P-256."
     P384 = 8, "Solinas reduction by the prime of P-384."
     P521 = 9, "Reduction by the Mersenne prime 2^521 - 1."

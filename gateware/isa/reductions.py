@@ -133,7 +133,6 @@ REDUCTIONS = {
     MultiplyOp.HIGH: Reduction((HIGH,), RADIX_BITS + WORD_BITS, RADIX_BITS),
     MultiplyOp.SPLIT: Reduction((LOW, HIGH), RADIX_BITS + WORD_BITS, RADIX_BITS),
     MultiplyOp.P192: solinas(2**192 - 2**64 - 1, 1),
-    MultiplyOp.P224: solinas(2**224 - 2**96 + 1, 1),
     MultiplyOp.P256: solinas(2**256 - 2**224 + 2**192 + 2**96 - 1, 1),
     MultiplyOp.P384: solinas(2**384 - 2**128 - 2**96 + 2**32 - 1, 2),
     MultiplyOp.P521: mersenne(2**521 - 1),
