@@ -26,9 +26,9 @@ def borrow(t: Tracer, words: Sequence[Word]) -> Word:
     return t.select(is_negative(t, words), ONE, ZERO)
 
 
-def require_same(t: Tracer, a: Word, b: Word) -> None:
-    t.require_at_least(a, b, Status.FAULT)
-    t.require_at_least(b, a, Status.FAULT)
+def require_same(t: Tracer, a: Word, b: Word, failure: Status = Status.FAULT) -> None:
+    t.require_at_least(a, b, failure)
+    t.require_at_least(b, a, failure)
 
 
 def carry(t: Tracer, places: Sequence[Terms]) -> list[Word]:
@@ -82,10 +82,10 @@ class Integer:
         if limit < 1 << CHUNK_BITS * len(self.cells):
             self._t.require_at_least(self.below(limit), ONE, failure)
 
-    def require_equal(self, original: "Integer") -> None:
+    def require_equal(self, original: "Integer", failure: Status = Status.FAULT) -> None:
         """Countermeasure COPY_CHECK: a copy passes through the adder, which has no parity."""
         for word, expected in zip(self.load(), original.load(), strict=True):
-            require_same(self._t, word, expected)
+            require_same(self._t, word, expected, failure)
 
     def require_canonical(self, modulus: int) -> None:
         """Countermeasure RANGE_CHECK: a fault can leave a result congruent but out of range."""

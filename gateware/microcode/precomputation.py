@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cache
 
-from gateware.contract.curves import Montgomery, Weierstrass
+from gateware.contract.curves import Edwards, Montgomery, Weierstrass
 
 Point = tuple[int, int]
 
@@ -38,7 +38,7 @@ def isomorphic_model(curve: Weierstrass) -> tuple[Weierstrass, int]:
 
 
 @dataclass(frozen=True)
-class Edwards:
+class EdwardsModel:
     """-x^2 + y^2 = 1 + d*x^2*y^2"""
 
     p: int
@@ -58,14 +58,20 @@ class Edwards:
 
 
 @cache
-def edwards_model(curve: Montgomery) -> Edwards:
-    """The same group, with u = (1 + y)/(1 - y). Either sign of the generator's x will do."""
+def edwards_model(curve: Edwards | Montgomery) -> EdwardsModel:
+    """A Montgomery curve's is the same group, with u = (1 + y)/(1 - y).
+
+    The generator's x is even, so X25519 and Ed25519 have one model, and share their tables.
+    """
     p = curve.p
-    d = (2 - curve.a) * pow(curve.a + 2, -1, p) % p
-    y = (curve.gu - 1) * pow(curve.gu + 1, -1, p) % p
+    if isinstance(curve, Edwards):
+        d, y = curve.d, curve.gy
+    else:
+        d = (2 - curve.a) * pow(curve.a + 2, -1, p) % p
+        y = (curve.gu - 1) * pow(curve.gu + 1, -1, p) % p
     xx = (y * y - 1) * pow(d * y * y + 1, -1, p) % p
     root = pow(xx, (p + 3) // 8, p)
     roots = [x for x in (root, root * pow(2, (p - 1) // 4, p) % p) if x * x % p == xx]
     if p % 8 != 5 or pow(d, (p - 1) // 2, p) == 1 or not roots:
         raise ValueError(f"{curve.name}: it has no complete Edwards form with a = -1")
-    return Edwards(p, d, (roots[0], y))
+    return EdwardsModel(p, d, (p - roots[0] if roots[0] % 2 else roots[0], y))

@@ -9,7 +9,7 @@ from gateware.compiler.memory import Operation
 from gateware.compiler.tracer import Tracer, trace
 from gateware.contract import PUBLIC_KEY_ALGORITHMS, Algorithm, Family, Op, operations_on
 from gateware.isa import Program
-from gateware.microcode import operations, x25519
+from gateware.microcode import ed25519, operations, x25519
 from gateware.microcode.routines import AlgorithmRoutines, Routines
 
 Microcode = Mapping[Op, Callable[[Any], Operation]]
@@ -18,6 +18,7 @@ Microcode = Mapping[Op, Callable[[Any], Operation]]
 FAMILIES: dict[Family, tuple[Callable[[Tracer, Any], AlgorithmRoutines], Microcode]] = {
     Family.WEIERSTRASS: (Routines, operations.OPERATIONS),
     Family.MONTGOMERY: (x25519.Routines, x25519.OPERATIONS),
+    Family.EDWARDS: (ed25519.Routines, ed25519.OPERATIONS),
 }
 
 

@@ -30,6 +30,11 @@ def lowest_bit_as_sign(t: Tracer, word: Word) -> Word:
     return t.multiply(MultiplyOp.LOW, [Product(word, HALF)])[0]
 
 
+def is_odd(t: Tracer, word: Word) -> Word:
+    """A flag."""
+    return t.less(lowest_bit_as_sign(t, word), ZERO)
+
+
 class Scalar:
     """`length` signs, held as k + 2^length where the digit instructions look for them."""
 
@@ -41,7 +46,7 @@ class Scalar:
 
     def store(self, value: Sequence[Word]) -> None:
         t, count = self._t, len(self._memory.cells)
-        odd = t.less(lowest_bit_as_sign(t, value[0]), ZERO)
+        odd = is_odd(t, value[0])
         if_odd = chunks.chunks_of(1 << self.length, count)
         if_even = chunks.chunks_of((1 << self.length) - self._order, count)
         places = [
@@ -83,7 +88,7 @@ class OneWordScalar:
 
     def signs(self, value: Sequence[Word]) -> Word:
         t, (word,) = self._t, value
-        odd = t.less(lowest_bit_as_sign(t, word), ZERO)
+        odd = is_odd(t, word)
         offset = t.select(odd, constant(self._ONES), constant(self._ONES - self._order))
         halves = [Product(word, HALF), Product(offset, HALF)]
         return t.multiply(MultiplyOp.HIGH, halves)[0]

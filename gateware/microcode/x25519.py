@@ -9,6 +9,7 @@ from gateware.isa import CHUNK_BITS, RADIX_BITS, SCALAR_ADDRESS, MultiplyOp
 from gateware.microcode import comb, edwards, ladder
 from gateware.microcode.chunks import ONE, Integer, require_same
 from gateware.microcode.elements import Element, Stored
+from gateware.microcode.precomputation import edwards_model
 from gateware.microcode.request import Request
 from gateware.microcode.routines import FieldRoutines, StoredPoint
 from gateware.microcode.scalars import OneWordScalar
@@ -54,13 +55,14 @@ def keygen(shared: Routines) -> Operation:
     request = Request(shared, Op.KEYGEN)
     t, curve, field, key = shared.t, shared.curve, shared.field, request.operand["key"]
     scalar, multiple = OneWordScalar(t, curve.n), StoredPoint(field, "multiple")
+    model = edwards_model(curve)
 
     def accept() -> None:
         request.accept()
         scalar.store([shared.clamped(key)])
 
     def multiply() -> None:
-        x, y, z = comb.multiply(edwards.EdwardsComb(curve, shared.blind.load()), scalar)
+        x, y, z = comb.multiply(edwards.EdwardsComb(model, shared.blind.load()), scalar)
         multiple.store((x, y, z))
         shared.point.x.store(z + y)
         shared.point.z.store(z - y)
@@ -68,7 +70,7 @@ def keygen(shared: Routines) -> Operation:
     def check() -> None:
         """The countermeasures OUTPUT_VALIDATION and KEY_CHECK. An even key had n taken off."""
         u, (x, y, z) = shared.release(request.result["x"]), multiple.load()
-        field.require_zero(edwards.curve_residue(curve, x, y, z).limbs, Status.FAULT)
+        field.require_zero(edwards.curve_residue(model, x, y, z).limbs, Status.FAULT)
         field.require_zero((u * (z - y) - (z + y)).limbs, Status.FAULT)
         require_same(t, t.add(scalar.load()[0], constant(curve.n)), shared.clamped(key))
         request.result["y"].store([ZERO])
