@@ -119,6 +119,7 @@ def parts() -> Iterator[str]:
             f'{each.symbol}, {each.id}, "{each.name}", "{each.openssl_name}", {each.family.name}, '
             f"{sum(1 << op for op in Op if op.definition.serves(each)):#x}U"
             for each in CURVES
+            if each.family != Family.EDWARDS
         ),
     )
     yield x_macro(
