@@ -10,7 +10,7 @@ from migen.fhdl.visit import NodeTransformer
 from migen.genlib.misc import split
 
 from gateware.card import Card
-from gateware.key_unit.instructions import PAGE_WORDS, VAULT_PAGE
+from gateware.key_unit.store import VAULT_ROW
 from gateware.phy.stub import StubPHY
 from gateware.phy.ultrascale import UltraScalePHY
 from gateware.phy.ultrascale_stub import StubBlock
@@ -76,6 +76,6 @@ def write_simulation(top: SimulatedCard, directory: Path, name: str) -> Any:
         (directory / file_name).write_text(content)
     (directory / "eccp_model.h").write_text(
         f"#define ECCP_LINK_HZ {PCIE_HZ}\n#define ECCP_PROCESSOR_HZ {top.profile.clock_hz}\n"
-        f"#define ECCP_VAULT_WORD {VAULT_PAGE * PAGE_WORDS}\n"
+        f"#define ECCP_VAULT_WORD {VAULT_ROW}\n"
     )
     return output.ns

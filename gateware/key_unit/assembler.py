@@ -4,17 +4,19 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import count
 from typing import Self
 
+from gateware.contract import Algorithm, Op
 from gateware.isa import LimitError
 from gateware.key_unit.instructions import (
     ADDRESS_BITS,
     CALL_DEPTH,
     CONSTANTS,
-    PAGE_WORDS,
+    LOOP_WORDS,
     READING,
+    TAIL_WORDS,
     VAULT,
+    Arrival,
     Entry,
     Instruction,
     Opcode,
@@ -46,7 +48,23 @@ class Region:
         return self.address + self.words
 
 
-Source = Region | bytes  # bytes are a constant of whole words
+@dataclass(frozen=True)
+class Reversed:
+    """A region's bytes, the last first: a record's number as a little-endian string, or back."""
+
+    region: Region
+
+    def __len__(self) -> int:
+        return len(self.region)
+
+    def __getitem__(self, index: int | slice) -> "Reversed":
+        backwards = Region(0, len(self))[index]
+        return Reversed(Region(self.region.end - backwards.end, len(backwards)))
+
+
+Words = Region | Reversed
+Source = Words | bytes  # bytes are a constant of whole words
+OP_BITS = dict(Arrival.layout())["op"]
 
 
 class Assembler:
@@ -59,14 +77,19 @@ class Assembler:
         pool = self.program.constants
         starts = range(0, len(data), WORD_BYTES)
         words = [int.from_bytes(data[at : at + WORD_BYTES], "little") for at in starts]
-        # A lane's address counts only within a page.
-        fitting = (at for at in count() if at % PAGE_WORDS + len(words) <= PAGE_WORDS)
-        start = next(at for at in fitting if at >= len(pool) or pool[at : at + len(words)] == words)
-        if start >= len(pool):
-            pool += [0] * (start - len(pool)) + words
+        found = (at for at in range(len(pool)) if pool[at : at + len(words)] == words)
+        if (start := next(found, len(pool))) == len(pool):
+            pool += words
         if len(pool) > (1 << ADDRESS_BITS) - CONSTANTS:
             raise LimitError("the key unit has too many constants")
         return Region(CONSTANTS + start, len(words))
+
+    def on_arrival(
+        self, op: Op, algorithm: Algorithm, entry: Entry, is_reply: bool = False
+    ) -> None:
+        arrival = Arrival(algorithm.id, op % (1 << OP_BITS), is_reply)
+        if self.program.entries.setdefault(arrival, entry) != entry:
+            raise ValueError(f"{op.name} has the low bits of another operation")
 
     def place(
         self,
@@ -114,6 +137,10 @@ class Burst:
 
     def emit(self, opcode: Opcode, source: Source = Region(0, 1), **fields: int) -> None:
         region = self.words(source)
+        if isinstance(region, Reversed):
+            for each in reversed(list(region.region)):
+                self.emit(opcode, each, reversed=1, **fields)
+            return
         addresses = range(region.address, region.end)
         fence = opcode in READING and not self._unwritten.isdisjoint(addresses)
         if fence:
@@ -151,7 +178,7 @@ class Burst:
         self.emit(Opcode.DRAIN, region, store=1, command=command)
 
     def copy(self, source: Source, region: Region) -> None:
-        for word, place in zip(self.words(source), region, strict=True):
+        for word, place in zip(self.each_word(source), region, strict=True):
             self.load(word)
             self.store(place)
 
@@ -164,7 +191,7 @@ class Burst:
         self.emit(Opcode.EQUAL, expected)
 
     def check_equal(self, source: Source, expected: Source) -> None:
-        for word, other in zip(self.words(source), self.words(expected), strict=True):
+        for word, other in zip(self.each_word(source), self.each_word(expected), strict=True):
             self.load(word)
             self.check(other)
 
@@ -181,6 +208,17 @@ class Burst:
 
     def take_index(self) -> None:
         self._control(Opcode.INDEX, fence=True)
+
+    @contextmanager
+    def loop(self, written: Region) -> Iterator[None]:
+        """Its body stores LOOP_WORDS at the index, for a lane whose index is otherwise 0."""
+        assert len(written) % LOOP_WORDS == 0
+        start = self.mark()
+        yield
+        self._loops.append(len(self._code))
+        repeats = len(written) // LOOP_WORDS - 1
+        self._code.append(Instruction(Opcode.LOOP, command=repeats, address=start, count=1))
+        self._unwritten.update(range(written.address, written.end))
 
     def call(self, subroutine: Entry) -> None:
         self._reach(subroutine, calls=1)
@@ -214,7 +252,7 @@ class Burst:
             pair = [transfer(entry.station, each) for each in (otherwise, entry)]
             fork = self.assembler.place(entry.station, pair, even=True)
             entry, self._checking = Entry(fork.address + 1, fork.station), False
-        is_shared = any(VAULT <= address < VAULT + PAGE_WORDS for address in self._unwritten)
+        is_shared = any(VAULT <= address < VAULT + TAIL_WORDS for address in self._unwritten)
         fields = {"command": entry.station, "address": entry.address, "fence": is_shared}
         self._code.append(Instruction(Opcode.PASS, count=1, **fields))
         return self._place()
@@ -229,8 +267,12 @@ class Burst:
         self._control(Opcode.RETURN)
         return self._place()
 
-    def words(self, source: Source) -> Region:
+    def words(self, source: Source) -> Words:
         return self.assembler.constant(source) if isinstance(source, bytes) else source
+
+    def each_word(self, source: Source) -> list[Words]:
+        words = self.words(source)
+        return [words[i] for i in range(len(words))]
 
     def _reach(self, entry: Entry, calls: int = 0) -> None:
         self._call_depth = max(self._call_depth, calls + self.assembler.call_depths[entry])

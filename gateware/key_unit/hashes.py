@@ -1,14 +1,15 @@
-"""The hash lane's device: the two hash cores, the entropy source and a counter."""
+"""The hash lane's device: the two hash cores, the entropy source, a counter and the padding."""
 
 from litex.gen import LiteXModule
 from litex.soc.interconnect import stream
-from migen import Case, Cat, If, Mux, Replicate, Signal
+from migen import Case, Cat, If, Mux, Signal
 
 from gateware.key_unit.entropy import EntropySource, Noise
 from gateware.key_unit.instructions import COMMAND_BITS, SPONGE, HashDrain, HashFeed
 from gateware.key_unit.interfaces import WORD_BITS, WORD_BYTES, WORD_LAYOUT
 from gateware.key_unit.keccak import Keccak
 from gateware.key_unit.lane import FEED
+from gateware.key_unit.padding import Padding
 from gateware.key_unit.sha2 import Sha2
 from gateware.processor.pipeline import RegisterSlice, Value, data_register
 from gateware.streams.records import parts_of
@@ -35,21 +36,18 @@ class Hashes(LiteXModule):
         gathered, taken = (Signal(max=WORD_BYTES, name=f"bytes_{n}") for n in ("gathered", "taken"))
         self.datapath.add(word)
 
-        reverses = kind == HashFeed.REVERSED
-        bytewise, room = reverses | (kind == HashFeed.BYTES), Signal()
-        ends_bytes = taken == Mux(reverses, WORD_BYTES - 1, argument)
+        self.padding = Padding(sink.valid & (kind == HashFeed.MEASURE), argument, sink.data)
+        bytewise, room, ends_bytes = kind == HashFeed.BYTES, Signal(), taken == argument
         bytes_done = Signal(name="bytes_done")  # a register, since the whole lane waits on `ready`
         takes_byte = sink.valid & bytewise & ~full & ~bytes_done
         byte = Signal(8)
-        pick = Signal.like(taken)
         starts, finishes = (
             sink.valid & ~full & (kind == k) for k in (HashFeed.START, HashFeed.FINISH)
         )
         self.comb += [
             room.eq(~full | Mux(sponge, keccak.sink.ready, sha2.sink.ready)),
             sink.ready.eq(Mux(bytewise, bytes_done, Mux(kind == HashFeed.WORD, room, ~full))),
-            pick.eq(taken ^ Replicate(reverses, len(taken))),
-            byte.eq(parts_of(sink.data, 8)[pick]),
+            byte.eq(parts_of(sink.data, 8)[taken]),
             sha2.mode.eq(argument),
             keccak.rate_words.eq(sink.data),
         ]
@@ -81,7 +79,11 @@ class Hashes(LiteXModule):
         ]
 
     def _drain(self, sponge: Value) -> None:
-        source, entropy, wanted = self.source, self.entropy, self.wanted[:2]
+        source, entropy, wanted = (
+            self.source,
+            self.entropy,
+            self.wanted[: max(HashDrain).bit_length()],
+        )
         counter = data_register(COUNTER_BITS, "nonce_counter")
         self.noise = noise = RegisterSlice(WORD_LAYOUT)  # a whole window moves when a word leaves
         self.comb += entropy.source.connect(noise.sink)
@@ -99,5 +101,6 @@ class Hashes(LiteXModule):
                 source.data[-8:].eq(entropy.health),
             ],
             HashDrain.COUNTER: [source.valid.eq(1), source.data.eq(counter)],
+            **{n: [source.valid.eq(1), source.data.eq(w)] for n, w in self.padding.words.items()},
         }
         self.comb += Case(wanted, {int(name): offer for name, offer in offers.items()})

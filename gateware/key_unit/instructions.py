@@ -12,22 +12,28 @@ from gateware.isa import Encoded, bits
 from gateware.key_unit.interfaces import WORD_BITS, WORD_BYTES
 
 PAGE_BITS = 3
-OFFSET_BITS = 8
-PAGE_WORDS = 1 << OFFSET_BITS
-VAULT_PAGE = (1 << PAGE_BITS) - 1  # what outlives a request, and a reset
+OFFSET_BITS = 10
+# A page is a body and a tail. All the tails lie where the last page's body would.
+BODY_WORDS = 1 << OFFSET_BITS - 1
+TAIL_WORDS = BODY_WORDS >> PAGE_BITS
+PAGE_WORDS = BODY_WORDS + TAIL_WORDS
+VAULT_PAGE = (1 << PAGE_BITS) - 1  # only a tail: what outlives a request, and a reset
 CONTEXTS = VAULT_PAGE  # the other pages
-REPLY_OFFSET = PAGE_WORDS // 2  # where the processor's answer to a subtask lands
+REPLY_OFFSET = PAGE_WORDS - TAIL_WORDS // 2  # where the processor's answer to a subtask lands
 
 # An instruction's address is in its request's page, in the vault, or among the constants.
-ADDRESS_BITS = 11
+ADDRESS_BITS = OFFSET_BITS + 1
 VAULT = PAGE_WORDS
-CONSTANTS = 1 << ADDRESS_BITS - 1
+CONSTANTS = 1 << OFFSET_BITS
 CALL_DEPTH = 2
 COMMAND_BITS = 6
 
-# The bits of a header's third word that hold `data_length` in words.
-DATA_WORDS_START = header_bits("data_length").start % WORD_BITS + WORD_BYTES.bit_length() - 1
+# The bits of a header's third word that hold `data_length`, and those that hold it in words.
+DATA_START = header_bits("data_length").start % WORD_BITS
+DATA_WORDS_START = DATA_START + WORD_BYTES.bit_length() - 1
 DATA_WORDS = slice(DATA_WORDS_START, DATA_WORDS_START + OFFSET_BITS)
+DATA_LENGTH = slice(DATA_START, DATA_WORDS.stop)
+LOOP_WORDS = 4
 
 
 class Station(IntEnum):
@@ -59,6 +65,7 @@ class Opcode(IntEnum):
     CALL = 10
     RETURN = 11
     INDEX = 12  # the index = DATA_WORDS of A
+    LOOP = 13  # adds LOOP_WORDS to the index and jumps, `command` times; then clears the index
 
 
 READING = (Opcode.LOAD, Opcode.XOR, Opcode.AND, Opcode.EQUAL, Opcode.BELOW)
@@ -70,11 +77,12 @@ class Instruction(Encoded):
     opcode: Opcode = bits(4, "The operation.")
     store: int = bits(1, "Then writes A to the address.")
     feed: int = bits(1, "Then gives A to the device.")
-    command: int = bits(COMMAND_BITS, "For the device. In PASS, the station.")
+    command: int = bits(COMMAND_BITS, "For the device. In PASS and LOOP, their argument.")
     address: int = bits(ADDRESS_BITS, "Of a word, or of an instruction.")
-    count: int = bits(OFFSET_BITS, "How many words in a row it works on.")
-    counted: int = bits(1, "The count is the index.")
+    count: int = bits(8, "How many words in a row it works on.")
+    counted: int = bits(1, "The count is the index, which may be 0.")
     indexed: int = bits(1, "The index is added to the address.")
+    reversed: int = bits(1, "Reads the word's bytes in reverse order.")
     fence: int = bits(1, "Waits until all earlier instructions are done.")
 
 
@@ -112,7 +120,7 @@ class HashFeed(IntEnum):
     START = 0  # a Sha2Mode, or SPONGE with the rate in the word
     WORD = 1
     BYTES = 2  # the word's first bytes; the argument is their number less one
-    REVERSED = 3  # its eight bytes, the last first
+    MEASURE = 3  # a header's third word; the argument is how many chunks precede its data
     FINISH = 4
 
 
@@ -124,6 +132,11 @@ class HashDrain(IntEnum):
     NOISE = 1
     HEALTH = 2  # in the word's last byte
     COUNTER = 3  # never the same twice
+    # The padding of the message that was measured:
+    ODD_BYTES = 4  # how many bytes follow its whole words, for INDEX
+    MARKER = 5  # the padding's first bit, in its place behind those bytes
+    ZERO_WORDS = 6  # how many words lie between that one and the length, for INDEX
+    BIT_LENGTH = 7  # the length's last word
 
 
 class Destination(IntEnum):

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from litex.gen import LiteXModule
 from litex.soc.interconnect import stream
-from migen import READ_FIRST, Cat, If, Mux, Record, Signal
+from migen import READ_FIRST, Cat, Constant, If, Mux, Record, Signal, log2_int
 
 from gateware.key_unit.instructions import (
     ADDRESS_BITS,
@@ -13,6 +13,7 @@ from gateware.key_unit.instructions import (
     COMMAND_BITS,
     CONTROL_BIT,
     DATA_WORDS,
+    LOOP_WORDS,
     OFFSET_BITS,
     PAGE_BITS,
     READING,
@@ -26,6 +27,7 @@ from gateware.processor.pipeline import Value, is_any_of
 TURN = [("context", PAGE_BITS), ("address", ADDRESS_BITS)]  # of a request in a lane
 # What the back of the lane is to do with one word.
 STEP = [("opcode", CONTROL_BIT), ("store", 1), ("feed", 1), ("command", COMMAND_BITS), *TURN]
+NEVER = Constant(0)
 
 
 class Sequencer(LiteXModule):
@@ -70,6 +72,7 @@ class Sequencer(LiteXModule):
             ready.eq(valid & ~waiting & ~indexing & self.room),
             read.valid.eq(ready & reads),
             read.constant.eq(current.address[-1]),
+            read.reversed.eq(current.reversed),
             read.place.eq(place_of(step.address, context)),
             proceeds.eq(ready & (~reads | read.granted)),
             advance.eq(~valid | (proceeds & (left == 1))),
@@ -104,38 +107,38 @@ class Sequencer(LiteXModule):
             ),
             If(~running, pc.eq(sink.address), context.eq(sink.context), running.eq(sink.valid)),
         ]
+        # A lane has only the logic for what its program uses.
+        opcodes = {each.opcode for each in code}
+        does = {op: proceeds & (current.opcode == op) if op in opcodes else NEVER for op in Opcode}
+        repeats = does[Opcode.LOOP] & (index[log2_int(LOOP_WORDS) :] != current.command)
         if any(each.indexed or each.counted for each in code):
             self.sync += [
                 indexing.eq(advance & fetched & (following.indexed | following.counted)),
                 If(indexing & current.indexed, offset.eq(offset + index)),
-                If(indexing & current.counted, left.eq(index)),
-                If(
-                    proceeds & (current.opcode == Opcode.INDEX),
-                    index.eq(self.accumulator[DATA_WORDS]),
-                ),
+                If(indexing & current.counted, left.eq(index), valid.eq(index != 0)),
+                If(does[Opcode.INDEX], index.eq(self.accumulator[DATA_WORDS])),
+                If(does[Opcode.LOOP], index.eq(Mux(repeats, index + LOOP_WORDS, 0))),
             ]
-        calls = any(each.opcode == Opcode.CALL for each in code)
-        self._steer(proceeds, current, pc, running, [fetched.eq(0), valid.eq(0)], calls)
+        self._steer(does, repeats, current, pc, running, [fetched.eq(0), valid.eq(0)])
 
     def _steer(
         self,
-        proceeds: Value,
+        does: dict[Opcode, Value],
+        repeats: Value,
         current: Record,
         pc: Signal,
         running: Signal,
         flush: list[Value],
-        calls: bool,
     ) -> None:
         """`pc` is two past the current instruction."""
-        does = {opcode: proceeds & (current.opcode == opcode) for opcode in Opcode}
         stack = [Signal(ADDRESS_BITS, name="lane_return") for _ in range(CALL_DEPTH)]
-        jumps = does[Opcode.JUMP] | does[Opcode.CALL] | (does[Opcode.BRANCH] & self.flag)
+        jumps = does[Opcode.JUMP] | does[Opcode.CALL] | (does[Opcode.BRANCH] & self.flag) | repeats
         self.comb += self.takes_flag.eq(does[Opcode.BRANCH])
         self.sync += [
             If(jumps, pc.eq(current.address), flush),
             If(does[Opcode.PASS], running.eq(0), flush),
         ]
-        if calls:
+        if does[Opcode.CALL] is not NEVER:
             self.sync += [
                 If(does[Opcode.CALL], stack[0].eq(pc - 1), [b.eq(a) for a, b in pairwise(stack)]),
                 If(

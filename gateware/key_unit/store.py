@@ -2,26 +2,42 @@
 
 from collections.abc import Sequence
 
-from litex.gen import LiteXModule
-from migen import READ_FIRST, Cat, If, Memory, Mux, Record, Signal
+from litex.gen import LiteXModule, reverse_bytes
+from migen import READ_FIRST, Cat, If, Memory, Mux, Record, Signal, log2_int
 
-from gateware.key_unit.instructions import ADDRESS_BITS, OFFSET_BITS, PAGE_BITS, VAULT_PAGE
+from gateware.key_unit.instructions import (
+    BODY_WORDS,
+    OFFSET_BITS,
+    PAGE_BITS,
+    TAIL_WORDS,
+    VAULT,
+    VAULT_PAGE,
+)
 from gateware.key_unit.interfaces import WORD_BITS
 from gateware.processor.parity import parity, rom_word
 from gateware.processor.pipeline import Value, data_register, registered
 
-PLACE_BITS = PAGE_BITS + OFFSET_BITS
+PLACE_BITS = OFFSET_BITS + PAGE_BITS  # an offset, and then its page
+STORE_WORDS = BODY_WORDS << PAGE_BITS
+VAULT_ROW = STORE_WORDS - TAIL_WORDS
 READ_CYCLES = 3  # from a grant to `word`
 STORED_BITS = WORD_BITS + 1
 
-READ = [("valid", 1), ("granted", 1), ("place", PLACE_BITS), ("constant", 1)]
+READ = [("valid", 1), ("granted", 1), ("place", PLACE_BITS), ("constant", 1), ("reversed", 1)]
 WRITE = [("valid", 1), ("granted", 1), ("place", PLACE_BITS), ("data", WORD_BITS)]
 
 
 def place_of(address: Value, context: Value) -> Value:
     """Where an instruction's address lies. A constant's page means nothing."""
-    page = Mux(address[OFFSET_BITS], VAULT_PAGE, context)
-    return Cat(address[:OFFSET_BITS], Mux(address[-1], address[OFFSET_BITS:], page)[:PAGE_BITS])
+    page = Mux(address & VAULT == VAULT, VAULT_PAGE, context)
+    return Cat(address[:OFFSET_BITS], page[:PAGE_BITS])
+
+
+def row_of(place: Value) -> Value:
+    """Where a place lies in the memory."""
+    offset, page = place[:OFFSET_BITS], place[OFFSET_BITS:]
+    in_tail = Cat(offset[: log2_int(TAIL_WORDS)], page, VAULT_PAGE)
+    return Mux(offset[-1], in_tail, Cat(offset[:-1], page))
 
 
 def rom(words: Sequence[int], width: int, name: str) -> Memory:
@@ -46,21 +62,20 @@ class Store(LiteXModule):
     ) -> None:
         self.word = data_register(STORED_BITS, "store_word")
 
-        self.pages = Memory(STORED_BITS, 1 << PLACE_BITS, name="key_unit_pages")
+        self.pages = Memory(STORED_BITS, STORE_WORDS, name="key_unit_pages")
         self.constants = rom(constants, WORD_BITS, "key_unit_constants")
         writer = self.pages.get_port(write_capable=True, mode=READ_FIRST)
         reader, constant = (m.get_port(mode=READ_FIRST) for m in (self.pages, self.constants))
         self.specials += writer, reader, constant
-        assert len(constant.adr) < ADDRESS_BITS
 
-        reading, read = self._choose(readers, ("place", "constant"))
-        is_constant, has_word = (
-            registered(self, each, "store_read") for each in (read[1], reading)
+        reading, (place, *kind) = self._choose(readers, ("place", "constant", "reversed"))
+        has_word, is_constant, is_reversed = (
+            registered(self, each, "store_read") for each in (reading, *kind)
         )
-        self.comb += reader.adr.eq(read[0]), constant.adr.eq(read[0])
-        self.sync += If(
-            has_word, self.word.eq(Mux(is_constant, constant.dat_r, reader.dat_r))
-        ).Else(self.word.eq(0))
+        self.comb += reader.adr.eq(row_of(place)), constant.adr.eq(place)
+        backwards = Cat(reverse_bytes(reader.dat_r[:WORD_BITS]), reader.dat_r[WORD_BITS:])
+        word = Mux(is_constant, constant.dat_r, Mux(is_reversed, backwards, reader.dat_r))
+        self.sync += If(has_word, self.word.eq(word)).Else(self.word.eq(0))
 
         writing, (place, data) = self._choose(writers, ("place", "data"))
         is_first, given = (
@@ -68,7 +83,7 @@ class Store(LiteXModule):
         )
         self.comb += [
             writer.we.eq(writing),
-            writer.adr.eq(place),
+            writer.adr.eq(row_of(place)),
             writer.dat_w.eq(Cat(data, Mux(is_first, given, parity(self, data)))),
         ]
         self.datapath = {self.word, data, given}

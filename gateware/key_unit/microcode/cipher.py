@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from functools import cache
 
 from gateware.contract import Algorithm, Status, wrapping
-from gateware.key_unit.assembler import Assembler, Burst, Region, Source
-from gateware.key_unit.instructions import Entry, Station
+from gateware.key_unit.assembler import Assembler, Burst, Region, Source, Words
+from gateware.key_unit.instructions import LOOP_WORDS, Entry, Opcode, Station
 from gateware.key_unit.interfaces import WORD_BYTES, SivCommand, Slot
 from gateware.key_unit.microcode.memory import ONE, Vault
 from gateware.key_unit.microcode.port import refusal
+from gateware.key_unit.siv import OUTPUT_WORDS
 
 BLOCK_WORDS = wrapping.BLOCK_BYTES // WORD_BYTES
-CRYPT_WORDS = 4  # what the cipher takes before it must be drained
+assert LOOP_WORDS == OUTPUT_WORDS  # what the cipher takes before it must be drained
 IDS = {Slot.CURRENT: Vault.current_id, Slot.PREVIOUS: Vault.previous_id}
 LABEL_BYTES = dict(wrapping.LABEL)
 
@@ -44,14 +45,18 @@ class Blob:
         return self.label[2:]
 
 
+def command(kind: SivCommand, slot: Slot, last: bool = False) -> int:
+    return kind | slot << 3 | last << 5
+
+
 class CipherBurst(Burst):
     lane = Station.CIPHER
 
     def give(self, source: Source, kind: SivCommand, slot: Slot, ends: bool = False) -> None:
-        words, command = self.words(source), kind | slot << 3
-        self.feed(words[:-1] if ends else words, command)
+        words = self.words(source)
+        self.feed(words[:-1] if ends else words, command(kind, slot))
         if ends:
-            self.feed(words[-1], command | 1 << 5)
+            self.feed(words[-1], command(kind, slot, last=True))
 
     def forget(self) -> None:
         self.feed_accumulator(SivCommand.FORGET)
@@ -99,16 +104,22 @@ class CipherBurst(Burst):
         self,
         slot: Slot,
         siv: Region,
-        source: Region,
+        source: Words,
         out: Region,
         meanwhile: Callable[[], None] = lambda: None,
     ) -> None:
+        if len(source) <= LOOP_WORDS:
+            self.give(siv, SivCommand.COUNTER, slot)
+            self.give(source, SivCommand.CRYPT, slot)
+            meanwhile()
+            self.drain_to(out)
+            return
+        meanwhile()
         self.give(siv, SivCommand.COUNTER, slot)
-        for start in range(0, len(source), CRYPT_WORDS):
-            self.give(source[start : start + CRYPT_WORDS], SivCommand.CRYPT, slot)
-            if start == 0:
-                meanwhile()
-            self.drain_to(out[start : start + CRYPT_WORDS])
+        with self.loop(out):
+            crypt = command(SivCommand.CRYPT, slot)
+            self.emit(Opcode.LOAD, source[:LOOP_WORDS], indexed=1, feed=1, command=crypt)
+            self.emit(Opcode.DRAIN, out[:LOOP_WORDS], indexed=1, store=1)
 
 
 @cache
@@ -117,7 +128,8 @@ def unwrapping(a: Assembler, blob: Blob, key: Region) -> Entry:
     otherwise = refusal(a, Status.WRONG_WRAPPING_KEY)
     for slot in (Slot.PREVIOUS, Slot.CURRENT):
         b = CipherBurst(a)
-        b.require_wrapping_key()
+        if slot == Slot.CURRENT:  # where it starts
+            b.require_wrapping_key()
         b.check_equal(blob.id, IDS[slot])
         b.require(otherwise)
         b.decrypt(slot, blob.label, blob.siv, blob.encrypted_key, key)
@@ -126,15 +138,14 @@ def unwrapping(a: Assembler, blob: Blob, key: Region) -> Entry:
     return otherwise
 
 
-def wrap(b: CipherBurst, blob: Blob, key: Region, spare: Region) -> None:
+def wrap(b: CipherBurst, blob: Blob, key: Region) -> None:
     """Countermeasure BLOB_CHECK: a faulty blob would lose its key, and could betray the cipher's.
 
-    So it is opened again, and the checks are left for the caller to act on.
+    So it is opened again over its key, and the checks are left for the caller to act on.
     """
     with b.shared() as s:
         s.require_wrapping_key()
         s.copy(Vault.current_id, blob.id)
         s.encrypt(Slot.CURRENT, blob.label, key, blob.siv, blob.encrypted_key)
-        s.decrypt(Slot.CURRENT, blob.label, blob.siv, blob.encrypted_key, spare)
-        s.check_equal(spare, key)
+        s.decrypt(Slot.CURRENT, blob.label, blob.siv, blob.encrypted_key, key)
         s.check_equal(blob.id, Vault.current_id)

@@ -5,7 +5,7 @@ from gateware.contract.formats import fixed_bytes, is_variable
 from gateware.isa import LimitError
 from gateware.key_unit.assembler import Region
 from gateware.key_unit.entropy import WINDOW_WORDS
-from gateware.key_unit.instructions import PAGE_WORDS, REPLY_OFFSET, VAULT
+from gateware.key_unit.instructions import REPLY_OFFSET, TAIL_WORDS, VAULT
 from gateware.key_unit.interfaces import WORD_BYTES
 
 CHUNK_WORDS = CHUNK_BYTES // WORD_BYTES
@@ -35,7 +35,7 @@ class Allocator:
 class Vault:
     """Each word belongs to one lane, whose bursts therefore see it change all at once."""
 
-    _take = Allocator(VAULT, VAULT + PAGE_WORDS)
+    _take = Allocator(VAULT, VAULT + TAIL_WORDS)
     # The cipher lane's.
     loaded, current_id, previous_id = _take(1), _take(1), _take(1)
     wrapping_keys = Region(loaded.address, 3)
@@ -46,9 +46,9 @@ class Vault:
 
 
 class Arguments:
-    """Of the hash lane's subroutines, at the end of the page."""
+    """Of the hash lane's subroutines, just below the reply."""
 
-    _take = Allocator(PAGE_WORDS - WINDOW_WORDS - 4 * CHUNK_WORDS, PAGE_WORDS)
+    _take = Allocator(REPLY_OFFSET - WINDOW_WORDS - 4 * CHUNK_WORDS, REPLY_OFFSET)
     noise, host_entropy, secret = _take(WINDOW_WORDS), _take(CHUNK_WORDS), _take(CHUNK_WORDS)
     seed = Region(noise.address, secret.end - noise.address)
     mac_key, mac = _take(CHUNK_WORDS), _take(CHUNK_WORDS)
@@ -70,10 +70,12 @@ class Page:
         self.form = form
         self.operand = {field.name: region_of(field) for field in form.operands}
         self._bits = {field.name: field.bits for field in form.operands}
-        end = form.request_bytes() // WORD_BYTES
+        end = form.request_bytes(form.max_data_length) // WORD_BYTES
+        if end > REPLY_OFFSET:
+            raise LimitError(f"{form.op.name} on {form.algorithm.name} does not fit a page")
         used = fixed_bytes(form.operands) // WORD_BYTES
         self.padding = Region(used, 0 if is_variable(form.operands) else end - used)
-        self.take = Allocator(end, REPLY_OFFSET)
+        self.take = Allocator(end, Arguments.noise.address)
 
     def value(self, name: str) -> Region:
         return significant(self.operand[name], self._bits[name])

@@ -2,7 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 
-from gateware.contract import RECORD_ALIGN, Field, Flag, Format, Status, header_bits, record_format
+from gateware.contract import (
+    RECORD_ALIGN,
+    Field,
+    Flag,
+    Format,
+    Op,
+    Status,
+    header_bits,
+    record_format,
+)
 from gateware.key_unit.assembler import Assembler, Burst, Region, Source
 from gateware.key_unit.instructions import (
     PAGE_BITS,
@@ -32,7 +41,7 @@ REPEATED = header_word(version=-1, op=-1, curve=-1)
 
 
 def words_of(source: Source) -> int:
-    return len(source) if isinstance(source, Region) else len(source) // WORD_BYTES
+    return len(source) // WORD_BYTES if isinstance(source, bytes) else len(source)
 
 
 def body_of(fields: Sequence[Field], values: Values, length: int) -> list[Source]:
@@ -54,7 +63,9 @@ def body_of(fields: Sequence[Field], values: Values, length: int) -> list[Source
 class PortBurst(Burst):
     lane = Station.PORT
 
-    def send(self, destination: Destination, body: Sequence[Source], status: Status | None) -> None:
+    def send(
+        self, to: Destination, body: Sequence[Source], status: Status | None, op_change: int = 0
+    ) -> None:
         """Behind the request's own header. The status None is that of the processor's reply.
 
         Countermeasure SEPARATE_CHECKSUM: the record is read and put together twice, so a flip on
@@ -62,13 +73,15 @@ class PortBurst(Burst):
         """
         length = WORD_BYTES * (len(HEADER) + sum(map(words_of, body)))
         *parts, tail = (self.words(part) for part in body)
-        for command in (Destination.CHECKSUM, destination):
+        for command in (Destination.CHECKSUM, to):
             if status is None:
                 self.load(REPLY_HEADER[0])
+                self.mask(header_word(status=-1))
+                self.xor(HEADER[0])
             else:
                 self.load(HEADER[0])
-                self.mask(REPEATED)
-                self.xor(header_word(length=length, status=status))
+            self.mask(header_word(version=-1, op=-1, curve=-1, status=-(status is None)))
+            self.xor(header_word(op=op_change, length=length, status=status or 0))
             self.feed_accumulator(command)
             self.feed(HEADER[1], command)
             self.load(HEADER[2])
@@ -95,32 +108,31 @@ def completion(a: Assembler, form: Format, results: Values) -> Entry:
     return b.then(ending())
 
 
-def job_of(form: Format) -> Format:
-    return record_format(form.runs_as, form.algorithm)
-
-
-def sending_job(
-    a: Assembler, destination: Destination, form: Format, operands: Values
-) -> PortBurst:
-    b, inner = PortBurst(a), job_of(form)
-    b.send(destination, body_of(inner.operands, operands, inner.request_bytes()), Status.OK)
-    return b
-
-
 def job(a: Assembler, form: Format, operands: Values, used: int) -> Entry:
     """The processor's completion is the request's. Only `used` words of the page need wiping."""
-    return sending_job(a, Destination.JOB, form, operands).then(ending(used))
+    b, inner = PortBurst(a), record_format(form.runs_as, form.algorithm)
+    b.send(Destination.JOB, body_of(inner.operands, operands, inner.request_bytes()), Status.OK)
+    return b.then(ending(used))
 
 
-def subtask(a: Assembler, form: Format, operands: Values) -> Entry:
-    return sending_job(a, Destination.SUBTASK, form, operands).then(Entry(station=Station.PARKED))
+def subtask(
+    a: Assembler, form: Format, operands: Values, then: Entry, op: Op | None = None
+) -> Entry:
+    """The request's job, or the operation `op`, whose reply leads to `then`."""
+    b, inner = PortBurst(a), record_format(op or form.runs_as, form.algorithm)
+    op_change = form.op ^ (op or form.op)
+    a.on_arrival(op or form.op, form.algorithm, on_reply(a, op_change, then), is_reply=True)
+    body = body_of(inner.operands, operands, inner.request_bytes())
+    b.send(Destination.SUBTASK, body, Status.OK, op_change)
+    return b.then(Entry(station=Station.PARKED))
 
 
-def reply_of(form: Format) -> dict[str, Region]:
-    return {field.name: region_of(field, REPLY_OFFSET) for field in job_of(form).results}
+def reply_of(form: Format, op: Op | None = None) -> dict[str, Region]:
+    results = record_format(op or form.runs_as, form.algorithm).results
+    return {field.name: region_of(field, REPLY_OFFSET) for field in results}
 
 
-def on_reply(a: Assembler, then: Entry) -> Entry:
+def on_reply(a: Assembler, op_change: int, then: Entry) -> Entry:
     """No checksum covers the tag that steered the reply, so see that it is this request's."""
     b = PortBurst(a)
     own = {0: REPEATED, 1: header_word(tag=-1 << PAGE_BITS), 3: header_word(sequence=-1)}
@@ -128,7 +140,7 @@ def on_reply(a: Assembler, then: Entry) -> Entry:
         b.load(HEADER[index])
         b.xor(REPLY_HEADER[index])
         b.mask(mask)
-        b.check(ZERO)
+        b.check(header_word(op=op_change) if index == 0 else ZERO)
     b.require(otherwise=refusal(a, Status.FAULT))
     b.load(REPLY_HEADER[0])
     b.mask(header_word(status=-1))

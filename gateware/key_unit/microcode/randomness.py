@@ -13,7 +13,7 @@ from gateware.contract.hashes import SHA512
 from gateware.key_unit.assembler import Assembler, Region
 from gateware.key_unit.instructions import Entry, HashDrain, Opcode
 from gateware.key_unit.interfaces import WORD_BITS, WORD_BYTES, Sha2Mode
-from gateware.key_unit.microcode.hashing import HashBurst, Part, Special
+from gateware.key_unit.microcode.hashing import SHA512_WORDS, HashBurst, Part, Special
 from gateware.key_unit.microcode.memory import (
     CHUNK_WORDS,
     ONE,
@@ -23,7 +23,6 @@ from gateware.key_unit.microcode.memory import (
     word,
 )
 
-SHA512_WORDS = SHA512.digest_bytes // WORD_BYTES
 # The processor refuses a nonce that is out of range. If that is rarer than this, the host retries.
 RARE_BITS = 30
 

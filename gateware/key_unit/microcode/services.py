@@ -2,17 +2,15 @@
 
 from functools import cache
 
-from gateware.contract import RECORD_ALIGN, Status
+from gateware.contract import Status
 from gateware.contract.hashes import HASHES, SHA256, Hash
 from gateware.key_unit.assembler import Assembler, Region
-from gateware.key_unit.instructions import PAGE_WORDS, SPONGE, Entry, HashFeed, Opcode
+from gateware.key_unit.instructions import SPONGE, Entry, HashFeed, Opcode
 from gateware.key_unit.interfaces import WORD_BYTES, Sha2Mode
 from gateware.key_unit.microcode import port, randomness
-from gateware.key_unit.microcode.hashing import HashBurst
-from gateware.key_unit.microcode.memory import HEADER, ZERO, Allocator, Page, word
+from gateware.key_unit.microcode.hashing import MAX_PADDING_WORDS, HashBurst
+from gateware.key_unit.microcode.memory import ZERO, Page, word
 from gateware.key_unit.microcode.wrapping_keys import reporting_health
-
-MAX_PADDING_WORDS = RECORD_ALIGN // WORD_BYTES - 1
 
 
 @cache
@@ -29,19 +27,19 @@ def hash_blocks(a: Assembler, page: Page) -> Entry:
     function, most_words = page.form.algorithm, page.form.max_data_length // WORD_BYTES
     assert isinstance(function, Hash)
     state, data = page.value("state"), Region(page.operand["data"].address, most_words)
-    result = Allocator(data.end + MAX_PADDING_WORDS, PAGE_WORDS)(len(state))
+    result = page.take(len(state))
 
     b = HashBurst(a)
-    b.load(HEADER[2])
-    b.take_index()
-    b.mask(port.header_word(data_length=WORD_BYTES - 1))
-    b.check(ZERO)
-    b.emit(Opcode.LOAD, partial_blocks(a, most_words)[0], indexed=1)
+    with b.shared() as passage:
+        passage.check_zero(*page.zeros("state"))
+        passage.index_data()
+        passage.mask(port.header_word(data_length=WORD_BYTES - 1))
+        passage.check(ZERO)
+        passage.load(ZERO)
+        passage.emit(Opcode.EQUAL, data[:MAX_PADDING_WORDS], indexed=1)
+        passage.emit(Opcode.LOAD, partial_blocks(a, most_words)[0], indexed=1)
     b.mask(word(1 << HASHES.index(function)))
     b.check(ZERO)
-    b.load(ZERO)
-    b.emit(Opcode.EQUAL, data[:MAX_PADDING_WORDS], indexed=1)
-    b.check_zero(*page.zeros("state"))
     b.require(otherwise=port.refusal(a, Status.BAD_RECORD))
 
     for put in (HashBurst.drain_to, HashBurst.check_drained):  # twice: the hashes have no parity
@@ -50,10 +48,11 @@ def hash_blocks(a: Assembler, page: Page) -> Entry:
             b.start(SPONGE)
         else:
             b.start(Sha2Mode.SHA256 if function == SHA256 else Sha2Mode.SHA512)
-        b.feed(state, HashFeed.WORD)
-        b.emit(Opcode.LOAD, data[0], counted=1, feed=1, command=HashFeed.WORD)
-        b.finish()
         with b.shared() as passage:
+            passage.index_data()
+            passage.feed(state, HashFeed.WORD)
+            passage.emit(Opcode.LOAD, data[0], counted=1, feed=1, command=HashFeed.WORD)
+            passage.finish()
             put(passage, result)
     done = port.completion(a, page.form, {"state": result})
     return b.then(done, otherwise=port.refusal(a, Status.FAULT))

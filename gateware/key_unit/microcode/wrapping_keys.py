@@ -3,12 +3,12 @@
 import hmac
 
 from gateware.contract import Status, wrapping
-from gateware.key_unit.assembler import Assembler, Region
+from gateware.key_unit.assembler import Assembler, Region, Reversed
 from gateware.key_unit.instructions import Entry, HashDrain
 from gateware.key_unit.interfaces import WORD_BYTES, SivCommand, Slot
 from gateware.key_unit.microcode import port, randomness
 from gateware.key_unit.microcode.cipher import BLOCK_WORDS, IDS, CipherBurst
-from gateware.key_unit.microcode.hashing import HashBurst, Part, Reversed
+from gateware.key_unit.microcode.hashing import HashBurst, Part
 from gateware.key_unit.microcode.memory import CHUNK_WORDS, ONE, ZERO, Arguments, Page, Vault
 
 KEY_WORDS = wrapping.WRAPPING_KEY_BYTES // WORD_BYTES
@@ -41,7 +41,7 @@ def export(b: HashBurst, shared: Region, sender: Region, receiver: Region, key: 
     b.copy(Arguments.mac, second)
 
 
-def offer(a: Assembler, page: Page) -> tuple[Entry, Entry]:
+def offer(a: Assembler, page: Page) -> Entry:
     key, blind = page.take(CHUNK_WORDS), page.take(CHUNK_WORDS)
     public = port.reply_of(page.form)["x"]
 
@@ -54,8 +54,7 @@ def offer(a: Assembler, page: Page) -> tuple[Entry, Entry]:
 
     b = HashBurst(a)
     randomness.generate(b, page.operand["entropy"], key, blind)
-    drawn = b.then(port.subtask(a, page.form, {"key": key, "blind": blind}))
-    return drawn, port.on_reply(a, kept)
+    return b.then(port.subtask(a, page.form, {"key": key, "blind": blind}, kept))
 
 
 def installing(a: Assembler, page: Page, offered: Region, transport_key: Region) -> Entry:
@@ -83,7 +82,7 @@ def installing(a: Assembler, page: Page, offered: Region, transport_key: Region)
     return b.then(port.completion(a, page.form, {}))
 
 
-def load(a: Assembler, page: Page) -> tuple[Entry, Entry]:
+def load(a: Assembler, page: Page) -> Entry:
     key, public, blind = (page.take(CHUNK_WORDS) for _ in range(3))
     sender, entropy = page.operand["x"], page.operand["entropy"]
     transport_key = page.take(KEY_WORDS)
@@ -97,7 +96,7 @@ def load(a: Assembler, page: Page) -> tuple[Entry, Entry]:
     blinding = HashBurst(a)
     randomness.generate(blinding, entropy, blind)
     operands: port.Values = {"key": key, "x": sender, "y": ZERO, "blind": blind}
-    blinded = blinding.then(port.subtask(a, page.form, operands))
+    blinded = blinding.then(port.subtask(a, page.form, operands, derived))
 
     b = CipherBurst(a)
     b.check_zero(*page.zeros("siv"))
@@ -106,7 +105,7 @@ def load(a: Assembler, page: Page) -> tuple[Entry, Entry]:
     b.require(otherwise=port.refusal(a, Status.BAD_SEAL))
     b.copy(Vault.offer_key, key)
     b.copy(Vault.offer_public, public)
-    return b.then(blinded), port.on_reply(a, derived)
+    return b.then(blinded)
 
 
 def erasing(a: Assembler, then: Entry) -> Entry:

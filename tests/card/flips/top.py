@@ -10,14 +10,14 @@ from migen import Memory
 from migen.fhdl.decorators import ModuleTransformer
 from migen.fhdl.tools import list_targets
 
-from gateware.contract.curves import P192, X25519
+from gateware.contract.curves import ED25519, P192, X25519
 from gateware.generate import TOP
 from gateware.processor.export import write_verilog
 from gateware.profiles import PROFILES
 from gateware.simulation import SimulatedCard, write_simulation
 
 CURVE = P192  # the quickest; the parts under test treat all curves alike
-PROFILE = replace(PROFILES["single"], queues=2, curves=(CURVE, X25519))
+PROFILE = replace(PROFILES["single"], queues=2, algorithms=(CURVE, X25519, ED25519))
 PARTS = {
     "endpoint": ("endpoint",),
     "queues": ("queue_pairs",),
