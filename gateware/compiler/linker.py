@@ -10,6 +10,7 @@ from gateware import isa
 from gateware.compiler.encoder import Encoder, Instructions
 from gateware.compiler.graph import Block, Calls, Item, Loop, Procedure
 from gateware.compiler.memory import Operation, place_cells
+from gateware.compiler.outliner import outlined
 from gateware.compiler.scheduler import schedule
 from gateware.compiler.wipe import wipe
 from gateware.isa import Action, AddOp, Flow, LimitError, Step
@@ -17,10 +18,14 @@ from gateware.isa import Action, AddOp, Flow, LimitError, Step
 IDLE = Step(Action.SET_REPEATS)  # a step that only branches
 
 
+def check_fits(rom: str, words: int) -> None:
+    if words > (depth := 1 << isa.ROMS[rom][0]):
+        raise LimitError(f"the ROM of {rom} is full, at {depth} words")
+
+
 class Rom:
     def __init__(self, program: isa.Program, name: str) -> None:
         self._name, self._words = name, getattr(program, name)
-        self._capacity = 1 << isa.ROMS[name][0]
         self._places: dict[Any, list[int]] = {}
 
     def place(self, run: Sequence[Any]) -> int:
@@ -28,12 +33,8 @@ class Rom:
         for start in self._places.get(run[0], []):
             if self._words[start : start + len(run)] == list(run):
                 return start
-        return self.append(run)
-
-    def append(self, run: Sequence[Any]) -> int:
         start = len(self._words)
-        if start + len(run) > self._capacity:
-            raise LimitError(f"the ROM of {self._name} is full, at {self._capacity} words")
+        check_fits(self._name, start + len(run))
         for word in run:
             if isinstance(word, isa.Encoded):
                 word.encode()  # fails if a field is too wide
@@ -74,17 +75,16 @@ def naming(operation: Operation) -> Iterator[None]:
 
 class Linker:
     def __init__(self) -> None:
-        self.program = isa.Program()
-        self._multiplies = Rom(self.program, "multiplies")
-        self._adds = Rom(self.program, "adds")
-        self._constants = Rom(self.program, "constants")
-        self._steps = Rom(self.program, "steps")
+        self._program = isa.Program()
+        self._multiplies = Rom(self._program, "multiplies")
+        self._adds = Rom(self._program, "adds")
+        self._constants = Rom(self._program, "constants")
         self._routines: dict[tuple[Step, ...], int] = {}
-        self.program.refusal = isa.Entry(self._main([], contexts=1, results=[]))
+        self._program.refusal = isa.Entry(self._main([], contexts=1, results=[]))
 
     def add_algorithm(self, number: int, operations: dict[int, Operation], contexts: int) -> None:
         """Its operations share their procedures, and so the places of their cells."""
-        if any(taken == number for taken, _ in self.program.entries):
+        if any(taken == number for taken, _ in self._program.entries):
             raise ValueError(f"two algorithms have the id {number}")
         if contexts > isa.MAX_CONTEXTS:
             names = ", ".join(operation.name for operation in operations.values())
@@ -101,20 +101,29 @@ class Linker:
                 calls = [address_of(procedure) for procedure in operation.procedures]
                 results = [addresses[c] + i for c in operation.results for i in range(c.length)]
                 pc = self._main(calls, contexts, results)
-            self.program.entries[number, op] = isa.Entry(
+            self._program.entries[number, op] = isa.Entry(
                 pc, contexts > 1, operation.operand_words, operation.result_words
             )
+
+    def link(self) -> isa.Program:
+        program = outlined(self._program)
+        check_fits("steps", len(program.steps))
+        return program
+
+    def _append(self, steps: list[Step]) -> int:
+        self._program.steps += steps
+        return len(self._program.steps) - len(steps)
 
     def _main(self, calls: list[int], contexts: int, results: list[int]) -> int:
         """Calls each routine, wipes all but the header and the results, and ends."""
         cleanup = Routine()
         cleanup.steps += map(self._burst, wipe(contexts, {isa.HEADER_ADDRESS, *results}))
         steps = map(self._call, (*calls, self._place(cleanup)))
-        return self._steps.append([*steps, Step(flow=Flow.END)])
+        return self._append([*steps, Step(flow=Flow.END)])
 
     def _call(self, pc: int) -> Step:
         """Does the routine's first step itself if it can, as a delay slot would."""
-        first = self.program.steps[pc]
+        first = self._program.steps[pc]
         if first.flow == Flow.NEXT:
             return replace(first, flow=Flow.CALL, target=pc + 1)
         return replace(IDLE, flow=Flow.CALL, target=pc)
@@ -160,8 +169,8 @@ class Linker:
         routine.branch(Flow.RETURN)
         steps = tuple(routine.steps)
         if steps not in self._routines:
-            base, absolute = len(self.program.steps), (Flow.NEXT, Flow.CALL, Flow.RETURN)
-            self._routines[steps] = self._steps.append(
+            base, absolute = len(self._program.steps), (Flow.NEXT, Flow.CALL, Flow.RETURN)
+            self._routines[steps] = self._append(
                 [s if s.flow in absolute else replace(s, target=base + s.target) for s in steps]
             )
         return self._routines[steps]

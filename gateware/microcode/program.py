@@ -40,4 +40,4 @@ def compile_program(algorithms: tuple[Algorithm, ...] = PUBLIC_KEY_ALGORITHMS) -
     linker = Linker()
     for algorithm in algorithms:
         add_algorithm(linker, algorithm)
-    return linker.program
+    return linker.link()

@@ -52,8 +52,9 @@ def before_loads(each):
             loads = [add.address for add in span if action == isa.Action.ADD and is_constant(add)]
             paused = copy_of(self)
             for address in loads:
-                last[self._pc, address] = paused, address, self.program.constants[address]
-                first.setdefault((self._pc, address), last[self._pc, address])
+                load = *self._returns, self._pc, address
+                last[load] = paused, address, self.program.constants[address]
+                first.setdefault(load, last[load])
             super()._run_burst(action, burst)
 
     simulator(each, Recording).run()

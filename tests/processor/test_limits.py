@@ -30,7 +30,7 @@ def link(body=lambda t: None, operands=1, results=0, contexts=1):
 
     linker = Linker()
     linker.add_algorithm(1, {1: trace(describe)}, contexts)
-    return linker.program.entries[1, 1]
+    return linker.link().entries[1, 1]
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,6 @@ def too_large_a_status(t):
         (past_the_context, "no room for pinned"),
         (too_many_registers, "does not fit 16 registers"),
         (too_many_constants, "ROM of constants is full"),
-        (too_many_steps, "ROM of steps is full"),
         (too_long_a_loop, "repeats does not fit"),
         (too_large_a_status, "destination does not fit"),
     ],
@@ -91,6 +90,12 @@ def too_large_a_status(t):
 def test_microcode_that_needs_more_than_a_core_has(body, cause):
     with pytest.raises(LimitError, match=f"TOO_MUCH: .*{cause}"):
         link(body)
+
+
+def test_more_steps_than_their_rom_holds():
+    """They are counted once the whole program is linked, so no one operation is at fault."""
+    with pytest.raises(LimitError, match="ROM of steps is full"):
+        link(too_many_steps)
 
 
 def test_a_request_has_two_contexts_at_most():

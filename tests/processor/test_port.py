@@ -60,7 +60,7 @@ def test_a_corrupted_request_gets_no_result(form, tmp_path):
 @pytest.fixture
 def idle():
     """A program that only wipes, and an entry to it for three chunks of operands."""
-    program = Linker().program
+    program = Linker().link()
     return program, replace(program.refusal, operand_words=3)
 
 
