@@ -4,9 +4,17 @@ from dataclasses import dataclass
 
 from cryptography.hazmat.primitives.asymmetric import ec, utils
 
-from gateware.contract import NO_ALGORITHM, Op, Status, header_field, record_format, set_field
+from gateware.contract import (
+    HEADER_BYTES,
+    NO_ALGORITHM,
+    Op,
+    Status,
+    header_field,
+    record_format,
+    set_field,
+)
 from gateware.contract.checksum import completion_is_intact, seal_request
-from gateware.contract.curves import X25519
+from gateware.contract.curves import ED25519, X25519
 from tests.card.rig import record
 from tests.support import wrapping
 from tests.support.jobs import ECDSA, KeyPair, group_of
@@ -42,6 +50,14 @@ def request(op, algorithm=NO_ALGORITHM, **operands):
     return Record(op, algorithm, {"fresh": 0, "entropy": 0} | operands).encode(0)
 
 
+def with_data(form, fixed_operands, data, padding=b""):
+    whole = bytearray(
+        record(form.op, body=fixed_operands + data + padding, curve=form.algorithm.id)
+    )
+    set_field(whole, "data_length", len(data))
+    return whole
+
+
 def sealed(requests):
     for tag, each in enumerate(requests):
         set_field(each := bytearray(each), "tag", tag)
@@ -70,6 +86,17 @@ def digest_number(curve, digest):
 def signing(blob, digest, **changes):
     operands = blob.operands | {"digest": digest_number(blob.curve, digest)}
     return request(Op.SIGN_WRAPPED, blob.curve, **operands | changes)
+
+
+def signing_message(blob, message):
+    """With Ed25519."""
+    form = record_format(Op.SIGN_WRAPPED, ED25519)
+    fixed = request(form.op, ED25519, **blob.operands, data=0)[: form.operands[-1].offset]
+    return with_data(form, fixed[HEADER_BYTES:], message)
+
+
+def ed25519_signature(answer):
+    return answer["r"][::-1] + answer["s"][::-1]
 
 
 def agreeing(blob, peer, **changes):
@@ -110,11 +137,8 @@ def new_blob(answer, curve):
 
 
 def hashing(function, data, padding=b""):
-    size = record_format(Op.HASH, function).operands[0].size
-    body = function.initial.rjust(size, b"\0") + data + padding
-    request = bytearray(record(Op.HASH, body=body, curve=function.id))
-    set_field(request, "data_length", len(data))
-    return request
+    form = record_format(Op.HASH, function)
+    return with_data(form, function.initial.rjust(form.operands[0].size, b"\0"), data, padding)
 
 
 def padded(function, message):

@@ -1,11 +1,11 @@
-"""Wrapped keys on the whole card, against OpenSSL's AES-SIV, ECDSA and ECDH."""
+"""Wrapped keys for ECDSA and ECDH on the whole card, against OpenSSL."""
 
 from dataclasses import replace
 
 import pytest
 
 from gateware.contract import Op, Status
-from gateware.contract.curves import CURVES, P192, P256, P384, X25519
+from gateware.contract.curves import CURVES, ED25519, P192, P256, P384, X25519
 from gateware.contract.wrapping import Use
 from tests.key_unit.requests import (
     agreeing,
@@ -23,13 +23,14 @@ from tests.support.card import Counts
 from tests.support.wrapping import OTHER_WRAPPING_KEY, scalar_of, wrap
 
 BRAINPOOL = next(curve for curve in CURVES if curve.name == "brainpoolP256r1")
+ECDH_CURVES = [curve for curve in CURVES if curve is not ED25519]
 
 
 def test_every_curve_makes_imports_and_uses_keys(keyed_card, draw, soak):
     """All at once, since a lone request on a long curve is slow to simulate."""
-    keys = {curve: draw_key(curve, draw) for curve in CURVES}
-    peers = {c: draw_key(c, draw) for c in (CURVES if soak else (P192, P256, P384, X25519))}
-    signers, digest = [curve for curve in CURVES if curve is not X25519], draw.randbytes(32)
+    keys = {curve: draw_key(curve, draw) for curve in ECDH_CURVES}
+    peers = {c: draw_key(c, draw) for c in (ECDH_CURVES if soak else (P192, P256, P384, X25519))}
+    signers, digest = [curve for curve in keys if curve is not X25519], draw.randbytes(32)
     before = keyed_card.counts()
     answers = iter(
         ask(
