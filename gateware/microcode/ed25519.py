@@ -1,9 +1,9 @@
 """The arithmetic of RFC 8032, from a request's operands to its results. Others do the hashing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
-from gateware.compiler.graph import Procedure
+from gateware.compiler.graph import Procedure, Word
 from gateware.compiler.memory import Operation
 from gateware.compiler.tracer import ZERO, Tracer, constant
 from gateware.contract import Op, Size, Status
@@ -44,6 +44,11 @@ class Routines(FieldRoutines):
     def in_scalars(self, number: Integer) -> Element:
         return Element.from_chunks(self.scalars, number.load())
 
+    def require_congruent(self, used: Sequence[Word], wide: Integer) -> None:
+        """Countermeasure KEY_CHECK: a scalar that was reduced wrongly still gives a point."""
+        difference = Element.from_chunks(self.scalars, used) - self.in_scalars(wide)
+        self.scalars.require_zero(difference.limbs, Status.FAULT)
+
     def set_k(self, number: Integer) -> None:
         """Countermeasure COPY_CHECK. A short number is extended with zeros."""
         self._k.store([*number.load(), ZERO][: len(self._k.cells)])
@@ -62,9 +67,7 @@ class Routines(FieldRoutines):
         self.point.store(comb.multiply(group, self._scalar))
 
     def _check_scalar(self) -> None:
-        """Countermeasure KEY_CHECK: what the comb's digits added up to must be k, modulo n."""
-        used = Element.from_chunks(self.scalars, self._scalar.load())
-        self.scalars.require_zero((used - self.in_scalars(self._k)).limbs, Status.FAULT)
+        self.require_congruent(self._scalar.load(), self._k)
 
     def _encode(self) -> None:
         """The point's z is inverted already."""
@@ -74,7 +77,7 @@ class Routines(FieldRoutines):
         self.encoded.store([self.t.add(y, sign_of(self.t, self.model, x))])
 
     def _check_encoding(self) -> None:
-        """Countermeasures OUTPUT_VALIDATION and RANGE_CHECK. A wrong sign puts y out of range."""
+        """Countermeasure OUTPUT_VALIDATION: a wrong sign bit puts y out of range."""
         t, (x,), (encoded,) = self.t, self._x.load(), self.encoded.load()
         y = t.subtract(encoded, sign_of(t, self.model, x))
         for axis in (x, y):
@@ -134,7 +137,7 @@ def verify(shared: Routines) -> Operation:
     """OpenSSL's rule: s is below n, and s*G - digest*A has the encoding r. There is no cofactor."""
     request = Request(shared, Op.VERIFY)
     t, curve, field, model = shared.t, shared.curve, shared.field, shared.model
-    r, s = request.operand["r"], request.operand["s"]
+    r, s, digest = (request.operand[name] for name in ("r", "s", "digest"))
     challenge = Integer(t, "challenge", curve.order_bits, [SCALAR_ADDRESS])
     base_x, base_y = Stored(field, "base.x"), Stored(field, "base.y")
     addend = StoredPoint(field, "addend")
@@ -142,7 +145,7 @@ def verify(shared: Routines) -> Operation:
     def accept() -> None:
         request.accept()
         s.require_below(curve.n, Status.BAD_SIGNATURE)
-        challenge.store(shared.in_scalars(request.operand["digest"]).to_chunks())
+        challenge.store(shared.in_scalars(digest).to_chunks())
 
     def negate_key() -> None:
         x, y = decode(field, model, *request.operand["point"].load())
@@ -151,6 +154,11 @@ def verify(shared: Routines) -> Operation:
 
     def multiply_key() -> None:
         addend.store(edwards_window.multiply(model, base_x, base_y, challenge)[:3])
+
+    def check_challenge() -> None:
+        """Were a fault to clear it, the key would drop out, and anyone could sign."""
+        shared.require_congruent(challenge.load(), digest)
+        challenge.require_canonical(curve.n)
 
     def take_s() -> None:
         shared.set_k(s)
@@ -166,7 +174,7 @@ def verify(shared: Routines) -> Operation:
         for _ in range(2):
             r.require_equal(shared.encoded, Status.BAD_SIGNATURE)
 
-    key_multiple = negate_key, multiply_key
+    key_multiple = negate_key, multiply_key, check_challenge
     generator_multiple = take_s, *shared.multiply_generator
     return request.operation(
         accept, *key_multiple, *generator_multiple, add, *shared.encode, compare

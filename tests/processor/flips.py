@@ -5,7 +5,7 @@ import random
 from collections import Counter
 
 from gateware import isa
-from gateware.contract import Status
+from gateware.contract import Family, Status, record_format
 from gateware.contract.checksum import completion_is_intact
 from gateware.microcode.program import compile_program
 from tests.processor import bench
@@ -48,7 +48,11 @@ class Campaign:
 
     def _draw(self, curve, op):
         """With the second digest, a verification meets a forgery."""
-        key, nonce, digest = (self._rng.randrange(1, curve.n) for _ in range(3))
+        limits = dict.fromkeys(("key", "nonce", "digest"), curve.n)
+        if curve.family == Family.EDWARDS:  # the core reduces its scalars
+            fields = record_format(op, curve).operands
+            limits |= {field.name: 1 << field.bits for field in fields if field.name in limits}
+        key, nonce, digest = (self._rng.randrange(1, limit) for limit in limits.values())
         digest, blind = self._rng.choice((DIGEST, digest)), self._rng.randrange(1, 2**160)
         return example(curve, op, key=key, nonce=nonce, digest=digest, blind=blind)
 

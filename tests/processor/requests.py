@@ -15,10 +15,11 @@ from gateware.contract import (
     record_format,
 )
 from gateware.contract.checksum import completion_is_intact, seal_request
-from gateware.contract.curves import CURVES
+from gateware.contract.curves import CURVES, ED25519
 from gateware.isa.simulator import Simulator
 from gateware.microcode.program import compile_program
-from tests.processor import bench
+from tests.processor import bench, edwards_reference
+from tests.processor.edwards_reference import SIGN, encoded_multiple
 from tests.processor.reference import key_table, multiple, signature, x25519
 
 KEY, NONCE, DIGEST, PEER = 0xC0FFEE**7, 0xBADCAB**7, 0xD16E57**7, 0xFACADE**7
@@ -42,6 +43,12 @@ ANSWERS = {
     Family.MONTGOMERY: {
         Op.KEYGEN: lambda curve, key, **_: (x25519(key, curve.gu), 0),
         Op.ECDH: lambda curve, key, x, **_: (x25519(key, x),),
+    },
+    Family.EDWARDS: {
+        Op.SIGN: lambda _curve, key, nonce, **_: (encoded_multiple(key), encoded_multiple(nonce)),
+        Op.VERIFY: verdict,
+        Op.KEYGEN: lambda _curve, key, **_: (encoded_multiple(key),),
+        Op.RESPOND: lambda curve, key, nonce, digest, r, **_: (r, (nonce + digest * key) % curve.n),
     },
 }
 
@@ -116,12 +123,28 @@ def example(curve, op, **changes):
     operands = {"key": KEY, "nonce": NONCE, "digest": DIGEST} | changes
     if curve.family == Family.MONTGOMERY:
         operands |= {"x": x25519(PEER, curve.gu), "y": 0}
+    elif curve.family == Family.EDWARDS:
+        r, s = edwards_reference.signature(PEER, NONCE, DIGEST)
+        operands |= {"point": encoded_multiple(PEER), "r": r, "s": s}
     else:
         values = *multiple(curve, PEER), *signature(curve, PEER, NONCE, DIGEST)
         operands |= dict(zip("xyrs", values, strict=True))
     if op == Op.VERIFY_BY_TABLE:
         operands["table"] = key_table(curve, PEER)
     return request(curve, op, **operands), ANSWERS[curve.family][op](curve, **operands)
+
+
+def ed25519_forgeries():
+    """Each is named for the fault that would make it pass."""
+    good = example(ED25519, Op.VERIFY)[0].operands
+    changes = {
+        "a lost key or digest": {"r": encoded_multiple(good["s"])},
+        "a cleared encoding": {"r": 0},
+        "a total reset to the identity": {"r": encoded_multiple(0)},
+        "a wrong sign": {"r": good["r"] ^ SIGN},
+        "a lost range check": {"s": good["s"] + ED25519.n},
+    }
+    return {name: request(ED25519, Op.VERIFY, **good | each) for name, each in changes.items()}
 
 
 def any_request(curve, op, secret, blind=1):

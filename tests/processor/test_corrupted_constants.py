@@ -9,11 +9,11 @@ from collections import Counter
 import pytest
 
 from gateware import isa
-from gateware.contract import Status
-from gateware.contract.curves import CURVES, P192, P256, SECP256K1, X25519
+from gateware.contract import Op, Status
+from gateware.contract.curves import CURVES, ED25519, P192, P256, SECP256K1, X25519
 from gateware.isa import Index, Source
 from gateware.isa.simulator import Simulator
-from tests.processor.requests import example, secret_ops, simulator
+from tests.processor.requests import ed25519_forgeries, example, secret_ops, simulator
 
 LOWEST_BIT_TO_SIGN = 1 << isa.RADIX_BITS - 1
 
@@ -61,10 +61,8 @@ def before_loads(each):
     return dict.fromkeys([*first.values(), *last.values()])
 
 
-def assert_nothing_wrong_is_released(curve, op, bits_of):
-    # An even key has the order added to it, and a long one then carries between chunks.
-    key = random.Random(1).randrange(curve.n // 2, curve.n) & ~1
-    each, expected = example(curve, op, key=key)
+def statuses_of(each, expected, bits_of):
+    """Of runs with one corrupted constant each. Whatever is released must be right."""
     seen = Counter()
     for paused, address, value in before_loads(each):
         for bit in bits_of(value):
@@ -73,7 +71,17 @@ def assert_nothing_wrong_is_released(curve, op, bits_of):
             seen[model.run().status] += 1
             if model.status == Status.OK:
                 assert each.results_in(model) == expected, (hex(value), bit)
-    assert seen[Status.FAULT] > 0
+    return seen
+
+
+def assert_nothing_wrong_is_released(curve, op, bits_of):
+    # An even key has the order added to it, and a long one then carries between chunks.
+    key = random.Random(1).randrange(curve.n // 2, curve.n) & ~1
+    assert statuses_of(*example(curve, op, key=key), bits_of)[Status.FAULT] > 0
+
+
+def only_bit(value):
+    return [value.bit_length() - 1] if value > 0 and value.bit_count() == 1 else []
 
 
 @pytest.mark.parametrize("op", secret_ops(P192), ids=lambda op: op.name)
@@ -90,9 +98,22 @@ def test_any_bit_of_a_constant(op, soak):
 
 @pytest.mark.parametrize("op", secret_ops(P192), ids=lambda op: op.name)
 def test_a_constant_that_one_flip_clears(op, soak):
-    def only_bit(value):
-        return [value.bit_length() - 1] if value > 0 and value.bit_count() == 1 else []
-
     for curve in CURVES if soak else (SECP256K1, X25519):
         if op in secret_ops(curve):
             assert_nothing_wrong_is_released(curve, op, only_bit)
+
+
+@pytest.mark.parametrize("op", secret_ops(ED25519), ids=lambda op: op.name)
+def test_every_constant_of_an_ed25519_signer(op, soak):
+    rng = random.Random(3)
+
+    def some_bits(value):
+        return only_bit(value) + rng.sample(range(isa.WORD_BITS), 12 if soak else 1)
+
+    wide = {"key": rng.getrandbits(256 if op == Op.RESPOND else 512), "nonce": rng.getrandbits(512)}
+    assert statuses_of(*example(ED25519, op, **wide), some_bits)[Status.FAULT] > 0
+
+
+def test_no_cleared_constant_passes_an_ed25519_forgery(soak):
+    for forgery in list(ed25519_forgeries().values())[: None if soak else 1]:
+        assert statuses_of(forgery, Status.BAD_SIGNATURE, only_bit)[Status.FAULT] > 0

@@ -7,16 +7,16 @@ import pytest
 
 from gateware import isa
 from gateware.contract import Op, operations_on
-from gateware.contract.curves import BRAINPOOL256, P192, P256, P384, X25519
+from gateware.contract.curves import BRAINPOOL256, ED25519, P192, P256, P384, X25519
 from gateware.isa import Action
 from gateware.microcode.program import compile_program
 from tests.processor import bench
 from tests.processor.flips import KINDS, OUTCOMES, UNLOAD_CYCLES, Campaign
 from tests.processor.requests import DIGEST, KEY, NONCE, any_request, request, simulator
 
-# For each operation: one word a number, two words, Montgomery's reduction, and the ladder.
-SOAK_FLIPS = {P256: 150, P384: 20, BRAINPOOL256: 20, X25519: 50}
-SAMPLE_FLIPS = {P256: 5, X25519: 3}
+# For each operation: one word a number, two words, Montgomery's reduction, the ladder, Edwards.
+SOAK_FLIPS = {P256: 150, P384: 20, BRAINPOOL256: 20, X25519: 50, ED25519: 50}
+SAMPLE_FLIPS = {P256: 5, X25519: 3, ED25519: 1}
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ import pytest
 
 from gateware import isa
 from gateware.contract import Op, Status
-from gateware.contract.curves import CURVES, P192, P256, X25519
+from gateware.contract.curves import CURVES, ED25519, P192, P256, X25519
 from gateware.isa.divsteps import Operands
 from gateware.isa.simulator import Simulator
 from gateware.microcode.program import compile_program
@@ -95,7 +95,7 @@ def test_the_blinding_value_changes_the_coordinates_on_the_way(op):
 
 @pytest.mark.parametrize(
     ("curve", "op"),
-    [(curve, op) for curve in (P256, X25519) for op in secret_ops(curve)],
+    [(c, op) for c in (P256, X25519, ED25519) for op in secret_ops(c) if op != Op.RESPOND],
     ids=lambda value: value.name,
 )
 def test_the_blinding_value_masks_whatever_is_inverted(curve, op):
