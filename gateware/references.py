@@ -9,7 +9,7 @@ from litex.soc.interconnect.csr import CSRStorage
 
 from gateware import contract
 from gateware.contract import ALGORITHMS, USER_OPS, Algorithm, Engine, Flag, Op, Size, Status, rings
-from gateware.contract.operations import COMMON_STATUSES, Operand
+from gateware.contract.operations import COMMON_STATUSES, INTERNAL_OPS, Operand
 from gateware.isa.reference import instructions_page
 from gateware.shell import registers
 from gateware.shell.registers import BLOCKS, PAGE_BYTES, Block, QueueRegisters
@@ -78,7 +78,8 @@ def operations_section() -> Iterator[str]:
     reserved = contract.ADMINISTRATIVE_OPS
     yield (
         f"The numbers from {reserved[0]} to {reserved[-1]} are for "
-        "[administrative operations](contract.md#administrative-operations)."
+        "[administrative operations](contract.md#administrative-operations).\n"
+        f"From {INTERNAL_OPS[0]} on they are the key unit's to ask for, and a host gets `UNSUPPORTED`."
     )
     yield (
         "Operands and results follow the header in the order below. Besides its own statuses,\n"

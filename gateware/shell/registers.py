@@ -6,7 +6,7 @@ from typing import Any
 from litex.soc.interconnect.csr import CSRField, CSRStatus, CSRStorage
 from migen import log2_int
 
-from gateware.contract import Op
+from gateware.contract import ORDINARY_OPS, Op
 from gateware.contract.rings import (
     ADMIN_TOKEN_BITS,
     POSITION_BITS,
@@ -154,7 +154,7 @@ class CounterRegisters(Block):
                 else f"0, since these requests count as {op.counted_as.name}.",
             )
             for op in sorted(Op)
-            if not op.definition.administrative
+            if op in ORDINARY_OPS
         }
 
 

@@ -45,7 +45,7 @@ def test_the_card_describes_itself(start_simulator, name):
         profile.cores,
         profile.queues,
         PROCESSOR_HZ,
-        sum(1 << op for op in Op),
+        sum(1 << op for op in Op if not op.definition.internal),
         sum(1 << each.id for each in ALGORITHMS),
         contexts,
         1 << Engine.PROCESSOR | 1 << Engine.KEY_UNIT,

@@ -1,12 +1,15 @@
 """No secret stays on the card. The simulator's memory holds the card's, the rings and its own."""
 
+import hashlib
 import random
 import signal
 
 import pytest
+from cryptography.hazmat.primitives.asymmetric import rsa
 
 from gateware.contract import Engine, Op, Status, formats_of, operations_on, record_format
-from gateware.contract.curves import CURVES, P256, P384, X25519, Montgomery
+from gateware.contract.curves import CURVES, ED25519, P256, P384, X25519, Montgomery
+from gateware.contract.rsa import PUBLIC_EXPONENT, RSA2048
 from gateware.contract.wrapping import Use
 from gateware.phy.ultrascale_stub import REQUEST_BEATS
 from gateware.profiles import PROFILES, Family
@@ -19,10 +22,11 @@ from tests.support.records import Record
 from tests.support.waiting import wait_until
 
 SECRET_OPS = sorted(
-    {each.op for each in formats_of(CURVES) if any(f.secret for f in each.operands)}
+    {each.op for each in formats_of([P256]) if any(f.secret for f in each.operands)}
 )
 DIGEST = bytes(range(32))
 SAMPLED_CURVES = (P256, P384, X25519)  # one limb, two limbs, and the ladder
+ECDH_CURVES = [curve for curve in CURVES if curve is not ED25519]
 
 
 def secret_request(op, curve, seed=0, **changes):
@@ -93,7 +97,7 @@ def test_the_search_finds_a_key_and_a_nonce_in_flight(simulator, channel):
 def test_nothing_stays_after_a_request(each_phy, simulator, channel, op, soak):
     """One at a time, or a later request would cover what an earlier one left."""
     inspector = Inspector(simulator)
-    for curve in CURVES if soak else SAMPLED_CURVES:
+    for curve in ECDH_CURVES if soak else SAMPLED_CURVES:
         if op in operations_on(curve):
             request, secrets = secret_request(op, curve)
             assert channel.ask(request).status == Status.OK
@@ -135,6 +139,39 @@ def test_the_key_unit_keeps_only_the_wrapping_key_and_that_until_it_is_erased(si
     assert inspector.find_now(wrapping_key)
     assert key_unit.statuses(simulator, key_unit.request(Op.ERASE)) == [Status.OK]
     assert inspector.find_when_idle(wrapping_key) == set()
+
+
+def test_nothing_stays_of_a_wrapped_ed25519_key(simulator):
+    inspector = Inspector(simulator)
+    wrapping.load(simulator.path)
+    key, message = key_unit.draw_key(ED25519, random.Random(0)), bytes(4096)
+    seed, expanded = key.private_bytes_raw(), wrapping.plaintext_of(key)
+    nonce = hashlib.sha512(expanded[32:64] + message).digest()
+    reduced = (int.from_bytes(nonce, "little") % ED25519.n).to_bytes(32)
+    secrets = {"seed": seed, "scalar": expanded[:32], "prefix": expanded[32:64]}
+    secrets |= {"nonce": nonce, "reduced nonce": reduced}
+    for request in (
+        key_unit.request(Op.WRAP, ED25519, uses=Use.SIGN, seed=int.from_bytes(seed)),
+        key_unit.signing_message(wrapping.wrap(key), message),
+    ):
+        assert key_unit.statuses(simulator, request) == [Status.OK]
+        assert inspector.find_when_idle(secrets) == set()
+
+
+def test_nothing_stays_of_a_wrapped_rsa_key(simulator, draw):
+    inspector = Inspector(simulator)
+    wrapping.load(simulator.path)
+    key = rsa.generate_private_key(PUBLIC_EXPONENT, RSA2048.bits)
+    plain, n = wrapping.plaintext_of(key), key.public_key().public_numbers().n
+    secrets = {at: plain[at : at + 32] for at in range(0, len(plain), 32)}
+    secrets["output"] = draw.randbytes(255)
+    block = pow(int.from_bytes(secrets["output"]), PUBLIC_EXPONENT, n)
+    for request in (
+        key_unit.request(Op.WRAP, RSA2048, uses=Use.SIGN, key=int.from_bytes(plain), modulus=n),
+        key_unit.request(Op.SIGN_WRAPPED, RSA2048, **wrapping.wrap(key).operands, input=block),
+    ):
+        assert key_unit.statuses(simulator, request) == [Status.OK]
+        assert inspector.find_when_idle(secrets) == set()
 
 
 def test_no_wrapped_key_stays_after_a_reset_or_a_refusal(simulator, channel):

@@ -5,7 +5,9 @@ import struct
 from cryptography.hazmat.primitives.asymmetric import ec, x25519
 
 from gateware.contract.checksum import crc32c
-from gateware.contract.curves import CURVES, P256, Montgomery
+from gateware.contract.curves import CURVES, ED25519, P256, X25519, Montgomery
+from gateware.contract.rsa import RSA_SIZES
+from tests.processor.edwards_reference import encoded_multiple
 from tests.processor.reference import key_table, multiple, signature
 from tests.support.jobs import group_of
 
@@ -24,21 +26,35 @@ OPERANDS = {
     KEY_TABLE: ("x", "y"),
     VERIFY_BY_TABLE: ("table", "r", "s", "digest"),
 }
+ED25519_OPERANDS = {
+    SIGN: ("wide key", "wide nonce", "blind"),
+    VERIFY: ("point", "r", "s", "wide digest"),
+    KEYGEN: ("wide key", "blind"),
+}
+PLAIN_OPS = {X25519: (KEYGEN, ECDH), ED25519: tuple(ED25519_OPERANDS)}
 SUPPORTED = {(NOP, 0): None, (ECHO, 0): None} | {
     (op, curve.id): curve
     for curve in CURVES
-    for op in ((KEYGEN, ECDH) if isinstance(curve, Montgomery) else (SIGN, VERIFY, KEYGEN, ECDH))
+    for op in PLAIN_OPS.get(curve, (SIGN, VERIFY, KEYGEN, ECDH))
 }
 SUPPORTED |= {(KEY_TABLE, P256.id): P256, (VERIFY_BY_TABLE, P256.id): P256}
 # A flipped bit can ask for these. The card here has no wrapping key; test_wrapped_keys.py's has.
-WITH_WRAPPED_KEYS = {
-    (op, curve.id) for curve in CURVES for op in range(8 + isinstance(curve, Montgomery), 13)
-}
+WRAPPED_OPS = {X25519: range(9, 13), ED25519: (8, 10, 11, 12)}
+WITH_WRAPPED_KEYS = {(op, c.id) for c in CURVES for op in WRAPPED_OPS.get(c, range(8, 13))}
+WITH_WRAPPED_KEYS |= {(op, size.id) for size in RSA_SIZES for op in (8, 11, 12)}
+# And for these, but no record here has the length of one.
+WITH_RSA_KEYS = {(SIGN, size.id) for size in RSA_SIZES}
+
+
+def operand_names(op, curve):
+    return (ED25519_OPERANDS if curve is ED25519 else OPERANDS)[op]
 
 
 def operand_size(curve, name=""):
     if name == "table":
         return 1024
+    if name.startswith("wide"):
+        return 64
     return 32 if name == "blind" or curve.bits <= 256 else 64 if curve.bits <= 512 else 96
 
 
@@ -51,7 +67,17 @@ def is_on(curve, x, y):
     return max(x, y) < curve.p and (y * y - x**3 - curve.a * x - curve.b) % curve.p == 0
 
 
+def has_x(point):
+    """By Euler's criterion."""
+    p, y = ED25519.p, point % 2**255
+    return pow((y * y - 1) * (ED25519.d * y * y + 1), (p - 1) // 2, p) != p - 1
+
+
 def operand_defects(curve, operands):
+    if curve is ED25519:
+        yield from [BAD_SIGNATURE] * (operands.get("s", 0) >= curve.n)
+        yield from [BAD_POINT] * (not has_x(operands.get("point", 1)))
+        return
     if isinstance(curve, Montgomery):
         if operands.get("y"):
             yield BAD_RECORD
@@ -79,6 +105,15 @@ def compute_x25519(op, key, x=0, **_):
     return OK, (int.from_bytes(shared, "little"),)
 
 
+def compute_ed25519(op, operands, private_keys):
+    """A verdict on a key that the fuzzer does not know is left to tests/vectors."""
+    if op != VERIFY:
+        return OK, [encoded_multiple(n) for name, n in operands.items() if name != "blind"]
+    point, r, s, digest = operands.values()
+    is_valid = point in private_keys and encoded_multiple(s - digest * private_keys[point]) == r
+    return OK if is_valid else BAD_SIGNATURE, ()
+
+
 def verifies(curve, private_keys, r, s, digest, x=None, y=None, table=None):
     """Nobody can sign for a point, or a table, whose private key the fuzzer does not know."""
     if not (key := private_keys.get(table or (x, y))):
@@ -92,6 +127,8 @@ def compute(op, curve, operands, private_keys):
         return OK, ()
     if isinstance(curve, Montgomery):
         return compute_x25519(op, **operands)
+    if curve is ED25519:
+        return compute_ed25519(op, operands, private_keys)
     if op == KEY_TABLE:
         return OK, (key_table(curve, private_keys[operands["x"], operands["y"]]),)
     if op in (VERIFY, VERIFY_BY_TABLE):
@@ -139,10 +176,12 @@ def plain_completions(request, private_keys):
         return {pack(op, curve_id, tag, b"", refusal) for refusal in (FORBIDDEN, UNSUPPORTED)}
     if version == 1 and (op, curve_id) in WITH_WRAPPED_KEYS:
         return {pack(op, curve_id, tag, b"", refusal) for refusal in (BAD_RECORD, NO_WRAPPING_KEY)}
+    if version == 1 and (op, curve_id) in WITH_RSA_KEYS:
+        return {pack(op, curve_id, tag, b"", BAD_RECORD)}
     if version != 1 or (op, curve_id) not in SUPPORTED:
         return {pack(op, curve_id, tag, b"", UNSUPPORTED)}
     curve, operands, start = SUPPORTED[op, curve_id], {}, HEADER.size
-    for name in OPERANDS[op]:
+    for name in operand_names(op, curve):
         operands[name] = int.from_bytes(
             request[start : (start := start + operand_size(curve, name))]
         )

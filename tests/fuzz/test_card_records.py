@@ -4,9 +4,10 @@ from collections import Counter
 
 import pytest
 
-from gateware.contract.curves import P256, Montgomery
+from gateware.contract.curves import ED25519, P256, Montgomery
 from tests.fuzz import contract_model as model
 from tests.load.mix import draw_curve
+from tests.processor import edwards_reference
 from tests.processor.reference import key_table, multiple, signature
 from tests.support.card import SimulatedCard
 from tests.support.records import exchange
@@ -26,6 +27,11 @@ class Fuzzer:
         operands = {"key": key, "blind": draw.getrandbits(256)}
         if isinstance(curve, Montgomery):
             return operands | {"x": draw.getrandbits(256), "y": 0}
+        if curve is ED25519:
+            wide = {f"wide {name}": draw.getrandbits(512) for name in ("key", "nonce", "digest")}
+            r, s = edwards_reference.signature(peer, nonce, wide["wide digest"])
+            self.private_keys[point := edwards_reference.encoded_multiple(peer)] = peer
+            return operands | wide | {"point": point, "r": r, "s": s}
         digest, (x, y) = draw.getrandbits(curve.order_bits), multiple(curve, peer)
         self.private_keys |= {(x, y): peer, (x, curve.p - y): curve.n - peer}
         if curve == P256:
@@ -44,7 +50,7 @@ class Fuzzer:
     def good(self, odd_operands=0):
         draw, curve = self._draw, draw_curve(self._draw)
         op = draw.choice([op for op, curve_id in model.SUPPORTED if curve_id == curve.id])
-        operands, names = self._operands(curve), model.OPERANDS[op]
+        operands, names = self._operands(curve), model.operand_names(op, curve)
         for name in draw.sample(names, odd_operands):
             operands[name] = self._edge(curve, operands[name], 8 * model.operand_size(curve, name))
         body = b"".join(operands[name].to_bytes(model.operand_size(curve, name)) for name in names)

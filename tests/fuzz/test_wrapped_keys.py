@@ -10,11 +10,11 @@ import pytest
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 
-from gateware.contract import FORMATS, Engine, Op, Status, header_field, set_field
-from gateware.contract.curves import CURVES, P192, P256, X25519
+from gateware.contract import FORMATS, HEADER_BYTES, Engine, Op, Status, header_field, set_field
+from gateware.contract.curves import CURVES, ED25519, P192, P256, X25519
 from gateware.contract.formats import is_variable
 from gateware.contract.wrapping import Use
-from tests.key_unit.requests import Answer, draw_key, sealed
+from tests.key_unit.requests import Answer, draw_key, ed25519_signature, sealed, with_data
 from tests.processor.reference import multiple
 from tests.support import wrapping
 from tests.support.card import SimulatedCard
@@ -31,7 +31,7 @@ class Fuzzer:
     def __init__(self, draw, curves):
         self._draw, self.keys = draw, {}
         for curve in curves:
-            for uses in (Use.SIGN, Use.DERIVE)[curve is X25519 :]:
+            for uses in (use for use in Use if use & wrapping.possible_uses(curve)):
                 for wrapping_key in WRAPPING_KEYS:
                     key = draw_key(curve, draw)
                     self.keys[wrapping.wrap(key, uses, wrapping_key).label] = (
@@ -71,9 +71,8 @@ class Fuzzer:
     def request(self):
         draw, blob = self._draw, self._draw.choice(self.blobs)
         form = self._format(blob)
-        x, y = wrapping.point_of(
-            draw.choice(self.blobs if draw.random() < 0.2 else [blob]).public_key
-        )
+        peer = draw.choice(self.blobs) if draw.random() < 0.2 else blob
+        x, y = (0, 1) if peer.curve is ED25519 else wrapping.point_of(peer.public_key)
         values = {"x": x, "y": y, "digest": draw.choice((0, 1, draw.getrandbits(190)))}
         values |= blob.operands | {"uses": draw.randrange(4), "fresh": draw.choice((0, 1))}
         operands = {
@@ -81,6 +80,9 @@ class Fuzzer:
             for f in form.operands
         }
         record = Record(form.op, form.algorithm, operands).encode(0)
+        if is_variable(form.operands):
+            fixed = record[HEADER_BYTES : form.operands[-1].offset]
+            record = with_data(form, fixed, draw.randbytes(draw.randrange(200)))
         for _ in range(draw.choice((0, 1, 1, 1, 2)) if form.operands else 0):
             self._spoil(record, form.operands)
         return record
@@ -106,6 +108,11 @@ def judge(fuzzer, request, answer):
     operands = {f.name: int.from_bytes(request[f.place]) for f in format_of(request).operands}
     if op == Op.REWRAP:
         assert answer.blob(key.public_key()) == wrapping.wrap(key, uses)
+    elif curve is ED25519:
+        message = request[format_of(request).operands[-1].offset :]
+        assert ed25519_signature(answer) == key.sign(
+            message[: header_field(request, "data_length")]
+        )
     elif op == Op.SIGN_WRAPPED:
         r, s = map(answer.number, "rs")
         nonce = (operands["digest"] + r * wrapping.scalar_of(key)) * pow(s, -1, curve.n) % curve.n
@@ -118,7 +125,7 @@ def judge(fuzzer, request, answer):
 
 
 def test_crafted_requests_gain_nothing(socket_paths, draw, soak, report):
-    fuzzer = Fuzzer(draw, CURVES if soak else (P192, P256, X25519))
+    fuzzer = Fuzzer(draw, CURVES if soak else (P192, P256, X25519, ED25519))
     requests = list(sealed(fuzzer.request() for _ in range(6000 if soak else 500)))
     with SimulatedCard(next(socket_paths)) as card:
         wrapping.load(card.path, *WRAPPING_KEYS)
@@ -133,10 +140,9 @@ def test_crafted_requests_gain_nothing(socket_paths, draw, soak, report):
             nonces += filter(None, [judge(fuzzer, request, answer)])
     assert len(set(nonces)) == len(nonces) > 10
 
-    scalars = [wrapping.scalar_of(key) for key, *_ in fuzzer.keys.values()] + nonces
-    secrets = dict(
-        enumerate((*WRAPPING_KEYS, *(each.to_bytes(66).lstrip(b"\0") for each in scalars)))
-    )
+    keys = (wrapping.plaintext_of(key)[:64] for key, *_ in fuzzer.keys.values())
+    numbers = (each.lstrip(b"\0") for each in (*keys, *(nonce.to_bytes(66) for nonce in nonces)))
+    secrets = dict(enumerate((*WRAPPING_KEYS, *numbers)))
     seen = b"".join((*requests, *(answer.record for answer in answers)))
     assert search(seen, secrets) == set()
     assert search(seen + secrets[2], secrets)

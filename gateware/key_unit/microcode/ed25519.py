@@ -1,7 +1,7 @@
 """Wrapped Ed25519 keys (RFC 8032). The hash lane hashes, and the processor does the arithmetic.
 
-Signing is deterministic, so two signatures that differ by one fault give the key away. Every hash
-is therefore computed twice, from words that have parity.
+Countermeasure DOUBLE_HASH: signing is deterministic, so two signatures that differ by one fault
+give the key away. Every hash is therefore computed twice, from words that have parity.
 """
 
 from dataclasses import dataclass

@@ -3,12 +3,12 @@
 import pytest
 
 from tests.card.flips.campaign import OUTCOMES, Campaign, curve_requests, router_requests
-from tests.card.flips.key_unit import KeyUnitCampaign
+from tests.card.flips.key_unit import Ed25519Campaign, KeyUnitCampaign
 from tests.card.flips.top import PARTS
 
 
-def check(campaign, part, count, report):
-    outcomes, culprits = campaign.run(part, count)
+def check(campaign, part, count, report, among=""):
+    outcomes, culprits = campaign.run(part, count, among)
     counts = ", ".join(f"{outcomes[name]} {name}" for name in OUTCOMES)
     report(f"{count} flipped bits in the {part}: {counts}")
     assert culprits == []
@@ -31,6 +31,13 @@ def test_with_only_the_routers_own_answers(part, soak, report):
 def test_in_the_key_unit(soak, report):
     outcomes = check(KeyUnitCampaign(), "key unit", 3000 if soak else 100, report)
     assert outcomes["reset"] > 0
+
+
+@pytest.mark.parametrize("among", ["", "sha2", "accumulator"])
+def test_in_the_key_unit_while_it_signs_with_ed25519(among, soak, report):
+    """The hash and the lanes' accumulators have no parity, so only the second run shows a flip."""
+    outcomes = check(Ed25519Campaign(), "key unit", 1000 if soak else 20, report, among)
+    assert outcomes["harmless"] < outcomes.total() or not soak
 
 
 def test_the_same_flips_give_wrong_results_without_checksums():
