@@ -4,14 +4,14 @@ import hashlib
 from dataclasses import dataclass
 
 from gateware.contract import Op
-from gateware.contract.curves import CURVES, X25519, Curve
+from gateware.contract.curves import CURVES, ED25519, X25519, Curve
 from tests.support.libeccp import Call
 from tests.support.records import Record, operand_bytes
 
 NIST_CURVES = [curve for curve in CURVES if curve.name.startswith("P-")]
 CURVES_BY_NAME = {curve.name: curve for curve in CURVES}
 CURVES_BY_NAME |= {f"secp{curve.bits}r1": curve for curve in NIST_CURVES}
-CURVES_BY_NAME["curve25519"] = X25519
+CURVES_BY_NAME |= {"curve25519": X25519, "edwards25519": ED25519}
 
 
 @dataclass(frozen=True)

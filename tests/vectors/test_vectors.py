@@ -13,7 +13,7 @@ from gateware.contract.curves import P256
 from tests.support.card import BUILD, PATIENCE_SECONDS
 from tests.support.libeccp import Call, Outcome
 from tests.support.records import Record, run_records
-from tests.vectors import cavp, rfc6979, rfc7748, wycheproof
+from tests.vectors import cavp, ed25519_edges, rfc6979, rfc7748, rfc8032, wycheproof
 from tests.vectors.cases import NIST_CURVES, Command, leftmost_bits
 
 SEED = 186
@@ -34,6 +34,8 @@ SUITES = {
     "RFC 7748": (rfc7748.agreements, {"X25519"}),
     "RFC 7748 exchange": (rfc7748.exchange, {"X25519"}),
     "RFC 7748 iterations": (rfc7748.iterations, {"X25519"}),
+    "RFC 8032": (rfc8032.signatures, {"Ed25519"}),
+    "Ed25519 edge cases": (ed25519_edges.verifications, {"Ed25519"}),
 }
 if wycheproof.FOLDER:
     SUITES |= {
@@ -45,6 +47,7 @@ if wycheproof.FOLDER:
             {"P-256", "brainpoolP256r1", "secp256k1"},
         ),
         "Wycheproof X25519": (wycheproof.agreements_x25519, {"X25519"}),
+        "Wycheproof Ed25519": (wycheproof.signatures_ed25519, {"Ed25519"}),
     }
 
 

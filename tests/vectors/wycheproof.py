@@ -46,6 +46,12 @@ def signatures_p1363():
         yield case(name, test, Call("verify", curve, arguments), ("BAD_SIGNATURE",))
 
 
+def signatures_ed25519():
+    for name, curve, group, test in read("eddsa_verify"):
+        arguments = tuple(map(bytes.fromhex, (group["publicKey"]["pk"], test["msg"], test["sig"])))
+        yield case(name, test, Call("verify", curve, arguments), ("BAD_SIGNATURE",))
+
+
 def der_verification(curve, group, message, signature):
     try:
         r, s = decode_dss_signature(signature)
