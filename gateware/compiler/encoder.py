@@ -74,7 +74,8 @@ class Encoder:
     def _source(self, node: AddNode) -> tuple[Source, int]:
         x = node.x
         if isinstance(x, Cell):
-            return Source.ZERO if node.op == AddOp.STORE else Source.MEMORY, self.addresses[x]
+            source = Source.ZERO if node.op == AddOp.STORE else Source.MEMORY
+            return source, self.addresses[x] + node.offset
         if isinstance(x, Table):
             return Source.CONSTANT, self.place_constants(x.values)
         if x.bank:

@@ -1,5 +1,6 @@
 """A traced procedure: blocks of nodes that make words, before they have registers or an order."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import ClassVar
@@ -113,6 +114,7 @@ class AddNode(Node):
     index: Index = Index.NONE
     condition: Word | None = None  # the flag or digit that it reads
     status: int = 0
+    offset: int = 0  # into the cell
 
     @property
     def operands(self) -> list[Word]:
@@ -195,3 +197,30 @@ class Procedure:
 
 def blocks_of(items: list[Item]) -> list[Block]:
     return [b for i in items for b in ([i] if isinstance(i, Block) else blocks_of(i.body))]
+
+
+@dataclass(frozen=True)
+class Call:
+    """A procedure that takes its arguments in the counters."""
+
+    procedure: Procedure
+    counters: Counters
+
+
+@dataclass(eq=False)
+class Subroutine:
+    """Stages that are stored once, however often they run. It takes up one level of calls."""
+
+    stages: list[Procedure | Call]
+
+
+Stage = Procedure | Call | Subroutine
+
+
+def procedures_of(stages: Iterable[Stage]) -> Iterator[Procedure]:
+    """In the order in which they run."""
+    for stage in stages:
+        if isinstance(stage, Subroutine):
+            yield from procedures_of(stage.stages)
+        else:
+            yield stage.procedure if isinstance(stage, Call) else stage

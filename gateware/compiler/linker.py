@@ -8,7 +8,7 @@ from typing import Any
 
 from gateware import isa
 from gateware.compiler.encoder import Encoder, Instructions
-from gateware.compiler.graph import Block, Calls, Item, Loop, Procedure
+from gateware.compiler.graph import Block, Call, Calls, Item, Loop, Procedure, Stage, Subroutine
 from gateware.compiler.memory import Operation, place_cells
 from gateware.compiler.outliner import outlined
 from gateware.compiler.scheduler import schedule
@@ -21,6 +21,10 @@ IDLE = Step(Action.SET_REPEATS)  # a step that only branches
 def check_fits(rom: str, words: int) -> None:
     if words > (depth := 1 << isa.ROMS[rom][0]):
         raise LimitError(f"the ROM of {rom} is full, at {depth} words")
+
+
+def call_with(counters: isa.Counters, pc: int) -> Step:
+    return Step(Action.SET_COUNTERS, counters.encode(), Flow.CALL, pc)
 
 
 class Rom:
@@ -92,13 +96,22 @@ class Linker:
         addresses = place_cells(operations.values(), contexts * isa.MEMORY_WORDS)
 
         @cache
-        def address_of(procedure: Procedure) -> int:
-            plan = schedule(procedure, contexts * isa.REGISTERS)
-            return self._routine(procedure.body, Encoder(plan, addresses, self._constants.place))
+        def address_of(callee: Procedure | Subroutine) -> int:
+            if isinstance(callee, Subroutine):
+                routine = Routine()
+                routine.steps += map(call, callee.stages)
+                return self._place(routine)
+            plan = schedule(callee, contexts * isa.REGISTERS)
+            return self._routine(callee.body, Encoder(plan, addresses, self._constants.place))
+
+        def call(stage: Stage) -> Step:
+            if isinstance(stage, Call):
+                return call_with(stage.counters, address_of(stage.procedure))
+            return self._call(address_of(stage))
 
         for op, operation in operations.items():
             with naming(operation):
-                calls = [address_of(procedure) for procedure in operation.procedures]
+                calls = [call(stage) for stage in operation.stages]
                 results = [addresses[c] + i for c in operation.results for i in range(c.length)]
                 pc = self._main(calls, contexts, results)
             self._program.entries[number, op] = isa.Entry(
@@ -114,12 +127,11 @@ class Linker:
         self._program.steps += steps
         return len(self._program.steps) - len(steps)
 
-    def _main(self, calls: list[int], contexts: int, results: list[int]) -> int:
-        """Calls each routine, wipes all but the header and the results, and ends."""
+    def _main(self, calls: list[Step], contexts: int, results: list[int]) -> int:
+        """Makes the calls, wipes all but the header and the results, and ends."""
         cleanup = Routine()
         cleanup.steps += map(self._burst, wipe(contexts, {isa.HEADER_ADDRESS, *results}))
-        steps = map(self._call, (*calls, self._place(cleanup)))
-        return self._append([*steps, Step(flow=Flow.END)])
+        return self._append([*calls, self._call(self._place(cleanup)), Step(flow=Flow.END)])
 
     def _call(self, pc: int) -> Step:
         """Does the routine's first step itself if it can, as a delay slot would."""
@@ -147,10 +159,7 @@ class Linker:
                 routine.steps += map(self._burst, encoder.bursts(item))
             elif isinstance(item, Calls):
                 body = self._routine(item.body, encoder)
-                routine.steps += [
-                    Step(Action.SET_COUNTERS, counters.encode(), Flow.CALL, body)
-                    for counters in item.settings
-                ]
+                routine.steps += [call_with(counters, body) for counters in item.settings]
             else:
                 self._lay_out_loop(item, encoder, routine)
 

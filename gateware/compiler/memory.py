@@ -1,21 +1,22 @@
 """Places cells in a request's memory. Cells that no operation needs at once share words."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gateware import isa
-from gateware.compiler.graph import Cell, Procedure
+from gateware.compiler.graph import Cell, Stage, procedures_of
 from gateware.isa import LimitError
 
 
 @dataclass
 class Operation:
-    """Procedures that run in turn, from the cells of a request to those of its completion."""
+    """Stages that run in turn, from the cells of a request to those of its completion."""
 
     name: str
     operands: list[Cell]
-    procedures: list[Procedure]
+    stages: list[Stage]
     results: list[Cell]
+    resident: list[Cell] = field(default_factory=list)  # arrays that are written in parts
 
     @property
     def operand_words(self) -> int:
@@ -28,10 +29,10 @@ class Operation:
     def live_cells(self) -> Iterator[list[Cell]]:
         """During each procedure, from the last to the first, and then on arrival."""
         live = self.results
-        for procedure in reversed(self.procedures):
-            yield live + procedure.cells
+        for procedure in reversed(list(procedures_of(self.stages))):
+            yield live + procedure.cells + self.resident
             live = [cell for cell in live if cell not in procedure.cells] + procedure.inputs
-        if unset := [cell.name for cell in live if cell not in self.operands]:
+        if unset := [cell.name for cell in live if cell not in self.operands + self.resident]:
             raise ValueError(f"{self.name}: read before anything is stored: {', '.join(unset)}")
         yield self.operands
 

@@ -234,15 +234,15 @@ class Tracer:
         index: Index | Word = Index.NONE,
         sign: bool = False,
         onto: Word = ZERO,
+        offset: int = 0,
     ) -> Word:
         """`index` may be a digit; `sign` then negates the word if the digit is negative.
 
         The word is added to `onto`, at no cost.
         """
         digit, mode = (index, Index.DIGIT) if isinstance(index, Word) else (None, index)
-        node = AddNode(
-            AddOp.APPLY_SIGN if sign else AddOp.ADD, source, self._y(onto), 0, mode, digit
-        )
+        op = AddOp.APPLY_SIGN if sign else AddOp.ADD
+        node = AddNode(op, source, self._y(onto), 0, mode, digit, offset=offset)
         if isinstance(source, Table):
             known = Bounds(min(source.values), max(source.values))
         else:
@@ -252,10 +252,12 @@ class Tracer:
             accesses.append(node)
         return self._emit(node, Bank.ADD, onto.bounds + (known | -known if sign else known))[0]
 
-    def store(self, cell: Cell, word: Word, index: Index = Index.NONE) -> None:
+    def store(self, cell: Cell, word: Word, index: Index = Index.NONE, offset: int = 0) -> None:
         self._fixpoint.widen(cell.name, word.bounds)
         accesses = self._use(cell, reading=False)
-        node = AddNode(AddOp.STORE, cell, self._y(word), index=index, follows=list(accesses))
+        node = AddNode(
+            AddOp.STORE, cell, self._y(word), index=index, offset=offset, follows=list(accesses)
+        )
         accesses.append(node)
         self._emit(node)
 

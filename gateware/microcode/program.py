@@ -11,6 +11,7 @@ from gateware.contract import PUBLIC_KEY_ALGORITHMS, Algorithm, Family, Op, oper
 from gateware.isa import Program
 from gateware.microcode import ed25519, operations, x25519
 from gateware.microcode.routines import AlgorithmRoutines, Routines
+from gateware.microcode.rsa import private as rsa
 
 Microcode = Mapping[Op, Callable[[Any], Operation]]
 
@@ -19,6 +20,7 @@ FAMILIES: dict[Family, tuple[Callable[[Tracer, Any], AlgorithmRoutines], Microco
     Family.WEIERSTRASS: (Routines, operations.OPERATIONS),
     Family.MONTGOMERY: (x25519.Routines, x25519.OPERATIONS),
     Family.EDWARDS: (ed25519.Routines, ed25519.OPERATIONS),
+    Family.RSA: (rsa.Machine, rsa.OPERATIONS),
 }
 
 

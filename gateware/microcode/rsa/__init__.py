@@ -1,0 +1,1 @@
+"""RSA's private operation. docs/rsa.md describes the method."""
