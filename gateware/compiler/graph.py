@@ -26,6 +26,7 @@ class Word:
     bank: Bank | None = None
     node: "Node | None" = None  # what makes it
     loop_register: "LoopRegister | None" = None  # the register that it must lie in
+    preferred: int | None = None  # the register that it takes if that is free
 
     @property
     def is_zero(self) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
+from itertools import takewhile
 from typing import Any
 
 from gateware import isa
@@ -16,10 +17,11 @@ from gateware.compiler.wipe import wipe
 from gateware.isa import Action, AddOp, Flow, LimitError, Step
 
 IDLE = Step(Action.SET_REPEATS)  # a step that only branches
+SHORTEST_PIECE = 4  # of a burst, that is worth a step of its own
 
 
 def check_fits(rom: str, words: int) -> None:
-    if words > (depth := 1 << isa.ROMS[rom][0]):
+    if words > (depth := min(1 << isa.ROMS[rom][0], isa.MAX_ROM_WORDS)):
         raise LimitError(f"the ROM of {rom} is full, at {depth} words")
 
 
@@ -27,16 +29,34 @@ def call_with(counters: isa.Counters, pc: int) -> Step:
     return Step(Action.SET_COUNTERS, counters.encode(), Flow.CALL, pc)
 
 
+def is_divisible(burst: Instructions) -> bool:
+    """A sum of products, a jump of divsteps and the bits of a digit each stay in one burst."""
+    return all(isinstance(i, isa.Add) and i.op not in (AddOp.FEED, AddOp.DIGIT_BIT) for i in burst)
+
+
 class Rom:
     def __init__(self, program: isa.Program, name: str) -> None:
         self._name, self._words = name, getattr(program, name)
         self._places: dict[Any, list[int]] = {}
 
+    def find(self, run: Sequence[Any]) -> int | None:
+        starts = self._places.get(run[0], [])
+        return next((s for s in starts if self._words[s : s + len(run)] == list(run)), None)
+
+    def pieces(self, run: Sequence[Any]) -> Iterator[Sequence[Any]]:
+        """Cuts the words before and after each long stretch that the ROM has already."""
+        for start in range(len(run) - SHORTEST_PIECE + 1):
+            ends = range(start + SHORTEST_PIECE, len(run) + 1)
+            if known := list(takewhile(lambda end: self.find(run[start:end]) is not None, ends)):
+                yield from filter(None, (run[:start], run[start : known[-1]]))
+                yield from self.pieces(run[known[-1] :])
+                return
+        yield from filter(None, [run])
+
     def place(self, run: Sequence[Any]) -> int:
         """The address of these words, which are added only if the ROM lacks them."""
-        for start in self._places.get(run[0], []):
-            if self._words[start : start + len(run)] == list(run):
-                return start
+        if (start := self.find(run)) is not None:
+            return start
         start = len(self._words)
         check_fits(self._name, start + len(run))
         for word in run:
@@ -86,8 +106,13 @@ class Linker:
         self._routines: dict[tuple[Step, ...], int] = {}
         self._program.refusal = isa.Entry(self._main([], contexts=1, results=[]))
 
-    def add_algorithm(self, number: int, operations: dict[int, Operation], contexts: int) -> None:
-        """Its operations share their procedures, and so the places of their cells."""
+    def add_algorithm(
+        self, number: int, operations: dict[int, Operation], contexts: int, compact: bool = False
+    ) -> None:
+        """Its operations share their procedures, and so the places of their cells.
+
+        `compact` trades a few cycles for room: outside loops, bursts are cut to share their pieces.
+        """
         if any(taken == number for taken, _ in self._program.entries):
             raise ValueError(f"two algorithms have the id {number}")
         if contexts > isa.MAX_CONTEXTS:
@@ -102,7 +127,8 @@ class Linker:
                 routine.steps += map(call, callee.stages)
                 return self._place(routine)
             plan = schedule(callee, contexts * isa.REGISTERS)
-            return self._routine(callee.body, Encoder(plan, addresses, self._constants.place))
+            encoder = Encoder(plan, addresses, self._constants.place)
+            return self._routine(callee.body, encoder, cut=compact)
 
         def call(stage: Stage) -> Step:
             if isinstance(stage, Call):
@@ -148,15 +174,17 @@ class Linker:
             action, rom = Action.DIVSTEPS if first.op == AddOp.FEED else Action.ADD, self._adds
         return Step(action, isa.Burst(rom.place(instructions), len(instructions) - 1).encode())
 
-    def _routine(self, body: list[Item], encoder: Encoder) -> int:
+    def _routine(self, body: list[Item], encoder: Encoder, cut: bool = False) -> int:
         routine = Routine()
-        self._lay_out(body, encoder, routine)
+        self._lay_out(body, encoder, routine, cut)
         return self._place(routine)
 
-    def _lay_out(self, items: list[Item], encoder: Encoder, routine: Routine) -> None:
+    def _lay_out(self, items: list[Item], encoder: Encoder, routine: Routine, cut: bool) -> None:
         for item in items:
             if isinstance(item, Block):
-                routine.steps += map(self._burst, encoder.bursts(item))
+                for burst in encoder.bursts(item):
+                    pieces = self._adds.pieces(burst) if cut and is_divisible(burst) else [burst]
+                    routine.steps += map(self._burst, pieces)
             elif isinstance(item, Calls):
                 body = self._routine(item.body, encoder)
                 routine.steps += [call_with(counters, body) for counters in item.settings]
@@ -169,7 +197,7 @@ class Linker:
             routine.steps.append(Step(action, loop.counters.encode()))
         skip = None if loop.counters else routine.branch(Flow.SKIP)
         start = routine.label()
-        self._lay_out(loop.body, encoder, routine)
+        self._lay_out(loop.body, encoder, routine, cut=False)
         routine.branch(loop.flow, start)
         if skip is not None:
             routine.steps[skip] = replace(routine.steps[skip], target=routine.label())

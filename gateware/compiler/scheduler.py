@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from gateware.compiler.graph import (
+    AddNode,
     Bank,
     Block,
     Item,
@@ -39,6 +40,18 @@ def remove_dead_nodes(blocks: list[Block]) -> None:
             if node.has_effect or node in live:
                 live |= {node, *(word.node for word in node.operands)}
         block.nodes = [node for node in block.nodes if node in live]
+
+
+def coalesce_arguments(blocks: list[Block]) -> None:
+    """A word that is made only to be an argument is made in the argument's register."""
+    reads = Counter(word for block in blocks for node in block.nodes for word in node.operands)
+    for block in blocks:
+        for copy in [n for n in block.nodes if any(w.preferred for w in n.results) and n.operands]:
+            (source,), (argument,) = copy.operands, copy.results
+            maker, only_use = source.node, reads[source] == 1 and not source.loop_register
+            if only_use and isinstance(maker, AddNode) and maker in block.nodes:
+                maker.results, argument.node = [argument], maker
+                block.nodes.remove(copy)
 
 
 def lifetimes(body: list[Item]) -> dict[VirtualRegister, Block]:
@@ -131,15 +144,22 @@ class BlockScheduler:
             free = set(range(self._capacity[virtual.bank])) - taken
             if not free:
                 return False
-            held[virtual] = min(free)
+            held[virtual] = self._choose(virtual, free)
         self.held, self._reads = held, reads
         self.registers |= held
         return True
+
+    def _choose(self, virtual: VirtualRegister, free: set[int]) -> int:
+        """A block's own words keep clear of the rest, so equal blocks give equal instructions."""
+        if isinstance(virtual, Word) and virtual.preferred in free:
+            return virtual.preferred
+        return min(free) if virtual in self._long_lived else max(free)
 
 
 def schedule(procedure: Procedure, registers: int) -> Schedule:
     blocks = blocks_of(procedure.body)
     remove_dead_nodes(blocks)
+    coalesce_arguments(blocks)
     long_lived = lifetimes(procedure.body)
     capacity = {Bank.MULTIPLY: registers, Bank.ADD: registers, Bank.FLAG: 1, Bank.DIGIT: 1}
 

@@ -1,6 +1,6 @@
 """Records what a formula does to words, and proves their bounds as it goes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -92,6 +92,31 @@ class Tracer:
         self._assigned: set[LoopRegister] = set()
         self._last_check: list[Node] = []
 
+    def barrier(self) -> None:
+        """Ends the block, so that no burst mixes what comes before with what follows."""
+        unchanged = {r: word for r, word in self._live_in.items() if r not in self._assigned}
+        self._start_block()
+        self._live_in = unchanged
+
+    @contextmanager
+    def shared_block(self, arguments: Iterable[Word]) -> Iterator[dict[Word, Word]]:
+        """Gives a block copies of its arguments in fixed registers, those of the second context.
+
+        It then has the same instructions wherever it is traced, and the linker stores them once.
+        """
+        copies = {word: word for word in arguments}
+        for register, word in enumerate(copies, isa.REGISTERS):
+            if not word.is_zero:
+                copies[word] = self.copy(word)
+                copies[word].preferred = register
+        self.barrier()
+        yield copies
+        self.barrier()
+
+    @property
+    def in_loop(self) -> bool:
+        return len(self._scopes) > 1
+
     @contextmanager
     def _nested(self, item: Loop | Calls) -> Iterator[None]:
         self._scopes[-1].append(item)
@@ -134,7 +159,7 @@ class Tracer:
             return word
         value = word.bounds.low
         if value not in self._loaded:
-            self._loaded[value] = self._copy(word, Bank.ADD)
+            self._loaded[value] = self.copy(word)
         return self._loaded[value]
 
     def keep(self, *words: Word) -> None:
@@ -207,7 +232,7 @@ class Tracer:
         ]
         return self._emit(MultiplyNode(loaded, op), Bank.MULTIPLY, *results)
 
-    def _copy(self, word: Word, bank: Bank) -> Word:
+    def copy(self, word: Word, bank: Bank = Bank.ADD) -> Word:
         if bank == Bank.ADD:
             return self._emit(AddNode(AddOp.ADD, word, ZERO), bank, word.bounds)[0]
         return self.multiply(MultiplyOp.HIGH, [Product(word, constant(1 << isa.RADIX_BITS))])[0]
@@ -295,6 +320,6 @@ class Tracer:
         self._fixpoint.widen(register.name, word.bounds)
         shared = word.loop_register or word in self._loaded.values()
         if shared or word.bank != register.bank or word.node not in self._block.nodes:
-            word = self._copy(word, register.bank)
+            word = self.copy(word, register.bank)
         word.loop_register = register
         self._assigned.add(register)

@@ -244,6 +244,7 @@ ROMS = {
     "adds": (dict(Burst.layout())["start"], Add.width()),
     "constants": (dict(Add.layout())["address"], WORD_BITS),
 }
+MAX_ROM_WORDS = 8192  # whatever its address bits: the Acorn has no block RAM for a deeper ROM
 
 
 @dataclass(frozen=True)

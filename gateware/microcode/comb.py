@@ -100,19 +100,29 @@ def multiply(group: Group, scalar: Recoded) -> Point:
     top, *others = reversed(range(comb.tables))
     total = Carried(group.start(top, digits.take(top, comb.columns - 1)))
     recomputed = Carried(digits.total())
+
+    def settled(point: Point) -> Point:
+        """Wide formulas are long. If all start from the same registers, the ROMs hold each once."""
+        if group.field.limb_count == 1:
+            return point
+        total.set(point)
+        group.field.t.barrier()
+        return total.get()
+
     with group.field.t.count_down(comb.columns - 2):
         digits.resume(recomputed)
         point: Point = total.get()
         for table in others:
-            point = group.add(point, table, digits.take(table, 1, indexed=True))
+            point = settled(group.add(point, table, digits.take(table, 1, indexed=True)))
         digits.double()
-        total.set(group.add(group.double(point), top, digits.take(top, 0, indexed=True)))
+        point = settled(group.double(point))
+        total.set(group.add(point, top, digits.take(top, 0, indexed=True)))
         recomputed.set(digits.total())
 
     digits.resume(recomputed)
     point = total.get()
     for table in others[:-1]:
-        point = group.add(point, table, digits.take(table, 0))
+        point = settled(group.add(point, table, digits.take(table, 0)))
     point = group.finish(point, digits.take(0, 0))
     digits.require_whole_scalar()
     return point

@@ -125,6 +125,16 @@ class MontgomeryField(Field):
         self._limbs = tuple(map(constant, self.split(modulus)))
         self._inverse = constant(signed(-pow(modulus, -1, 1 << RADIX_BITS), RADIX_BITS))
 
+    def multiply(self, terms: Sequence[Term]) -> Limbs:
+        """A wide product is long, so outside loops all of one shape share their instructions."""
+        if self.limb_count == 1 or self.t.in_loop:
+            return super().multiply(terms)
+        with self.t.shared_block(word for a, b, _ in terms for word in (*a, *b)) as copies:
+            copy = copies.__getitem__
+            return super().multiply(
+                [(tuple(map(copy, a)), tuple(map(copy, b)), shift) for a, b, shift in terms]
+            )
+
     def _clear(self, low: Word, column: list[Product]) -> tuple[Word, Word]:
         """The multiple of the modulus that clears a column's low word, and the carry out of it."""
         (quotient,) = self.t.multiply(MultiplyOp.LOW, [Product(low, self._inverse)])

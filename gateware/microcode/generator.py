@@ -4,14 +4,20 @@ from functools import cache
 
 from gateware.compiler.graph import Word
 from gateware.contract import Status
-from gateware.contract.curves import P256, P384, P521, Weierstrass
+from gateware.contract.curves import BRAINPOOL384, BRAINPOOL512, P256, P384, P521, Weierstrass
 from gateware.microcode import formulas, precomputation
 from gateware.microcode.comb import Comb, Point, signed_sums
 from gateware.microcode.elements import Element, look_up, look_up_in_halves
 from gateware.microcode.formulas import Affine, Xyzz
 
 # Teeth and tables. The constant ROM is shared out in favour of the curves that are used most.
-SHAPES = {P256.n: (8, 4), P384.n: (6, 4), P521.n: (6, 3)}
+SHAPES = {
+    P256.n: (8, 4),
+    P384.n: (6, 4),
+    P521.n: (6, 3),
+    BRAINPOOL384.n: (4, 2),
+    BRAINPOOL512.n: (4, 2),
+}
 OTHER_SHAPES = [(teeth, 2) for teeth in range(5, 0, -1)]
 
 

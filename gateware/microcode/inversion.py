@@ -1,8 +1,10 @@
 """Inversion by Bernstein and Yang's divsteps. A unit finds each matrix, and products apply it."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import chain
 
-from gateware.compiler.graph import Product, Word
+from gateware.compiler.graph import Bank, Product, Word
 from gateware.compiler.tracer import ZERO, Tracer, constant
 from gateware.contract import Status
 from gateware.isa import MAX_SHIFT, RADIX_BITS, MultiplyOp, bounds
@@ -12,6 +14,7 @@ from gateware.microcode.elements import Element, Stored
 from gateware.microcode.fields import Field, Limbs, MontgomeryField
 
 Columns = list[list[Product]]
+State = list[Limbs]  # delta, f, g, d and e
 
 
 def jumps_for(modulus: int) -> int:
@@ -42,24 +45,51 @@ def reduction_for(field: Field, radix: MontgomeryField) -> tuple[Callable[[Colum
     return radix.divide_by_radix, 1 << RADIX_BITS
 
 
-def inverse_of(value: Element) -> Element:
-    """Throughout, f = d * value and g = e * value, but for a factor that each jump multiplies.
+def unrolled(jump: Callable[[State], State], times: int, state: State) -> State:
+    """The compiler drops what the first jump and the last do not need."""
+    for _ in range(times):
+        state = jump(state)
+    return state
 
-    The jumps are unrolled, so the compiler drops what the first and the last do not need.
+
+def looped(t: Tracer, jump: Callable[[State], State], times: int, state: State) -> State:
+    """The shorter way, which leaves only those two jumps outside a loop.
+
+    Both rows of a matrix read a whole vector, so the next vector is made aside and then copied.
     """
+    registers = [[t.loop_register() for _ in limbs] for limbs in state]
+
+    def carry(state: State) -> None:
+        for register, word in zip(chain(*registers), chain(*state), strict=True):
+            t.assign(register, word if word.bank == Bank.ADD else t.copy(word))
+
+    def carried() -> State:
+        return [tuple(map(t.read, limbs)) for limbs in registers]
+
+    carry(jump(state))
+    with t.repeat(times - 2):
+        carry(jump(carried()))
+    return jump(carried())
+
+
+def inverse_of(value: Element) -> Element:
+    """Throughout, f = d * value and g = e * value, but for a factor that each jump multiplies."""
     field, modulus = value.field, value.field.modulus
     t, radix, jumps = field.t, MontgomeryField(field.t, modulus), jumps_for(modulus)
     reduce, divisor = reduction_for(field, radix)
     growth = (1 << DIVSTEPS + ENTRY_SHIFT) * pow(divisor, -1, modulus)
     first_e = pow(growth, -jumps, modulus) * (field.scale if field.has_radix_limbs else 1) % modulus
 
-    f, d, e = (tuple(map(constant, radix.split(number))) for number in (modulus, 0, first_e))
-    g, delta = field.least_residue(value.limbs), ZERO
-    for _ in range(jumps):
+    def jump(state: State) -> State:
+        (delta,), f, g, d, e = state
         delta, *matrix = t.divsteps(delta, g[0], f[0])
         rows = matrix[:2], matrix[2:]
         f, g = [exact_quotient(t, columns_of(row, f, g, MAX_SHIFT), modulus) for row in rows]
-        d, e = [reduce(columns_of(row, d, e)) for row in rows]
+        return [(delta,), f, g, *(reduce(columns_of(row, d, e)) for row in rows)]
+
+    f, d, e = (tuple(map(constant, radix.split(number))) for number in (modulus, 0, first_e))
+    iterate = unrolled if field.limb_count == 1 else partial(looped, t)
+    _, f, _, d, _ = iterate(jump, jumps, [(ZERO,), f, field.least_residue(value.limbs), d, e])
 
     negative = t.less(f[0], ZERO)  # f is now 1 or -1
     limbs = tuple(t.select(negative, t.subtract(ZERO, word), word) for word in d)

@@ -34,7 +34,7 @@ def add_algorithm(linker: Linker, algorithm: Algorithm) -> None:
         return shared, {op: microcode[op](shared) for op in operations_on(algorithm)}
 
     shared, traced = trace(describe)
-    linker.add_algorithm(algorithm.id, traced, contexts=shared.contexts)
+    linker.add_algorithm(algorithm.id, traced, shared.contexts, shared.compact)
 
 
 @cache

@@ -6,7 +6,7 @@ from functools import partial
 from gateware.compiler.graph import Procedure
 from gateware.compiler.tracer import Tracer
 from gateware.contract import Algorithm, Status
-from gateware.contract.curves import Curve, Weierstrass
+from gateware.contract.curves import P256, Curve, Weierstrass
 from gateware.isa import CHUNK_BITS
 from gateware.microcode import comb, formulas, precomputation, scalars, window
 from gateware.microcode.chunks import Integer
@@ -31,6 +31,8 @@ class StoredPoint:
 
 class AlgorithmRoutines:
     """What algorithms of every family have."""
+
+    compact = False  # whether the linker may spend a few cycles to save room
 
     def __init__(self, t: Tracer, algorithm: Algorithm, contexts: int) -> None:
         self.t = t
@@ -71,6 +73,7 @@ class Routines(FieldRoutines):
 
     def __init__(self, t: Tracer, curve: Weierstrass) -> None:
         super().__init__(t, curve)
+        self.compact = curve != P256
         self.model, u = precomputation.isomorphic_model(curve)
         self.x_factor, self.y_factor = u**2, u**3
         self.scalars = MontgomeryField(t, curve.n)
