@@ -15,9 +15,10 @@ from gateware.contract import (
     wrapping,
 )
 from gateware.contract.checksum import POLYNOMIAL
-from gateware.contract.curves import CURVES, P256, Curve
+from gateware.contract.curves import CURVES, ED25519, P256, Curve
 from gateware.contract.hashes import HASHES, Hash
 from gateware.contract.records import HeaderField
+from gateware.contract.rsa import PUBLIC_EXPONENT, RSA_SIZES
 
 C_TYPES = {1: "__u8", 2: "__le16", 4: "__le32", 8: "__le64"}
 LIMITS = (
@@ -65,7 +66,7 @@ def curve_row(curve: Curve) -> str:
     order = escaped(curve.n.to_bytes(-(-curve.order_bits // 8)))
     return (
         f'{curve.symbol}, {curve.id}, "{curve.name}", "{curve.openssl_name}", '
-        f'{curve.bits}, {curve.order_bits}, "{order}"'
+        f'{curve.bits}, {curve.order_bits}, "{order}", {curve.family.name}'
     )
 
 
@@ -113,20 +114,17 @@ def parts() -> Iterator[str]:
         (f'{op.name}, {op.definition.user_name}, "{op.meaning}"' for op in USER_OPS),
     )
     yield x_macro(
-        "ECCP_FOR_EACH_ALGORITHM",
-        "symbol, id, name, OpenSSL's name, family's symbol, mask of its operations",
-        (
-            f'{each.symbol}, {each.id}, "{each.name}", "{each.openssl_name}", {each.family.name}, '
-            f"{sum(1 << op for op in Op if op.definition.serves(each)):#x}U"
-            for each in CURVES
-            if each.family != Family.EDWARDS
-        ),
-    )
-    yield x_macro(
         "ECCP_FOR_EACH_CURVE",
-        "symbol, id, name, OpenSSL's name, bits of p, bits of n, n in big-endian bytes",
+        "symbol, id, name, OpenSSL's name, bits of p, bits of n, n in big-endian bytes, family",
         map(curve_row, CURVES),
     )
+    yield f'#define ECCP_ED25519_P "{ED25519.p:x}"\n#define ECCP_ED25519_D "{ED25519.d:x}"'
+    yield x_macro(
+        "ECCP_FOR_EACH_RSA_SIZE",
+        "symbol, id, name, OpenSSL's name, bits of the modulus",
+        (f'{r.symbol}, {r.id}, "{r.name}", "{r.openssl_name}", {r.bits}' for r in RSA_SIZES),
+    )
+    yield f"#define ECCP_RSA_PUBLIC_EXPONENT {PUBLIC_EXPONENT}"
     yield x_macro(
         "ECCP_FOR_EACH_HASH",
         "symbol, id, name, OpenSSL's name, bytes of a block, of a digest (0: any) and of the "

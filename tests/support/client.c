@@ -30,17 +30,21 @@ enum function {
 };
 enum place { NOWHERE, ON_CARD, IN_SOFTWARE };
 
-struct value {
-	uint16_t size;
-	uint8_t bytes[ECCP_MAX_BLOB_SIZE];
-};
+#define VALUE_BYTES 8192
 
+/* A message ends with its last value. */
 struct order {
 	uint32_t id;
 	uint16_t curve; /* or, negated, the status to explain */
 	uint8_t function;
 	uint8_t card;
-	struct value inputs[3];
+	uint16_t sizes[3];
+	uint8_t inputs[VALUE_BYTES]; /* end to end */
+};
+
+struct value {
+	uint16_t size;
+	uint8_t bytes[ECCP_MAX_BLOB_SIZE];
 };
 
 struct answer {
@@ -48,7 +52,7 @@ struct answer {
 	int16_t status;
 	uint16_t place;
 	struct value result;
-	struct value private_key;
+	struct value private_key; /* its size is not sent */
 };
 
 static struct eccp_queue *queue;
@@ -106,11 +110,27 @@ static void become_worker(const char *jail)
 
 static void reply(struct answer *answer)
 {
-	require(send(STDIN_FILENO, answer, sizeof(*answer), MSG_NOSIGNAL) > 0, "send");
+	struct iovec parts[] = {
+		{ answer, offsetof(struct answer, result.bytes) + answer->result.size },
+		{ answer->private_key.bytes, answer->private_key.size },
+	};
+
+	require(sendmsg(STDIN_FILENO, &(struct msghdr){ .msg_iov = parts, .msg_iovlen = 2 },
+			MSG_NOSIGNAL) > 0,
+		"sendmsg");
 	explicit_bzero(answer, sizeof(*answer));
 }
 
-#define INPUT(index) order->inputs[index].bytes, order->inputs[index].size
+static const uint8_t *input(const struct order *order, size_t index)
+{
+	const uint8_t *start = order->inputs;
+
+	for (size_t i = 0; i < index; i++)
+		start += order->sizes[i];
+	return start;
+}
+
+#define INPUT(index) input(order, index), order->sizes[index]
 
 static int prepare_wrapped(struct eccp_request *request, enum eccp_op op, const struct order *order)
 {
@@ -187,7 +207,7 @@ static enum place counted_place(void)
 static void make_blob(const struct order *order)
 {
 	struct answer answer = { .id = order->id };
-	unsigned int uses = order->inputs[1].bytes[0];
+	unsigned int uses = *input(order, 1);
 	uint8_t *blob = answer.result.bytes;
 	size_t size = sizeof(answer.result.bytes);
 	int status = 0;
@@ -218,7 +238,7 @@ static bool take_order(void)
 {
 	struct order order;
 
-	if (recv(STDIN_FILENO, &order, sizeof(order), 0) != sizeof(order))
+	if (recv(STDIN_FILENO, &order, sizeof(order), 0) <= 0)
 		return false;
 	/* The C library carries this out with a signal to every thread, which none can block. */
 	if (order.function == SPILL)

@@ -13,9 +13,9 @@ from pathlib import Path
 from tests.support.card import BUILD, PATIENCE_SECONDS, environment
 from tests.support.libeccp import constants, status_names
 
-VALUE = "H512s"
-ORDER = struct.Struct("=IHBB" + 3 * VALUE + "2x")
-ANSWER = struct.Struct("=IhH" + 2 * VALUE)
+ORDER = struct.Struct("=IHBB3H")  # and then the values of those sizes
+ANSWER = struct.Struct("=IhHH")
+MAX_MESSAGE_BYTES = 1 << 16
 OPERATIONS = ("sign", "sign_deterministic", "verify", "public_key", "generate_key", "ecdh")
 WRAPPED = ("sign_wrapped", "ecdh_wrapped", "generate_wrapped", "wrap", "rewrap")
 FUNCTIONS = (*OPERATIONS, *WRAPPED, "cancel", "echo", "spill", "explain")
@@ -36,12 +36,21 @@ class Answer:
 class Client:
     """Runs for the length of a `with` block. `jailed` is a chroot with no right to new threads."""
 
-    def __init__(self, *devices, fallback=False, jailed=False, build="plain", watchdog_seconds=""):
+    def __init__(
+        self,
+        *devices,
+        fallback=False,
+        jailed=False,
+        build="plain",
+        watchdog_seconds="",
+        plain_rsa="card",
+    ):
         self.devices, self.fallback, self.jailed = devices, fallback, jailed
         self._program = BUILD / "tests" / build / "bin/client"
         self._env = environment(*devices) | {
             "ECCP_FALLBACK": "on" if fallback else "off",
             "ECCP_WATCHDOG_SECONDS": str(watchdog_seconds),
+            "ECCP_PLAIN_RSA": plain_rsa,
             "TSAN_OPTIONS": "halt_on_error=1",
             # The leak checker needs /proc and a thread.
             "ASAN_OPTIONS": f"detect_leaks={int(not jailed)}",
@@ -73,8 +82,9 @@ class Client:
 
     def _order(self, function, curve_id=0, inputs=(), card=ANY_CARD):
         number = next(self._ids)
-        values = [part for value in (*inputs, b"", b"", b"")[:3] for part in (len(value), value)]
-        self.socket.send(ORDER.pack(number, curve_id, FUNCTIONS.index(function), card, *values))
+        values = (*inputs, b"", b"", b"")[:3]
+        head = ORDER.pack(number, curve_id, FUNCTIONS.index(function), card, *map(len, values))
+        self.socket.send(head + b"".join(values))
         return number
 
     def submit(self, job, card=ANY_CARD):
@@ -107,12 +117,18 @@ class Client:
         self.receive()
 
     def receive(self):
-        message = self.socket.recv(ANSWER.size)
+        message = self.socket.recv(MAX_MESSAGE_BYTES)
         if not message:
             raise ConnectionError(f"the client has died: {self._log.read_text()}")
-        number, status, place, *parts = ANSWER.unpack(message)
-        values = (value[:size] for size, value in zip(parts[::2], parts[1::2], strict=True))
-        return Answer(number, status_names()[status], PLACES[place], *values)
+        number, status, place, result_size = ANSWER.unpack_from(message)
+        values = message[ANSWER.size :]
+        return Answer(
+            number,
+            status_names()[status],
+            PLACES[place],
+            values[:result_size],
+            values[result_size:],
+        )
 
     def start(self, jobs):
         return {self.submit(job): job for job in jobs}

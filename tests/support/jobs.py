@@ -1,26 +1,28 @@
 """Random requests for libeccp. Their answers are judged by python-cryptography alone."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec, utils, x25519
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa, utils, x25519
 
-from gateware.contract.curves import Curve, Montgomery
+from gateware.contract import Family
+from gateware.contract.algorithms import Algorithm
+from gateware.contract.rsa import KEY_NUMBERS, PUBLIC_EXPONENT
 from tests.support import wrapping
 
 PREHASHED = utils.Prehashed(hashes.SHA256())
 ECDSA = ec.ECDSA(PREHASHED)
 DETERMINISTIC_ECDSA = ec.ECDSA(PREHASHED, deterministic_signing=True)
-SEC_NAMES = {"prime192v1": "secp192r1", "prime256v1": "secp256r1"}
 GROUPS = {group.name: group() for group in ec.EllipticCurve.__subclasses__()}
 
 
 @dataclass(frozen=True)
 class Job:
     function: str
-    curve: Curve = field(repr=False)
+    curve: Algorithm = field(repr=False)
     inputs: tuple[bytes, ...]
     status: str = "OK"
     is_right: Callable = field(default=lambda answer: answer.result == b"", repr=False)
@@ -38,33 +40,58 @@ def width(curve):
 
 
 def group_of(curve):
-    return GROUPS[SEC_NAMES.get(curve.openssl_name, curve.openssl_name)]
+    return GROUPS[wrapping.SEC_NAMES.get(curve.openssl_name, curve.openssl_name)]
 
 
 class KeyPair:
-    """`private` and `public` are in libeccp's forms."""
+    """`private` and `public` are in libeccp's forms. `key` is python-cryptography's."""
+
+    def __new__(cls, curve, _private):
+        return super().__new__(PAIRS[curve.family])
 
     def __init__(self, curve, private):
         self.curve, self.private = curve, private
-        if isinstance(curve, Montgomery):
-            self.key = x25519.X25519PrivateKey.from_private_bytes(private)
-            self.public = self.key.public_key().public_bytes_raw()
-        else:
-            self.key = ec.derive_private_key(int.from_bytes(private), group_of(curve))
-            self.public = self.key.public_key().public_bytes(
-                serialization.Encoding.X962, serialization.PublicFormat.UncompressedPoint
-            )
+        self.key = self._load()
+        self.public = self._encode_public(self.key.public_key())
 
     @classmethod
     def draw(cls, curve, random):
+        if curve.family == Family.RSA:
+            return rsa_pair(curve)
         return cls(curve, random.randrange(1, curve.n).to_bytes(width(curve)))
 
     @classmethod
     def of(cls, key):
         curve = wrapping.curve_of(key)
-        if isinstance(curve, Montgomery):
-            return cls(curve, key.private_bytes_raw())
-        return cls(curve, wrapping.scalar_of(key).to_bytes(width(curve)))
+        return cls(curve, PAIRS[curve.family].encode_private(curve, key))
+
+    @staticmethod
+    def encode_private(_curve, key):
+        return key.private_bytes_raw()
+
+    def _encode_public(self, key):
+        return key.public_bytes_raw()
+
+    def draw_input(self, random):
+        """What libeccp signs: a digest, a message or a block."""
+        return random.randbytes(32)
+
+    def has_signed(self, digest, signature):
+        return signature == self.sign(digest)
+
+
+class WeierstrassPair(KeyPair):
+    def _load(self):
+        return ec.derive_private_key(int.from_bytes(self.private), group_of(self.curve))
+
+    @staticmethod
+    def encode_private(curve, key):
+        return wrapping.scalar_of(key).to_bytes(width(curve))
+
+    def _encode_public(self, key):
+        return key.public_bytes(
+            serialization.Encoding.X962, serialization.PublicFormat.UncompressedPoint
+        )
 
     def sign(self, digest):
         pair = utils.decode_dss_signature(self.key.sign(digest, DETERMINISTIC_ECDSA))
@@ -79,8 +106,66 @@ class KeyPair:
         return True
 
     def agree(self, peer):
-        algorithm = () if isinstance(self.curve, Montgomery) else (ec.ECDH(),)
-        return self.key.exchange(*algorithm, peer.key.public_key())
+        return self.key.exchange(ec.ECDH(), peer.key.public_key())
+
+
+class MontgomeryPair(KeyPair):
+    def _load(self):
+        return x25519.X25519PrivateKey.from_private_bytes(self.private)
+
+    def agree(self, peer):
+        return self.key.exchange(peer.key.public_key())
+
+
+class EdwardsPair(KeyPair):
+    def _load(self):
+        return ed25519.Ed25519PrivateKey.from_private_bytes(self.private)
+
+    def draw_input(self, random):
+        return random.randbytes(random.randrange(1, 300))
+
+    def sign(self, message):
+        return self.key.sign(message)
+
+
+class RsaPair(KeyPair):
+    def _load(self):
+        size = len(self.private) // len(KEY_NUMBERS)
+        starts = range(0, len(self.private), size)
+        p, q, *crt = (int.from_bytes(self.private[i : i + size]) for i in starts)
+        d = rsa.rsa_recover_private_exponent(PUBLIC_EXPONENT, p, q)
+        self.numbers = rsa.RSAPrivateNumbers(
+            p, q, d, *crt, rsa.RSAPublicNumbers(PUBLIC_EXPONENT, p * q)
+        )
+        return self.numbers.private_key(unsafe_skip_rsa_key_validation=True)
+
+    @staticmethod
+    def encode_private(_curve, key):
+        return wrapping.plaintext_of(key)
+
+    def _encode_public(self, key):
+        return wrapping.public_operands_of(key)
+
+    def draw_input(self, random):
+        return random.randrange(int.from_bytes(self.public)).to_bytes(len(self.public))
+
+    def sign(self, block):
+        result = pow(int.from_bytes(block), self.numbers.d, int.from_bytes(self.public))
+        return result.to_bytes(len(block))
+
+
+PAIRS = {
+    Family.WEIERSTRASS: WeierstrassPair,
+    Family.MONTGOMERY: MontgomeryPair,
+    Family.EDWARDS: EdwardsPair,
+    Family.RSA: RsaPair,
+}
+
+
+@functools.cache
+def rsa_pair(size):
+    """One of each size for a whole run, since making one takes up to seconds."""
+    return KeyPair.of(rsa.generate_private_key(PUBLIC_EXPONENT, size.bits))
 
 
 def split_signature(curve, signature):
@@ -88,7 +173,7 @@ def split_signature(curve, signature):
 
 
 def nonce_of(job, answer):
-    """The nonce behind a signature."""
+    """The nonce behind an ECDSA signature."""
     key, digest = map(int.from_bytes, job.inputs)
     digest >>= max(0, 8 * len(job.inputs[1]) - job.curve.order_bits)
     r, s = split_signature(job.curve, answer.result)
@@ -100,19 +185,22 @@ def giving(result):
 
 
 def sign(curve, random):
-    pair, digest = KeyPair.draw(curve, random), random.randbytes(32)
+    pair = KeyPair.draw(curve, random)
+    digest = pair.draw_input(random)
     inputs = pair.private, digest
     return Job("sign", curve, inputs, is_right=lambda a: pair.has_signed(digest, a.result))
 
 
 def sign_deterministic(curve, random):
-    pair, digest = KeyPair.draw(curve, random), random.randbytes(32)
+    pair = KeyPair.draw(curve, random)
+    digest = pair.draw_input(random)
     inputs = pair.private, digest
     return Job("sign_deterministic", curve, inputs, is_right=giving(pair.sign(digest)))
 
 
 def verify(curve, random):
-    pair, digest = KeyPair.draw(curve, random), random.randbytes(32)
+    pair = KeyPair.draw(curve, random)
+    digest = pair.draw_input(random)
     return Job("verify", curve, (pair.public, digest, pair.sign(digest)))
 
 
@@ -142,7 +230,8 @@ def ecdh(curve, random):
 
 
 def sign_wrapped(curve, random, pair=None, blob=None):
-    pair, digest = pair or KeyPair.draw(curve, random), random.randbytes(32)
+    pair = pair or KeyPair.draw(curve, random)
+    digest = pair.draw_input(random)
     inputs = blob or wrapping.wrap(pair.key).der(), digest
     return Job("sign_wrapped", curve, inputs, is_right=lambda a: pair.has_signed(digest, a.result))
 
@@ -153,11 +242,20 @@ def ecdh_wrapped(curve, random, pair=None, blob=None):
     return Job("ecdh_wrapped", curve, inputs, is_right=giving(ours.agree(peer)))
 
 
-def wrapped_kinds_on(curve):
-    return (ecdh_wrapped,) if isinstance(curve, Montgomery) else (ecdh_wrapped, sign_wrapped)
+SIGNATURES = (sign, sign_deterministic, verify, verify_forgery)
+KINDS = {
+    Family.WEIERSTRASS: (public_key, generate_key, ecdh, *SIGNATURES),
+    Family.MONTGOMERY: (public_key, generate_key, ecdh),
+    Family.EDWARDS: (public_key, generate_key, *SIGNATURES),
+    Family.RSA: (sign,),
+}
 
 
 def kinds_on(curve):
-    """The functions above that make a job with a plain key on this curve."""
-    signatures = (sign, sign_deterministic, verify, verify_forgery)
-    return (public_key, generate_key, ecdh, *(() if isinstance(curve, Montgomery) else signatures))
+    """The functions above that make a job with a plain key on this curve, or of this RSA size."""
+    return KINDS[curve.family]
+
+
+def wrapped_kinds_on(curve):
+    forms = {ecdh: ecdh_wrapped, sign: sign_wrapped}
+    return tuple(wrapped for plain, wrapped in forms.items() if plain in kinds_on(curve))

@@ -111,7 +111,7 @@ class Library:
         self.c.eccp_queue_free(queue)
 
     def _outcome(self, request):
-        result = ctypes.create_string_buffer(256)
+        result = ctypes.create_string_buffer(512)
         size = c_size_t(len(result))
         status = self.c.eccp_request_result(request, result, byref(size))
         return Outcome(self.statuses[status], b"" if status else result.raw[: size.value])

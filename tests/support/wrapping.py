@@ -15,9 +15,9 @@ from gateware.contract import Family, Op, Size, wrapping
 from gateware.contract.curves import CURVES, ED25519, X25519
 from gateware.contract.rsa import RSA_SIZES
 from gateware.contract.wrapping import BLOCK_BYTES, Use
-from tests.support.jobs import SEC_NAMES
 from tests.support.records import Record, operand_bytes, run_records
 
+SEC_NAMES = {"prime192v1": "secp192r1", "prime256v1": "secp256r1"}
 WRAPPING_KEY = hashlib.sha512(b"a wrapping key for the tests only").digest()
 OTHER_WRAPPING_KEY = hashlib.sha512(b"another wrapping key for the tests only").digest()
 

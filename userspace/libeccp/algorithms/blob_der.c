@@ -19,8 +19,13 @@
 #define CHECKSUM_BYTES 8
 
 typedef struct {
+	BIGNUM *modulus;
+	uint32_t exponent;
+} RSA_PUBLIC_KEY;
+
+typedef struct {
 	X509_ALGOR *algorithm;
-	ASN1_BIT_STRING *point;
+	ASN1_BIT_STRING *key;
 } PUBLIC_KEY_INFO;
 
 typedef struct {
@@ -30,9 +35,14 @@ typedef struct {
 	ASN1_OCTET_STRING *wrapping_key_id, *siv, *encrypted_key, *checksum;
 } WRAPPED_KEY;
 
+ASN1_SEQUENCE(RSA_PUBLIC_KEY) = {
+	ASN1_SIMPLE(RSA_PUBLIC_KEY, modulus, BIGNUM),
+	ASN1_EMBED(RSA_PUBLIC_KEY, exponent, UINT32),
+} static_ASN1_SEQUENCE_END(RSA_PUBLIC_KEY)
+
 ASN1_SEQUENCE(PUBLIC_KEY_INFO) = {
 	ASN1_SIMPLE(PUBLIC_KEY_INFO, algorithm, X509_ALGOR),
-	ASN1_SIMPLE(PUBLIC_KEY_INFO, point, ASN1_BIT_STRING),
+	ASN1_SIMPLE(PUBLIC_KEY_INFO, key, ASN1_BIT_STRING),
 } static_ASN1_SEQUENCE_END(PUBLIC_KEY_INFO)
 
 ASN1_SEQUENCE(WRAPPED_KEY) = {
@@ -52,7 +62,7 @@ static void compute_checksum(const struct eccp_key *key, uint8_t digest[SHA256_D
 	SHA256_Init(&hash);
 	SHA256_Update(&hash, &key->blob.label, sizeof(key->blob.label));
 	SHA256_Update(&hash, key->blob.siv, sizeof(key->blob.siv));
-	SHA256_Update(&hash, key->blob.encrypted_key, blob_encrypted_key_size(key->algorithm));
+	SHA256_Update(&hash, blob_encrypted_key(key), blob_encrypted_key_size(key->algorithm));
 	SHA256_Final(digest, &hash);
 }
 
@@ -64,24 +74,44 @@ struct writing {
 	size_t size;
 };
 
-static bool write_public_key(PUBLIC_KEY_INFO *info, const struct eccp_key *key)
+static bool write_rsa_key(PUBLIC_KEY_INFO *info, const struct eccp_key *key)
 {
-	const struct algorithm *algorithm = key->algorithm;
-	ASN1_OBJECT *curve = OBJ_nid2obj(OBJ_sn2nid(algorithm->openssl_name));
+	RSA_PUBLIC_KEY numbers = { BN_bin2bn(key->rsa->modulus, (int)key->algorithm->modulus_bytes, NULL),
+				   ECCP_RSA_PUBLIC_EXPONENT };
+	uint8_t *der = NULL;
+	int size = numbers.modulus ?
+			   ASN1_item_i2d((ASN1_VALUE *)&numbers, &der, ASN1_ITEM_rptr(RSA_PUBLIC_KEY)) :
+			   0;
+	bool is_written = size > 0 && ASN1_STRING_set(info->key, der, size) &&
+			  X509_ALGOR_set0(info->algorithm, OBJ_nid2obj(NID_rsaEncryption), V_ASN1_NULL, NULL);
+
+	OPENSSL_free(der);
+	BN_free(numbers.modulus);
+	return is_written;
+}
+
+static bool write_point(PUBLIC_KEY_INFO *info, const struct eccp_key *key)
+{
+	ASN1_OBJECT *curve = OBJ_nid2obj(OBJ_sn2nid(key->algorithm->openssl_name));
 	uint8_t point[ECCP_MAX_VALUE_SIZE];
 	size_t size = sizeof(point);
 
-#if OPENSSL_VERSION_MAJOR < 4
-	/* Or OpenSSL would take a point's last zeros for unused bits. */
-	info->point->flags = ASN1_STRING_FLAG_BITS_LEFT;
-#endif
-	if (eccp_key_public(key, point, &size) != ECCP_OK ||
-	    !ASN1_STRING_set(info->point, point, (int)size))
+	if (eccp_key_public(key, point, &size) != ECCP_OK || !ASN1_STRING_set(info->key, point, (int)size))
 		return false;
-	if (!algorithm->family->is_ec_public_key)
+	/* RFC 8410 names the curve as the algorithm, and RFC 5480 as its parameter. */
+	if (key->algorithm->family->id != ECCP_FAMILY_WEIERSTRASS)
 		return X509_ALGOR_set0(info->algorithm, curve, V_ASN1_UNDEF, NULL);
 	return X509_ALGOR_set0(info->algorithm, OBJ_nid2obj(NID_X9_62_id_ecPublicKey),
 			       V_ASN1_OBJECT, curve);
+}
+
+static bool write_public_key(PUBLIC_KEY_INFO *info, const struct eccp_key *key)
+{
+#if OPENSSL_VERSION_MAJOR < 4
+	/* Or OpenSSL would take a key's last zeros for unused bits. */
+	info->key->flags = ASN1_STRING_FLAG_BITS_LEFT;
+#endif
+	return key->rsa ? write_rsa_key(info, key) : write_point(info, key);
 }
 
 static bool write_fields(WRAPPED_KEY *fields, const struct eccp_key *key)
@@ -95,7 +125,7 @@ static bool write_fields(WRAPPED_KEY *fields, const struct eccp_key *key)
 	return write_public_key(fields->public_key, key) &&
 	       ASN1_STRING_set(fields->wrapping_key_id, blob->label.id, sizeof(blob->label.id)) &&
 	       ASN1_STRING_set(fields->siv, blob->siv, sizeof(blob->siv)) &&
-	       ASN1_STRING_set(fields->encrypted_key, blob->encrypted_key,
+	       ASN1_STRING_set(fields->encrypted_key, blob_encrypted_key(key),
 			       (int)blob_encrypted_key_size(key->algorithm)) &&
 	       ASN1_STRING_set(fields->checksum, checksum, CHECKSUM_BYTES);
 }
@@ -146,16 +176,33 @@ static bool read_octets(uint8_t *bytes, size_t size, const ASN1_OCTET_STRING *st
 	return true;
 }
 
+/* Another exponent shows when the key is encoded again. */
+static bool read_rsa_key(struct eccp_key *key, struct eccp_bytes der)
+{
+	ASN1_VALUE *numbers = ASN1_item_d2i(NULL, &der.data, (long)der.size, ASN1_ITEM_rptr(RSA_PUBLIC_KEY));
+	uint8_t padded[ECCP_MAX_RSA_SIZE];
+	struct eccp_bytes modulus = { padded, sizeof(padded) };
+	bool fits = numbers && BN_bn2binpad(((RSA_PUBLIC_KEY *)numbers)->modulus, padded, sizeof(padded)) > 0;
+	const struct algorithm *algorithm = fits ? rsa_size_of(modulus) : NULL;
+
+	ASN1_item_free(numbers, ASN1_ITEM_rptr(RSA_PUBLIC_KEY));
+	return algorithm && key_parse(key, algorithm->id, (struct eccp_bytes){ NULL, 0 }, modulus) == ECCP_OK;
+}
+
 static bool read_public_key(struct eccp_key *key, const PUBLIC_KEY_INFO *info)
 {
 	const ASN1_TYPE *parameter = info->algorithm->parameter;
 	bool names_curve = parameter && parameter->type == V_ASN1_OBJECT;
 	int nid = OBJ_obj2nid(names_curve ? parameter->value.object : info->algorithm->algorithm);
-	struct eccp_bytes point = { ASN1_STRING_get0_data(info->point),
-				    (size_t)ASN1_STRING_length(info->point) };
+	struct eccp_bytes encoded = { ASN1_STRING_get0_data(info->key),
+				      (size_t)ASN1_STRING_length(info->key) };
 
-	return point.data && key_parse(key, eccp_curve_by_name(OBJ_nid2sn(nid)),
-				       (struct eccp_bytes){ NULL, 0 }, point) == ECCP_OK;
+	if (!encoded.data)
+		return false;
+	if (nid == NID_rsaEncryption)
+		return read_rsa_key(key, encoded);
+	return key_parse(key, eccp_curve_by_name(OBJ_nid2sn(nid)), (struct eccp_bytes){ NULL, 0 },
+			 encoded) == ECCP_OK;
 }
 
 /* Whether they make a key whose checksum, as one of this version, is theirs. */
@@ -169,12 +216,12 @@ static bool read_fields(struct eccp_key *key, const WRAPPED_KEY *fields)
 	if (!read_public_key(key, fields->public_key) ||
 	    !read_octets(id, sizeof(id), fields->wrapping_key_id) ||
 	    !read_octets(blob->siv, sizeof(blob->siv), fields->siv) ||
-	    !read_octets(blob->encrypted_key, blob_encrypted_key_size(key->algorithm),
+	    !read_octets(blob_encrypted_key(key), blob_encrypted_key_size(key->algorithm),
 			 fields->encrypted_key) ||
 	    !read_octets(stated, sizeof(stated), fields->checksum))
 		return false;
 	key->is_wrapped = true;
-	blob_set_label(blob, key->algorithm, &key->point, fields->uses, id);
+	blob_set_label(key, fields->uses, id);
 	compute_checksum(key, computed);
 	return memcmp(stated, computed, sizeof(stated)) == 0;
 }

@@ -6,16 +6,17 @@
 
 #include "eccp_formats.h"
 #include "families.h"
+#include "rsa.h"
 
-#define CURVE(symbol, id, name, openssl_name, field_bits, order_bits, order) \
-	[id] = { ((field_bits) + 7) / 8, order_bits, sizeof(order) - 1, (const uint8_t *)(order) },
+#define CURVE(symbol, id, name, openssl_name, field_bits, order_bits, order, family)           \
+	{ ECCP_CURVE_##symbol, name, openssl_name, &FAMILY_##family,                            \
+	  &(const struct curve){ ((field_bits) + 7) / 8, order_bits, sizeof(order) - 1,         \
+				 (const uint8_t *)(order) },                                    \
+	  0 },
+#define RSA_SIZE(symbol, id, name, openssl_name, bits) \
+	{ ECCP_CURVE_##symbol, name, openssl_name, &FAMILY_RSA, NULL, (bits) / 8 },
 
-static const struct curve curves[] = { ECCP_FOR_EACH_CURVE(CURVE) };
-
-#define ALGORITHM(symbol, id, name, openssl_name, family, operations) \
-	{ ECCP_CURVE_##symbol, name, openssl_name, &FAMILY_##family, &curves[id] },
-
-static const struct algorithm algorithms[] = { ECCP_FOR_EACH_ALGORITHM(ALGORITHM) };
+static const struct algorithm algorithms[] = { ECCP_FOR_EACH_CURVE(CURVE) ECCP_FOR_EACH_RSA_SIZE(RSA_SIZE) };
 
 #define COUNT (sizeof(algorithms) / sizeof(algorithms[0]))
 
@@ -27,9 +28,14 @@ const struct algorithm *algorithm_find(enum eccp_curve id)
 	return NULL;
 }
 
-enum eccp_curve eccp_curve_at(size_t index)
+enum eccp_curve eccp_algorithm_at(size_t index)
 {
 	return index < COUNT ? algorithms[index].id : ECCP_CURVE_NONE;
+}
+
+enum eccp_curve eccp_curve_at(size_t index)
+{
+	return index < COUNT && algorithms[index].curve ? algorithms[index].id : ECCP_CURVE_NONE;
 }
 
 /* Unlike tolower(), the same in every locale. */
@@ -57,8 +63,10 @@ static bool is_called(const struct algorithm *algorithm, const char *name)
 	char sec_name[32];
 	char ssh_name[32];
 
-	if (is_same_name(name, algorithm->name) || is_same_name(name, algorithm->openssl_name))
+	if (is_same_name(name, algorithm->name))
 		return true;
+	if (is_same_name(name, algorithm->openssl_name))
+		return !is_rsa(algorithm); /* whose sizes share that name */
 	if (strncmp(algorithm->name, "P-", 2) != 0)
 		return false;
 	snprintf(sec_name, sizeof(sec_name), "sec%sr1", algorithm->name);
@@ -97,6 +105,8 @@ size_t eccp_private_key_size(enum eccp_curve curve)
 {
 	const struct algorithm *known = algorithm_find(curve);
 
+	if (is_rsa(known))
+		return rsa_key_bytes(known);
 	return known ? known->curve->order_bytes : 0;
 }
 
@@ -104,17 +114,19 @@ size_t eccp_public_key_size(enum eccp_curve curve)
 {
 	const struct algorithm *known = algorithm_find(curve);
 
+	if (is_rsa(known))
+		return known->modulus_bytes;
 	return known ? known->family->public_key_size(known->curve) : 0;
 }
 
 size_t eccp_signature_size(enum eccp_curve curve)
 {
+	if (is_rsa(algorithm_find(curve)))
+		return eccp_public_key_size(curve);
 	return eccp_curve_has_op(curve, ECCP_OP_SIGN) ? 2 * eccp_private_key_size(curve) : 0;
 }
 
 size_t eccp_secret_size(enum eccp_curve curve)
 {
-	const struct algorithm *known = algorithm_find(curve);
-
-	return known ? known->curve->field_bytes : 0;
+	return eccp_curve_has_op(curve, ECCP_OP_ECDH) ? algorithm_find(curve)->curve->field_bytes : 0;
 }

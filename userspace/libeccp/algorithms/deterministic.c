@@ -1,12 +1,28 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 #include "deterministic.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include <openssl/crypto.h>
 
 #include "rfc6979.h"
 #include "scalar.h"
+
+enum step { STEP_SIGNATURE, STEP_NONCE_POINT, STEP_PUBLIC_KEY, STEP_VERIFICATION };
+
+struct deterministic {
+	struct procedure procedure;
+	enum eccp_hash hash;
+	enum step step;
+	unsigned int unsuitable_nonces; /* those that made r or s zero */
+	struct operation confirmation;
+};
+
+static struct deterministic *state_of(struct procedure *procedure)
+{
+	return (struct deterministic *)procedure;
+}
 
 /* Each use derives it again, so that no one fault reaches two of them. */
 static int derive_nonce(const struct deterministic *state, const struct operation *signing,
@@ -21,14 +37,10 @@ static int set_nonce(const struct deterministic *state, struct operation *signin
 	return derive_nonce(state, signing, operation_operand(signing, ECCP_OPERAND_NONCE));
 }
 
-int deterministic_start(struct deterministic *state, struct operation *signing, enum eccp_hash hash)
+static struct operation *next(struct procedure *procedure, struct operation *signing)
 {
-	state->hash = hash;
-	return set_nonce(state, signing);
-}
+	struct deterministic *state = state_of(procedure);
 
-struct operation *deterministic_next(struct deterministic *state, struct operation *signing)
-{
 	return state->step == STEP_SIGNATURE ? signing : &state->confirmation;
 }
 
@@ -53,8 +65,7 @@ static void start_verification(struct operation *check, const struct operation *
 	const struct curve *curve = signing->algorithm->curve;
 	struct point key;
 
-	memcpy(key.x, operation_result(check, ECCP_OPERAND_X), curve->field_bytes);
-	memcpy(key.y, operation_result(check, ECCP_OPERAND_Y), curve->field_bytes);
+	operation_get_point(check, &key);
 	operation_start(check, ECCP_OP_VERIFY, signing->algorithm, 0);
 	memcpy(operation_operand(check, ECCP_OPERAND_X), key.x, curve->field_bytes);
 	memcpy(operation_operand(check, ECCP_OPERAND_Y), key.y, curve->field_bytes);
@@ -66,8 +77,9 @@ static void start_verification(struct operation *check, const struct operation *
 	       operation_operand(signing, ECCP_OPERAND_DIGEST), curve->order_bytes);
 }
 
-int deterministic_advance(struct deterministic *state, struct operation *signing, int status)
+static int advance(struct procedure *procedure, struct operation *signing, int status)
 {
+	struct deterministic *state = state_of(procedure);
 	bool blames_operands = status == ECCP_ERR_BAD_SIGNATURE || status == ECCP_ERR_BAD_POINT ||
 			       status == ECCP_ERR_BAD_KEY;
 
@@ -110,8 +122,11 @@ static int sign_in_software(enum eccp_hash hash, struct operation *signing)
 	return status == ECCP_OK ? signing->algorithm->family->fall_back(signing) : status;
 }
 
-int deterministic_fall_back(const struct deterministic *state, struct operation *signing)
+/* Signs twice, and gives ECCP_OK if the two agree. */
+static int fall_back(struct procedure *procedure, struct operation *signing,
+		     uint8_t *signature __attribute__((unused)))
 {
+	const struct deterministic *state = state_of(procedure);
 	uint8_t first[ECCP_MAX_FIXED_BYTES];
 	int status = sign_in_software(state->hash, signing);
 
@@ -122,4 +137,28 @@ int deterministic_fall_back(const struct deterministic *state, struct operation 
 		status = ECCP_ERR_SOFTWARE;
 	explicit_bzero(first, sizeof(first));
 	return status;
+}
+
+static void free_state(struct procedure *procedure)
+{
+	operation_end(&state_of(procedure)->confirmation);
+	free(procedure);
+}
+
+int deterministic_start(struct procedure **procedure, struct operation *signing, enum eccp_hash hash)
+{
+	static const struct procedure_methods methods = {
+		.next = next,
+		.advance = advance,
+		.fall_back = fall_back,
+		.free = free_state,
+	};
+	struct deterministic *state = calloc(1, sizeof(*state));
+
+	if (!state)
+		return ECCP_ERR_NO_MEMORY;
+	state->procedure.methods = &methods;
+	state->hash = hash;
+	*procedure = &state->procedure;
+	return set_nonce(state, signing);
 }

@@ -21,7 +21,7 @@ static const char *const openssl_names[] = {
 };
 
 #define HASH(symbol, id, name, openssl_name, block, digest, length, first_pad, initial) \
-	{ { (enum eccp_curve)(id), name, openssl_name, NULL, NULL },            \
+	{ { (enum eccp_curve)(id), name, openssl_name, NULL, NULL, 0 },         \
 	  block, digest, length, first_pad, initial },
 
 static const struct hash hashes[] = { ECCP_FOR_EACH_HASH(HASH) };

@@ -141,7 +141,7 @@ static int x25519(const uint8_t *private_key, const uint8_t *peer, uint8_t *resu
 	if (status == ECCP_OK)
 		values_encode_result(&operation, result);
 	operation_end(&operation);
-	explicit_bzero(&key, sizeof(key));
+	key_end(&key);
 	return status;
 }
 

@@ -14,6 +14,7 @@ int key_parse(struct eccp_key *key, enum eccp_curve curve, struct eccp_bytes pri
 	const struct algorithm *algorithm = algorithm_find(curve);
 	int status = ECCP_OK;
 
+	key->rsa = NULL;
 	if (!algorithm)
 		return ECCP_ERR_UNKNOWN_CURVE;
 	key->algorithm = algorithm;
@@ -21,21 +22,30 @@ int key_parse(struct eccp_key *key, enum eccp_curve curve, struct eccp_bytes pri
 	key->has_private = private_key.data != NULL;
 	key->has_public = public_key.data != NULL;
 	key->is_wrapped = false;
+	if (is_rsa(algorithm))
+		return rsa_parse(key, private_key, public_key);
 	if (key->has_private)
-		status = algorithm->family->decode_private_key(algorithm->curve, key->scalar,
-							       private_key);
+		status = algorithm->family->decode_private_key(key, private_key);
 	if (key->has_public && status == ECCP_OK)
 		status = algorithm->family->decode_public_key(algorithm->curve, &key->point,
 							      public_key);
 	return status;
 }
 
+void key_end(struct eccp_key *key)
+{
+	rsa_key_free(key->rsa);
+	explicit_bzero(key, sizeof(*key));
+}
+
 struct placement key_placement(const struct eccp_key *key, const struct operation *operation)
 {
 	struct placement placement = key->placement;
 
-	if (!operation->format->needs_key_unit)
+	if (!operation->format->needs_key_unit) {
+		placement.skips_cards = key->rsa && placement.software && !eccp_plain_rsa_on_card();
 		return placement;
+	}
 	placement.software = false;
 	placement.needs_key_unit = true;
 	placement.wrapping_key = key->is_wrapped ? blob_wrapping_key(&key->blob) : 0;
@@ -66,7 +76,7 @@ int eccp_key_new(struct eccp_key **key, enum eccp_curve curve, const uint8_t *pr
 void eccp_key_free(struct eccp_key *key)
 {
 	if (key)
-		explicit_bzero(key, sizeof(*key));
+		key_end(key);
 	free(key);
 }
 
@@ -80,12 +90,14 @@ int eccp_key_public(const struct eccp_key *key, uint8_t *public_key, size_t *pub
 	if (!key || !key->has_public)
 		return ECCP_ERR_INVALID;
 
-	const struct family *family = key->algorithm->family;
-	const struct curve *curve = key->algorithm->curve;
-	int status = check_room(public_key, public_key_size, family->public_key_size(curve));
+	const struct algorithm *algorithm = key->algorithm;
+	int status = check_room(public_key, public_key_size, eccp_public_key_size(algorithm->id));
 
-	if (status == ECCP_OK)
-		family->encode_public_key(curve, public_key, key->point.x, key->point.y);
+	if (status == ECCP_OK && key->rsa)
+		memcpy(public_key, key->rsa->modulus, algorithm->modulus_bytes);
+	else if (status == ECCP_OK)
+		algorithm->family->encode_public_key(algorithm->curve, public_key, key->point.x,
+						     key->point.y);
 	return status;
 }
 

@@ -1,16 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/*
- * X25519 has no interface but EVP, and a default engine captures that in every library
- * context. So this file calls the provider's functions itself.
- */
+/* X25519 has no interface but EVP, so this calls the built-in provider itself. */
 #include <string.h>
 
-#include <openssl/core_dispatch.h>
 #include <openssl/core_names.h>
 #include <openssl/params.h>
 
+#include "builtin.h"
 #include "families.h"
-#include "openssl.h"
 #include "operation.h"
 #include "scalar.h"
 
@@ -20,43 +16,7 @@ struct methods {
 	const OSSL_DISPATCH *keyexch;
 };
 
-static bool is_called(const OSSL_ALGORITHM *entry, const char *name)
-{
-	size_t size = strlen(name);
-
-	return strncmp(entry->algorithm_names, name, size) == 0 &&
-	       (entry->algorithm_names[size] == ':' || !entry->algorithm_names[size]);
-}
-
-/* `last` spares the search when the name is the same as before. */
-static const OSSL_DISPATCH *implementation(const OSSL_PROVIDER *provider, int operation,
-					   const char *name, const OSSL_ALGORITHM *_Atomic *last)
-{
-	const OSSL_ALGORITHM *entry = *last;
-	int no_cache = 0;
-
-	if (entry && is_called(entry, name))
-		return entry->implementation;
-	entry = OSSL_PROVIDER_query_operation(provider, operation, &no_cache);
-	for (; entry && entry->algorithm_names; entry++) {
-		if (is_called(entry, name)) {
-			*last = entry;
-			return entry->implementation;
-		}
-	}
-	return NULL;
-}
-
-static const OSSL_DISPATCH *function(const OSSL_DISPATCH *table, int id)
-{
-	while (table->function_id && table->function_id != id)
-		table++;
-	return table;
-}
-
-/* Only for functions that every key manager and key exchange must have. */
-#define CALL(methods, table, name, ID) \
-	OSSL_FUNC_##table##_##name(function((methods)->table, OSSL_FUNC_##ID))
+#define CALL(methods, table, name, ID) BUILTIN((methods)->table, table##_##name, ID)
 
 /* The key holds our private key and the peer's point, so it serves as both sides. */
 static int agree(const struct methods *xdh, void *key, uint8_t *secret, size_t size)
@@ -117,14 +77,14 @@ static int compute_with_key(const struct methods *xdh, void *key, const struct o
 
 static int compute(const struct openssl *openssl, void *argument)
 {
-	static const OSSL_ALGORITHM *_Atomic last_keymgmt;
-	static const OSSL_ALGORITHM *_Atomic last_keyexch;
+	static builtin_hint last_keymgmt;
+	static builtin_hint last_keyexch;
 	const struct operation *operation = argument;
 	const char *name = operation->algorithm->openssl_name;
 	const struct methods xdh = {
 		.provider_context = OSSL_PROVIDER_get0_provider_ctx(openssl->provider),
-		.keymgmt = implementation(openssl->provider, OSSL_OP_KEYMGMT, name, &last_keymgmt),
-		.keyexch = implementation(openssl->provider, OSSL_OP_KEYEXCH, name, &last_keyexch),
+		.keymgmt = builtin_find(openssl, OSSL_OP_KEYMGMT, name, &last_keymgmt),
+		.keyexch = builtin_find(openssl, OSSL_OP_KEYEXCH, name, &last_keyexch),
 	};
 
 	if (!xdh.keymgmt || !xdh.keyexch)

@@ -86,6 +86,33 @@ uint8_t *operation_result(const struct operation *operation, enum eccp_operand i
 	return operation->format ? find(operation->completion, &operation->format->results, id) : NULL;
 }
 
+/* NULL if the results have no point. A shared secret is an x alone. */
+static uint8_t *x_of(const struct operation *operation, const uint8_t *y)
+{
+	return operation_result(operation, y ? ECCP_OPERAND_X : ECCP_OPERAND_POINT);
+}
+
+bool operation_get_point(const struct operation *operation, struct point *point)
+{
+	const uint8_t *y = operation_result(operation, ECCP_OPERAND_Y);
+	const uint8_t *x = x_of(operation, y);
+
+	if (x)
+		memcpy(point->x, x, operation->algorithm->curve->field_bytes);
+	if (y)
+		memcpy(point->y, y, operation->algorithm->curve->field_bytes);
+	return x != NULL;
+}
+
+void operation_set_point(const struct operation *operation, const struct point *point)
+{
+	uint8_t *y = operation_result(operation, ECCP_OPERAND_Y);
+
+	memcpy(x_of(operation, y), point->x, operation->algorithm->curve->field_bytes);
+	if (y)
+		memcpy(y, point->y, operation->algorithm->curve->field_bytes);
+}
+
 /* The key unit hashes these with its own. Entropy may end up in a key, so no pool serves it. */
 static int randomise_for_key_unit(const struct operation *operation)
 {

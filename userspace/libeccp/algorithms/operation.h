@@ -29,6 +29,10 @@ int operation_start_query(struct operation *operation, uint8_t op, size_t comple
 uint8_t *operation_operand(const struct operation *operation, enum eccp_operand id);
 uint8_t *operation_result(const struct operation *operation, enum eccp_operand id);
 
+/* Between the results and a point. The first is false if the operation gives none. */
+bool operation_get_point(const struct operation *operation, struct point *point);
+void operation_set_point(const struct operation *operation, const struct point *point);
+
 /* Draws the nonce and the other random operands, which each attempt needs anew. Returns a status. */
 int operation_randomise(struct operation *operation);
 

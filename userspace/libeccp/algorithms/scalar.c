@@ -21,14 +21,28 @@ static uint8_t any_bit(const uint8_t *bytes, size_t size)
 	return bits;
 }
 
-/* 1 or 0: the borrow out of scalar - order. */
-static unsigned int below_order(const struct curve *curve, const uint8_t *scalar)
+/* The borrow out of a - b. */
+bool is_below(const uint8_t *a, const uint8_t *b, size_t size)
 {
 	unsigned int borrow = 0;
 
-	for (size_t i = curve->order_bytes; i-- > 0;)
-		borrow = ((scalar[i] - borrow - curve->order[i]) >> 8) & 1;
+	for (size_t i = size; i-- > 0;)
+		borrow = ((a[i] - borrow - b[i]) >> 8) & 1;
 	return borrow;
+}
+
+/* 1 or 0. */
+static unsigned int below_order(const struct curve *curve, const uint8_t *scalar)
+{
+	unsigned int bit = is_below(scalar, curve->order, curve->order_bytes);
+
+	__asm__("" : "+r"(bit)); /* or the compiler may turn a mask made of it into a branch */
+	return bit;
+}
+
+void copy_number(uint8_t *to, const uint8_t *from, size_t size)
+{
+	memcpy(to, from, size);
 }
 
 void copy_reversed(uint8_t *to, const uint8_t *from, size_t size)
@@ -44,16 +58,20 @@ void copy_reversed(uint8_t *to, const uint8_t *from, size_t size)
 		*to++ = from[--size];
 }
 
+bool copy_at_width(uint8_t *to, size_t width, const uint8_t *number, size_t size)
+{
+	size_t kept = size < width ? size : width;
+
+	memset(to, 0, width - kept);
+	if (kept)
+		memcpy(to + width - kept, number + size - kept, kept);
+	return any_bit(number, size - kept) == 0;
+}
+
 bool scalar_from_number(const struct curve *curve, uint8_t *scalar, const uint8_t *number,
 			size_t size)
 {
-	size_t kept = size < curve->order_bytes ? size : curve->order_bytes;
-	size_t padding = curve->order_bytes - kept;
-
-	memset(scalar, 0, padding);
-	if (kept)
-		memcpy(scalar + padding, number + size - kept, kept);
-	return any_bit(number, size - kept) == 0;
+	return copy_at_width(scalar, curve->order_bytes, number, size);
 }
 
 void scalar_from_bits(const struct curve *curve, uint8_t *scalar, const uint8_t *bits, size_t size)
@@ -137,12 +155,12 @@ void scalar_from_uniform(const struct curve *curve, uint8_t *scalar, const uint8
 		borrow = difference >> 63;
 	}
 
-	uint32_t is_below = (uint32_t)(overflow - borrow);
+	uint32_t keeps = (uint32_t)(overflow - borrow);
 
-	__asm__("" : "+r"(is_below)); /* or the compiler may turn the mask into a branch */
+	__asm__("" : "+r"(keeps)); /* or the compiler may turn the mask into a branch */
 	for (size_t i = 0; i < count; i++)
 		secret.big_endian[count - 1 - i] =
-			htobe32((rest[i] & is_below) | (secret.difference[i] & ~is_below));
+			htobe32((rest[i] & keeps) | (secret.difference[i] & ~keeps));
 	memcpy(scalar, (uint8_t *)(secret.big_endian + count) - curve->order_bytes, curve->order_bytes);
 	explicit_bzero(&secret, sizeof(secret));
 }

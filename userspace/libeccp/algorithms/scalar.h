@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * Big-endian numbers of curve->order_bytes bytes. No value steers a branch or an
+ * Big-endian numbers; a scalar has curve->order_bytes bytes. No value steers a branch or an
  * address in here; sizes are public.
  */
 #ifndef SCALAR_H
@@ -10,10 +10,15 @@
 
 #include "algorithm.h"
 
-/* Between byte orders. */
+/* In the same byte order, and in the other. */
+void copy_number(uint8_t *to, const uint8_t *from, size_t size);
 void copy_reversed(uint8_t *to, const uint8_t *from, size_t size);
 
-/* Takes a number of any width. False if it does not fit. */
+/* Whether a < b. Both have `size` bytes. */
+bool is_below(const uint8_t *a, const uint8_t *b, size_t size);
+
+/* These take a number of any width. False if it does not fit. */
+bool copy_at_width(uint8_t *to, size_t width, const uint8_t *number, size_t size);
 bool scalar_from_number(const struct curve *curve, uint8_t *scalar, const uint8_t *number,
 			size_t size);
 

@@ -55,6 +55,8 @@ static int load_input(struct loader *loader, const struct eccp_field *field, uin
 		return load_peer_key(loader->operation, input);
 	case ECCP_OPERAND_R:
 		return load_signature(loader->operation, field->value_bytes, input);
+	case ECCP_OPERAND_INPUT:
+		return rsa_load_input(value, loader->key, input);
 	case ECCP_OPERAND_DIGEST:
 		scalar_from_bits(loader->operation->algorithm->curve, value, input.data, input.size);
 		return ECCP_OK;
@@ -67,6 +69,15 @@ static int load_input(struct loader *loader, const struct eccp_field *field, uin
 	}
 }
 
+static int load_private_key(const struct eccp_key *key, uint8_t *value, const uint8_t *secret,
+			    const struct eccp_field *field)
+{
+	if (!key->has_private)
+		return ECCP_ERR_INVALID;
+	memcpy(value, secret, field->value_bytes);
+	return ECCP_OK;
+}
+
 static int load_field(struct loader *loader, const struct eccp_field *field)
 {
 	const struct operation *operation = loader->operation;
@@ -75,12 +86,14 @@ static int load_field(struct loader *loader, const struct eccp_field *field)
 
 	switch (field->id) {
 	case ECCP_OPERAND_KEY:
-		if (!key->has_private)
-			return ECCP_ERR_INVALID;
-		memcpy(value, key->scalar, field->value_bytes);
+		return load_private_key(key, value, key->rsa ? key->rsa->private_key : key->scalar, field);
+	case ECCP_OPERAND_SEED:
+		return load_private_key(key, value, key->eddsa->seed, field);
+	case ECCP_OPERAND_MODULUS:
+		memcpy(value, key->rsa->modulus, field->value_bytes);
 		return ECCP_OK;
 	case ECCP_OPERAND_LABEL:
-		blob_to_operands(&key->blob, operation);
+		blob_to_operands(key, operation);
 		return ECCP_OK;
 	case ECCP_OPERAND_X:
 		/* Beside a private key, a point is the peer's. */
@@ -127,7 +140,7 @@ bool values_result_is_secret(const struct operation *operation)
 
 static bool is_point(const struct operation *operation)
 {
-	return operation_result(operation, ECCP_OPERAND_Y) != NULL;
+	return operation_result(operation, ECCP_OPERAND_Y) || operation_result(operation, ECCP_OPERAND_POINT);
 }
 
 static size_t size_of(const struct operation *operation, const struct eccp_field *field)
@@ -157,11 +170,10 @@ void values_encode_result(const struct operation *operation, uint8_t *result)
 {
 	const struct algorithm *algorithm = operation->algorithm;
 	const struct eccp_layout *results = &operation->format->results;
+	struct point point;
 
-	if (is_point(operation)) {
-		algorithm->family->encode_public_key(algorithm->curve, result,
-						     operation_result(operation, ECCP_OPERAND_X),
-						     operation_result(operation, ECCP_OPERAND_Y));
+	if (operation_get_point(operation, &point)) {
+		algorithm->family->encode_public_key(algorithm->curve, result, point.x, point.y);
 		return;
 	}
 	for (size_t i = 0; i < results->count; i++) {

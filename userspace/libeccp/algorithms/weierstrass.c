@@ -4,13 +4,16 @@
 #include <unistd.h>
 
 #include "families.h"
+#include "key.h"
 #include "scalar.h"
 
 #define UNCOMPRESSED_POINT 0x04
 
-static int decode_private_key(const struct curve *curve, uint8_t *scalar, struct eccp_bytes key)
+static int decode_private_key(struct eccp_key *key, struct eccp_bytes number)
 {
-	return scalar_from_number(curve, scalar, key.data, key.size) ? ECCP_OK : ECCP_ERR_BAD_KEY;
+	bool fits = scalar_from_number(key->algorithm->curve, key->scalar, number.data, number.size);
+
+	return fits ? ECCP_OK : ECCP_ERR_BAD_KEY;
 }
 
 static size_t public_key_size(const struct curve *curve)
@@ -46,18 +49,13 @@ static void encode_public_key(const struct curve *curve, uint8_t *key, const uin
 	memcpy(key + 1 + curve->field_bytes, y, curve->field_bytes);
 }
 
-static void encode_number(uint8_t *encoded, const uint8_t *number, size_t size)
-{
-	memcpy(encoded, number, size);
-}
-
 const struct family FAMILY_WEIERSTRASS = {
-	.is_ec_public_key = true,
+	.id = ECCP_FAMILY_WEIERSTRASS,
 	.decode_private_key = decode_private_key,
 	.decode_public_key = decode_public_key,
 	.draw_private_key = draw_private_key,
 	.public_key_size = public_key_size,
 	.encode_public_key = encode_public_key,
-	.encode_number = encode_number,
+	.encode_number = copy_number,
 	.fall_back = weierstrass_fall_back,
 };

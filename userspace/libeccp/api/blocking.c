@@ -38,11 +38,14 @@ int eccp_verify(enum eccp_curve curve, const uint8_t *public_key, size_t public_
 		const uint8_t *digest, size_t digest_size, const uint8_t *signature,
 		size_t signature_size)
 {
-	struct eccp_request request = { 0 };
+	struct eccp_request request = { .task.job.inputs_outlive_it = true };
 	int status = eccp_prepare_verify(&request, curve, public_key, public_key_size, digest,
 					 digest_size, signature, signature_size);
 
-	return status == ECCP_OK ? eccp_run(&request) : status;
+	if (status == ECCP_OK)
+		status = eccp_run(&request);
+	request_clear(&request);
+	return status;
 }
 
 int eccp_public_key(enum eccp_curve curve, const uint8_t *private_key, size_t private_key_size,

@@ -9,7 +9,7 @@
 
 /* A card describes its hashes in the same mask. */
 #define CURVE_BIT(symbol, ...) | UINT64_C(1) << ECCP_CURVE_##symbol
-#define ALL_CURVES (0 ECCP_FOR_EACH_CURVE(CURVE_BIT))
+#define ALL_CURVES (0 ECCP_FOR_EACH_CURVE(CURVE_BIT) ECCP_FOR_EACH_RSA_SIZE(CURVE_BIT))
 
 static int ask(size_t card, enum eccp_channel_op op, void *record, size_t size)
 {

@@ -97,7 +97,7 @@ static int bind_to_card(struct placement *placement, size_t card)
 	if (card >= eccp_card_count())
 		return ECCP_ERR_NO_CARD;
 	placement->cards = UINT32_C(1) << card;
-	placement->software = false;
+	placement->software = placement->skips_cards = false;
 	return ECCP_OK;
 }
 
@@ -139,12 +139,12 @@ int eccp_request_result(const struct eccp_request *request, uint8_t *result, siz
 	if (status != ECCP_OK)
 		return status;
 
-	const struct operation *operation = &request->task.job.operation;
+	const struct job *job = &request->task.job;
 
-	status = check_room(result, result_size, values_result_size(operation));
+	status = check_room(result, result_size, job_result_size(job));
 	if (status == ECCP_OK)
-		values_encode_result(operation, result);
-	if (values_result_is_secret(operation))
+		job_encode_result(job, result);
+	if (values_result_is_secret(&job->operation))
 		wipe_scratch();
 	return status;
 }

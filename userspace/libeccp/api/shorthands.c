@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Requests with a key that is given as bytes, for one use. */
-#include <string.h>
-
+#include "process/wipe.h"
 #include "request.h"
 
 #define BYTES(data, size) ((struct eccp_bytes){ data, size })
@@ -18,10 +17,10 @@ static int prepare(struct eccp_request *request, enum eccp_op op, enum eccp_curv
 	/* Without a key, this still empties the request. */
 	int status = eccp_prepare(request, op, key_status == ECCP_OK ? &key : NULL, inputs, count);
 
-	if (key_status == ECCP_OK)
-		explicit_bzero(&key, sizeof(key));
-	else
-		eccp_wipe(&key, sizeof(key));
+	if (!is_unsupported)
+		key_end(&key);
+	if (key_status != ECCP_OK)
+		wipe_scratch();
 	return key_status != ECCP_OK && request && request->state == REQUEST_EMPTY ? key_status : status;
 }
 

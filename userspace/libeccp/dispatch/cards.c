@@ -17,7 +17,7 @@
 #define TOO_MANY_CARDS "ECCP_DEVICE names more than " QUOTE_VALUE(MAX_CARDS) " cards"
 
 struct card {
-	atomic_uint load; /* requests assigned and not yet back; not kept for an only card */
+	atomic_uint load; /* the weight of its requests that are not back; not kept for an only card */
 	struct link link;
 	char path[];
 };
@@ -138,7 +138,7 @@ bool cards_include_any(uint32_t set)
 	return set & ((UINT64_C(1) << card_count) - 1);
 }
 
-bool cards_assign(uint32_t set, size_t *chosen)
+bool cards_assign(uint32_t set, unsigned int weight, size_t *chosen)
 {
 	if (card_count == 1) {
 		*chosen = 0;
@@ -164,14 +164,14 @@ bool cards_assign(uint32_t set, size_t *chosen)
 	}
 	if (least == ULLONG_MAX)
 		return false;
-	cards[*chosen]->load++;
+	cards[*chosen]->load += weight;
 	return true;
 }
 
-void cards_release(size_t card)
+void cards_release(size_t card, unsigned int weight)
 {
 	if (card_count > 1)
-		cards[card]->load--;
+		cards[card]->load -= weight;
 }
 
 struct link *cards_link(size_t card)

@@ -13,10 +13,10 @@ void cards_freeze(void);
 bool cards_include_any(uint32_t set);
 
 /* Picks the least busy card of the set, and adds a request to its load. False if there is none. */
-bool cards_assign(uint32_t set, size_t *chosen);
+bool cards_assign(uint32_t set, unsigned int weight, size_t *chosen);
 
 /* A request is back from the card. */
-void cards_release(size_t card);
+void cards_release(size_t card, unsigned int weight);
 
 struct link *cards_link(size_t card);
 

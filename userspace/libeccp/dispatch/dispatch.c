@@ -24,7 +24,7 @@ static void finish(struct task *task, int status)
 {
 	task->status = status;
 	task->falls_back = fallback_applies(task);
-	if (!task->falls_back)
+	if (!task->falls_back && (status != ECCP_OK || !job_needs_conclusion(&task->job)))
 		task_wipe(task);
 	task->port->load--;
 	task->on_finished(task);
@@ -83,7 +83,7 @@ static void take_back(struct task *task, struct transfer_list *outbound)
 	bool is_wanted = !task->transfer.abandoned;
 	bool needs_key_unit = task->placement.needs_key_unit;
 
-	cards_release(task->card);
+	cards_release(task->card, task_weight(task));
 	if (needs_key_unit)
 		refusals_note(task, status);
 	if (is_wanted && needs_another_round_trip(task, status))
@@ -106,7 +106,8 @@ static bool assign(struct task *task)
 	task->transfer.completion = operation->completion;
 	task->transfer.completion_size = operation->completion_size;
 	task->transfer.completion_is_secret = operation->format && values_result_is_secret(operation);
-	return cards_assign(cards, &task->card);
+	task->transfer.is_slow = is_rsa(operation->algorithm);
+	return cards_assign(cards, task_weight(task), &task->card);
 }
 
 /* The table goes ahead of the verification, and takes less time, so the same wait brings both. */
@@ -153,7 +154,7 @@ static void randomise_all(struct transfer_list *transfers)
 		next = TAILQ_NEXT(next, link);
 		if (status != ECCP_OK) {
 			TAILQ_REMOVE(transfers, &task->transfer, link);
-			cards_release(task->card);
+			cards_release(task->card, task_weight(task));
 			finish(task, status);
 		}
 	}
@@ -195,7 +196,7 @@ static void on_return(struct transfer *transfer)
 {
 	struct transfer_list outbound = TAILQ_HEAD_INITIALIZER(outbound);
 	struct task *task = task_of(transfer);
-	bool touches_secrets = task->job.deterministic;
+	bool touches_secrets = task->job.procedure && task->job.procedure->methods->advance;
 
 	/* A child may be about to drop its privileges, so it keeps none of the parent's nonces. */
 	if (transfer->outcome == TRANSFER_INHERITED) {
@@ -227,7 +228,9 @@ void dispatch_start(struct port *port, struct transfer_list *transfers)
 		task->search = (struct search){ 0 };
 		task->has_had_card = false;
 		transfer->on_return = on_return;
-		if (status == ECCP_OK && !task->job.is_answered)
+		if (task->placement.skips_cards)
+			finish(task, ECCP_ERR_PENDING);
+		else if (status == ECCP_OK && !task->job.is_answered)
 			TAILQ_INSERT_TAIL(&outbound, transfer, link);
 		else
 			finish(task, status);

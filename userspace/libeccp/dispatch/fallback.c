@@ -57,6 +57,8 @@ static size_t cause_index(int status)
 
 bool fallback_applies(const struct task *task)
 {
+	if (task->placement.skips_cards)
+		return true;
 	return enabled && task->placement.software && cause_index(task->status) < CAUSES;
 }
 
@@ -98,9 +100,10 @@ void fallback_settle(struct task *task, bool *published)
 		return;
 	if (task->placement.wrapping_key)
 		outage_log(task);
-	if (task->falls_back) {
+	if (task->falls_back && !task->placement.skips_cards)
 		log_fallback(task->status);
-		task->status = job_fall_back(&task->job);
+	if (task->falls_back || job_needs_conclusion(&task->job)) {
+		task->status = task->falls_back ? job_fall_back(&task->job) : job_conclude(&task->job);
 		task_wipe(task);
 		wipe_scratch();
 	}

@@ -9,8 +9,9 @@
 bool fallback_applies(const struct task *task);
 
 /*
- * Runs a finished task in software if it was marked for that, and counts it. This is the
- * reaping thread's work: the service thread could be inside OpenSSL at a fork or at exit.
+ * Does what a finished task has left for software, all of it or its conclusion, and counts it.
+ * This is the reaping thread's work: the service thread could be inside OpenSSL at a fork or at
+ * exit, and must not stop to hash a long message.
  * `published` starts as false for each batch of tasks.
  */
 void fallback_settle(struct task *task, bool *published);

@@ -41,7 +41,7 @@ bool outage_wait(struct task *task, struct transfer_list *outbound)
 	}
 	if (monotonic_ms() >= search->give_up_ms || !service_adopt(task->port))
 		return false;
-	cards_assign(task->placement.cards, &task->card);
+	cards_assign(task->placement.cards, task_weight(task), &task->card);
 	channel_defer(&task->port->channels[task->card], &task->transfer);
 	return true;
 }

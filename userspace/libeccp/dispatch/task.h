@@ -21,7 +21,7 @@ struct task {
 	struct port *port; /* whose channels carry it; its load counts the task */
 	void (*on_finished)(struct task *task); /* in any thread, with no lock held */
 	int status;
-	bool falls_back; /* the cards have given up, and it keeps its inputs for fallback_settle() */
+	bool falls_back; /* software must do it, so it keeps its inputs for fallback_settle() */
 
 	struct transfer transfer;
 	struct operation *operation; /* the job's, that the transfer carries */
@@ -31,6 +31,15 @@ struct task {
 	bool has_had_card;
 	struct verification_by_table shortcut; /* the transfer may carry it in place of the request */
 };
+
+/* A card's time for the task, in operations on a curve. RSA's grows as the cube of its size. */
+static inline unsigned int task_weight(const struct task *task)
+{
+	const struct algorithm *algorithm = task->job.operation.algorithm;
+	unsigned int width = is_rsa(algorithm) ? (unsigned int)algorithm->modulus_bytes / 64 : 1;
+
+	return width * width * width;
+}
 
 /* Wipes every secret of a task that has its last status, but the results of one that succeeded. */
 static inline void task_wipe(struct task *task)

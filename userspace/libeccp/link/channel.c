@@ -41,11 +41,25 @@ static size_t announce_returns(struct transfer_list *returned)
 	return count;
 }
 
+static bool has_backlog(const struct channel *channel)
+{
+	return !TAILQ_EMPTY(&channel->backlog) || !TAILQ_EMPTY(&channel->slow_backlog);
+}
+
+static void hand_back_backlog(struct channel *channel, struct transfer_list *returned,
+			      enum transfer_outcome outcome)
+{
+	hand_back_all(&channel->backlog, returned, outcome);
+	hand_back_all(&channel->slow_backlog, returned, outcome);
+}
+
 static void reset(struct channel *channel)
 {
 	channel->probe.tag = 0;
 	watchdog_note_progress(&channel->watchdog);
 	TAILQ_INIT(&channel->backlog);
+	TAILQ_INIT(&channel->slow_backlog);
+	channel->slow_count = 0;
 	for (uint16_t slot = 0; slot < CHANNEL_SLOTS; slot++) {
 		channel->slots[slot] = NULL;
 		channel->free_slots[slot] = slot;
@@ -75,8 +89,7 @@ static void disconnect(struct channel *channel, struct transfer_list *returned,
 	for (size_t slot = 0; slot < CHANNEL_SLOTS; slot++)
 		if (channel->slots[slot])
 			hand_back(returned, channel->slots[slot], outcome);
-	hand_back_all(&channel->backlog, returned,
-		      outcome == TRANSFER_CORRUPTED ? TRANSFER_INTERRUPTED : outcome);
+	hand_back_backlog(channel, returned, outcome == TRANSFER_CORRUPTED ? TRANSFER_INTERRUPTED : outcome);
 	tell_poller(channel, EPOLL_CTL_DEL); /* a child may still have a copy */
 	descriptor_release(&channel->endpoint.descriptor);
 	reset(channel);
@@ -89,7 +102,7 @@ static bool has_nothing_out(const struct channel *channel)
 
 static bool has_transfers(const struct channel *channel)
 {
-	return !has_nothing_out(channel) || !TAILQ_EMPTY(&channel->backlog);
+	return !has_nothing_out(channel) || has_backlog(channel);
 }
 
 static bool is_query(const struct transfer *transfer)
@@ -118,20 +131,29 @@ static void seal(struct channel *channel, struct eccp_header *request, size_t sl
 	eccp_seal_request(request, (uint32_t)serial);
 }
 
-/* Seals the head of the backlog for the next free slots, and drops what nobody waits for. */
-static size_t gather(struct channel *channel, struct iovec *records, struct transfer_list *returned)
+static size_t slots_for(const struct channel *channel, const struct transfer_list *backlog)
 {
-	struct transfer *next = TAILQ_FIRST(&channel->backlog);
+	size_t slow_slots = CHANNEL_SLOW_SLOTS - channel->slow_count;
+
+	return backlog == &channel->slow_backlog && slow_slots < channel->free_count ? slow_slots :
+										       channel->free_count;
+}
+
+/* Seals the head of a backlog for the next free slots, and drops what nobody waits for. */
+static size_t gather(struct channel *channel, struct transfer_list *backlog, struct iovec *records,
+		     struct transfer_list *returned)
+{
+	struct transfer *next = TAILQ_FIRST(backlog);
+	size_t slots = slots_for(channel, backlog);
 	size_t room = ECCP_MAX_BATCH_BYTES;
 	size_t count = 0;
 
-	while (next && count < MAX_WRITE_RECORDS && count < channel->free_count &&
-	       le16toh(next->request->length) <= room) {
+	while (next && count < MAX_WRITE_RECORDS && count < slots && le16toh(next->request->length) <= room) {
 		struct transfer *transfer = next;
 
 		next = TAILQ_NEXT(transfer, link);
 		if (transfer->abandoned) {
-			TAILQ_REMOVE(&channel->backlog, transfer, link);
+			TAILQ_REMOVE(backlog, transfer, link);
 			hand_back(returned, transfer, TRANSFER_UNSENT);
 			continue;
 		}
@@ -150,27 +172,24 @@ static void handle_write_error(struct channel *channel, struct transfer_list *re
 	if (error == EAGAIN)
 		return;
 	if (error == EINVAL) { /* the driver has seen a length that we did not write */
-		hand_back_all(&channel->backlog, returned, TRANSFER_CORRUPTED);
+		hand_back_backlog(channel, returned, TRANSFER_CORRUPTED);
 	} else if (error == EBADF || may_be_stale) {
 		disconnect(channel, returned, TRANSFER_INTERRUPTED);
 	} else {
 		link_note_error(channel->link, error);
-		hand_back_all(&channel->backlog, returned, TRANSFER_DROPPED);
+		hand_back_backlog(channel, returned, TRANSFER_DROPPED);
 		if (has_nothing_out(channel))
 			disconnect(channel, returned, TRANSFER_DROPPED);
 	}
 }
 
-/*
- * Writes as much of the backlog as the card takes. A card without room has requests of
- * ours, so a completion is due, and its reader comes back here.
- */
-static void flush(struct channel *channel, struct transfer_list *returned)
+static void flush_backlog(struct channel *channel, struct transfer_list *backlog,
+			  struct transfer_list *returned)
 {
 	struct iovec records[MAX_WRITE_RECORDS];
 	size_t count;
 
-	while ((count = gather(channel, records, returned))) {
+	while ((count = gather(channel, backlog, records, returned))) {
 		ssize_t written = transport_write(&channel->endpoint, records, count);
 
 		if (written < 0) {
@@ -180,10 +199,21 @@ static void flush(struct channel *channel, struct transfer_list *returned)
 		for (size_t i = 0; i < count && written > 0; i++) {
 			size_t slot = channel->free_slots[--channel->free_count];
 
-			channel->slots[slot] = transfer_list_take(&channel->backlog);
+			channel->slots[slot] = transfer_list_take(backlog);
+			channel->slow_count += channel->slots[slot]->is_slow;
 			written -= (ssize_t)records[i].iov_len;
 		}
 	}
+}
+
+/*
+ * Writes as much as the card takes. A card without room has requests of ours, so a completion is
+ * due, and its reader comes back here. Slow transfers go first, or others could keep every slot.
+ */
+static void flush(struct channel *channel, struct transfer_list *returned)
+{
+	flush_backlog(channel, &channel->slow_backlog, returned);
+	flush_backlog(channel, &channel->backlog, returned);
 }
 
 /* Returns an errno value, or CHANNEL_SANDBOXED. */
@@ -221,6 +251,7 @@ static void connect_and_flush(struct channel *channel, struct transfer_list *ret
 	if (!error) {
 		flush(channel, returned);
 	} else if (error != EAGAIN) {
+		TAILQ_CONCAT(&channel->backlog, &channel->slow_backlog, link);
 		channel_refuse(channel, &channel->backlog, error);
 		TAILQ_CONCAT(returned, &channel->backlog, link);
 	}
@@ -239,12 +270,18 @@ int channel_connect(struct channel *channel)
 
 void channel_send(struct channel *channel, struct transfer_list *transfers)
 {
+	struct transfer *transfer;
+
 	if (channel->link->silent) {
 		channel_refuse(channel, transfers, ETIMEDOUT);
 		return;
 	}
 	pthread_mutex_lock(&channel->lock);
-	TAILQ_CONCAT(&channel->backlog, transfers, link);
+	while ((transfer = transfer_list_take(transfers))) {
+		struct transfer_list *backlog = transfer->is_slow ? &channel->slow_backlog : &channel->backlog;
+
+		TAILQ_INSERT_TAIL(backlog, transfer, link);
+	}
 	connect_and_flush(channel, transfers);
 	pthread_mutex_unlock(&channel->lock);
 }
@@ -300,6 +337,7 @@ static struct transfer *free_slot(struct channel *channel, size_t slot)
 	struct transfer *transfer = channel->slots[slot];
 
 	channel->slots[slot] = NULL;
+	channel->slow_count -= transfer->is_slow;
 	channel->free_slots[channel->free_count++] = (uint16_t)slot;
 	return transfer;
 }
@@ -418,7 +456,7 @@ size_t channel_receive(struct channel *channel)
 
 	pthread_mutex_lock(&channel->lock);
 
-	bool may_send = !TAILQ_EMPTY(&channel->backlog);
+	bool may_send = has_backlog(channel);
 
 	receive(channel, &returned);
 	pthread_mutex_unlock(&channel->lock);

@@ -10,6 +10,9 @@
 /* One place stays free for the watchdog's probe. */
 #define CHANNEL_SLOTS (ECCP_CHANNEL_DEPTH - 1)
 
+/* Slow transfers leave the rest to the others. */
+#define CHANNEL_SLOW_SLOTS (CHANNEL_SLOTS / 2)
+
 /* In place of an errno value: this thread may not make the calls that reach the card. */
 #define CHANNEL_SANDBOXED (-1)
 
@@ -27,6 +30,8 @@ struct channel {
 	struct watchdog watchdog;
 	struct eccp_header probe; /* its tag is 0 unless one is out */
 	struct transfer_list backlog; /* what the card has no room for yet */
+	struct transfer_list slow_backlog; /* the same for slow transfers, which others may pass */
+	size_t slow_count; /* of those in the slots */
 	struct transfer_list deferred; /* what waits for the next check */
 	size_t free_count;
 	uint16_t free_slots[CHANNEL_SLOTS];

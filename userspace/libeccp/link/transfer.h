@@ -25,6 +25,7 @@ struct transfer {
 	struct eccp_header *completion;
 	size_t completion_size; /* a longer one is cut off */
 	bool completion_is_secret;
+	bool is_slow; /* it takes a card milliseconds, so others should not wait behind it */
 	enum transfer_outcome outcome;
 	void (*on_return)(struct transfer *transfer); /* called with no lock of ours held */
 	atomic_bool abandoned; /* nobody waits for it any more */

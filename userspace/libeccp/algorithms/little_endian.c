@@ -1,16 +1,26 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Montgomery curves: the little-endian strings of RFC 7748, any of which is a key. */
+/* Montgomery and Edwards curves: the little-endian strings of RFC 7748 and 8032. Any is a key. */
 #include <string.h>
 #include <unistd.h>
 
 #include "families.h"
+#include "key.h"
 #include "scalar.h"
 
-static int decode_private_key(const struct curve *curve, uint8_t *scalar, struct eccp_bytes key)
+static int decode_scalar(struct eccp_key *key, struct eccp_bytes string)
 {
-	if (key.size != curve->order_bytes)
+	if (string.size != key->algorithm->curve->order_bytes)
 		return ECCP_ERR_BAD_KEY;
-	copy_reversed(scalar, key.data, key.size);
+	copy_reversed(key->scalar, string.data, string.size);
+	return ECCP_OK;
+}
+
+static int decode_seed(struct eccp_key *key, struct eccp_bytes seed)
+{
+	if (seed.size != ED25519_BYTES)
+		return ECCP_ERR_BAD_KEY;
+	for (size_t i = 0; i < EDDSA_COPIES; i++)
+		eddsa_expand(&key->eddsa[i], seed.data);
 	return ECCP_OK;
 }
 
@@ -40,11 +50,23 @@ static void encode_public_key(const struct curve *curve, uint8_t *key, const uin
 }
 
 const struct family FAMILY_MONTGOMERY = {
-	.decode_private_key = decode_private_key,
+	.id = ECCP_FAMILY_MONTGOMERY,
+	.decode_private_key = decode_scalar,
 	.decode_public_key = decode_public_key,
 	.draw_private_key = draw_private_key,
 	.public_key_size = public_key_size,
 	.encode_public_key = encode_public_key,
 	.encode_number = copy_reversed,
 	.fall_back = montgomery_fall_back,
+};
+
+const struct family FAMILY_EDWARDS = {
+	.id = ECCP_FAMILY_EDWARDS,
+	.decode_private_key = decode_seed,
+	.decode_public_key = decode_public_key,
+	.draw_private_key = draw_private_key,
+	.public_key_size = public_key_size,
+	.encode_public_key = encode_public_key,
+	.encode_number = copy_reversed,
+	.prepare = eddsa_prepare,
 };

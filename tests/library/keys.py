@@ -1,0 +1,31 @@
+"""libeccp's key objects, through ctypes."""
+
+import ctypes
+from ctypes import byref, c_size_t, c_void_p
+
+from tests.support.libeccp import status_names
+
+
+class Bytes(ctypes.Structure):
+    _fields_ = (("data", ctypes.c_char_p), ("size", c_size_t))
+
+    @classmethod
+    def of(cls, data):
+        return cls(data, len(data))
+
+
+def sized(data):
+    return data, c_size_t(len(data or b""))
+
+
+def new_key(c, curve, private=None, public=None):
+    key = c_void_p()
+    status = c.eccp_key_new(byref(key), curve.id, *sized(private), *sized(public))
+    return status_names()[status], key
+
+
+def output_of(function, *arguments, room=2048):
+    """The status and the output of a function whose last two arguments are for that."""
+    output, size = ctypes.create_string_buffer(room), c_size_t(room)
+    status = function(*arguments, output, byref(size))
+    return status_names()[status], b"" if status else output.raw[: size.value]
