@@ -18,9 +18,15 @@ def pytest_addoption(parser):
     parser.addoption("--soak", action="store_true", help="run everything, not a seeded sample")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "soak_only: too costly to run without --soak")
+
+
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     """Folders run side by side, each in one process, because its tests share costly fixtures."""
+    if not config.getoption("--soak"):
+        items[:] = [item for item in items if not item.get_closest_marker("soak_only")]
     for item in items:
         folder = item.path.relative_to(Path(__file__).parent).parts[0]
         item.add_marker(pytest.mark.xdist_group(folder))

@@ -5,15 +5,6 @@ from tests.java.pki import Pki
 from tests.java.signer.signing import in_software
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "soak_only: left to --soak, since each Java run is costly")
-
-
-def pytest_collection_modifyitems(config, items):
-    if not config.getoption("--soak"):
-        items[:] = [item for item in items if not item.get_closest_marker("soak_only")]
-
-
 @pytest.fixture
 def software(tmp_path):
     return in_software(tmp_path)
