@@ -17,7 +17,7 @@ from gateware.compiler.wipe import wipe
 from gateware.isa import Action, AddOp, Flow, LimitError, Step
 
 IDLE = Step(Action.SET_REPEATS)  # a step that only branches
-SHORTEST_PIECE = 4  # of a burst, that is worth a step of its own
+SHORTEST_PIECE = 3  # of a burst, that is worth a step of its own
 
 
 def check_fits(rom: str, words: int) -> None:

@@ -120,14 +120,18 @@ class SolinasField(Field):
 class MontgomeryField(Field):
     """Any odd modulus. Quotients are signed, so results lie around zero and need no correction."""
 
-    def __init__(self, t: Tracer, modulus: int) -> None:
+    def __init__(self, t: Tracer, modulus: int, inline: bool = False) -> None:
         super().__init__(t, modulus, RADIX_BITS, scale=1 << RADIX_BITS * limbs_for(modulus))
+        self._inline = inline or self.limb_count == 1
         self._limbs = tuple(map(constant, self.split(modulus)))
         self._inverse = constant(signed(-pow(modulus, -1, 1 << RADIX_BITS), RADIX_BITS))
 
     def multiply(self, terms: Sequence[Term]) -> Limbs:
-        """A wide product is long, so outside loops all of one shape share their instructions."""
-        if self.limb_count == 1 or self.t.in_loop:
+        """A wide product is long, so outside loops all of one shape share their instructions.
+
+        Those then run one after another. With `inline`, they overlap and take more room.
+        """
+        if self._inline or self.t.in_loop:
             return super().multiply(terms)
         with self.t.shared_block(word for a, b, _ in terms for word in (*a, *b)) as copies:
             copy = copies.__getitem__

@@ -132,8 +132,8 @@ def double_xyzz(p: Xyzz, curve: Weierstrass, negate: bool) -> Xyzz:
     uuu = u * uu
     s = p.x * uu
     x = slope * slope - 2 * s
-    y = slope * (x - s) + uuu * p.y if negate else slope * (s - x) - uuu * p.y
-    return Xyzz(x, y, p.zz * uu, p.zzz * uuu)
+    run, y = (x - s, p.y) if negate else (s - x, p.y.constant(0) - p.y)
+    return Xyzz(x, (slope * run + uuu * y).computed(), p.zz * uu, p.zzz * uuu)
 
 
 class Terms(NamedTuple):

@@ -66,10 +66,13 @@ def looped(t: Tracer, jump: Callable[[State], State], times: int, state: State) 
     def carried() -> State:
         return [tuple(map(t.read, limbs)) for limbs in registers]
 
+    t.barrier()  # so that all moduli share the instructions of these two as well
     carry(jump(state))
     with t.repeat(times - 2):
         carry(jump(carried()))
-    return jump(carried())
+    state = jump(carried())
+    t.barrier()
+    return state
 
 
 def inverse_of(value: Element) -> Element:

@@ -6,7 +6,7 @@ from functools import partial
 from gateware.compiler.graph import Procedure
 from gateware.compiler.tracer import Tracer
 from gateware.contract import Algorithm, Status
-from gateware.contract.curves import P256, Curve, Weierstrass
+from gateware.contract.curves import P256, P384, Curve, Weierstrass
 from gateware.isa import CHUNK_BITS
 from gateware.microcode import comb, formulas, precomputation, scalars, window
 from gateware.microcode.chunks import Integer
@@ -76,7 +76,7 @@ class Routines(FieldRoutines):
         self.compact = curve != P256
         self.model, u = precomputation.isomorphic_model(curve)
         self.x_factor, self.y_factor = u**2, u**3
-        self.scalars = MontgomeryField(t, curve.n)
+        self.scalars = MontgomeryField(t, curve.n, inline=curve == P384)  # 1.5% of a signature
 
         self.k = Integer(t, "k", curve.order_bits)
         self.inverse = Stored(self.scalars, "inverse")
