@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
-from itertools import takewhile
 from typing import Any
 
 from gateware import isa
@@ -46,10 +45,12 @@ class Rom:
     def pieces(self, run: Sequence[Any]) -> Iterator[Sequence[Any]]:
         """Cuts the words before and after each long stretch that the ROM has already."""
         for start in range(len(run) - SHORTEST_PIECE + 1):
-            ends = range(start + SHORTEST_PIECE, len(run) + 1)
-            if known := list(takewhile(lambda end: self.find(run[start:end]) is not None, ends)):
-                yield from filter(None, (run[:start], run[start : known[-1]]))
-                yield from self.pieces(run[known[-1] :])
+            end = start
+            while end < len(run) and self.find(run[start : end + 1]) is not None:
+                end += 1
+            if end - start >= SHORTEST_PIECE:
+                yield from filter(None, (run[:start], run[start:end]))
+                yield from self.pieces(run[end:])
                 return
         yield from filter(None, [run])
 

@@ -7,6 +7,7 @@ import pytest
 
 from gateware import isa
 from gateware.compiler.graph import Cell
+from gateware.compiler.outliner import outlined
 from gateware.compiler.tracer import trace
 from gateware.contract.curves import CURVES, P192
 from gateware.isa import Action, Add, AddOp, Flow, Step, bounds
@@ -68,6 +69,28 @@ def test_a_sum_that_grows_around_a_loop_is_refused():
 def test_a_curve_that_the_card_cannot_serve_is_refused(mistake, cause):
     with pytest.raises(ValueError, match=cause):
         compile_program((P192, replace(P192, **mistake)))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_outlining_shortens_a_program_and_keeps_the_order_of_its_bursts(seed):
+    """Few distinct steps, so runs repeat and overlap: in a loop, and at every depth of calls."""
+    rng, length, steps = random.Random(seed), 60, []
+    for depth in range(isa.CALL_DEPTH + 1):
+        start = len(steps)
+        body = [Step(Action.ADD, rng.randrange(2)) for _ in range(length)]
+        body[10] = Step(Action.SET_REPEATS, isa.Counters(repeats=2).encode())
+        body[30] = replace(body[30], flow=Flow.REPEAT, target=start + rng.randrange(11, 30))
+        if depth < isa.CALL_DEPTH:
+            body[45] = replace(body[45], flow=Flow.CALL, target=start + length)
+        steps += [*body[:-1], Step(Action.ADD, flow=Flow.RETURN if depth else Flow.END)]
+    program = isa.Program(steps, adds=[Add(AddOp.ADD, y=isa.ZERO)] * 2)
+
+    def bursts(program):
+        trace = Simulator(program, program.refusal, []).run().trace
+        return [(program.steps[pc].action, program.steps[pc].operand) for pc in trace]
+
+    assert len(outlined(program).steps) < len(steps)
+    assert bursts(outlined(program)) == bursts(program)
 
 
 def test_the_simulator_refuses_a_read_in_the_burst_that_writes():

@@ -1,5 +1,6 @@
 """A program that does not fit a core is refused, by the name of the operation at fault."""
 
+import random
 from dataclasses import replace
 
 import pytest
@@ -67,6 +68,15 @@ def too_many_steps(t):
         t.store(Cell("sink"), ZERO)
 
 
+def too_many_adds(t):
+    """The instructions could address them, but the Acorn could not hold them."""
+    rng, cells = random.Random(1), [Cell(f"sink{i}") for i in range(isa.MAX_BURST)]
+    for _ in range(isa.MAX_ROM_WORDS // len(cells)):
+        for cell in rng.sample(cells, len(cells)):
+            t.store(cell, ZERO)
+        t.barrier()
+
+
 def too_long_a_loop(t):
     with t.repeat(1 + (1 << isa.REPEAT_BITS)):
         t.store(Cell("sink"), ZERO)
@@ -83,6 +93,7 @@ def too_large_a_status(t):
         (past_the_context, "no room for pinned"),
         (too_many_registers, "does not fit 16 registers"),
         (too_many_constants, "ROM of constants is full"),
+        (too_many_adds, "ROM of adds is full, at 8192 words"),
         (too_long_a_loop, "repeats does not fit"),
         (too_large_a_status, "destination does not fit"),
     ],
