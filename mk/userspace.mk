@@ -57,11 +57,18 @@ test-programs: $(BUILD)/tests/key_tables.so
 $(BUILD)/tests/key_tables.so: $(call objects,$(BUILD),userspace/libeccp/algorithms/key_tables.c)
 	$(LINK) -shared
 
-# HPKE with what it needs: its public vector fixes a key that libeccp always draws itself.
-test-programs: $(BUILD)/tests/hpke.so
-$(BUILD)/tests/hpke.so: $(call objects,$(BUILD),$(wildcard userspace/libeccp/algorithms/*.c \
-		userspace/libeccp/process/*.c))
+# The two lowest layers, for what no caller can choose: HPKE's ephemeral key, or a hash's value.
+ALGORITHM_OBJECTS := $(call objects,$(BUILD),$(wildcard userspace/libeccp/algorithms/*.c \
+	userspace/libeccp/process/*.c))
+EDDSA_FLIPS_SOURCE := tests/library/flips/eddsa.c
+
+test-programs: $(BUILD)/tests/algorithms.so $(BUILD)/tests/eddsa-flips
+$(BUILD)/tests/algorithms.so: $(ALGORITHM_OBJECTS)
 	$(LINK) -shared -lcrypto -Wl,-z,defs,-Bsymbolic-functions
 
-$(call clang-tidy,userspace,$(LIBECCP_SOURCES),$(C_CHECKS),LIBECCP_CFLAGS,$(LIBECCP_GENERATED))
+$(call compile,$(EDDSA_FLIPS_SOURCE),LIBECCP_CFLAGS,$(LIBECCP_GENERATED))
+$(BUILD)/tests/eddsa-flips: $(call objects,$(BUILD),$(EDDSA_FLIPS_SOURCE)) $(ALGORITHM_OBJECTS)
+	$(LINK) -lcrypto -Wl,--wrap=SHA512_Final,--wrap=ed25519_multiply_add
+
+$(call clang-tidy,userspace,$(LIBECCP_SOURCES) $(EDDSA_FLIPS_SOURCE),$(C_CHECKS),LIBECCP_CFLAGS,$(LIBECCP_GENERATED))
 $(call clang-tidy,userspace,$(SCENARIO_SOURCES) $(CLIENT_SOURCE),$(C_CHECKS),SCENARIO_CFLAGS,$(ECCP_H))

@@ -3,6 +3,7 @@
 import ctypes
 from ctypes import byref, c_size_t, c_void_p
 
+from tests.support import wrapping
 from tests.support.libeccp import status_names
 
 
@@ -29,3 +30,9 @@ def output_of(function, *arguments, room=2048):
     output, size = ctypes.create_string_buffer(room), c_size_t(room)
     status = function(*arguments, output, byref(size))
     return status_names()[status], b"" if status else output.raw[: size.value]
+
+
+def wrapped_key(c, pair):
+    key = c_void_p()
+    assert c.eccp_key_new_wrapped(byref(key), *sized(wrapping.wrap(pair.key).der())) == 0
+    return key

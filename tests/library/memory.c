@@ -125,3 +125,36 @@ void blob_out_of_memory(char **arguments)
 	blob_size = from_hex(blob, sizeof(blob), arguments[0]);
 	starve_all((int (*const[])(void)){ open_blob, NULL });
 }
+
+static int sign_with_new_rsa_key(void)
+{
+	uint8_t block[256] = { 0, 1 };
+
+	return eccp_sign(ECCP_CURVE_RSA2048, blob, blob_size, block, sizeof(block), block,
+			 &(size_t){ sizeof(block) });
+}
+
+/* Takes a private key. */
+void rsa_out_of_memory(char **arguments)
+{
+	blob_size = from_hex(blob, sizeof(blob), arguments[0]);
+	starve_all((int (*const[])(void)){ sign_with_new_rsa_key, NULL });
+}
+
+static int sign_and_verify_ed25519(void)
+{
+	static const uint8_t seed[32];
+	const enum eccp_curve curve = ECCP_CURVE_ED25519;
+	uint8_t key[32];
+	uint8_t pair[64];
+	int status = eccp_public_key(curve, seed, sizeof(seed), key, &(size_t){ sizeof(key) });
+
+	if (status == ECCP_OK)
+		status = eccp_sign(curve, seed, sizeof(seed), NULL, 0, pair, &(size_t){ sizeof(pair) });
+	return status == ECCP_OK ? eccp_verify(curve, key, sizeof(key), NULL, 0, pair, sizeof(pair)) : status;
+}
+
+void ed25519_out_of_memory(char **arguments)
+{
+	starve_all((int (*const[])(void)){ sign_and_verify_ed25519, NULL });
+}

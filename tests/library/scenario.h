@@ -79,6 +79,8 @@ scenario sandboxed_child, sandboxed_after_use, out_of_memory;
 scenario wiping, stuck_generator, stuck_on_each_curve, failing_generator, faulty_software;
 scenario wrapped_key_objects, wrapped_misuse, wrapping_key_life, wrapped_fork, waiting_abandoned;
 scenario blob_fuzz, blob_in_sandbox, blob_out_of_memory;
+scenario rsa_threads, rsa_forks, rsa_outlives_its_key, rsa_keeps_to_openssl, rsa_out_of_memory;
+scenario ed25519_out_of_memory;
 scenario stuck_with_key_unit, key_unit_wiping, failed_source;
 
 #endif

@@ -51,7 +51,7 @@ void stuck_on_each_curve(char **arguments)
 
 	generator = STUCK;
 	for (size_t i = 0; (curve = eccp_curve_at(i)); i++)
-		if (eccp_curve_has_op(curve, ECCP_OP_SIGN))
+		if (eccp_curve_has_op(curve, ECCP_OP_SIGN) && curve != ECCP_CURVE_ED25519)
 			CHECK_OK(eccp_sign(curve, private_key, WIDTH, (const uint8_t *)"digest", 6,
 					   signature, &(size_t){ sizeof(signature) }));
 }

@@ -13,9 +13,12 @@ from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X
 from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 from cryptography_vectors import open_vector_file
 
+from gateware.contract import PUBLIC_KEY_ALGORITHMS
 from gateware.contract import wrapping as contract
-from gateware.contract.curves import CURVES, P256, P521, X25519
+from gateware.contract.curves import ED25519, P256, P521, X25519
+from gateware.contract.rsa import RSA2048
 from gateware.contract.wrapping import Use
+from tests.library.keys import output_of
 from tests.library.scenarios import BLOB, KEY, run
 from tests.support import wrapping
 from tests.support.card import BUILD
@@ -24,6 +27,7 @@ from tests.support.libeccp import status_names
 from tests.support.wrapping import OTHER_WRAPPING_KEY, WRAPPING_KEY
 
 DRAW = random.Random(0)
+SAMPLES = (P256, P521, X25519, ED25519, RSA2048)
 
 
 def blob_on(curve):
@@ -37,24 +41,19 @@ def status_of(libeccp, der):
     return status_names()[status]
 
 
-def output_of(function, *arguments):
-    output, size = ctypes.create_string_buffer(512), c_size_t(512)
-    assert function(*arguments, output, byref(size)) == 0
-    return output.raw[: size.value]
-
-
-@pytest.mark.parametrize("curve", CURVES, ids=lambda curve: curve.name)
+@pytest.mark.parametrize("curve", PUBLIC_KEY_ALGORITHMS, ids=lambda curve: curve.name)
 def test_a_blob_opens_and_is_written_again(libeccp, curve):
     pair, key, c = KeyPair.draw(curve, DRAW), c_void_p(), libeccp.c
-    der, key_id = wrapping.wrap(pair.key, Use.DERIVE).der(), ctypes.create_string_buffer(8)
+    use = wrapping.possible_uses(curve) & Use.DERIVE or Use.SIGN
+    der, key_id = wrapping.wrap(pair.key, use).der(), ctypes.create_string_buffer(8)
     assert c.eccp_key_new_wrapped(byref(key), der, c_size_t(len(der))) == 0
-    assert (c.eccp_key_curve(key), c.eccp_key_wrapped_uses(key)) == (curve.id, Use.DERIVE)
+    assert (c.eccp_key_curve(key), c.eccp_key_wrapped_uses(key)) == (curve.id, use)
     assert (c.eccp_key_wrapping_key_id(key, key_id), key_id.raw) == (
         0,
         wrapping.id_of(WRAPPING_KEY),
     )
-    assert output_of(c.eccp_key_public, key) == pair.public
-    assert output_of(c.eccp_key_blob, key) == der
+    assert output_of(c.eccp_key_public, key) == ("OK", pair.public)
+    assert output_of(c.eccp_key_blob, key) == ("OK", der)
     c.eccp_key_free(key)
 
 
@@ -63,7 +62,7 @@ def test_a_public_key_may_end_in_zeros(libeccp):
     assert status_of(libeccp, replace(blob_on(X25519), public_key=ending_in_zeros).der()) == "OK"
 
 
-@pytest.mark.parametrize("curve", [P256, P521, X25519], ids=lambda curve: curve.name)
+@pytest.mark.parametrize("curve", SAMPLES, ids=lambda curve: curve.name)
 def test_each_flipped_bit_and_each_other_length_is_damage(libeccp, curve):
     der = blob_on(curve).der()
     flipped = [(int.from_bytes(der) ^ 1 << bit).to_bytes(len(der)) for bit in range(8 * len(der))]
@@ -71,7 +70,9 @@ def test_each_flipped_bit_and_each_other_length_is_damage(libeccp, curve):
     assert {status_of(libeccp, damaged) for damaged in flipped + resized} == {"BAD_BLOB"}
 
 
-@pytest.mark.parametrize(("curve", "uses"), [(P256, 0), (P256, 5), (X25519, 3)])
+@pytest.mark.parametrize(
+    ("curve", "uses"), [(P256, 0), (P256, 5), (X25519, 3), (ED25519, 3), (RSA2048, 2)]
+)
 def test_uses_that_no_card_gives_are_refused(libeccp, curve, uses):
     assert status_of(libeccp, replace(blob_on(curve), uses=uses).der()) == "BAD_BLOB"
 
@@ -84,12 +85,13 @@ def test_a_later_version_is_not_called_damaged(libeccp):
 
 
 def test_the_parser_survives_mutations(no_card, soak):
-    blobs = [blob_on(curve).der().hex() for curve in (P256, P521, X25519)]
+    blobs = [blob_on(curve).der().hex() for curve in SAMPLES]
     run("blob_fuzz", "asan", no_card, arguments=[300_000 if soak else 5000, *blobs])
 
 
-def test_a_lack_of_memory_is_not_blamed_on_the_blob(no_card):
-    run("blob_out_of_memory", "asan", no_card, arguments=[BLOB])
+@pytest.mark.parametrize("curve", [P256, RSA2048], ids=lambda curve: curve.name)
+def test_a_lack_of_memory_is_not_blamed_on_the_blob(no_card, curve):
+    run("blob_out_of_memory", "asan", no_card, arguments=[blob_on(curve).der().hex()])
 
 
 def test_a_blob_opens_in_a_sandbox(no_card):
@@ -120,7 +122,7 @@ def rfc9180():
 
 def test_our_hpke_is_the_rfcs(rfc9180):
     enc, exported = ctypes.create_string_buffer(32), ctypes.create_string_buffer(32)
-    send_export = ctypes.CDLL(BUILD / "tests/hpke.so").hpke_send_export
+    send_export = ctypes.CDLL(BUILD / "tests/algorithms.so").hpke_send_export
     assert send_export(rfc9180.pkRm, rfc9180.skEm, rfc9180.info, enc, exported, c_size_t(32)) == 0
     assert (enc.raw, exported.raw) == (rfc9180.enc, rfc9180.exported)
 

@@ -6,7 +6,7 @@ import pytest
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, utils
 
-from gateware.contract.curves import CURVES, P192
+from gateware.contract.curves import CURVES, P192, Weierstrass
 from tests.library.scenarios import KEY, WIDTH, numbers, run
 from tests.support import jobs
 from tests.support.card import Counts
@@ -143,7 +143,7 @@ def test_each_curve_gets_the_nonce_that_the_manual_defines(card, socket_paths):
     with Relay(next(socket_paths), card, on_request=tap) as relay:
         run("stuck_on_each_curve", "asan", relay)
     nonces = [int.from_bytes(value) for name, value in tap.secrets.items() if "nonce" in name]
-    signing = [curve for curve in CURVES if jobs.sign in jobs.kinds_on(curve)]
+    signing = [curve for curve in CURVES if isinstance(curve, Weierstrass)]
     assert nonces == [hedged_nonce(curve, b"digest") for curve in signing]
 
 

@@ -6,9 +6,8 @@ from ctypes import c_size_t
 
 import pytest
 
-from gateware.contract import Op, header_field
+from gateware.contract import PUBLIC_KEY_ALGORITHMS, Op, header_field
 from gateware.contract.algorithms import RANDOM_BYTES
-from gateware.contract.curves import CURVES
 from tests.library.scenarios import run
 from tests.support.records import operand_slices
 from tests.support.relay import Relay
@@ -38,7 +37,9 @@ def test_a_failed_source_is_reported_and_the_kernels_bytes_stand_in(spare_card, 
     assert len(set(entropy)) == len(entropy) > 1
 
 
-def test_a_cards_curves_are_only_curves(libeccp):
+def test_a_cards_curves_include_rsa_and_no_hash(libeccp):
     description = ctypes.create_string_buffer(struct.pack("NQ", 16, 0))
     assert libeccp.c.eccp_card_describe(c_size_t(0), description) == 0
-    assert struct.unpack_from("NQ", description)[1] == sum(1 << curve.id for curve in CURVES)
+    assert struct.unpack_from("NQ", description)[1] == sum(
+        1 << curve.id for curve in PUBLIC_KEY_ALGORITHMS
+    )

@@ -1,14 +1,19 @@
 """No secret stays in a process that uses libeccp, however its request ends."""
 
+import hashlib
+import os
 import random
 from contextlib import ExitStack
 
 import pytest
 
-from gateware.contract.curves import CURVES, P256, P384, X25519
-from tests.support import jobs
+from gateware.contract import Op, header_field
+from gateware.contract.curves import CURVES, ED25519, P256, P384, X25519
+from gateware.contract.rsa import RSA2048, RSA_SIZES
+from tests.support import jobs, wrapping
 from tests.support.client import Client
 from tests.support.memory import read_memory, search
+from tests.support.records import format_of
 from tests.support.relay import Relay, Tap
 from tests.support.waiting import wait_until
 
@@ -33,8 +38,25 @@ def any_processor(request, monkeypatch):
     monkeypatch.setenv("GLIBC_TUNABLES", f"glibc.cpu.hwcaps={request.param}")
 
 
+def ed25519_secrets(seed, message=None):
+    expanded = wrapping.plaintext_of(jobs.KeyPair(ED25519, seed).key)
+    secrets = {"seed": seed, "scalar": expanded[:32], "prefix": expanded[32:64]}
+    if message is not None:
+        secrets["nonce"] = hashlib.sha512(secrets["prefix"] + message).digest()
+        secrets["reduced"] = (int.from_bytes(secrets["nonce"], "little") % ED25519.n).to_bytes(32)
+    return secrets
+
+
+def rsa_secrets(pair):
+    return {"key": pair.private, "d": pair.numbers.d.to_bytes(len(pair.public))}
+
+
 def secrets_of(job, answer):
     secrets = {"key": job.inputs[0] if job.inputs else answer.private_key}
+    if job.curve is ED25519:
+        return ed25519_secrets(secrets["key"], *job.inputs[1:])
+    if job.curve in RSA_SIZES:
+        return rsa_secrets(jobs.rsa_pair(job.curve)) | {"plaintext": answer.result}
     if job.function == "ecdh":
         secrets["shared secret"] = answer.result
     if job.function.startswith("sign"):
@@ -62,13 +84,39 @@ def run_and_search(client, kind, curves, place, tap=None):
 @pytest.mark.parametrize("kind", SECRET_KINDS)
 def test_nothing_stays_after_the_card_has_answered(card, tapped, kind, soak, any_processor):
     client, tap = tapped(card)
-    run_and_search(client, kind, CURVES if soak else (P256, X25519), "card", tap)
+    run_and_search(client, kind, CURVES if soak else (P256, X25519, ED25519), "card", tap)
+
+
+def test_nothing_stays_after_rsa_on_the_card(keyed_card, tapped):
+    """One operation with the plain key, and one to try its blob."""
+    client, tap = tapped(keyed_card)
+    before, pair = keyed_card.counts(), jobs.rsa_pair(RSA2048)
+    run_and_search(client, jobs.sign, [RSA2048], "card", tap)
+    assert client.make_blob("wrap", RSA2048, pair.private).result == wrapping.wrap(pair.key).der()
+    assert find(client, rsa_secrets(pair)) == set()
+    assert (keyed_card.counts() - before).sign == 2
+
+
+@pytest.mark.parametrize("curve", [ED25519, RSA2048], ids=lambda curve: curve.name)
+def test_nothing_stays_of_a_key_that_no_card_would_wrap(card, socket_paths, curve):
+    """A new RSA key is known only from the record that carries it."""
+    keys = []
+
+    def tap(request):
+        if header_field(request, "op") == Op.WRAP:
+            keys.append(bytes(request[format_of(request).operands[1].place]))
+
+    with Relay(next(socket_paths), card, on_request=tap) as relay, Client(relay.path) as client:
+        function = "wrap" if curve is ED25519 else "generate_wrapped"
+        assert client.make_blob(function, curve, os.urandom(32)).status == "NO_WRAPPING_KEY"
+        secrets = ed25519_secrets(keys[0]) if curve is ED25519 else {"key": keys[0]}
+        assert find(client, secrets) == set()
 
 
 @pytest.mark.parametrize("kind", SECRET_KINDS)
 def test_nothing_stays_after_software_has_answered(kind):
     with Client("/nonexistent/card", fallback=True) as client:
-        run_and_search(client, kind, CURVES, "software")
+        run_and_search(client, kind, (*CURVES, *RSA_SIZES), "software")
 
 
 @pytest.mark.parametrize("fallback", [False, True], ids=["error", "fallback"])

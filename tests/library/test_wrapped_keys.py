@@ -7,7 +7,7 @@ from asn1crypto import pem
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from gateware.contract import Op, header_field
-from gateware.contract.curves import CURVES, P256, X25519
+from gateware.contract.curves import CURVES, ED25519, P256, X25519
 from gateware.contract.wrapping import Use
 from tests.library.scenarios import BLOB, numbers, run
 from tests.support import jobs, wrapping
@@ -24,6 +24,7 @@ DRAW = random.Random(0)
 def pytest_generate_tests(metafunc):
     if "curve" in metafunc.fixturenames:
         curves = CURVES if metafunc.config.getoption("--soak") else (P256, X25519)
+        curves = [curve for curve in curves if curve is not ED25519]  # its blob has no seed
         metafunc.parametrize("curve", curves, ids=lambda curve: curve.name)
 
 

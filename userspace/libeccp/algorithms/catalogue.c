@@ -6,7 +6,7 @@
 
 #include "eccp_formats.h"
 #include "families.h"
-#include "rsa.h"
+#include "rsa_key.h"
 
 #define CURVE(symbol, id, name, openssl_name, field_bits, order_bits, order, family)           \
 	{ ECCP_CURVE_##symbol, name, openssl_name, &FAMILY_##family,                            \

@@ -5,7 +5,7 @@
 
 #include "blob.h"
 #include "eddsa.h"
-#include "rsa.h"
+#include "rsa_key.h"
 
 struct placement {
 	uint32_t cards; /* bit i: card i */

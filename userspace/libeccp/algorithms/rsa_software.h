@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* RSA by OpenSSL's built-in code. Private keys are as rsa.h has them. An int is a status. */
+/* RSA by OpenSSL's built-in code. Private keys are as rsa_key.h has them. An int is a status. */
 #ifndef RSA_SOFTWARE_H
 #define RSA_SOFTWARE_H
 
 #include "operation.h"
-#include "rsa.h"
+#include "rsa_key.h"
 
 /*
  * OpenSSL's form of a key, whose Montgomery and blinding values cost about an operation to make.

@@ -21,6 +21,13 @@ static uint8_t any_bit(const uint8_t *bytes, size_t size)
 	return bits;
 }
 
+struct eccp_bytes without_leading_zeros(struct eccp_bytes number)
+{
+	while (number.size && !*number.data)
+		number = (struct eccp_bytes){ number.data + 1, number.size - 1 };
+	return number;
+}
+
 /* The borrow out of a - b. */
 bool is_below(const uint8_t *a, const uint8_t *b, size_t size)
 {

@@ -14,6 +14,9 @@
 void copy_number(uint8_t *to, const uint8_t *from, size_t size);
 void copy_reversed(uint8_t *to, const uint8_t *from, size_t size);
 
+/* The exception: its time shows the number's size. */
+struct eccp_bytes without_leading_zeros(struct eccp_bytes number);
+
 /* Whether a < b. Both have `size` bytes. */
 bool is_below(const uint8_t *a, const uint8_t *b, size_t size);
 

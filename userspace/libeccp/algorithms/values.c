@@ -40,6 +40,16 @@ static int load_signature(const struct operation *operation, size_t half, struct
 	return ECCP_OK;
 }
 
+static int load_rsa_block(uint8_t *value, const struct eccp_key *key, struct eccp_bytes input)
+{
+	size_t size = key->algorithm->modulus_bytes;
+
+	if (!input.data || input.size != size)
+		return ECCP_ERR_RSA_INPUT;
+	memcpy(value, input.data, size);
+	return is_below(value, key->rsa->modulus, size) ? ECCP_OK : ECCP_ERR_RSA_INPUT;
+}
+
 static int load_input(struct loader *loader, const struct eccp_field *field, uint8_t *value)
 {
 	if (!loader->inputs_left)
@@ -56,7 +66,7 @@ static int load_input(struct loader *loader, const struct eccp_field *field, uin
 	case ECCP_OPERAND_R:
 		return load_signature(loader->operation, field->value_bytes, input);
 	case ECCP_OPERAND_INPUT:
-		return rsa_load_input(value, loader->key, input);
+		return load_rsa_block(value, loader->key, input);
 	case ECCP_OPERAND_DIGEST:
 		scalar_from_bits(loader->operation->algorithm->curve, value, input.data, input.size);
 		return ECCP_OK;

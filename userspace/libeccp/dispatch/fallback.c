@@ -107,7 +107,9 @@ void fallback_settle(struct task *task, bool *published)
 		task_wipe(task);
 		wipe_scratch();
 	}
-	if (task->status != ECCP_OK && task->status != ECCP_ERR_BAD_SIGNATURE)
+	/* Monitoring takes a count in software for a sign of trouble. */
+	if (task->placement.skips_cards ||
+	    (task->status != ECCP_OK && task->status != ECCP_ERR_BAD_SIGNATURE))
 		return;
 	if (!*published)
 		usage_publish();

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* RSA keys, and jobs for their private operation. */
-#ifndef RSA_H
-#define RSA_H
+/* The part of a key object that only RSA has. */
+#ifndef RSA_KEY_H
+#define RSA_KEY_H
 
 #include "algorithm.h"
 
@@ -29,8 +29,5 @@ const struct algorithm *rsa_size_of(struct eccp_bytes modulus);
 int rsa_parse(struct eccp_key *key, struct eccp_bytes private_key, struct eccp_bytes modulus);
 
 void rsa_key_free(struct rsa_key *rsa);
-
-/* Loads the operand of a private operation. Returns a status. */
-int rsa_load_input(uint8_t *operand, const struct eccp_key *key, struct eccp_bytes input);
 
 #endif
