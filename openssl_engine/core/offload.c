@@ -191,6 +191,19 @@ enum outcome offload_finish_into(struct offload offload, uint8_t *result, size_t
 	return conclude(offload);
 }
 
+enum outcome offload_verify_message(const struct eccp_key *key, struct eccp_bytes signature,
+				    struct eccp_bytes message)
+{
+	struct offload offload =
+		prepare(ECCP_OP_VERIFY, key, (const struct eccp_bytes[]){ signature, message }, 2);
+
+	if (offload.status == ECCP_OK)
+		offload.status = run_and_wait(offload.request);
+	if (offload.status == ECCP_ERR_BAD_POINT)
+		offload.status = ECCP_ERR_BAD_SIGNATURE;
+	return conclude(offload);
+}
+
 enum outcome offload_finish(struct offload offload, struct value *result)
 {
 	size_t size = sizeof(result->bytes);

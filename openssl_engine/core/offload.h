@@ -59,6 +59,10 @@ enum outcome offload_finish_signature(struct offload offload, ECDSA_SIG **signat
 /* Straight into a buffer of `size` bytes, which leaves no copy of a secret to wipe. */
 enum outcome offload_finish_into(struct offload offload, uint8_t *result, size_t *size);
 
+/* Ed25519's, with both steps at once. A key that is no point makes the signature a bad one. */
+enum outcome offload_verify_message(const struct eccp_key *key, struct eccp_bytes signature,
+				    struct eccp_bytes message);
+
 /* Both steps at once, since it takes no key. */
 enum outcome offload_generate(enum eccp_curve curve, struct value *private_key,
 			      struct value *public_key);

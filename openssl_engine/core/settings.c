@@ -49,9 +49,21 @@ static int operation_number(const char *name)
 	return 0;
 }
 
+/* RSA's sizes are numbered among the curves, but have a setting of their own. */
+static uint64_t all_but_curves(void)
+{
+	uint64_t others = ALL;
+
+	for (size_t i = 0; eccp_curve_at(i); i++)
+		others &= ~BIT(eccp_curve_at(i));
+	return others;
+}
+
 static int curve_number(const char *name)
 {
-	return (int)eccp_curve_by_name(name);
+	enum eccp_curve curve = eccp_curve_by_name(name);
+
+	return all_but_curves() & BIT(curve) ? 0 : (int)curve;
 }
 
 struct name_list {
@@ -116,7 +128,20 @@ bool settings_set_operations(const char *value)
 
 bool settings_set_curves(const char *value)
 {
-	return parse_names((struct name_list){ "curves", curve_number, 0 }, value, &curves);
+	return parse_names((struct name_list){ "curves", curve_number, all_but_curves() }, value, &curves);
+}
+
+bool settings_set_plain_rsa(const char *value)
+{
+	bool on_card = strcasecmp(value, "card") == 0;
+
+	if (!on_card && strcasecmp(value, "cpu") != 0) {
+		RAISE(REASON_BAD_SETTING, "plain_rsa must be card or cpu, not '%.64s'", value);
+		return false;
+	}
+	if (!overridden_by("ECCP_PLAIN_RSA"))
+		eccp_set_plain_rsa_on_card(on_card);
+	return true;
 }
 
 bool settings_set_connect_early(const char *value)

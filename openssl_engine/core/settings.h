@@ -13,6 +13,7 @@
 	X(fallback, "on or off: whether software stands in for a missing card")  \
 	X(operations, "what to offload: all, none, or names such as sign")       \
 	X(curves, "what to offload: all, none, or curve names")                  \
+	X(plain_rsa, "card or cpu: where RSA keys that are not wrapped work")    \
 	X(connect_early, "on or off: connect at load and at each fork, not at first use")
 
 /* Each returns false for a bad value, and says why on the error stack. */

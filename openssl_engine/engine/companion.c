@@ -6,12 +6,16 @@
 
 #include <openssl/evp.h>
 
+#include <eccp.h>
+
+#include "provider/algorithms.h"
 #include "provider/host.h"
-#include "provider/x25519.h"
 
 #define NAME "eccp-engine"
 
 static OSSL_PROVIDER *companion;
+
+const bool provider_has_wrapped_keys = false;
 
 /* With a bad setting, the engine does not start at all. */
 bool provider_is_usable(void)
@@ -21,13 +25,25 @@ bool provider_is_usable(void)
 
 const OSSL_ALGORITHM *provider_query_operation(void *provider, int operation, int *no_cache)
 {
-	static const OSSL_ALGORITHM keymgmt[] = { X25519_KEYMGMT_ALGORITHM, { 0 } };
+	/* RSA comes first in each table, to be left out unless the setting asks for it. */
+	static const OSSL_ALGORITHM keymgmt[] = {
+		RSA_KEYMGMT_ALGORITHM, X25519_KEYMGMT_ALGORITHM, ED25519_KEYMGMT_ALGORITHM, { 0 }
+	};
+	static const OSSL_ALGORITHM signature[] = {
+		RSA_SIGNATURE_ALGORITHM(PROPERTIES), ED25519_SIGNATURE_ALGORITHM, { 0 }
+	};
+	static const OSSL_ALGORITHM cipher[] = { RSA_CIPHER_ALGORITHM(PROPERTIES), { 0 } };
 	static const OSSL_ALGORITHM keyexch[] = { X25519_KEYEXCH_ALGORITHM, { 0 } };
+	size_t first = eccp_plain_rsa_on_card() ? 0 : 1;
 
 	*no_cache = 0;
 	switch (operation) {
 	case OSSL_OP_KEYMGMT:
-		return keymgmt;
+		return &keymgmt[first];
+	case OSSL_OP_SIGNATURE:
+		return &signature[first];
+	case OSSL_OP_ASYM_CIPHER:
+		return &cipher[first];
 	case OSSL_OP_KEYEXCH:
 		return keyexch;
 	default:
@@ -37,18 +53,17 @@ const OSSL_ALGORITHM *provider_query_operation(void *provider, int operation, in
 
 int provider_get_params(void *provider, OSSL_PARAM params[])
 {
-	return provider_describe(params, "X25519 for the eccp engine", true);
+	return provider_describe(params, "X25519, Ed25519 and RSA for the eccp engine", true);
 }
 
 static int initialise(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in,
 		      const OSSL_DISPATCH **out, void **context)
 {
-	if (!stock_load())
+	if (!stock_load() || !host_meet(in))
 		return 0;
 	*out = provider_functions;
-	*context = &stock;
-	if (host_meet(in))
-		host_prefer(handle);
+	*context = (void *)handle;
+	host_prefer(handle);
 	return 1;
 }
 

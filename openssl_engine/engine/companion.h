@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The engine's X25519, as a provider built into it. The engine interface offers only an
- * EVP_PKEY_METHOD, which takes every X25519 context away from the providers. That breaks
- * EVP_PKEY_fromdata(), and with it X25519MLKEM768.
+ * The engine's X25519, Ed25519 and RSA, as a provider built into it. For the first two, the engine
+ * interface offers only an EVP_PKEY_METHOD, which takes every context away from the providers. That
+ * breaks EVP_PKEY_fromdata(), and with it X25519MLKEM768. An RSA_METHOD would make RSA keys foreign.
  */
 #ifndef COMPANION_H
 #define COMPANION_H

@@ -14,6 +14,7 @@
 #include "core/error.h"
 #include "core/program.h"
 #include "host.h"
+#include "thin_key.h"
 #include "wrapped.h"
 
 #define STRUCTURE "EccpWrappedKey"
@@ -22,12 +23,11 @@
 
 enum { NOT_OURS = 1 };
 
-/* A decoder's context is the name of what it makes. */
-static char der_name[] = "DER", ec_name[] = "EC", x25519_name[] = "X25519";
-
-static char *type_of(const struct eccp_key *wrapped)
+static const char *type_of(const struct eccp_key *wrapped)
 {
-	return eccp_key_curve(wrapped) == ECCP_CURVE_X25519 ? x25519_name : ec_name;
+	const struct key_type *type = key_type_named(eccp_curve_openssl_name(eccp_key_curve(wrapped)));
+
+	return type ? type->name : "EC";
 }
 
 /* A server would report only a missing key, or nothing until its first handshake. */
@@ -75,12 +75,12 @@ static bool seek_our_block(BIO *input)
 	return is_ours && BIO_seek(input, start) >= 0;
 }
 
-static int pass_on(char *type, OSSL_PARAM content, OSSL_CALLBACK *receive, void *argument)
+static int pass_on(const char *type, OSSL_PARAM content, OSSL_CALLBACK *receive, void *argument)
 {
 	int kind = OSSL_OBJECT_PKEY;
 	const OSSL_PARAM object[] = {
 		OSSL_PARAM_construct_int(OSSL_OBJECT_PARAM_TYPE, &kind),
-		OSSL_PARAM_construct_utf8_string(OSSL_OBJECT_PARAM_DATA_TYPE, type, 0),
+		OSSL_PARAM_construct_utf8_string(OSSL_OBJECT_PARAM_DATA_TYPE, (char *)type, 0),
 		OSSL_PARAM_construct_utf8_string(OSSL_OBJECT_PARAM_DATA_STRUCTURE, STRUCTURE, 0),
 		content,
 		OSSL_PARAM_END,
@@ -145,7 +145,7 @@ static int decode_der(void *name, OSSL_CORE_BIO *core_input, int selection, OSSL
 	struct eccp_key *wrapped = input ? ASN1_d2i_bio(NULL, d2i_wrapped_key, input, NULL) : NULL;
 	int done = NOT_OURS;
 
-	if (wrapped && type_of(wrapped) == name) {
+	if (wrapped && strcmp(type_of(wrapped), name) == 0) {
 		check_in_server(wrapped);
 		done = pass_on(name,
 			       OSSL_PARAM_construct_octet_string(OSSL_OBJECT_PARAM_REFERENCE,
@@ -167,10 +167,11 @@ static void freectx(void *name)
 {
 }
 
-#define DECODER(kind, decode)                                                            \
+/* A decoder's context is the name of what it makes. */
+#define DECODER(kind, name, decode)                                                      \
 	static void *new_##kind(void *provider)                                          \
 	{                                                                                \
-		return kind##_name;                                                      \
+		return name;                                                             \
 	}                                                                                \
 	static const OSSL_DISPATCH kind##_functions[] = {                                \
 		DISPATCH(DECODER_NEWCTX, decoder_newctx, new_##kind)                     \
@@ -179,15 +180,19 @@ static void freectx(void *name)
 		DISPATCH(DECODER_DECODE, decoder_decode, decode)                         \
 		DISPATCH_END                                                             \
 	};
-DECODER(der, decode_pem)
-DECODER(ec, decode_der)
-DECODER(x25519, decode_der)
+DECODER(der, "DER", decode_pem)
+DECODER(ec, "EC", decode_der)
+DECODER(x25519, "X25519", decode_der)
+DECODER(ed25519, "ED25519", decode_der)
+DECODER(rsa, "RSA", decode_der)
 
 #define FROM_DER PROPERTIES ",input=der,structure=" STRUCTURE
 
 const OSSL_ALGORITHM decoder_algorithms[] = {
-	{ der_name, PROPERTIES ",input=pem", der_functions, "eccp wrapped keys" },
-	{ KEYMGMT_NAMES, FROM_DER, ec_functions, "eccp wrapped EC keys" },
+	{ "DER", PROPERTIES ",input=pem", der_functions, "eccp wrapped keys" },
+	{ EC_NAMES, FROM_DER, ec_functions, "eccp wrapped EC keys" },
 	{ X25519_NAMES, FROM_DER, x25519_functions, "eccp wrapped X25519 keys" },
+	{ ED25519_NAMES, FROM_DER, ed25519_functions, "eccp wrapped Ed25519 keys" },
+	{ RSA_NAMES, FROM_DER, rsa_functions, "eccp wrapped RSA keys" },
 	{ 0 }
 };

@@ -4,13 +4,14 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #include <openssl/pem.h>
 
 #include "host.h"
 #include "key.h"
+#include "thin_key.h"
 #include "wrapped.h"
-#include "x25519.h"
 
 /* OpenSSL does not tell a new context which algorithm it serves, so each has a slot of its own. */
 #define FOR_EACH_SLOT(X) \
@@ -28,7 +29,7 @@ static struct slot {
 	OSSL_FUNC_encoder_encode_fn *encode;
 	OSSL_DISPATCH functions[MAX_FUNCTIONS + 1];
 	char properties[128];
-	bool is_x25519;
+	bool is_ec; /* or else for a thin key */
 } slots[SLOT_COUNT];
 
 static OSSL_ALGORITHM algorithms[SLOT_COUNT + 1];
@@ -128,8 +129,8 @@ static int encoder_encode(void *context, OSSL_CORE_BIO *output, const void *keyd
 {
 	const struct encoding *encoding = context;
 	const struct slot *slot = encoding->slot;
-	const struct eccp_key *wrapped = slot->is_x25519 ? x25519_wrapped(keydata) : key_wrapped(keydata);
-	const void *theirs = slot->is_x25519 ? x25519_stock(keydata) : key_stock(keydata);
+	const struct eccp_key *wrapped = slot->is_ec ? key_wrapped(keydata) : thin_key_wrapped(keydata);
+	const void *theirs = slot->is_ec ? key_stock(keydata) : thin_key_stock(keydata);
 
 	if (wrapped_is_selected(wrapped, selection)) {
 		if (is_plain_pem(encoding))
@@ -201,14 +202,22 @@ static void fill_slot(size_t number, const OSSL_ALGORITHM *theirs, const char *f
 	struct slot *slot = &slots[number];
 	size_t count = 0;
 
-	slot->is_x25519 = strcmp(theirs->algorithm_names, "X25519") == 0;
+	slot->is_ec = strcmp(theirs->algorithm_names, "EC") == 0;
 	for (const OSSL_DISPATCH *function = theirs->implementation;
 	     function->function_id && count < MAX_FUNCTIONS; function++)
-		if (!slot->is_x25519 || !is_for_foreign_keys(function))
+		if (slot->is_ec || !is_for_foreign_keys(function))
 			slot->functions[count++] = interpose(number, function);
 	snprintf(slot->properties, sizeof(slot->properties), PROPERTIES ",%s", format);
 	algorithms[number] = (OSSL_ALGORITHM){ theirs->algorithm_names, slot->properties,
 					       slot->functions, "eccp keys" };
+}
+
+/* Each encoder slows the writing of all keys, so a thin key's other forms go by way of an export. */
+static bool is_form_of_wrapped_key(const char *format)
+{
+	return strcmp(format, "output=text") == 0 ||
+	       strcasecmp(format, "output=pem,structure=PrivateKeyInfo") == 0 ||
+	       strcasecmp(format, "output=pem,structure=type-specific") == 0;
 }
 
 static void fill_slots(void)
@@ -222,7 +231,8 @@ static void fill_slots(void)
 		const char *format = strstr(theirs->property_definition, "output=");
 		const char *name = theirs->algorithm_names;
 
-		if (format && (strcmp(name, "EC") == 0 || strcmp(name, "X25519") == 0))
+		if (format &&
+		    (strcmp(name, "EC") == 0 || (key_type_named(name) && is_form_of_wrapped_key(format))))
 			fill_slot(count++, theirs, format);
 	}
 }

@@ -1,17 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 #include "generation.h"
 
-#include <pthread.h>
 #include <string.h>
 
 #include <openssl/objects.h>
 
-#include "core/error.h"
 #include "key.h"
 #include "wrapped.h"
-
-/* Ours: a value other than 0 has the card make a wrapped key. */
-#define WRAPPED_PARAM "wrapped"
 
 /*
  * While the program has only named one of the card's curves, the keys are light. Any other setting
@@ -144,31 +139,18 @@ int keymgmt_gen_set_params(void *genctx, const OSSL_PARAM params[])
 		generation->curve = curve;
 		return 1;
 	}
-
-	const OSSL_PARAM *wrapped = OSSL_PARAM_locate_const(params, WRAPPED_PARAM);
-
-	if (wrapped && !OSSL_PARAM_get_int(wrapped, &generation->wrapped))
+	if (!wrapped_read_setting(params, &generation->wrapped))
 		return 0;
 	if (OSSL_PARAM_locate_const(params, SEED_PARAM))
 		generation->seeded = true;
 	return start_generators(generation) && pass_on_params(generation, params);
 }
 
-static const OSSL_PARAM *settable;
-
-static void list_settable(void)
-{
-	static const OSSL_PARAM ours[] = { OSSL_PARAM_int(WRAPPED_PARAM, NULL), OSSL_PARAM_END };
-
-	settable = OSSL_PARAM_merge(stock.keymgmt_gen_settable_params(NULL, stock.context), ours);
-}
-
 const OSSL_PARAM *keymgmt_gen_settable_params(void *genctx, void *provctx)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	static const OSSL_PARAM *_Atomic list;
 
-	pthread_once(&once, list_settable);
-	return settable;
+	return wrapped_add_setting(stock.keymgmt_gen_settable_params(NULL, stock.context), &list);
 }
 
 static struct key *generate_with(void *generator, OSSL_CALLBACK *progress, void *argument)
@@ -197,10 +179,7 @@ static struct key *generate_wrapped(const struct generation *generation, struct 
 	enum eccp_curve curve = parameters->curve;
 
 	key_free(parameters);
-	if (curve && !generation->seeded)
-		return key_from_wrapped(wrapped_generate(curve));
-	RAISE(REASON_WRAPPED_KEY, "it needs the name of one of the card's curves, and takes no seed");
-	return NULL;
+	return key_from_wrapped(wrapped_generate(curve, generation->seeded));
 }
 
 void *keymgmt_gen(void *genctx, OSSL_CALLBACK *cb, void *cbarg)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Key generation: the part of key management that the card does. */
+/* EC key generation: the part of key management that the card does. */
 #ifndef GENERATION_H
 #define GENERATION_H
 

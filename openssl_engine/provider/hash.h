@@ -1,11 +1,28 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The hashes that nearly every signature uses, fetched once. */
+/* The hash of a message that is to be signed or verified by ECDSA or RSA. */
 #ifndef HASH_H
 #define HASH_H
 
+#include <stdbool.h>
+
+#include <openssl/core_dispatch.h>
 #include <openssl/evp.h>
 
-/* NULL for any other name. The result lasts as long as the process. */
+/* Those that nearly every signature uses last as long as the process. NULL for any other name. */
 const EVP_MD *hash_if_common(const char *name);
+
+/* Both make the context if it is NULL. The second asks a stock signature context for the hash. */
+bool hash_start(EVP_MD_CTX **hash, const EVP_MD *algorithm, const OSSL_PARAM params[]);
+bool hash_start_as_chosen(EVP_MD_CTX **hash, OSSL_FUNC_signature_get_ctx_params_fn *get_params,
+			  void *stock_context, const OSSL_PARAM params[]);
+
+/* The original may be NULL. The copy is to be freed even after a failure. */
+bool hash_copy(EVP_MD_CTX **copy, const EVP_MD_CTX *original);
+
+/* Each passes the digest to a function of a signature context. A hash that is NULL is a failure. */
+int hash_finish_and_sign(EVP_MD_CTX *hash, OSSL_FUNC_signature_sign_fn *sign, void *signer,
+			 unsigned char *signature, size_t *size, size_t capacity);
+int hash_finish_and_verify(EVP_MD_CTX *hash, OSSL_FUNC_signature_verify_fn *verify, void *signer,
+			   const unsigned char *signature, size_t size);
 
 #endif

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <openssl/err.h>
 #include <openssl/evp.h>
 
 #include "core/startup.h"
@@ -110,6 +111,21 @@ bool host_lacks_random_generator(const OSSL_CORE_HANDLE *handle)
 
 	free(survey.properties);
 	return !survey.has_generator;
+}
+
+static void load_legacy(void)
+{
+	ERR_set_mark();
+	OSSL_PROVIDER_load(stock.library, "legacy");
+	ERR_pop_to_mark();
+}
+
+void host_share_legacy_hashes(const OSSL_CORE_HANDLE *handle)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	if (OSSL_PROVIDER_available((OSSL_LIB_CTX *)get_library(handle), "legacy"))
+		pthread_once(&once, load_legacy);
 }
 
 /* It only carries the upcalls. */

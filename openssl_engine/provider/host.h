@@ -21,6 +21,9 @@ void host_prefer(const OSSL_CORE_HANDLE *handle);
 /* Whether no active provider could have one: eccp, `base` and `legacy` have none. */
 bool host_lacks_random_generator(const OSSL_CORE_HANDLE *handle);
 
+/* RSA also works with the hashes of `legacy`. If that is active, this loads it for `stock` too. */
+void host_share_legacy_hashes(const OSSL_CORE_HANDLE *handle);
+
 /* What OpenSSL gives to a decoder or an encoder, as a BIO to free. NULL if that fails. */
 BIO *host_open_bio(OSSL_CORE_BIO *bio);
 

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 #include "key.h"
 
-#include <endian.h>
 #include <string.h>
 
-#include <openssl/buffer.h>
 #include <openssl/err.h>
+
+#include "byte_order.h"
 
 struct key *key_from_stock(void *stock_key)
 {
@@ -100,13 +100,6 @@ void key_hold(struct key **holder, struct key *key)
 		key->references++;
 	key_free(*holder);
 	*holder = key;
-}
-
-/* Between libeccp's big-endian numbers and an OSSL_PARAM's native ones, in either direction. */
-static void convert_byte_order(uint8_t *number, size_t size)
-{
-	if (BYTE_ORDER == LITTLE_ENDIAN)
-		BUF_reverse(number, NULL, size);
 }
 
 /* ECCP_CURVE_NONE for explicit parameters too. */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * The provider's keys. Each stands for a key of the default provider, which costs more to make
+ * The provider's EC keys. Each stands for a key of the default provider, which costs more to make
  * than all else in a key exchange. So a key that is generated on one of the card's curves starts
  * as a light key, only its numbers, and gets its stock key at the first call that needs one.
  */
@@ -10,9 +10,6 @@
 #include <stdatomic.h>
 
 #include "curve.h"
-
-/* Room for OpenSSL's name of any curve, digest or encoding. */
-#define NAME_SIZE 64
 
 struct key {
 	atomic_uint references;

@@ -221,4 +221,4 @@ static const OSSL_PARAM *keyexch_settable_ctx_params(void *context, void *provid
 	return stock.keyexch_settable_ctx_params(inner_if_made(context), stock.context);
 }
 
-const OSSL_DISPATCH keyexch_functions[] = { STOCK_KEYEXCH(DISPATCH_BY_NAME) DISPATCH_END };
+const OSSL_DISPATCH keyexch_functions[] = { ECDH_KEYEXCH(DISPATCH_BY_NAME) DISPATCH_END };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Key management. OpenSSL calls a provider's ECDSA and ECDH only with that provider's keys. */
+/* EC key management. OpenSSL calls a provider's ECDSA and ECDH only with that provider's keys. */
 #include <string.h>
 
 #include "generation.h"
@@ -215,7 +215,7 @@ static const char *keymgmt_query_operation_name(int operation)
 }
 
 const OSSL_DISPATCH keymgmt_functions[] = {
-	STOCK_KEYMGMT(DISPATCH_BY_NAME)
+	EC_KEYMGMT(DISPATCH_BY_NAME)
 	DISPATCH_BY_NAME(KEYMGMT_LOAD, keymgmt_load)
 	DISPATCH_END
 };

@@ -2,13 +2,21 @@
 /* The provider's entry point, and its algorithms. */
 #include "provider.h"
 
+#include "algorithms.h"
 #include "configuration.h"
 #include "core/error.h"
 #include "core/startup.h"
 #include "decoder.h"
 #include "encoder.h"
 #include "host.h"
-#include "x25519.h"
+
+#define EC_KEYMGMT_ALGORITHM { EC_NAMES, PROPERTIES, keymgmt_functions, "eccp EC keys" }
+#define ECDSA_ALGORITHM { ECDSA_NAMES, PROPERTIES, signature_functions, "eccp ECDSA" }
+#define ECDH_ALGORITHM { ECDH_NAMES, PROPERTIES, keyexch_functions, "eccp ECDH" }
+
+static const OSSL_ALGORITHM keyexch[] = { ECDH_ALGORITHM, X25519_KEYEXCH_ALGORITHM, { 0 } };
+
+const bool provider_has_wrapped_keys = true;
 
 int provider_get_params(void *provider, OSSL_PARAM params[])
 {
@@ -18,29 +26,21 @@ int provider_get_params(void *provider, OSSL_PARAM params[])
 /* OpenSSL is about to fail, and would only say that it is "unable to fetch drbg". */
 static bool complain_if_alone(const OSSL_CORE_HANDLE *handle)
 {
-	if (!handle || !host_lacks_random_generator(handle))
+	if (!host_lacks_random_generator(handle))
 		return false;
-	RAISE(REASON_ALONE, "eccp has only elliptic curves; give -provider eccp -provider default");
+	RAISE(REASON_ALONE, "eccp has only public-key algorithms; give -provider eccp -provider default");
 	return true;
 }
 
-const OSSL_ALGORITHM *provider_query_operation(void *provider, int operation, int *no_cache)
+/*
+ * A program's private copy of OpenSSL may be a later release than `stock`, which would ignore its
+ * newer settings for Ed25519 and RSA. Nor would it see the errors of our decoders.
+ */
+static const OSSL_ALGORITHM *algorithms_for_private_copy(int operation)
 {
-	static const OSSL_ALGORITHM keymgmt[] = {
-		{ KEYMGMT_NAMES, PROPERTIES, keymgmt_functions, "eccp EC keys" },
-		X25519_KEYMGMT_ALGORITHM,
-		{ 0 }
-	};
-	static const OSSL_ALGORITHM signature[] = {
-		{ SIGNATURE_NAMES, PROPERTIES, signature_functions, "eccp ECDSA" }, { 0 }
-	};
-	static const OSSL_ALGORITHM keyexch[] = {
-		{ KEYEXCH_NAMES, PROPERTIES, keyexch_functions, "eccp ECDH" },
-		X25519_KEYEXCH_ALGORITHM,
-		{ 0 }
-	};
+	static const OSSL_ALGORITHM keymgmt[] = { EC_KEYMGMT_ALGORITHM, X25519_KEYMGMT_ALGORITHM, { 0 } };
+	static const OSSL_ALGORITHM signature[] = { ECDSA_ALGORITHM, { 0 } };
 
-	*no_cache = 0;
 	switch (operation) {
 	case OSSL_OP_KEYMGMT:
 		return keymgmt;
@@ -48,8 +48,42 @@ const OSSL_ALGORITHM *provider_query_operation(void *provider, int operation, in
 		return signature;
 	case OSSL_OP_KEYEXCH:
 		return keyexch;
-	case OSSL_OP_DECODER: /* a private copy of OpenSSL would not see their errors */
-		return provider ? decoder_algorithms : NULL;
+	case OSSL_OP_ENCODER:
+		return encoder_algorithms();
+	default:
+		return NULL;
+	}
+}
+
+const OSSL_ALGORITHM *provider_query_operation(void *provider, int operation, int *no_cache)
+{
+	static const OSSL_ALGORITHM keymgmt[] = {
+		EC_KEYMGMT_ALGORITHM, X25519_KEYMGMT_ALGORITHM, ED25519_KEYMGMT_ALGORITHM,
+		RSA_KEYMGMT_ALGORITHM, { 0 }
+	};
+	static const OSSL_ALGORITHM signature[] = {
+		ECDSA_ALGORITHM, ED25519_SIGNATURE_ALGORITHM, RSA_SIGNATURE_ALGORITHM(UNPREFERRED), { 0 }
+	};
+	static const OSSL_ALGORITHM signature_with_plain_rsa[] = {
+		ECDSA_ALGORITHM, ED25519_SIGNATURE_ALGORITHM, RSA_SIGNATURE_ALGORITHM(PROPERTIES), { 0 }
+	};
+	static const OSSL_ALGORITHM cipher[] = { RSA_CIPHER_ALGORITHM(UNPREFERRED), { 0 } };
+	static const OSSL_ALGORITHM cipher_with_plain_rsa[] = { RSA_CIPHER_ALGORITHM(PROPERTIES), { 0 } };
+
+	*no_cache = 0;
+	if (!provider)
+		return algorithms_for_private_copy(operation);
+	switch (operation) {
+	case OSSL_OP_KEYMGMT:
+		return keymgmt;
+	case OSSL_OP_SIGNATURE:
+		return eccp_plain_rsa_on_card() ? signature_with_plain_rsa : signature;
+	case OSSL_OP_ASYM_CIPHER:
+		return eccp_plain_rsa_on_card() ? cipher_with_plain_rsa : cipher;
+	case OSSL_OP_KEYEXCH:
+		return keyexch;
+	case OSSL_OP_DECODER:
+		return decoder_algorithms;
 	case OSSL_OP_ENCODER:
 		return encoder_algorithms();
 	case OSSL_OP_DIGEST:

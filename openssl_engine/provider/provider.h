@@ -12,6 +12,9 @@
 #define CARD_PROPERTY "eccp.card=yes"
 #define PROPERTIES PROVIDER_PROPERTY "," CARD_PROPERTY
 
+/* Room for OpenSSL's name of any curve, digest or encoding. */
+#define NAME_SIZE 64
+
 /* From OpenSSL 3.2 on, HPKE derives its keys from this seed. */
 #define SEED_PARAM "dhkem-ikm"
 
@@ -37,5 +40,7 @@ OSSL_FUNC_provider_get_params_fn provider_get_params;
 OSSL_FUNC_provider_query_operation_fn provider_query_operation;
 /* False, with the cause on the error stack, if openssl.cnf has a bad setting for us. */
 bool provider_is_usable(void);
+/* Whether it can read and write them. */
+extern const bool provider_has_wrapped_keys;
 
 #endif

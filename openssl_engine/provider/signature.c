@@ -10,6 +10,7 @@
 #include "core/error.h"
 #include "hash.h"
 #include "key.h"
+#include "wrapped.h"
 
 /* From OpenSSL 3.2 on, a value other than 0 asks for plain RFC 6979. */
 #define NONCE_TYPE_PARAM "nonce-type"
@@ -52,9 +53,7 @@ static void *signature_dupctx(void *context)
 	signer->purpose = original->purpose;
 	signer->common_hash = original->common_hash;
 	signer->stock = original->stock ? stock.signature_dupctx(original->stock) : NULL;
-	signer->hash = original->hash ? EVP_MD_CTX_new() : NULL;
-	if ((!original->stock || signer->stock) &&
-	    (!original->hash || (signer->hash && EVP_MD_CTX_copy_ex(signer->hash, original->hash))))
+	if ((!original->stock || signer->stock) && hash_copy(&signer->hash, original->hash))
 		return signer;
 	signature_freectx(signer);
 	return NULL;
@@ -169,10 +168,10 @@ static bool is_ordinary(const struct signer *signer, size_t digest_size)
 /* The stock key has no private half, so what the card does not sign is refused here. */
 static int refuse_with_wrapped_key(const struct signer *signer, size_t digest_size)
 {
-	RAISE(REASON_WRAPPED_KEY, "%s",
-	      is_ordinary(signer, digest_size) ?
-		      "the buffer is too small for a signature" :
-		      "it takes no deterministic nonce, and no digest of another size than its hash's");
+	if (is_ordinary(signer, digest_size))
+		return wrapped_refuse_short_buffer();
+	RAISE(REASON_WRAPPED_KEY,
+	      "it takes no deterministic nonce, and no digest of another size than its hash's");
 	return 0;
 }
 
@@ -252,39 +251,14 @@ static int signature_verify(void *context, const unsigned char *der, size_t der_
 	return inner(signer) ? stock.signature_verify(signer->stock, der, der_size, digest, digest_size) : -1;
 }
 
-static bool start_hash(struct signer *signer, const EVP_MD *algorithm, const OSSL_PARAM params[])
-{
-	if (!signer->hash)
-		signer->hash = EVP_MD_CTX_new();
-	return algorithm && signer->hash && EVP_DigestInit_ex2(signer->hash, algorithm, params);
-}
-
-/* Starts the hash that OpenSSL's context has settled on. */
-static bool start_stocks_hash(struct signer *signer, const OSSL_PARAM params[])
-{
-	char name[NAME_SIZE] = "";
-	OSSL_PARAM request[] = {
-		OSSL_PARAM_utf8_string(OSSL_SIGNATURE_PARAM_DIGEST, name, sizeof(name)),
-		OSSL_PARAM_END,
-	};
-
-	if (!stock.signature_get_ctx_params(signer->stock, request))
-		return false;
-
-	EVP_MD *algorithm = EVP_MD_fetch(stock.library, name, NULL);
-	bool done = start_hash(signer, algorithm, params);
-
-	EVP_MD_free(algorithm);
-	return done;
-}
-
 static bool start_for_message(struct signer *signer, enum purpose purpose, const char *hash,
 			      struct key *key, const OSSL_PARAM params[])
 {
 	const EVP_MD *common = needs_no_stock(signer, key, params) ? hash_if_common(hash) : NULL;
-	bool done = common ? start_hash(signer, common, NULL) :
+	bool done = common ? hash_start(&signer->hash, common, NULL) :
 			     start_stock_for_message(inner(signer), purpose, hash, key, params) &&
-				     start_stocks_hash(signer, params);
+				     hash_start_as_chosen(&signer->hash, stock.signature_get_ctx_params,
+							  signer->stock, params);
 
 	signer->common_hash = common;
 	take_key(signer, purpose, key);
@@ -312,24 +286,16 @@ static int update_hash(void *context, const unsigned char *data, size_t size)
 
 static int finish_and_sign(void *context, unsigned char *der, size_t *der_size, size_t capacity)
 {
-	struct signer *signer = context;
-	unsigned char digest[EVP_MAX_MD_SIZE];
-	unsigned int size = 0;
+	const struct signer *signer = context;
 
-	/* Without a buffer, the caller only asks for the size, and may go on hashing. */
-	return signer->hash && (!der || EVP_DigestFinal_ex(signer->hash, digest, &size)) &&
-	       signature_sign(signer, der, der_size, capacity, digest, size);
+	return hash_finish_and_sign(signer->hash, signature_sign, context, der, der_size, capacity);
 }
 
 static int finish_and_verify(void *context, const unsigned char *der, size_t der_size)
 {
-	struct signer *signer = context;
-	unsigned char digest[EVP_MAX_MD_SIZE];
-	unsigned int size;
+	const struct signer *signer = context;
 
-	if (!signer->hash || !EVP_DigestFinal_ex(signer->hash, digest, &size))
-		return 0;
-	return signature_verify(signer, der, der_size, digest, size);
+	return hash_finish_and_verify(signer->hash, signature_verify, context, der, der_size);
 }
 
 static void *inner_if_any(void *context)
@@ -358,7 +324,7 @@ static const OSSL_PARAM *signature_settable_ctx_params(void *context, void *prov
 }
 
 const OSSL_DISPATCH signature_functions[] = {
-	STOCK_SIGNATURE(DISPATCH_BY_NAME)
+	ECDSA_SIGNATURE(DISPATCH_BY_NAME)
 	DISPATCH(SIGNATURE_DIGEST_SIGN_UPDATE, signature_digest_sign_update, update_hash)
 	DISPATCH(SIGNATURE_DIGEST_SIGN_FINAL, signature_digest_sign_final, finish_and_sign)
 	DISPATCH(SIGNATURE_DIGEST_VERIFY_UPDATE, signature_digest_verify_update, update_hash)

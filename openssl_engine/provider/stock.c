@@ -7,50 +7,61 @@
 struct stock stock;
 static bool loaded;
 
-/* NULL if the algorithm has no function with this number. */
-static const OSSL_DISPATCH *find(int operation, const char *names, int number)
+/* NULL if there is no such algorithm. */
+static const OSSL_DISPATCH *functions_of(int operation, const char *names)
 {
 	int no_cache;
 	const OSSL_ALGORITHM *algorithm =
 		OSSL_PROVIDER_query_operation(stock.provider, operation, &no_cache);
 
-	while (algorithm && algorithm->algorithm_names &&
-	       strcmp(algorithm->algorithm_names, names) != 0)
-		algorithm++;
-	if (!algorithm || !algorithm->algorithm_names)
-		return NULL;
-	for (const OSSL_DISPATCH *entry = algorithm->implementation; entry->function_id; entry++)
-		if (entry->function_id == number)
-			return entry;
+	for (; algorithm && algorithm->algorithm_names; algorithm++)
+		if (strcmp(algorithm->algorithm_names, names) == 0)
+			return algorithm->implementation;
 	return NULL;
 }
 
-#define TAKE(into, kind, names, number, name)                    \
-	entry = find(OSSL_OP_##kind, names, OSSL_FUNC_##number); \
-	if (!entry)                                              \
-		return;                                          \
-	(into).name = OSSL_FUNC_##name(entry);
-#define TAKE_KEYMGMT(number, name) TAKE(stock, KEYMGMT, KEYMGMT_NAMES, number, name)
-#define TAKE_SIGNATURE(number, name) TAKE(stock, SIGNATURE, SIGNATURE_NAMES, number, name)
-#define TAKE_KEYEXCH(number, name) TAKE(stock, KEYEXCH, KEYEXCH_NAMES, number, name)
-#define TAKE_X25519_KEYMGMT(number, name) TAKE(stock.x25519, KEYMGMT, X25519_NAMES, number, name)
-#define TAKE_X25519_KEYEXCH(number, name) TAKE(stock.x25519, KEYEXCH, X25519_NAMES, number, name)
+/* An entry with no function if there is none with this number. */
+static const OSSL_DISPATCH *find(const OSSL_DISPATCH *functions, int number)
+{
+	static const OSSL_DISPATCH none;
+
+	for (; functions && functions->function_id; functions++)
+		if (functions->function_id == number)
+			return functions;
+	return &none;
+}
+
+#define TAKE_IF_ANY(number, name) into->name = OSSL_FUNC_##name(find(functions, OSSL_FUNC_##number));
+#define TAKE(number, name)        \
+	TAKE_IF_ANY(number, name) \
+	loaded &= into->name != NULL;
+
+#define TAKE_ALL(owner, kind, names, list, take)                                      \
+	do {                                                                          \
+		const OSSL_DISPATCH *functions = functions_of(OSSL_OP_##kind, names); \
+		__typeof__(owner) *into = &(owner);                                   \
+		list(take)                                                            \
+	} while (0)
 
 static void load(void)
 {
-	const OSSL_DISPATCH *entry;
-
 	stock.library = OSSL_LIB_CTX_new();
 	stock.provider = stock.library ? OSSL_PROVIDER_load(stock.library, "default") : NULL;
 	if (!stock.provider)
 		return;
 	stock.context = OSSL_PROVIDER_get0_provider_ctx(stock.provider);
-	STOCK_KEYMGMT(TAKE_KEYMGMT)
-	STOCK_SIGNATURE(TAKE_SIGNATURE)
-	STOCK_KEYEXCH(TAKE_KEYEXCH)
-	COMMON_KEYMGMT(TAKE_X25519_KEYMGMT)
-	COMMON_KEYEXCH(TAKE_X25519_KEYEXCH)
 	loaded = true;
+	TAKE_ALL(stock, KEYMGMT, EC_NAMES, EC_KEYMGMT, TAKE);
+	TAKE_ALL(stock, SIGNATURE, ECDSA_NAMES, ECDSA_SIGNATURE, TAKE);
+	TAKE_ALL(stock, KEYEXCH, ECDH_NAMES, ECDH_KEYEXCH, TAKE);
+	TAKE_ALL(stock.x25519, KEYMGMT, X25519_NAMES, ECX_KEYMGMT, TAKE);
+	TAKE_ALL(stock.x25519, KEYEXCH, X25519_NAMES, COMMON_KEYEXCH, TAKE);
+	TAKE_ALL(stock.ed25519, KEYMGMT, ED25519_NAMES, ECX_KEYMGMT, TAKE);
+	TAKE_ALL(stock.ed25519, SIGNATURE, ED25519_NAMES, ED25519_SIGNATURE, TAKE);
+	TAKE_ALL(stock.ed25519, SIGNATURE, ED25519_NAMES, LATER_ED25519_SIGNATURE, TAKE_IF_ANY);
+	TAKE_ALL(stock.rsa, KEYMGMT, RSA_NAMES, COMMON_KEYMGMT, TAKE);
+	TAKE_ALL(stock.rsa, SIGNATURE, RSA_NAMES, RSA_SIGNATURE, TAKE);
+	TAKE_ALL(stock.rsa, ASYM_CIPHER, RSA_NAMES, RSA_CIPHER, TAKE);
 }
 
 bool stock_load(void)

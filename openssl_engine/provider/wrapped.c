@@ -1,7 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 #include "wrapped.h"
 
+#include <stdatomic.h>
+
 #include "core/error.h"
+
+#define WRAPPED_PARAM "wrapped"
 
 struct blob {
 	size_t size;
@@ -40,11 +44,37 @@ struct eccp_key *wrapped_from_reference(const void *reference, size_t size)
 	return size == sizeof(void *) ? wrapped_copy(*wrapped) : NULL;
 }
 
-struct eccp_key *wrapped_generate(enum eccp_curve curve)
+const OSSL_PARAM *wrapped_add_setting(const OSSL_PARAM theirs[], const OSSL_PARAM *_Atomic *kept)
+{
+	static const OSSL_PARAM ours[] = { OSSL_PARAM_int(WRAPPED_PARAM, NULL), OSSL_PARAM_END };
+	const OSSL_PARAM *first = *kept;
+
+	if (first)
+		return first;
+
+	OSSL_PARAM *merged = OSSL_PARAM_merge(theirs, ours);
+
+	if (atomic_compare_exchange_strong(kept, &first, merged))
+		return merged;
+	OSSL_PARAM_free(merged);
+	return first;
+}
+
+bool wrapped_read_setting(const OSSL_PARAM params[], int *value)
+{
+	const OSSL_PARAM *setting = OSSL_PARAM_locate_const(params, WRAPPED_PARAM);
+
+	return !setting || OSSL_PARAM_get_int(setting, value);
+}
+
+struct eccp_key *wrapped_generate(enum eccp_curve curve, bool seeded)
 {
 	struct blob blob = { .size = sizeof(blob.bytes) };
 
-	return parse(eccp_generate_wrapped_key(curve, 0, blob.bytes, &blob.size), &blob);
+	if (curve && !seeded)
+		return parse(eccp_generate_wrapped_key(curve, 0, blob.bytes, &blob.size), &blob);
+	RAISE(REASON_WRAPPED_KEY, "it needs the name of one of the card's curves, and takes no seed");
+	return NULL;
 }
 
 /* Of all requests that open a blob, this one needs no permission and no curve arithmetic. */
@@ -83,5 +113,11 @@ int wrapped_refuse_change(void)
 int wrapped_refuse_agreement(void)
 {
 	RAISE(REASON_WRAPPED_KEY, "it needs a peer's key on the same named curve, and room for the result");
+	return 0;
+}
+
+int wrapped_refuse_short_buffer(void)
+{
+	RAISE(REASON_WRAPPED_KEY, "the buffer is too small for a signature");
 	return 0;
 }

@@ -70,6 +70,11 @@ def including(openssl, path, before, after=""):
     return openssl.with_env(OPENSSL_CONF=path)
 
 
+def assert_refused(done, cause):
+    assert (done.returncode, done.stdout) == (1, b"")
+    assert cause in done.stderr.decode()
+
+
 def module_paths(build):
     return {
         "OPENSSL_MODULES": str(build / "lib/ossl-modules"),

@@ -5,7 +5,7 @@ import ipaddress
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec, x25519
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519, padding, rsa, x25519
 
 from gateware.contract.curves import CURVES, Weierstrass
 from tests.support import wrapping
@@ -22,6 +22,10 @@ HOST = "127.0.0.1"
 def new_key(curve):
     if curve == "X25519":
         return x25519.X25519PrivateKey.generate()
+    if curve == "Ed25519":
+        return ed25519.Ed25519PrivateKey.generate()
+    if curve.startswith("RSA-"):
+        return rsa.generate_private_key(65537, int(curve.removeprefix("RSA-")))
     name = f"secp{curve.removeprefix('P-')}r1" if curve in CURVE_NAMES else curve
     kinds = {kind.name: kind for kind in ec.EllipticCurve.__subclasses__()}
     return ec.generate_private_key(kinds[name]())
@@ -49,12 +53,19 @@ def save_public_key(path, key):
     return path
 
 
+def scheme_of(key):
+    """How the C program signs with such a key."""
+    if isinstance(key, rsa.RSAPrivateKey):
+        return padding.PKCS1v15(), hashes.SHA512()
+    return (ec.ECDSA(hashes.SHA512()),) if isinstance(key, ec.EllipticCurvePrivateKey) else ()
+
+
 def verified_messages(lines, key_of):
     """Checks lines of "NUMBER SIGNATURE", and returns the numbers in order of size."""
     pairs = [line.split() for line in lines]
     for message, signature in pairs:
-        public_key = key_of(int(message)).public_key()
-        public_key.verify(bytes.fromhex(signature), message.encode(), ec.ECDSA(hashes.SHA512()))
+        key = key_of(int(message))
+        key.public_key().verify(bytes.fromhex(signature), message.encode(), *scheme_of(key))
     assert len({signature for _, signature in pairs}) == len(pairs)
     return sorted(int(message) for message, _ in pairs)
 
@@ -68,13 +79,15 @@ class Identity:
         now = datetime.datetime.now(datetime.UTC)
         day = datetime.timedelta(days=1)
         address = x509.IPAddress(ipaddress.ip_address(HOST))
+        signer = (issuer or self).key
+        hash_function = None if isinstance(signer, ed25519.Ed25519PrivateKey) else hashes.SHA256()
         certificate = (
             x509.CertificateBuilder(
                 (issuer or self).name, self.name, key.public_key(), 1, now - day, now + day
             )
             .add_extension(x509.BasicConstraints(issuer is None, None), critical=True)
             .add_extension(x509.SubjectAlternativeName([address]), critical=False)
-            .sign((issuer or self).key, hashes.SHA256())
+            .sign(signer, hash_function)
         )
         self.key_file = save_key(folder / f"{name}.pem.key", key)
         self.certificate = folder / f"{name}.pem"

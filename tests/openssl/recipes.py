@@ -23,6 +23,9 @@ NAMES = """
     spkac ssl_new sslapi store tsa verify verify_extra x509 x509_check_cert_pkey
 """
 
+# These run again with plain RSA keys sent to libeccp, and so on its fallback too.
+RSA_NAMES = "cms dgst evp evp_extra pkcs12 pkeyutl req rsa rsaoaep rsapss ssl_new x509"
+
 # Not every recipe has a key on one of the card's curves. These show that the module is at work.
 USE_THE_CARD = {"evp_extra", "req"}
 
@@ -75,19 +78,24 @@ def stock_failures(recipe):
     return failures(STOCK, recipe)
 
 
-@pytest.mark.parametrize("recipe", NAMES.split())
-def test_recipe(openssl, module, card, tmp_path, report, recipe):
+@pytest.mark.parametrize(
+    ("recipe", "plain_rsa"),
+    [(name, "cpu") for name in NAMES.split()] + [(name, "card") for name in RSA_NAMES.split()],
+)
+def test_recipe(openssl, module, card, tmp_path, report, recipe, plain_rsa):
     # The recipes point OpenSSL's variables at folders of their own.
     folder = openssl.env["OPENSSL_MODULES" if module == "provider" else "OPENSSL_ENGINES"]
     path = f"[eccp_module]\npath = {folder}/eccp.so"
-    if recipe in ON_FALLBACK:
+    openssl = openssl.with_env(ECCP_PLAIN_RSA=plain_rsa)
+    on_fallback = recipe in ON_FALLBACK or plain_rsa == "card"
+    if on_fallback:
         openssl = openssl.with_env(ECCP_DEVICE="/nonexistent/card", ECCP_FALLBACK="on")
     before = card.counts()
     passes, failed = failures(including(openssl, tmp_path / "eccp.cnf", "", path), recipe)
     done = card.counts() - before
     stock_passes, expected = (True, set()) if passes else stock_failures(recipe)
     report(f"{recipe} with the {module}: {done.total} on the card; {len(expected)} fail on stock")
-    assert done.total or recipe not in USE_THE_CARD
+    assert done.total or on_fallback or recipe not in USE_THE_CARD
     known = DIFFERENCES.get((module, recipe), set())
     assert {name for name, _ in failed - expected} == known
     assert passes == (stock_passes and not known)

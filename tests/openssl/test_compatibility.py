@@ -13,7 +13,7 @@ OTHER_KEYS = {
     "prime": ["EC", "-pkeyopt", "group:prime239v1"],
     "binary": ["EC", "-pkeyopt", "group:sect283k1"],
     "explicit": ["EC", "-pkeyopt", "group:P-256", "-pkeyopt", "encoding:explicit"],
-    "ed25519": ["ED25519"],
+    "ed448": ["ED448"],
 }
 KEY_FORMS = [[], ["-conv_form", "compressed"], ["-param_enc", "explicit"], ["-no_public"]]
 CONVERSIONS = [

@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, load_der_private_key
 
 from tests.openssl.installation import with_eccp
-from tests.openssl.material import new_key, private_bytes, save_key, verified_messages
+from tests.openssl.material import new_key, private_bytes, save_key, save_wrapped_key, verified_messages
 from tests.support.card import PATIENCE_SECONDS, Counts
 
 KEY = new_key("P-192")
@@ -46,6 +46,18 @@ def test_one_thread_overfills_the_card_with_p192_and_p521_interleaved(
     lines = run_on_frozen_card(with_eccp(module, spare_card.path), spare_card, *arguments)
     assert verified_messages(lines, lambda n: wide_key if n % 16 == 1 else KEY) == [*range(count)]
     assert spare_card.counts() == Counts(sign=count)
+
+
+def test_jobs_pause_for_ed25519_and_in_the_soak_for_rsa(keyed_card, tmp_path, soak):
+    """Each pair is a plain key and a wrapped one."""
+    openssl = with_eccp("provider", keyed_card.path).with_env(ECCP_PLAIN_RSA="card")
+    for pair in [("Ed25519", "Ed25519"), *[("RSA-2048", "RSA-3072")] * soak]:
+        keys = [new_key(kind) for kind in pair]
+        files = save_key(tmp_path / "key", keys[0]), save_wrapped_key(tmp_path / "blob", keys[1])
+        before = keyed_card.counts()
+        lines = run_on_frozen_card(openssl, keyed_card, "crowd", *files, 2)
+        assert verified_messages(lines, keys.__getitem__) == [0, 1]
+        assert keyed_card.counts() - before == Counts(sign=2)
 
 
 def test_a_completion_whose_job_is_gone_touches_nothing(module, spare_card, key_file):

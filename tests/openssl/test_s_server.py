@@ -4,10 +4,9 @@ import contextlib
 import subprocess
 
 import pytest
-from cryptography.hazmat.primitives.asymmetric import rsa
 
 from tests.openssl.installation import PROGRAM, RELEASE, STOCK, overlapped
-from tests.openssl.material import HOST, Identity
+from tests.openssl.material import HOST, Identity, new_key
 from tests.openssl.processes import free_port, wait_until_listening
 from tests.support.card import PATIENCE_SECONDS, Counts
 
@@ -78,7 +77,7 @@ def test_a_client_with_its_default_groups(openssl, card, pki):
 
 
 def test_an_rsa_certificate_signs_in_software(openssl, card, pki, tmp_path):
-    pki.server = Identity(tmp_path, "rsa", rsa.generate_private_key(65537, 2048), pki.ca)
+    pki.server = Identity(tmp_path, "rsa", new_key("RSA-2048"), pki.ca)
     before = card.counts()
     overlapped(lambda version: exchange(openssl, STOCK, pki, version, "P-256"), VERSIONS)
     assert card.counts() - before == Counts(verify=4, keygen=2, ecdh=2)

@@ -76,6 +76,8 @@ def test_included_by_the_system_file_it_keeps_that_files_defaults(openssl, card,
     [
         ("fallback = maybe", "fallback must be on or off, not 'maybe'"),
         ("operations = sign, encrypt", "operations has the unknown name 'encrypt'"),
+        ("plain_rsa = on", "plain_rsa must be card or cpu, not 'on'"),
+        ("curves = RSA-2048", "curves has the unknown name 'RSA-2048'"),
         ("curves = P-256 P-384", "curves has the unknown name 'P-256 P-384'"),
     ],
 )

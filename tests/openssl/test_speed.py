@@ -67,6 +67,25 @@ def test_x25519_blocking_and_async(card):
         check_runs(card, [(module, "ecdhx25519", jobs) for jobs in (0, 2)])
 
 
+def test_ed25519_blocking_and_async(card):
+    check_runs(card, [(module, "ed25519", jobs) for module in MODULES for jobs in (0, 2)])
+
+
+def test_rsa_reaches_the_card_only_with_the_setting(card, soak):
+    """Outside the soak, the card is absent, and that fails the run."""
+    command = ("speed", "-elapsed", "-seconds", 1, "-mr", "rsa2048")
+    before = card.counts()
+    if soak:
+        with_eccp("provider", card.path)(*command)
+        assert card.counts() == before
+    openssl = with_eccp("provider", card.path if soak else "/nonexistent/card")
+    report = openssl.with_env(ECCP_PLAIN_RSA="card").attempt(*command).stderr.decode()
+    if soak:
+        signatures = int(re.search(r"^\+R1:(\d+):2048:", report, re.MULTILINE)[1])
+        assert (card.counts() - before).sign >= signatures >= 1
+    assert ("no card can be reached" in report) != soak
+
+
 SPELLINGS = [
     "-provider default -provider eccp",
     "-provider eccp -provider default",

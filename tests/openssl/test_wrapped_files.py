@@ -1,6 +1,8 @@
 """Reading and writing wrapped keys, which needs no card. Under ASan."""
 
 import codecs
+import functools
+import itertools
 
 import pytest
 from asn1crypto import pem
@@ -11,8 +13,10 @@ from tests.openssl.installation import STOCK, with_eccp
 from tests.openssl.material import new_key, private_bytes, save_public_key, save_wrapped_key
 from tests.support import wrapping
 
-KINDS = ["P-256", "X25519"]
+KINDS = ["P-256", "X25519", "Ed25519", "RSA-2048"]
 DAMAGED = b"the wrapped key is damaged"
+
+any_key = functools.cache(new_key)
 
 
 @pytest.fixture
@@ -65,9 +69,16 @@ def test_files_as_users_save_them(openssl, pki, tmp_path):
 
 @pytest.mark.parametrize("curve", KINDS)
 def test_der(openssl, curve, tmp_path):
-    key, file = new_key(curve), tmp_path / "key"
+    key, file = any_key(curve), tmp_path / "key"
     file.write_bytes(wrapping.wrap(key).der())
     assert openssl("pkey", "-inform", "DER", "-in", file, "-pubout") == public_pem(key, tmp_path)
+
+
+@pytest.mark.parametrize("curve", ["Ed25519", "RSA-2048"])
+def test_a_program_cannot_take_the_private_half(openssl, curve, tmp_path):
+    file, key = tmp_path / "key", any_key(curve)
+    expected = public_pem(key, tmp_path).decode().splitlines()
+    assert openssl.client("wrapped_signer", save_wrapped_key(file, key)) == expected
 
 
 def test_a_damaged_file_is_called_so(openssl, tmp_path):
@@ -83,9 +94,9 @@ def test_a_damaged_file_is_called_so(openssl, tmp_path):
         assert (done.returncode, done.stdout) == (1, b"") and DAMAGED in done.stderr
 
 
-@pytest.mark.parametrize(("curve", "uses"), [("P-256", Use.SIGN), ("X25519", Use.DERIVE)])
-def test_text(openssl, curve, uses, tmp_path):
-    key = new_key(curve)
+@pytest.mark.parametrize("curve", KINDS)
+def test_text(openssl, curve, tmp_path):
+    key, uses = any_key(curve), Use.DERIVE if curve == "X25519" else Use.SIGN
     blob = wrapping.wrap(key, uses)
     public = STOCK("pkey", "-pubin", "-text", "-noout", stdin=public_pem(key, tmp_path))
     ours = f"Wrapped Private-Key:\nuses: {uses.name.lower()}\nwrapping key: {blob.key_id.hex()}\n"
@@ -93,27 +104,41 @@ def test_text(openssl, curve, uses, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("curve", "command"), [("P-256", "pkey"), ("P-256", "ec"), ("X25519", "pkey")]
+    ("curve", "command"),
+    [
+        *((kind, "pkey") for kind in KINDS),
+        ("P-256", "ec"),
+        ("RSA-2048", "rsa"),
+        ("RSA-2048", "rsa -traditional"),
+    ],
 )
 def test_pem_is_written_as_it_was_read(openssl, curve, command):
-    text = wrapping.wrap(new_key(curve)).pem()
-    assert openssl(command, stdin=text) == text
+    text = wrapping.wrap(any_key(curve)).pem()
+    assert openssl(*command.split(), stdin=text) == text
+
+
+OTHER_FORMS = [
+    "pkey -outform DER -in KEY",
+    "pkey -aes256 -passout pass:word -in KEY",
+    "pkcs8 -topk8 -nocrypt -in KEY",
+    "pkcs12 -export -nocerts -passout pass:word -inkey KEY",
+]
+FORMS_OF_ONE_KIND = [
+    ("P-256", "pkey -traditional -in KEY"),
+    ("P-256", "ec -aes256 -passout pass:word -in KEY"),
+    ("P-256", "ec -outform DER -in KEY"),
+    ("RSA-2048", "pkey -traditional -in KEY"),
+    ("RSA-2048", "rsa -outform DER -in KEY"),
+    ("RSA-2048", "rsa -outform MSBLOB -in KEY"),
+]
 
 
 @pytest.mark.parametrize(
-    "command",
-    [
-        "pkey -outform DER -in KEY",
-        "pkey -traditional -in KEY",
-        "pkey -aes256 -passout pass:word -in KEY",
-        "ec -aes256 -passout pass:word -in KEY",
-        "ec -outform DER -in KEY",
-        "pkcs8 -topk8 -nocrypt -in KEY",
-        "pkcs12 -export -nocerts -passout pass:word -inkey KEY",
-    ],
+    ("curve", "command"),
+    [*itertools.product(["P-256", "Ed25519", "RSA-2048"], OTHER_FORMS), *FORMS_OF_ONE_KIND],
 )
-def test_no_other_form_is_written(openssl, command, tmp_path):
-    key, output = save_wrapped_key(tmp_path / "key", new_key("P-256")), tmp_path / "output"
+def test_no_other_form_is_written(openssl, curve, command, tmp_path):
+    key, output = save_wrapped_key(tmp_path / "key", any_key(curve)), tmp_path / "output"
     done = openssl.attempt(*command.replace("KEY", str(key)).split(), "-out", output)
     assert done.returncode == 1 and b"never leaves the card" in done.stderr
     assert not output.exists() or output.read_bytes() == b""

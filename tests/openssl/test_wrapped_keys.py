@@ -8,9 +8,9 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from gateware.contract.curves import CURVES
+from gateware.contract.curves import CURVES, ED25519
 from gateware.contract.wrapping import Use
-from tests.openssl.installation import RELEASE, STOCK, overlapped, with_eccp
+from tests.openssl.installation import RELEASE, STOCK, assert_refused, overlapped, with_eccp
 from tests.openssl.material import (
     new_key,
     save_key,
@@ -54,7 +54,8 @@ def sign_and_derive(openssl, curve, folder, *options):
 
 
 def test_each_curve_signs_and_derives(openssl, card, tmp_path, soak):
-    curves = [curve.name for curve in CURVES] if soak else ["P-256", "P-384", "secp256k1", "X25519"]
+    every = [curve.name for curve in CURVES if curve is not ED25519]
+    curves = every if soak else ["P-256", "P-384", "secp256k1", "X25519"]
     before = card.counts()
     overlapped(lambda curve: sign_and_derive(openssl, curve, tmp_path), curves)
     assert card.counts() - before == Counts(sign=len(curves) - 1, ecdh=len(curves))
@@ -138,6 +139,12 @@ def test_calls_that_no_command_makes(openssl, card, curve, tmp_path):
     assert card.counts() - before == Counts(sign=len(signatures), ecdh=1)
 
 
+def test_genpkey_makes_a_wrapped_x25519_key(openssl):
+    text = openssl("genpkey", "-algorithm", "X25519", "-pkeyopt", "wrapped:1")
+    blob = wrapping.Blob.parse(text)
+    assert blob.unwrap().public_key() == blob.public_key
+
+
 def test_genpkey_and_req_make_wrapped_keys(openssl, card, tmp_path):
     options = ("-pkeyopt", "ec_paramgen_curve:P-256", "-pkeyopt", "wrapped:1")
     before = card.counts()
@@ -152,17 +159,14 @@ def test_genpkey_and_req_make_wrapped_keys(openssl, card, tmp_path):
     assert (done.keygen, done.sign) == (2, 1)
 
 
-def assert_refused(done, cause):
-    assert (done.returncode, done.stdout) == (1, b"")
-    assert cause in done.stderr.decode()
-
-
 def test_genpkey_never_makes_a_plain_key_instead(openssl, spare_card):
     def attempt(openssl, curve):
         options = ("-pkeyopt", "wrapped:1", "-pkeyopt", f"group:{curve}")
         return openssl.attempt("genpkey", "-algorithm", "EC", *options)
 
     assert_refused(attempt(openssl, "sect283k1"), "one of the card's curves")
+    rsa = openssl.attempt("genpkey", "-algorithm", "RSA", "-pkeyopt", "wrapped:1")
+    assert_refused(rsa, "wrapped:1")
     keyless = openssl.with_env(ECCP_DEVICE=spare_card.path)
     assert_refused(attempt(keyless, "P-256"), "no wrapping key")
 

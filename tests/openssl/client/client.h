@@ -8,6 +8,8 @@
 #include <openssl/async.h>
 #include <openssl/evp.h>
 
+#define MAX_SIGNATURE_SIZE 512
+
 #define CHECK(condition) ((condition) ? (void)0 : fail(#condition, __FILE__, __LINE__))
 _Noreturn void fail(const char *what, const char *file, int line);
 
@@ -23,7 +25,7 @@ size_t count_descriptors(void);
 /* A private key in PEM. */
 EVP_PKEY *read_key(const char *path);
 
-/* Signs the decimal text of `message` with SHA-512, and prints both. */
+/* Signs the decimal text of `message` with SHA-512 or by Ed25519, and prints both. */
 void sign_and_print(EVP_PKEY *key, size_t message);
 
 struct job {
@@ -51,6 +53,6 @@ typedef void scenario(char **arguments);
 
 scenario crowd, abandon, unpausable, forks, many_keys, contexts, odd_calls, batch, x25519;
 scenario key_stream, inherited_context, threads, key_checks, own_library, new_keys;
-scenario wrapped, print_public_key;
+scenario wrapped, wrapped_signer, print_public_key, ed25519, rsa, rsa_providers;
 
 #endif

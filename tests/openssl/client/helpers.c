@@ -64,12 +64,13 @@ EVP_PKEY *read_key(const char *path)
 void sign_and_print(EVP_PKEY *key, size_t message)
 {
 	EVP_MD_CTX *context = EVP_MD_CTX_new();
-	unsigned char signature[256];
+	const EVP_MD *hash = EVP_PKEY_is_a(key, "ED25519") ? NULL : EVP_sha512();
+	unsigned char signature[MAX_SIGNATURE_SIZE];
 	size_t size = sizeof(signature);
 	char text[32];
 
 	snprintf(text, sizeof(text), "%zu", message);
-	CHECK(EVP_DigestSignInit(context, NULL, EVP_sha512(), NULL, key) == 1);
+	CHECK(EVP_DigestSignInit(context, NULL, hash, NULL, key) == 1);
 	CHECK(EVP_DigestSign(context, signature, &size, (unsigned char *)text, strlen(text)) == 1);
 	EVP_MD_CTX_free(context);
 	printf("%s ", text);

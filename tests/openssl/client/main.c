@@ -17,7 +17,8 @@ int main(int argc, char **argv)
 		{ "key_checks", key_checks }, { "own_library", own_library },
 		{ "key_stream", key_stream },
 		{ "new_keys", new_keys }, { "wrapped", wrapped },
-		{ "public_key", print_public_key },
+		{ "public_key", print_public_key }, { "wrapped_signer", wrapped_signer },
+		{ "ed25519", ed25519 }, { "rsa", rsa }, { "rsa_providers", rsa_providers },
 	};
 
 	setvbuf(stdout, NULL, _IOLBF, 0);

@@ -37,6 +37,8 @@ static void try_to_take_the_private_half(EVP_PKEY *key)
 	REFUSED(EVP_PKEY2PKCS8(key) != NULL);
 	if (EVP_PKEY_is_a(key, "EC"))
 		REFUSED(EVP_PKEY_get0_EC_KEY(key) != NULL);
+	if (EVP_PKEY_is_a(key, "RSA"))
+		REFUSED(EVP_PKEY_get0_RSA(key) != NULL);
 	CHECK(EVP_PKEY_get_params(key, request) == 1 && !OSSL_PARAM_modified(request));
 	CHECK(EVP_PKEY_todata(key, EVP_PKEY_PUBLIC_KEY, &data) == 1);
 	CHECK(!OSSL_PARAM_locate(data, OSSL_PKEY_PARAM_PRIV_KEY));
@@ -107,6 +109,27 @@ void wrapped(char **arguments)
 	}
 	print_secret(key, peer);
 	EVP_PKEY_free(peer);
+}
+
+/* KEY: for Ed25519 and RSA, what needs no card. Prints the public half of a copy. */
+void wrapped_signer(char **arguments)
+{
+	EVP_PKEY *original = read_key(arguments[0]);
+	EVP_PKEY *key = EVP_PKEY_dup(original);
+	EVP_MD_CTX *context = EVP_MD_CTX_new();
+	unsigned char signature[8];
+	size_t size = 0;
+
+	CHECK(key && EVP_PKEY_eq(key, original) == 1);
+	EVP_PKEY_free(original);
+	try_to_take_the_private_half(key);
+	CHECK(EVP_DigestSignInit(context, NULL, NULL, NULL, key) == 1);
+	CHECK(EVP_DigestSign(context, NULL, &size, NULL, 0) == 1 && (int)size == EVP_PKEY_get_size(key));
+	size = sizeof(signature);
+	REFUSED(EVP_DigestSign(context, signature, &size, NULL, 0));
+	CHECK(PEM_write_PUBKEY(stdout, key));
+	EVP_MD_CTX_free(context);
+	EVP_PKEY_free(key);
 }
 
 /* KEY: prints its public half. */

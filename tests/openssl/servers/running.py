@@ -19,9 +19,10 @@ USER = "www-data"
 class Server:
     """Runs for the length of a `with` block."""
 
-    def __init__(self, openssl, pki, client_certificates=False):
+    def __init__(self, openssl, pki, client_certificates=False, directives=""):
         self.pki = pki
         self.client_certificates = client_certificates
+        self.directives = directives  # for nginx's site
         self.env = {k: v for k, v in openssl.env.items() if k.startswith(("OPENSSL_", "ECCP_"))}
         self.port = free_port()
 
@@ -108,6 +109,7 @@ class Nginx(Server):
                 ssl_certificate {self.pki.server.certificate};
                 ssl_certificate_key {self.pki.server.key_file};
                 {verification if self.client_certificates else ""}
+                {self.directives}
                 return 200 "{PAGE}";
             }}""")
         settings = f"daemon {self.DAEMON}; pid {self.pid_file}; error_log stderr;"

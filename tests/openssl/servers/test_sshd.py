@@ -32,8 +32,8 @@ def output(*command):
 
 
 class Sshd(Server):
-    def new_key(self, name, bits):
-        output("ssh-keygen", "-t", "ecdsa", "-b", bits, "-N", "", "-f", self.folder / name)
+    def new_key(self, name, bits, kind="ecdsa"):
+        output("ssh-keygen", "-t", kind, "-b", bits, "-N", "", "-f", self.folder / name)
         return (self.folder / f"{name}.pub").read_text()
 
     def prepare(self):
@@ -61,7 +61,7 @@ class Sshd(Server):
     def has_workers(self):
         return self.pid_file.exists()
 
-    def log_in(self, key_exchange, bits=256):
+    def log_in(self, key_exchange, bits=256, **changes):
         options = {
             "KexAlgorithms": key_exchange,
             "HostKeyAlgorithms": f"ecdsa-sha2-nistp{bits}",
@@ -71,6 +71,7 @@ class Sshd(Server):
             "BatchMode": "yes",
             "UpdateHostKeys": "no",
             "Port": self.port,
+            **changes,
         }
         flags = (f"-o{name}={value}" for name, value in options.items())
         return output("ssh", "-Fnone", *flags, f"root@{HOST}", "echo", "welcome") == "welcome\n"
@@ -98,3 +99,29 @@ def test_the_sandboxed_child_survives_under_any_setting(module, card, tmp_path, 
     openssl = openssl.with_env(ECCP_FALLBACK=None).with_settings(tmp_path / "cnf", setting)
     with Sshd(openssl, pki=None) as sshd:
         assert sshd.log_in("ecdh-sha2-nistp256")
+
+
+class SshdWithOtherKeys(Sshd):
+    """Each key is both the host's and the user's."""
+
+    def prepare(self):
+        command = super().prepare()
+        for kind, bits in (("ed25519", 256), ("rsa", 2048)):
+            public_key = self.new_key(kind, bits, kind)
+            for file, prefix in (("user.pub", ""), ("known_hosts", f"[{HOST}]:{self.port} ")):
+                with (self.folder / file).open("a") as keys:
+                    keys.write(prefix + public_key)
+            command.append(f"-h{self.folder}/{kind}")
+        return command
+
+
+@pytest.mark.parametrize("plain_rsa", ["cpu", "card"])
+def test_ed25519_and_rsa_keys_work_as_before(module, card, tmp_path, plain_rsa):
+    """This OpenSSH has its own Ed25519, and calls RSA's older functions."""
+    openssl = with_eccp(module, card.path).with_settings(tmp_path / "cnf", f"plain_rsa={plain_rsa}")
+    before = card.counts()
+    with SshdWithOtherKeys(openssl, pki=None) as sshd:
+        for algorithm, kind in (("ssh-ed25519", "ed25519"), ("rsa-sha2-512", "rsa")):
+            keys = {"HostKeyAlgorithms": algorithm, "IdentityFile": sshd.folder / kind}
+            assert sshd.log_in("curve25519-sha256", **keys)
+    assert card.counts() == before
