@@ -2,6 +2,8 @@
 /* The provider's entry point, and its algorithms. */
 #include "provider.h"
 
+#include <eccp.h>
+
 #include "algorithms.h"
 #include "configuration.h"
 #include "core/error.h"
