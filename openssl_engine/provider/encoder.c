@@ -217,7 +217,7 @@ static bool is_form_of_wrapped_key(const char *format)
 {
 	return strcmp(format, "output=text") == 0 ||
 	       strcasecmp(format, "output=pem,structure=PrivateKeyInfo") == 0 ||
-	       strcasecmp(format, "output=pem,structure=type-specific") == 0;
+	       strcasecmp(format, "output=pem,structure=pkcs1") == 0;
 }
 
 static void fill_slots(void)

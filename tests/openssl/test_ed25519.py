@@ -6,7 +6,14 @@ import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 
-from tests.openssl.installation import MODULES, RELEASE, STOCK, assert_refused, overlapped, with_eccp
+from tests.openssl.installation import (
+    MODULES,
+    RELEASE,
+    STOCK,
+    assert_refused,
+    overlapped,
+    with_eccp,
+)
 from tests.openssl.material import Pki, new_key, save_key, save_wrapped_key
 from tests.openssl.test_s_server import exchange
 from tests.support import wrapping

@@ -9,7 +9,13 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, load_der_private_key
 
 from tests.openssl.installation import with_eccp
-from tests.openssl.material import new_key, private_bytes, save_key, save_wrapped_key, verified_messages
+from tests.openssl.material import (
+    new_key,
+    private_bytes,
+    save_key,
+    save_wrapped_key,
+    verified_messages,
+)
 from tests.support.card import PATIENCE_SECONDS, Counts
 
 KEY = new_key("P-192")

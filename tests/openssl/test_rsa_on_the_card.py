@@ -105,7 +105,7 @@ def test_each_refusal_names_its_cause(openssl, card, wrapped, tmp_path):
         ("-decrypt -pkeyopt rsa_padding_mode:none", bytes(256), "only OAEP"),
         (f"-decrypt -pkeyopt {OAEP}", bytes(257), "longer than the modulus"),
         (f"-decrypt -pkeyopt {OAEP}", b"\xff" * 256, "modulus"),
-        ("-sign -pkeyopt rsa_padding_mode:x931", bytes(32), "PKCS #1 v1.5 or PSS"),
+        ("-sign -pkeyopt rsa_padding_mode:none", bytes(32), "PKCS #1 v1.5 or PSS"),
         ("-sign -pkeyopt digest:sha256", bytes(31), "padding"),
     ):
         done = openssl.attempt("pkeyutl", "-inkey", wrapped, *options.split(), stdin=data)

@@ -44,7 +44,9 @@ def test_a_client_that_offers_only_rsa_key_exchange(openssl, keyed_card, wrapped
     def alert(directives):
         with Nginx(openssl, wrapped_rsa, directives=directives) as nginx:
             options = ("-connect", f"{HOST}:{nginx.port}", "-tls1_2", "-cipher", "kRSA")
-            return re.search("alert ([a-z ]+):", STOCK.attempt("s_client", *options).stderr.decode())[1]
+            return re.search(
+                "alert ([a-z ]+):", STOCK.attempt("s_client", *options).stderr.decode()
+            )[1]
 
     before = keyed_card.counts()
     assert alert("") == "decrypt error"
