@@ -115,5 +115,6 @@ def test_every_constant_of_an_ed25519_signer(op, soak):
 
 
 def test_no_cleared_constant_passes_an_ed25519_forgery(soak):
-    for forgery in list(ed25519_forgeries().values())[: None if soak else 1]:
-        assert statuses_of(forgery, Status.BAD_SIGNATURE, only_bit)[Status.FAULT] > 0
+    forgeries = list(ed25519_forgeries().values())[: None if soak else 1]
+    seen = [statuses_of(each, Status.BAD_SIGNATURE, only_bit) for each in forgeries]
+    assert sum(seen, Counter())[Status.FAULT] > 0

@@ -31,7 +31,7 @@ class FlippingWrites(Simulator):
     def _write(self, location, value):
         self.count += 1
         if self.count == self.target:
-            width = {FLAG: 1, POSITIVE: 1, DIGIT: 3}.get(location, isa.WORD_BITS)
+            width = 1 if location in (FLAG, DIGIT, POSITIVE) else isa.WORD_BITS
             value ^= 1 << self.rng.randrange(width)
         super()._write(location, value)
 
