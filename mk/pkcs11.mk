@@ -24,10 +24,12 @@ $(P11_KIT_MODULE): userspace/pkcs11/eccp.module
 
 PKCS11_TOOLS := $(BUILD)/stamps/pkcs11-tools
 PKCS11_CHECK := $(BUILD)/pkcs11-check/installed
+OPENSSH_BACKPORT := $(BUILD)/openssh-backport/unpacked
 PKCS11_PRELOAD_SOURCE := tests/pkcs11/preload.c
 PKCS11_PRELOAD := $(BUILD)/tests/pkcs11-preload.so
 
-test-programs: $(PKCS11_TOOLS) $(PKCS11_CHECK) $(PKCS11_PRELOAD) $(BUILD)/tests/asan/$(PKCS11_FILE)
+test-programs: $(PKCS11_TOOLS) $(PKCS11_CHECK) $(OPENSSH_BACKPORT) $(PKCS11_PRELOAD) \
+	$(BUILD)/tests/asan/$(PKCS11_FILE)
 soak: $(BUILD)/tests/tsan/$(PKCS11_FILE)
 
 $(PKCS11_TOOLS): | $(CHECK_TOOLS)
@@ -36,6 +38,13 @@ $(PKCS11_TOOLS): | $(CHECK_TOOLS)
 
 $(PKCS11_CHECK): scripts/fetch-python tests/pkcs11/requirements.txt | $(PKCS11_TOOLS)
 	$< $(@D) $(word 2,$^)
+	@touch $@
+
+# OpenSSH takes Ed25519 keys from a token since 10.1.
+$(OPENSSH_BACKPORT): | $(PKCS11_TOOLS)
+	rm -rf $(@D) && mkdir -p $(@D)
+	cd $(@D) && "$(CURDIR)/scripts/apt-get-from" trixie-backports download openssh-client
+	dpkg-deb --extract $(@D)/openssh-client_*.deb $(@D)
 	@touch $@
 
 $(call compile,$(PKCS11_PRELOAD_SOURCE),HOST_CFLAGS,$(ECCP_H))

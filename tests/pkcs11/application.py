@@ -17,6 +17,7 @@ from tests.support.card import BUILD, PATIENCE_SECONDS, ROOT
 MODULE = BUILD / "lib/pkcs11/eccp.so"
 PRELOAD = BUILD / "tests/pkcs11-preload.so"
 PIN, SO_PIN = b"user pin", b"officer pin"
+TYPED_PIN, TYPED_SO_PIN = "123456", "12345678"  # of the tokens that tools make
 
 
 def settings(folder):

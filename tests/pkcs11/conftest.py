@@ -1,12 +1,14 @@
 import shlex
 import subprocess
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from functools import partial
 
 import pytest
 
-from tests.pkcs11.application import PIN, launch, settings
+from tests.pkcs11.application import MODULE, PIN, TYPED_PIN, TYPED_SO_PIN, launch, settings
 from tests.pkcs11.cryptoki import Refusal
-from tests.support.card import PATIENCE_SECONDS
+from tests.pkcs11.keys import MESSAGE
+from tests.support.card import PATIENCE_SECONDS, Counts
 
 
 @pytest.fixture
@@ -75,3 +77,26 @@ def run(keyed_card, tokens, tmp_path):
         return done.stdout
 
     return run
+
+
+@pytest.fixture
+def tool(run, tmp_path):
+    """pkcs11-tool, logged in to a token of its own making."""
+    tool = partial(run, "pkcs11-tool", "--module", MODULE, "--slot", "0")
+    tool("--init-token", "--label", "test", "--so-pin", TYPED_SO_PIN)
+    tool("--init-pin", "--login", "--so-pin", TYPED_SO_PIN, "--new-pin", TYPED_PIN)
+    (tmp_path / "message").write_bytes(MESSAGE)
+    return partial(tool, "--login", "--pin", TYPED_PIN)
+
+
+@pytest.fixture
+def expect(keyed_card):
+    """For a block in which the card must do exactly this."""
+
+    @contextmanager
+    def expect(**counts):
+        before = keyed_card.counts()
+        yield
+        assert keyed_card.counts() - before == Counts(**counts)
+
+    return expect

@@ -6,13 +6,21 @@ from ctypes import byref, c_ulong, c_void_p, create_string_buffer
 from pathlib import Path
 
 HEADER = Path("/usr/include/p11-kit-1/p11-kit/pkcs11.h").read_text()
-DEFINITIONS = re.findall(r"#define (CK\w+)\s+\((\w+?)(?:UL)?\)", HEADER)
+DEFINITIONS = re.findall(r"#define (CK\w+)\s+\(?(\w+?)(?:UL)?\)?\s", HEADER)
 NUMBERS = {name: int(value, 0) for name, value in DEFINITIONS if value[0].isdigit()} | {
     "CKA_ALLOWED_MECHANISMS": 0x40000600,
     "CKK_EC_MONTGOMERY": 0x41,
     "CKM_EC_MONTGOMERY_KEY_PAIR_GEN": 0x1056,
     "CKM_ECDSA_SHA3_256": 0x1048,
 }
+for bits, digest, mgf1, pkcs1, pss in (
+    (224, 0x2B5, 6, 0x66, 0x67),
+    (256, 0x2B0, 7, 0x60, 0x63),
+    (384, 0x2C0, 8, 0x61, 0x64),
+    (512, 0x2D0, 9, 0x62, 0x65),
+):
+    NUMBERS |= {f"CKM_SHA3_{bits}": digest, f"CKG_MGF1_SHA3_{bits}": mgf1}
+    NUMBERS |= {f"CKM_SHA3_{bits}_RSA_PKCS": pkcs1, f"CKM_SHA3_{bits}_RSA_PKCS_PSS": pss}
 ERRORS = {value: name for name, value in NUMBERS.items() if name.startswith("CKR_")}
 FUNCTIONS = re.findall(r"^  CK_C_\w+ (C_\w+);", HEADER, re.MULTILINE)
 READ_ONLY, READ_WRITE = 4, 6
@@ -53,9 +61,18 @@ def template(attributes):
     return structure(*(field for row in rows for field in row)), len(rows)
 
 
-def mechanism(name, parameter=None):
-    fields = (0, 0) if parameter is None else (parameter, ctypes.sizeof(parameter))
-    return structure(NUMBERS[name], *fields)
+def mechanism(kind):
+    """From its name, or from a tuple of that and its parameter's numbers, names and bytes."""
+    if isinstance(kind, str):
+        return structure(NUMBERS[kind], 0, 0)
+    name, *fields = kind
+    parameter = structure(
+        *(
+            buffer(each)[0] if isinstance(each, bytes) else NUMBERS.get(each, each)
+            for each in fields
+        )
+    )
+    return structure(NUMBERS[name], parameter, ctypes.sizeof(parameter))
 
 
 class Cryptoki:
@@ -97,6 +114,11 @@ class Cryptoki:
         info = (c_ulong * 26)()
         self.call("C_GetTokenInfo", slot, info)
         return bytes(info)[:32].rstrip()
+
+    def mechanism_info(self, kind):
+        info = (c_ulong * 3)()
+        self.call("C_GetMechanismInfo", 0, NUMBERS[kind], info)
+        return list(info)
 
     def init_token(self, slot, pin, label):
         self.call("C_InitToken", slot, *buffer(pin), label.ljust(32))
@@ -158,23 +180,31 @@ class Cryptoki:
     def start(self, function, kind, key):
         self.in_session(f"C_{function}Init", mechanism(kind), key)
 
-    def finish_signature(self, message=None):
+    def attempt(self, name, data, room):
+        """The return value and the size, from a call with this much room, or with no buffer."""
+        size = c_ulong(room or 0)
+        try:
+            self.in_session(name, *buffer(data), room and create_string_buffer(room), byref(size))
+        except Refusal as refusal:
+            return str(refusal), size.value
+        return "CKR_OK", size.value
+
+    def output(self, name, data=None):
         """Asks for the size first, as most programs do."""
-        call = ("C_SignFinal",) if message is None else ("C_Sign", *buffer(message))
-        size = c_ulong()
+        call, size = (name,) if data is None else (name, *buffer(data)), c_ulong()
         self.in_session(*call, None, byref(size))
-        signature = create_string_buffer(size.value)
-        self.in_session(*call, signature, byref(size))
-        return signature.raw
+        output = create_string_buffer(size.value)
+        self.in_session(*call, output, byref(size))
+        return output.raw[: size.value]
 
     def sign(self, key, message, kind="CKM_ECDSA_SHA256"):
         """A list is sent in parts."""
         self.start("Sign", kind, key)
         if isinstance(message, bytes):
-            return self.finish_signature(message)
+            return self.output("C_Sign", message)
         for part in message:
             self.in_session("C_SignUpdate", *buffer(part))
-        return self.finish_signature()
+        return self.output("C_SignFinal")
 
     def verify(self, key, message, signature, kind="CKM_ECDSA_SHA256"):
         self.start("Verify", kind, key)
@@ -184,9 +214,16 @@ class Cryptoki:
             self.in_session("C_VerifyUpdate", *buffer(part))
         return self.in_session("C_VerifyFinal", *buffer(signature))
 
+    def encrypt(self, key, plaintext, kind):
+        self.start("Encrypt", kind, key)
+        return self.output("C_Encrypt", plaintext)
+
+    def decrypt(self, key, ciphertext, kind):
+        self.start("Decrypt", kind, key)
+        return self.output("C_Decrypt", ciphertext)
+
     def derive(self, key, peer, kdf="CKD_NULL", shared=b"", **attributes):
-        parameters = structure(NUMBERS[kdf], *buffer(shared)[::-1], *buffer(peer)[::-1])
-        agreement = mechanism("CKM_ECDH1_DERIVE", parameters)
+        agreement = mechanism(("CKM_ECDH1_DERIVE", kdf, len(shared), shared, len(peer), peer))
         return self._make("C_DeriveKey", agreement, key, *template(attributes))
 
     def random(self, size):

@@ -46,10 +46,14 @@ def attributes(data):
     return found
 
 
-def blobs(slot, pin):
+def private_objects(slot, pin):
     key = token_key(slot, pin)
     files = objects_folder(slot).glob("*.private")
-    objects = [attributes(unseal(key, contents(path))) for path in files]
+    return [attributes(unseal(key, contents(path))) for path in files]
+
+
+def blobs(slot, pin):
+    objects = private_objects(slot, pin)
     return [Blob.parse(each[CKA_ECCP_BLOB]) for each in objects if CKA_ECCP_BLOB in each]
 
 

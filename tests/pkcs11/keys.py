@@ -5,6 +5,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec, utils
 
 MESSAGE = b"a message for the token to sign"
+YES, NO = b"\1", b"\0"
 X25519_OID = bytes.fromhex("06032b656e")
 
 

@@ -46,7 +46,7 @@ def test_finalizing_under_a_signature_harms_nothing(key, keyed_card, app):
         thread.start("Sign", "CKM_ECDSA_SHA256", private)
         keyed_card.freeze()
         try:
-            signature = pool.submit(thread.finish_signature, MESSAGE)
+            signature = pool.submit(thread.output, "C_Sign", MESSAGE)
             while not signature.done():  # the session is free again once the call has left it
                 with suppress(Refusal):
                     app.start("Sign", "CKM_ECDSA_SHA256", private)

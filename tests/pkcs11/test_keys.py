@@ -14,8 +14,10 @@ from tests.pkcs11 import folder
 from tests.pkcs11.application import PIN, refused
 from tests.pkcs11.keys import (
     MESSAGE,
+    NO,
     P256,
     X25519_OID,
+    YES,
     check,
     check_signs,
     generate,
@@ -29,7 +31,6 @@ from tests.pkcs11.keys import (
 from tests.support import wrapping
 from tests.support.card import Counts
 
-YES, NO = b"\1", b"\0"
 QUICK_CURVES = [ec.SECP256R1, ec.SECP224R1]
 OTHER_CURVES = [
     *(ec.SECP192R1, ec.SECP384R1, ec.SECP521R1, ec.SECP256K1),
@@ -50,7 +51,7 @@ def key():
 
 def test_a_new_pair_signs_verifies_and_agrees(app, keyed_card, curve):
     before = keyed_card.counts()
-    public, private = generate(app, parameters(curve), DERIVE=True)
+    public, private = generate(app, parameters(curve), SIGN=True, DERIVE=True)
     public_key, peer = public_key_of(app, public), ec.generate_private_key(curve)
     assert app.get(public, "EC_POINT") == OctetString(point(public_key)).dump()
     assert app.get(private, "EC_PARAMS") == parameters(curve)
@@ -164,7 +165,7 @@ def test_a_private_key_never_comes_out(app, key):
         ({"PUBLIC_KEY_INFO": b"another key's"}, "ATTRIBUTE_VALUE_INVALID"),
         ({"EC_PARAMS": P256[:-1]}, "DOMAIN_PARAMS_INVALID"),
         ({"EC_PARAMS": X25519_OID}, "CURVE_NOT_SUPPORTED"),
-        ({"KEY_TYPE": "CKK_RSA"}, "ATTRIBUTE_VALUE_INVALID"),
+        ({"KEY_TYPE": "CKK_DSA"}, "ATTRIBUTE_VALUE_INVALID"),
     ],
     ids=str,
 )
@@ -175,7 +176,7 @@ def test_a_bad_template_leaves_nothing(app, key, template, error):
 
 
 def test_the_uses_go_into_the_blob_and_cannot_grow(app, key, tokens):
-    signer, agreer = store(app, key), store(app, key, SIGN=False, DERIVE=True)
+    signer, agreer = store(app, key), store(app, key, DERIVE=True)
     assert {blob.uses for blob in folder.blobs(tokens / "0", PIN)} == {Use.SIGN, Use.DERIVE}
     with refused("KEY_FUNCTION_NOT_PERMITTED"):
         app.sign(agreer, MESSAGE)
@@ -202,7 +203,7 @@ def test_logging_out_ends_a_signature_that_has_begun(app, key):
         app.start("Sign", "CKM_ECDSA_SHA256", private)
     app.logout()
     with refused("OPERATION_NOT_INITIALIZED"):
-        app.finish_signature(MESSAGE)
+        app.output("C_Sign", MESSAGE)
 
 
 def test_session_keys_touch_no_file_and_end_with_their_session(app, key, tokens):

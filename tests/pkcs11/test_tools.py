@@ -1,43 +1,41 @@
 """Programs that know only PKCS#11, on tokens that they make themselves."""
 
-import base64
-from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 
 import pytest
-from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from tests.java import jdk
-from tests.pkcs11.application import MODULE
+from tests.openssl.installation import overlapped
+from tests.pkcs11.application import MODULE, TYPED_PIN, TYPED_SO_PIN
 from tests.pkcs11.keys import MESSAGE, spki
-from tests.support.card import Counts
 
-PIN, SO_PIN = "123456", "12345678"
 ECDSA = ec.ECDSA(hashes.SHA256())
+PINS = {"GNUTLS_PIN": TYPED_PIN, "GNUTLS_SO_PIN": TYPED_SO_PIN}
+TOKEN = "pkcs11:token=test"
 
 
 @pytest.fixture
-def expect(keyed_card):
-    @contextmanager
-    def expect(**counts):
-        before = keyed_card.counts()
-        yield
-        assert keyed_card.counts() - before == Counts(**counts)
-
-    return expect
+def p11tool(run):
+    """Logged in to a token of its own making."""
+    p11tool = partial(run, "p11tool", "--provider", MODULE, **PINS)
+    p11tool("--initialize", "--label", "test", "pkcs11:model=eccp")
+    p11tool("--initialize-pin", TOKEN)
+    return partial(p11tool, "--login")
 
 
 @pytest.fixture
-def tool(run, tmp_path):
-    """pkcs11-tool, logged in to a token of its own making."""
-    tool = partial(run, "pkcs11-tool", "--module", MODULE, "--slot", "0")
-    tool("--init-token", "--label", "test", "--so-pin", SO_PIN)
-    tool("--init-pin", "--login", "--so-pin", SO_PIN, "--new-pin", PIN)
-    (tmp_path / "message").write_bytes(MESSAGE)
-    return partial(tool, "--login", "--pin", PIN)
+def request_certificate(run, tmp_path):
+    """Has certtool sign with the key of this label, and OpenSSL check it. Gives the public key."""
+    (tmp_path / "template").write_text('cn = "test"\n')
+
+    def request(label, options=""):
+        command = f"certtool --generate-request --template template --outfile {label}.csr {options}"
+        run(command, "--provider", MODULE, "--load-privkey", f"{TOKEN};object={label}", **PINS)
+        assert "verify OK" in run(f"openssl req -in {label}.csr -verify -noout")
+        return run(f"openssl req -in {label}.csr -pubkey -noout")
+
+    return request
 
 
 @pytest.fixture
@@ -76,62 +74,71 @@ def test_pkcs11_tool_imports_a_key_and_its_certificate(tool, run, expect, key_fi
     assert "Private Key" not in tool("--list-objects")
 
 
-def test_gnutls_makes_a_token_and_certificate_requests(run, expect, key_file, tmp_path):
-    pins = {"GNUTLS_PIN": PIN, "GNUTLS_SO_PIN": SO_PIN}
-    p11tool = partial(run, "p11tool", "--provider", MODULE, **pins)
-    token = "pkcs11:token=test"
-    p11tool("--initialize", "--label", "test", "pkcs11:model=eccp")
-    p11tool("--initialize-pin", token)
-    p11tool("--login --write --load-privkey key.pem --label imported", token)
-    with expect(keygen=1):
-        p11tool("--login --generate-privkey ecdsa --curve secp256r1 --label new", token)
-    assert "CKA_NEVER_EXTRACTABLE" in p11tool("--login", "--list-privkeys", f"{token};object=new")
-
-    (tmp_path / "template").write_text('cn = "test"\n')
-    certtool = "certtool --generate-request --template template --outfile csr"
-    with expect(sign=1):
-        run(certtool, "--provider", MODULE, "--load-privkey", f"{token};object=new", **pins)
-    assert "verify OK" in run("openssl req -in csr -verify -noout")
-    with expect(sign=1):
-        assert "ok" in p11tool("--login", "--test-sign", f"{token};object=new")
+def test_pkcs11_tool_gives_a_key_only_the_uses_that_it_names(tool, key_file):
+    tool("--keypairgen --key-type EC:prime256v1 --id 01 --usage-derive")
+    tool("--write-object key.pem --type privkey --id 02 --usage-derive")
+    assert tool("--list-objects").count("Usage:      derive\n") == 3
 
 
-def test_openssh_lists_a_key_and_certifies_with_it(tool, run, expect, tmp_path):
-    tool("--keypairgen --key-type EC:prime256v1 --id 01 --label authority")
-    (listed,) = run("ssh-keygen", "-D", MODULE).splitlines()
-    assert listed.endswith(" authority")
-    (tmp_path / "authority.pub").write_text(listed)
-    (tmp_path / "askpass").write_text(f"#!/bin/sh\necho {PIN}\n")
-    (tmp_path / "askpass").chmod(0o700)
-    run("ssh-keygen -q -N '' -t ed25519 -f user")
-    asking = {"SSH_ASKPASS": str(tmp_path / "askpass"), "SSH_ASKPASS_REQUIRE": "force"}
-    with expect(sign=1):
-        run("ssh-keygen", "-D", MODULE, "-s authority.pub -I ann user.pub", **asking)
-    certificate = serialization.load_ssh_public_identity((tmp_path / "user-cert.pub").read_bytes())
-    certificate.verify_cert_signature()
-    assert certificate.signature_key() == serialization.load_ssh_public_key(listed.encode())
+def test_pkcs11_tool_with_ed25519(tool, run, expect, tmp_path):
+    (tmp_path / "message").write_bytes(MESSAGE * 100)  # more than it sends in one part
+    with expect(keygen=1, sign=1, verify=1):
+        tool("--keypairgen --key-type EC:edwards25519 --id 01")
+        tool("--sign --id 01 -m EDDSA -i message -o signature")
+        assert "is valid" in tool("--verify --id 01 -m EDDSA -i message --signature-file signature")
+    tool("--read-object --type pubkey --id 01 -o public")
+    run("openssl pkeyutl -verify -rawin -pubin -inkey public -sigfile signature -in message")
 
 
-def test_java_keeps_a_key_signs_and_agrees(tool, run, keyed_card, expect, tmp_path):
-    (tmp_path / "eccp.cfg").write_text(
-        f"name = eccp\nlibrary = {MODULE}\nslot = 0\n"
-        "attributes(*, CKO_PRIVATE_KEY, CKK_EC) = { CKA_DERIVE = true }\n"
+@pytest.mark.soak_only
+def test_pkcs11_tool_with_rsa(tool, run, expect, tmp_path):
+    run("openssl genpkey -algorithm RSA -out key.pem")
+    tool("--write-object key.pem --type privkey --id 02 --usage-sign")
+    with expect(sign=1):  # libeccp tries the blob
+        assert "Access:     sensitive\n" in tool("--keypairgen --key-type rsa:2048 --id 01")
+    tool("--read-object --type pubkey --id 01 -o public")
+    oaep = "-pkeyopt rsa_padding_mode:oaep -pkeyopt rsa_oaep_md:sha256"
+    run(f"openssl pkeyutl -encrypt -pubin -inkey public {oaep} -in message -out ciphertext")
+    commands = (
+        "--sign --id 02 -m SHA256-RSA-PKCS -i message -o pkcs1",
+        "--sign --id 01 -m SHA256-RSA-PKCS-PSS -i message -o pss",
+        "--decrypt --id 01 -m RSA-PKCS-OAEP --hash-algorithm SHA256 -i ciphertext -o plaintext",
     )
-    store = f"-keystore NONE -storetype PKCS11 -storepass {PIN}"
-    store += " -addprovider SunPKCS11 -providerarg eccp.cfg"
-    new_key = "-genkeypair -alias signer -keyalg EC -groupname secp256r1 -dname CN=test"
-    before = keyed_card.counts()
-    run(jdk.HOME / "bin/keytool", "-J-XX:TieredStopAtLevel=1", f"{store} {new_key}")
-    made = keyed_card.counts() - before
-    assert (made.keygen, made.sign) == (1, 1)
+    with expect(sign=3):
+        overlapped(tool, commands)
+        verify = "--verify --id 01 -m SHA256-RSA-PKCS-PSS -i message --signature-file pss"
+        assert "is valid" in tool(verify)
+    run("openssl dgst -sha256 -prverify key.pem -signature pkcs1 message")
+    run("openssl dgst -sha256 -verify public -sigopt rsa_padding_mode:pss -signature pss message")
+    assert (tmp_path / "plaintext").read_bytes() == MESSAGE
 
-    peer = ec.generate_private_key(ec.SECP256R1())
-    (tmp_path / "peer").write_bytes(spki(peer.public_key()))
-    program = Path(__file__).with_name("SignAndAgree.java")
-    with expect(sign=1, ecdh=1):
-        printed = run(jdk.HOME / "bin/java", "-XX:TieredStopAtLevel=1", program, PIN)
-    der, signature, secret = map(base64.b64decode, printed.split())
-    certificate = x509.load_der_x509_certificate(der)
-    certificate.verify_directly_issued_by(certificate)
-    certificate.public_key().verify(signature, MESSAGE, ECDSA)
-    assert secret == peer.exchange(ec.ECDH(), certificate.public_key())
+
+@pytest.mark.parametrize(
+    ("kind", "algorithm"),
+    [("ecdsa --curve secp256r1", "EC -pkeyopt group:P-256"), ("ed25519", "ed25519")],
+    ids=["ECDSA", "Ed25519"],
+)
+def test_gnutls_on_a_curve(p11tool, request_certificate, run, expect, kind, algorithm):
+    run(f"openssl genpkey -algorithm {algorithm} -out key.pem")
+    p11tool("--write --load-privkey key.pem --label imported", TOKEN)
+    with expect(keygen=1):
+        p11tool(f"--generate-privkey {kind} --label new", TOKEN)
+    assert "CKA_NEVER_EXTRACTABLE" in p11tool("--list-privkeys", f"{TOKEN};object=new")
+    with expect(sign=1):
+        assert request_certificate("new") in p11tool("--export-pubkey", f"{TOKEN};object=new")
+    with expect(sign=1):
+        assert "ok" in p11tool("--test-sign", f"{TOKEN};object=new")
+
+
+@pytest.mark.soak_only
+def test_gnutls_with_rsa(p11tool, request_certificate, run, expect):
+    run("openssl genpkey -algorithm RSA -out key.pem")
+    p11tool("--write --load-privkey key.pem --label imported", TOKEN)
+    with expect(sign=1):  # libeccp tries the blob
+        p11tool("--generate-privkey rsa --bits 2048 --label new", TOKEN)
+    assert "CKA_NEVER_EXTRACTABLE" not in p11tool("--list-privkeys", f"{TOKEN};object=new")
+    requests = ("imported", "--sign-params RSA-PSS"), ("new", "")
+    with expect(sign=2):
+        imported, new = overlapped(lambda each: request_certificate(*each), requests)
+    assert imported == run("openssl pkey -in key.pem -pubout")
+    assert new in p11tool("--export-pubkey", f"{TOKEN};object=new")

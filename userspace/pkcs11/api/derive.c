@@ -6,8 +6,8 @@
 #include <openssl/params.h>
 
 #include "base/crypto.h"
+#include "mechanisms/mechanism.h"
 #include "objects/key.h"
-#include "objects/mechanism.h"
 #include "state/session.h"
 
 #define MAX_DERIVED_SIZE 1024
@@ -145,7 +145,7 @@ CK_RV C_DeriveKey(CK_SESSION_HANDLE handle, CK_MECHANISM_PTR given, CK_OBJECT_HA
 	if (rv == CKR_OK && !derived)
 		rv = CKR_ARGUMENTS_BAD;
 	if (rv == CKR_OK)
-		rv = mechanism_read(given, CKF_DERIVE, sizeof(derivation.parameters), &mechanism);
+		rv = mechanism_read(given, CKF_DERIVE, &mechanism);
 	if (rv == CKR_OK)
 		rv = session_find_key(session, base_handle, &base);
 	if (rv == CKR_OK)

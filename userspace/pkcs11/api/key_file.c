@@ -7,6 +7,7 @@
 #include "base/card.h"
 #include "base/crypto.h"
 #include "key_pair.h"
+#include "objects/uses.h"
 
 bool key_file_is_offered(const struct attributes *object)
 {
@@ -41,27 +42,40 @@ static CK_RV rewrap(struct eccp_bytes file, struct blob *blob)
 	return rv;
 }
 
-/* The id is the one that certificates give a key: RFC 5280, section 4.2.1.2. */
+/* The id that certificates give a key: RFC 5280, section 4.2.1.2. */
+static CK_RV hash_public_key(struct eccp_bytes der, uint8_t id[SHA_DIGEST_LENGTH])
+{
+	X509_PUBKEY *info = (X509_PUBKEY *)ASN1_item_d2i_ex(NULL, &der.data, (long)der.size,
+							    ASN1_ITEM_rptr(X509_PUBKEY),
+							    crypto_context(), NULL);
+	const uint8_t *bits;
+	int size;
+	CK_RV rv = CKR_HOST_MEMORY;
+
+	if (info && X509_PUBKEY_get0_param(NULL, &bits, &size, NULL, info))
+		rv = crypto_digest("SHA1", bits, (size_t)size, id);
+	X509_PUBKEY_free(info);
+	return rv;
+}
+
 static CK_RV write_templates(const struct attributes *object, const struct eccp_key *key,
 			     struct key_pair *pair)
 {
 	struct attributes *halves[] = { &pair->public_key, &pair->private_key };
 	struct eccp_bytes label = attributes_bytes(object, CKA_LABEL);
-	unsigned int uses = eccp_key_wrapped_uses(key);
-	uint8_t point[ECCP_MAX_VALUE_SIZE], id[SHA_DIGEST_LENGTH];
-	size_t size = sizeof(point);
-	CK_RV rv = card_result(eccp_key_public(key, point, &size));
+	struct attributes described = { 0 };
+	uint8_t id[SHA_DIGEST_LENGTH];
+	CK_RV rv = key_type_for(eccp_key_curve(key))->describe(key, &described);
 
 	if (rv == CKR_OK)
-		rv = crypto_digest("SHA1", point, size, id);
+		rv = hash_public_key(attributes_bytes(&described, CKA_PUBLIC_KEY_INFO), id);
+	attributes_free(&described);
 	for (size_t i = 0; rv == CKR_OK && i < ARRAY_SIZE(halves); i++) {
 		attributes_set_bool(halves[i], CKA_TOKEN, attributes_bool(object, CKA_TOKEN));
 		attributes_set(halves[i], CKA_LABEL, label.data, label.size);
 		attributes_set(halves[i], CKA_ID, id, sizeof(id));
-		attributes_set_bool(halves[i], CKA_DERIVE, uses & ECCP_USE_DERIVE);
 	}
-	attributes_set_bool(&pair->public_key, CKA_VERIFY, uses & ECCP_USE_SIGN);
-	attributes_set_bool(&pair->private_key, CKA_SIGN, uses & ECCP_USE_SIGN);
+	uses_from_blob(key, &pair->public_key, &pair->private_key);
 	return rv;
 }
 
@@ -81,7 +95,7 @@ CK_RV key_file_import(struct session *session, const struct attributes *object,
 	if (rv == CKR_OK)
 		rv = write_templates(object, key, &pair);
 	if (rv == CKR_OK)
-		rv = key_pair_prepare(session, key_type_owning(key), &pair);
+		rv = key_pair_prepare(session, key_type_for(eccp_key_curve(key)), &pair);
 	if (rv == CKR_OK)
 		rv = key_pair_add(session, &pair);
 	if (rv == CKR_OK)

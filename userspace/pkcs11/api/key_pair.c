@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 #include "key_pair.h"
 
-#include "objects/mechanism.h"
+#include "mechanisms/mechanism.h"
+#include "objects/uses.h"
 
 static CK_RV prepare_half(const struct session *session, const struct key_type *type,
 			  CK_OBJECT_CLASS class, struct attributes *half)
@@ -51,10 +52,16 @@ void key_pair_free(struct key_pair *pair)
 	eccp_wipe(&pair->blob, sizeof(pair->blob));
 }
 
-static void mark_generated(struct attributes *half, const struct mechanism *mechanism)
+static void mark_made_on_card(struct key_pair *pair, const struct mechanism *mechanism)
 {
-	attributes_set_bool(half, CKA_LOCAL, true);
-	attributes_set_number(half, CKA_KEY_GEN_MECHANISM, mechanism->type);
+	struct attributes *halves[] = { &pair->public_key, &pair->private_key };
+
+	for (size_t i = 0; i < ARRAY_SIZE(halves); i++) {
+		attributes_set_bool(halves[i], CKA_LOCAL, true);
+		attributes_set_number(halves[i], CKA_KEY_GEN_MECHANISM, mechanism->type);
+	}
+	attributes_set_bool(&pair->private_key, CKA_ALWAYS_SENSITIVE, true);
+	attributes_set_bool(&pair->private_key, CKA_NEVER_EXTRACTABLE, true);
 }
 
 static CK_RV generate(struct session *session, const struct mechanism *mechanism,
@@ -65,13 +72,11 @@ static CK_RV generate(struct session *session, const struct mechanism *mechanism
 
 	if (rv != CKR_OK)
 		return rv;
-	mark_generated(&pair->public_key, mechanism);
-	mark_generated(&pair->private_key, mechanism);
-	attributes_set_bool(&pair->private_key, CKA_ALWAYS_SENSITIVE, true);
-	attributes_set_bool(&pair->private_key, CKA_NEVER_EXTRACTABLE, true);
+	if (!type->made_on_host)
+		mark_made_on_card(pair, mechanism);
 
 	CK_SESSION_HANDLE handle = session_suspend(session);
-	CK_RV made = type->generate(&pair->public_key, key_uses(&pair->private_key), &pair->blob);
+	CK_RV made = type->generate(&pair->public_key, uses_for_blob(&pair->private_key), &pair->blob);
 
 	rv = session_resume(handle, &session);
 	if (rv != CKR_OK || made != CKR_OK)
@@ -92,7 +97,7 @@ CK_RV C_GenerateKeyPair(CK_SESSION_HANDLE handle, CK_MECHANISM_PTR given,
 	if (rv == CKR_OK && (!public_key || !private_key))
 		rv = CKR_ARGUMENTS_BAD;
 	if (rv == CKR_OK)
-		rv = mechanism_read(given, CKF_GENERATE_KEY_PAIR, 0, &mechanism);
+		rv = mechanism_read(given, CKF_GENERATE_KEY_PAIR, &mechanism);
 	if (rv == CKR_OK)
 		rv = attributes_read(&pair.public_key, public_template, public_count);
 	if (rv == CKR_OK)

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "info.h"
-#include "objects/mechanism.h"
+#include "mechanisms/mechanism.h"
 #include "state/session.h"
 
 CK_RV C_GetSlotList(CK_BBOOL only_with_token, CK_SLOT_ID_PTR list, CK_ULONG_PTR count)
@@ -108,7 +108,9 @@ CK_RV C_GetMechanismInfo(CK_SLOT_ID slot, CK_MECHANISM_TYPE type, CK_MECHANISM_I
 
 	if (rv != CKR_OK || !mechanism)
 		return rv != CKR_OK ? rv : CKR_MECHANISM_INVALID;
-	*info = (CK_MECHANISM_INFO){ .flags = CKF_HW | mechanism->functions };
+	*info = (CK_MECHANISM_INFO){ .flags = mechanism->functions };
+	if (mechanism->functions != CKF_GENERATE_KEY_PAIR || !mechanism->key_types[0]->made_on_host)
+		info->flags |= CKF_HW;
 	for (size_t i = 0; i < ARRAY_SIZE(mechanism->key_types) && mechanism->key_types[i]; i++)
 		mechanism->key_types[i]->add_to_info(info);
 	return CKR_OK;

@@ -12,6 +12,17 @@ CK_RV buffer_allocate(struct buffer *buffer, size_t size)
 	return buffer->data ? CKR_OK : CKR_HOST_MEMORY;
 }
 
+CK_RV buffer_set(struct buffer *buffer, struct eccp_bytes bytes)
+{
+	buffer_free(buffer);
+
+	CK_RV rv = buffer_allocate(buffer, bytes.size);
+
+	if (rv == CKR_OK && bytes.size)
+		memcpy(buffer->data, bytes.data, bytes.size);
+	return rv;
+}
+
 void buffer_free(struct buffer *buffer)
 {
 	if (buffer->data)

@@ -12,6 +12,9 @@ struct buffer {
 
 CK_RV buffer_allocate(struct buffer *buffer, size_t size);
 
+/* Replaces what it holds with a copy of these bytes. */
+CK_RV buffer_set(struct buffer *buffer, struct eccp_bytes bytes);
+
 /* Wipes it, and leaves it empty. */
 void buffer_free(struct buffer *buffer);
 

@@ -40,6 +40,7 @@ enum attribute_kind attribute_kind(CK_ATTRIBUTE_TYPE type)
 	case CKA_JAVA_MIDP_SECURITY_DOMAIN:
 	case CKA_KEY_GEN_MECHANISM:
 	case CKA_KEY_TYPE:
+	case CKA_MODULUS_BITS:
 	case CKA_NAME_HASH_ALGORITHM:
 	case CKA_VALUE_LEN:
 		return KIND_NUMBER;

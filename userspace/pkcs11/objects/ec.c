@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Keys on Weierstrass curves, and X25519's: how PKCS #11 writes their curves and points. */
+#include "ec.h"
+
 #include <string.h>
 
 #include <openssl/ec.h>
@@ -9,7 +10,7 @@
 #include "base/crypto.h"
 #include "key_type.h"
 
-#define X25519_BITS 255
+#define CURVE25519_BITS 255
 
 struct point {
 	uint8_t bytes[ECCP_MAX_VALUE_SIZE];
@@ -23,7 +24,7 @@ static int nid_of(enum eccp_curve curve)
 
 static CK_KEY_TYPE type_of(enum eccp_curve curve)
 {
-	return curve == ECCP_CURVE_X25519 ? CKK_EC_MONTGOMERY : CKK_EC;
+	return key_type_for(curve)->type;
 }
 
 static EC_GROUP *new_group(enum eccp_curve curve)
@@ -43,15 +44,23 @@ static ASN1_TYPE *parse_der(struct eccp_bytes der)
 	return NULL;
 }
 
+/* RFC 7748's names, which may stand for the OIDs. */
+static const char *printable_name(enum eccp_curve curve)
+{
+	if (curve == ECCP_CURVE_ED25519)
+		return "edwards25519";
+	return curve == ECCP_CURVE_X25519 ? "curve25519" : NULL;
+}
+
 static bool names_curve(const ASN1_TYPE *parameters, enum eccp_curve curve)
 {
-	static const char name[] = "curve25519"; /* RFC 7748's, which may stand for the OID */
+	const char *name = printable_name(curve);
 
 	if (parameters->type == V_ASN1_OBJECT)
 		return OBJ_obj2nid(parameters->value.object) == nid_of(curve);
-	return parameters->type == V_ASN1_PRINTABLESTRING && curve == ECCP_CURVE_X25519 &&
-	       ASN1_STRING_length(parameters->value.printablestring) == sizeof(name) - 1 &&
-	       !memcmp(ASN1_STRING_get0_data(parameters->value.printablestring), name, sizeof(name) - 1);
+	return parameters->type == V_ASN1_PRINTABLESTRING && name &&
+	       ASN1_STRING_length(parameters->value.printablestring) == (int)strlen(name) &&
+	       !memcmp(ASN1_STRING_get0_data(parameters->value.printablestring), name, strlen(name));
 }
 
 static CK_RV read_curve(const struct attributes *object, enum eccp_curve *curve)
@@ -76,7 +85,7 @@ static CK_RV read_curve(const struct attributes *object, enum eccp_curve *curve)
 static bool read_bare_point(enum eccp_curve curve, struct eccp_bytes given, struct point *point)
 {
 	point->size = eccp_public_key_size(curve);
-	if (type_of(curve) == CKK_EC_MONTGOMERY) {
+	if (type_of(curve) != CKK_EC) {
 		if (given.size == point->size)
 			memcpy(point->bytes, given.data, given.size);
 		return given.size == point->size;
@@ -137,15 +146,15 @@ static CK_RV wrap(const struct attributes *template, unsigned int uses, struct b
 	return status == ECCP_ERR_BAD_KEY ? CKR_ATTRIBUTE_VALUE_INVALID : card_result(status);
 }
 
-static CK_RV open_public(const struct attributes *object, struct eccp_key **key)
+CK_RV ec_open_public(const struct attributes *public_key, struct eccp_key **key)
 {
 	struct point point;
 	enum eccp_curve curve;
-	CK_RV rv = read_curve(object, &curve);
+	CK_RV rv = read_curve(public_key, &curve);
 
 	if (rv != CKR_OK)
 		return rv;
-	if (!read_point(curve, attributes_bytes(object, CKA_EC_POINT), &point))
+	if (!read_point(curve, attributes_bytes(public_key, CKA_EC_POINT), &point))
 		return CKR_ATTRIBUTE_VALUE_INVALID;
 	if (eccp_key_new(key, curve, NULL, 0, point.bytes, point.size) != ECCP_OK)
 		return CKR_HOST_MEMORY;
@@ -165,6 +174,7 @@ static void set_der(struct attributes *object, CK_ATTRIBUTE_TYPE type, const voi
 	OPENSSL_free(der);
 }
 
+/* Version 3.1 has Ed25519's point bare too, but OpenSC and GnuTLS need the OCTET STRING of 3.0. */
 static void set_point(struct attributes *object, enum eccp_curve curve, const struct point *point)
 {
 	if (type_of(curve) == CKK_EC_MONTGOMERY) {
@@ -186,7 +196,7 @@ static void set_key_info(struct attributes *object, enum eccp_curve curve, const
 	uint8_t *bits = OPENSSL_memdup(point->bytes, point->size);
 	bool filled = info && bits;
 
-	if (filled && type_of(curve) == CKK_EC_MONTGOMERY)
+	if (filled && type_of(curve) != CKK_EC)
 		filled = X509_PUBKEY_set0_param(info, name, V_ASN1_UNDEF, NULL, bits, (int)point->size);
 	else if (filled)
 		filled = X509_PUBKEY_set0_param(info, OBJ_nid2obj(NID_X9_62_id_ecPublicKey),
@@ -212,6 +222,17 @@ static CK_RV describe(const struct eccp_key *key, struct attributes *object)
 	return attributes_result(object);
 }
 
+static CK_RV describe_public(struct attributes *public_key)
+{
+	struct eccp_key *key = NULL;
+	CK_RV rv = ec_open_public(public_key, &key);
+
+	if (rv == CKR_OK)
+		rv = describe(key, public_key);
+	eccp_key_free(key);
+	return rv;
+}
+
 static CK_RV agree(const struct eccp_key *key, struct eccp_bytes peer, uint8_t *secret, size_t *size)
 {
 	struct point point;
@@ -224,24 +245,6 @@ static CK_RV agree(const struct eccp_key *key, struct eccp_bytes peer, uint8_t *
 	return status == ECCP_ERR_BAD_POINT ? CKR_MECHANISM_PARAM_INVALID : card_result(status);
 }
 
-static bool is_weierstrass(const struct eccp_key *key)
-{
-	return type_of(eccp_key_curve(key)) == CKK_EC;
-}
-
-static bool is_montgomery(const struct eccp_key *key)
-{
-	return type_of(eccp_key_curve(key)) == CKK_EC_MONTGOMERY;
-}
-
-static void include_size(CK_MECHANISM_INFO *info, CK_ULONG bits)
-{
-	if (!info->ulMinKeySize || bits < info->ulMinKeySize)
-		info->ulMinKeySize = bits;
-	if (bits > info->ulMaxKeySize)
-		info->ulMaxKeySize = bits;
-}
-
 static void add_weierstrass(CK_MECHANISM_INFO *info)
 {
 	enum eccp_curve curve;
@@ -250,15 +253,15 @@ static void add_weierstrass(CK_MECHANISM_INFO *info)
 		EC_GROUP *group = type_of(curve) == CKK_EC ? new_group(curve) : NULL;
 
 		if (group)
-			include_size(info, (CK_ULONG)EC_GROUP_get_degree(group));
+			key_sizes_include(info, (CK_ULONG)EC_GROUP_get_degree(group));
 		EC_GROUP_free(group);
 	}
 	info->flags |= CKF_EC_F_P | CKF_EC_NAMEDCURVE | CKF_EC_UNCOMPRESS | CKF_EC_COMPRESS;
 }
 
-static void add_montgomery(CK_MECHANISM_INFO *info)
+static void add_25519(CK_MECHANISM_INFO *info)
 {
-	include_size(info, X25519_BITS);
+	key_sizes_include(info, CURVE25519_BITS);
 	info->flags |= CKF_EC_F_P | CKF_EC_NAMEDCURVE | CKF_EC_CURVENAME;
 }
 
@@ -271,22 +274,28 @@ static const struct rule RULES[] = {
 
 #define ON_ANY_CURVE                                                                     \
 	.rules = RULES, .parameters = CKA_EC_PARAMS, .generate = generate, .wrap = wrap, \
-	.open_public = open_public, .describe = describe, .agree = agree
+	.describe = describe, .describe_public = describe_public, .agree = agree
 
 const struct key_type KEY_TYPE_EC = {
 	.type = CKK_EC,
-	.uses = ECCP_USE_SIGN | ECCP_USE_DERIVE,
-	.default_use = ECCP_USE_SIGN,
-	.owns = is_weierstrass,
+	.uses = CKF_SIGN | CKF_DERIVE,
+	.default_uses = CKF_SIGN,
 	.add_to_info = add_weierstrass,
+	ON_ANY_CURVE,
+};
+
+const struct key_type KEY_TYPE_EDWARDS = {
+	.type = CKK_EC_EDWARDS,
+	.uses = CKF_SIGN,
+	.default_uses = CKF_SIGN,
+	.add_to_info = add_25519,
 	ON_ANY_CURVE,
 };
 
 const struct key_type KEY_TYPE_MONTGOMERY = {
 	.type = CKK_EC_MONTGOMERY,
-	.uses = ECCP_USE_DERIVE,
-	.default_use = ECCP_USE_DERIVE,
-	.owns = is_montgomery,
-	.add_to_info = add_montgomery,
+	.uses = CKF_DERIVE,
+	.default_uses = CKF_DERIVE,
+	.add_to_info = add_25519,
 	ON_ANY_CURVE,
 };

@@ -2,42 +2,19 @@
 #include "key.h"
 
 #include "base/card.h"
-
-static bool is_private_key(const struct attributes *object)
-{
-	return attributes_number(object, CKA_CLASS) == CKO_PRIVATE_KEY;
-}
-
-static void default_to(struct attributes *object, CK_ATTRIBUTE_TYPE type, bool value)
-{
-	if (!attributes_find(object, type))
-		attributes_set_bool(object, type, value);
-}
+#include "uses.h"
 
 CK_RV key_complete_template(struct attributes *object, enum origin origin)
 {
-	const struct key_type *type = key_type_of(object);
-
-	if (!type)
-		return schema_complete(object, origin);
-	default_to(object, is_private_key(object) ? CKA_SIGN : CKA_VERIFY,
-		   type->default_use & ECCP_USE_SIGN);
-	default_to(object, CKA_DERIVE, type->default_use & ECCP_USE_DERIVE);
+	if (key_type_of(object))
+		uses_complete(object);
 
 	CK_RV rv = schema_complete(object, origin);
 
-	if (rv == CKR_OK && is_private_key(object) && !key_uses(object))
-		return FAIL(CKR_TEMPLATE_INCONSISTENT,
-			    "a private key needs a use that its type has: CKA_SIGN or CKA_DERIVE");
+	if (rv == CKR_OK && is_private_key(object) && !uses_for_blob(object))
+		return FAIL(CKR_TEMPLATE_INCONSISTENT, "a private key needs a use that its type has: "
+						       "CKA_SIGN, CKA_DECRYPT or CKA_DERIVE");
 	return rv;
-}
-
-unsigned int key_uses(const struct attributes *private_key)
-{
-	unsigned int wanted = (attributes_bool(private_key, CKA_SIGN) ? ECCP_USE_SIGN : 0) |
-			      (attributes_bool(private_key, CKA_DERIVE) ? ECCP_USE_DERIVE : 0);
-
-	return wanted & key_type_of(private_key)->uses;
 }
 
 CK_RV key_check_uses(const struct attributes *object)
@@ -49,26 +26,27 @@ CK_RV key_check_uses(const struct attributes *object)
 
 	CK_RV rv = key_open(object, &key);
 
-	if (rv == CKR_OK && key_uses(object) & ~eccp_key_wrapped_uses(key))
+	if (rv == CKR_OK && uses_for_blob(object) & ~eccp_key_wrapped_uses(key))
 		rv = FAIL(CKR_ATTRIBUTE_READ_ONLY, "a wrapped key cannot gain a use");
 	eccp_key_free(key);
 	return rv;
 }
 
-/* What the template said of the public key must prove true. */
-static CK_RV describe(const struct attributes *source, struct attributes *object)
+/* What the template said of the public key must prove true. `private_key` may be NULL. */
+static CK_RV describe(const struct attributes *private_key, struct attributes *object)
 {
+	const struct key_type *type = key_type_of(object);
 	struct eccp_bytes claim = attributes_bytes(object, CKA_PUBLIC_KEY_INFO);
 	struct attributes claimed = { 0 };
 	struct eccp_key *key = NULL;
-	CK_RV rv = key_open(source, &key);
+	CK_RV rv = private_key ? key_open(private_key, &key) : CKR_OK;
 
 	if (claim.size)
 		attributes_set(&claimed, CKA_PUBLIC_KEY_INFO, claim.data, claim.size);
 	if (rv == CKR_OK)
 		rv = attributes_result(&claimed);
 	if (rv == CKR_OK)
-		rv = key_type_of(object)->describe(key, object);
+		rv = key ? type->describe(key, object) : type->describe_public(object);
 	if (rv == CKR_OK && claimed.count && !attributes_match(object, claimed.items))
 		rv = CKR_ATTRIBUTE_VALUE_INVALID;
 	attributes_free(&claimed);
@@ -91,7 +69,7 @@ static CK_RV take_blob(const struct blob *blob, struct attributes *private_key)
 static CK_RV import_private_key(struct attributes *object)
 {
 	struct blob blob = { .size = sizeof(blob.bytes) };
-	CK_RV rv = key_type_of(object)->wrap(object, key_uses(object), &blob);
+	CK_RV rv = key_type_of(object)->wrap(object, uses_for_blob(object), &blob);
 
 	if (rv == CKR_OK)
 		rv = take_blob(&blob, object);
@@ -103,7 +81,7 @@ CK_RV key_import(struct attributes *object)
 {
 	switch (attributes_number(object, CKA_CLASS)) {
 	case CKO_PUBLIC_KEY:
-		return describe(object, object);
+		return describe(NULL, object);
 	case CKO_PRIVATE_KEY:
 		return import_private_key(object);
 	case CKO_SECRET_KEY:
@@ -133,12 +111,9 @@ CK_RV key_set_secret(struct attributes *secret_key, struct eccp_bytes value)
 	return attributes_result(secret_key);
 }
 
-CK_RV key_open(const struct attributes *object, struct eccp_key **key)
+CK_RV key_open(const struct attributes *private_key, struct eccp_key **key)
 {
-	if (!is_private_key(object))
-		return key_type_of(object)->open_public(object, key);
-
-	struct eccp_bytes blob = attributes_bytes(object, CKA_ECCP_BLOB);
+	struct eccp_bytes blob = attributes_bytes(private_key, CKA_ECCP_BLOB);
 	int status = eccp_key_new_wrapped(key, blob.data, blob.size);
 
 	return status == ECCP_OK ? CKR_OK : card_result(status);

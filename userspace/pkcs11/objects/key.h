@@ -9,9 +9,6 @@
 /* schema_complete() for an object of any class, with the uses that its key type has by default. */
 CK_RV key_complete_template(struct attributes *object, enum origin origin);
 
-/* ECCP_USE_* that a private key's attributes ask for. Programs ask for more than a type has. */
-unsigned int key_uses(const struct attributes *private_key);
-
 /* Fails if changed attributes ask for a use that the blob does not have. Takes any object. */
 CK_RV key_check_uses(const struct attributes *object);
 
@@ -24,6 +21,6 @@ CK_RV key_pair_from_blob(const struct blob *blob, struct attributes *public_key,
 
 CK_RV key_set_secret(struct attributes *secret_key, struct eccp_bytes value);
 
-CK_RV key_open(const struct attributes *object, struct eccp_key **key);
+CK_RV key_open(const struct attributes *private_key, struct eccp_key **key);
 
 #endif

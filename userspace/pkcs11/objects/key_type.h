@@ -13,32 +13,36 @@ struct blob {
 
 struct key_type {
 	CK_KEY_TYPE type;
-	const struct rule *rules; /* for the attributes that only this type has */
-	CK_ATTRIBUTE_TYPE parameters; /* the one that says which curve or size a key has */
-	unsigned int uses; /* ECCP_USE_* that a key can have */
-	unsigned int default_use;
+	const struct rule *rules; /* for its own attributes; they overrule the common ones */
+	CK_ATTRIBUTE_TYPE parameters; /* the one that a private key takes from the public template */
+	CK_FLAGS uses, default_uses; /* of CKF_SIGN, CKF_DECRYPT and CKF_DERIVE */
+	bool made_on_host; /* a new key is in the clear there until it is wrapped */
 
-	bool (*owns)(const struct eccp_key *key);
 	void (*add_to_info)(CK_MECHANISM_INFO *info); /* its sizes and encodings */
 
 	/* These two wait for the card. */
 	CK_RV (*generate)(const struct attributes *template, unsigned int uses, struct blob *blob);
 	CK_RV (*wrap)(const struct attributes *template, unsigned int uses, struct blob *blob);
 
-	CK_RV (*open_public)(const struct attributes *object, struct eccp_key **key);
-
-	/* Gives a public or a private object the attributes that follow from its public key. */
+	/* Gives a public or a private object the attributes that follow from its wrapped key. */
 	CK_RV (*describe)(const struct eccp_key *key, struct attributes *object);
+
+	/* The same for a public key that stands alone, from its own attributes. */
+	CK_RV (*describe_public)(struct attributes *public_key);
 
 	/* Waits for the card. `secret` has room for ECCP_MAX_VALUE_SIZE bytes. */
 	CK_RV (*agree)(const struct eccp_key *key, struct eccp_bytes peer, uint8_t *secret,
 		       size_t *size);
 };
 
-extern const struct key_type KEY_TYPE_EC, KEY_TYPE_MONTGOMERY;
+extern const struct key_type KEY_TYPE_EC, KEY_TYPE_EDWARDS, KEY_TYPE_MONTGOMERY, KEY_TYPE_RSA;
 
-/* NULL for a type that the module lacks, and for secret keys. */
+bool is_private_key(const struct attributes *object);
+
+/* NULL for a type that the module lacks, and for what is no public or private key. */
 const struct key_type *key_type_of(const struct attributes *object);
-const struct key_type *key_type_owning(const struct eccp_key *key);
+const struct key_type *key_type_for(enum eccp_curve algorithm);
+
+void key_sizes_include(CK_MECHANISM_INFO *info, CK_ULONG bits);
 
 #endif

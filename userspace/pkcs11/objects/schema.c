@@ -93,22 +93,19 @@ CK_RV schema_check_class(const struct attributes *object)
 	return attributes_find(object, subclass) ? CKR_ATTRIBUTE_VALUE_INVALID : CKR_TEMPLATE_INCOMPLETE;
 }
 
-/* The object's rules in turn, from NULL to NULL. Its class has been checked. */
+/* The object's rules in turn, from NULL to NULL, with its key type's first. Its class is checked. */
 static const struct rule *next_rule(const struct attributes *object, const struct rule *rule)
 {
 	const struct rule *common_end = &COMMON_RULES[ARRAY_SIZE(COMMON_RULES) - 1];
 	unsigned int class = 1U << attributes_number(object, CKA_CLASS);
 
-	for (rule = rule ? rule + 1 : COMMON_RULES;; rule++) {
-		const struct key_type *type = rule == common_end ? key_type_of(object) : NULL;
-
-		if (type)
-			rule = type->rules;
-		if (!rule->classes)
-			return NULL;
-		if (rule->classes & class)
-			return rule;
-	}
+	if (rule)
+		rule++;
+	else
+		rule = key_type_of(object) ? key_type_of(object)->rules : COMMON_RULES;
+	while (rule != common_end && !(rule->classes & class))
+		rule = rule->classes ? rule + 1 : COMMON_RULES;
+	return rule == common_end ? NULL : rule;
 }
 
 static const struct rule *find_rule(const struct attributes *object, CK_ATTRIBUTE_TYPE type)
@@ -173,7 +170,8 @@ CK_RV schema_complete(struct attributes *object, enum origin origin)
 		if (attributes_find(object, rule->type))
 			continue;
 		if (rule->flags & REQUIRED && origin == ORIGIN_TEMPLATE)
-			return CKR_TEMPLATE_INCOMPLETE;
+			return FAIL(CKR_TEMPLATE_INCOMPLETE, "such an object needs the attribute %#lx",
+				    rule->type);
 		if (!(rule->flags & (REQUIRED | OPTIONAL)))
 			set_default(object, rule);
 	}

@@ -5,15 +5,6 @@
 
 static struct table sessions;
 
-void operation_free(struct operation *operation)
-{
-	if (!operation)
-		return;
-	eccp_key_free(operation->key);
-	EVP_MD_CTX_free(operation->hash);
-	free(operation);
-}
-
 void search_end(struct search *search)
 {
 	free(search->handles);

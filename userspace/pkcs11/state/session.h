@@ -3,19 +3,9 @@
 #ifndef SESSION_H
 #define SESSION_H
 
-#include <openssl/evp.h>
-
+#include "mechanisms/operation.h"
 #include "module.h"
 #include "object.h"
-
-enum direction { SIGNING, VERIFYING, DIRECTIONS };
-
-struct operation {
-	struct eccp_key *key;
-	EVP_MD_CTX *hash; /* NULL if the caller brings the digest */
-	bool needs_login;
-	bool has_parts;
-};
 
 struct search {
 	CK_OBJECT_HANDLE *handles; /* NULL while there is no search */
@@ -30,7 +20,6 @@ struct session {
 	struct search search;
 };
 
-void operation_free(struct operation *operation);
 void search_end(struct search *search);
 
 /* If the slot now has another token, this ends its sessions and gives CKR_DEVICE_REMOVED. */
