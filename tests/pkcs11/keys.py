@@ -50,6 +50,11 @@ def note(app, label, **attributes):
     return app.create(**template | attributes)
 
 
+def offer(app, pem):
+    """A wrapped key's file. Gives the private key that it becomes."""
+    return note(app, b"from a file", APPLICATION=b"ECCP WRAPPED KEY", VALUE=pem)
+
+
 def labels(app, **template):
     return sorted(app.get(handle, "LABEL") for handle in app.find(**template))
 

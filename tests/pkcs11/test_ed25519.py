@@ -7,7 +7,7 @@ from asn1crypto.core import OctetString, PrintableString
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from tests.pkcs11.application import refused
-from tests.pkcs11.keys import MESSAGE, NO, YES, note, public_key_of, spki
+from tests.pkcs11.keys import MESSAGE, NO, YES, offer, public_key_of, spki
 from tests.support import wrapping
 
 OID, NAME = bytes.fromhex("06032b6570"), PrintableString("edwards25519").dump()
@@ -87,7 +87,7 @@ def test_what_the_card_lacks_is_refused(app, private):
 
 
 def test_a_wrapped_keys_file_becomes_a_pair(app, expect, key):
-    private = note(app, b"file", APPLICATION=b"ECCP WRAPPED KEY", VALUE=wrapping.wrap(key).pem())
+    private = offer(app, wrapping.wrap(key).pem())
     identifier = hashlib.sha1(key.public_key().public_bytes_raw()).digest()
     assert len(app.find(ID=identifier, **TEMPLATE)) == 2
     assert (app.get(private, "DECRYPT"), app.get(private, "DERIVE")) == (NO, NO)

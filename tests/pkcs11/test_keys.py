@@ -21,7 +21,7 @@ from tests.pkcs11.keys import (
     check,
     check_signs,
     generate,
-    note,
+    offer,
     parameters,
     point,
     public_key_of,
@@ -229,7 +229,7 @@ SAVED_AS = {
 @pytest.mark.parametrize("saved_as", SAVED_AS)
 def test_a_wrapped_keys_file_becomes_a_pair(app, key, saved_as):
     pem = SAVED_AS[saved_as](wrapping.wrap(key, Use.SIGN).pem())
-    private = note(app, b"from a file", APPLICATION=b"ECCP WRAPPED KEY", VALUE=pem)
+    private = offer(app, pem)
     identifier = hashlib.sha1(point(key.public_key())).digest()
     assert len(app.find(LABEL=b"from a file", ID=identifier)) == len(app.find()) == 2
     assert app.get(private, "DERIVE") == NO
@@ -237,11 +237,10 @@ def test_a_wrapped_keys_file_becomes_a_pair(app, key, saved_as):
 
 
 def test_a_file_that_the_card_cannot_use_is_refused(app, key):
-    offer = partial(note, app, b"from a file", APPLICATION=b"ECCP WRAPPED KEY")
     with refused("FUNCTION_FAILED"):
-        offer(VALUE=wrapping.wrap(key, wrapping_key=wrapping.OTHER_WRAPPING_KEY).pem())
+        offer(app, wrapping.wrap(key, wrapping_key=wrapping.OTHER_WRAPPING_KEY).pem())
     with refused("ATTRIBUTE_VALUE_INVALID"):
-        offer(VALUE=wrapping.wrap(key).pem()[:-40])
+        offer(app, wrapping.wrap(key).pem()[:-40])
     foreign, cut = app.log()
     assert "another wrapping key" in foreign and "no readable PEM block" in cut
     assert app.find() == []

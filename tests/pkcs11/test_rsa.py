@@ -12,7 +12,7 @@ from tests.openssl.installation import overlapped
 from tests.pkcs11 import folder
 from tests.pkcs11.application import PIN, refused
 from tests.pkcs11.cryptoki import NUMBERS, encode
-from tests.pkcs11.keys import MESSAGE, NO, YES, note, public_key_of, spki
+from tests.pkcs11.keys import MESSAGE, NO, YES, offer, public_key_of, spki
 from tests.support import wrapping
 
 GENERATION = "CKM_RSA_PKCS_KEY_PAIR_GEN"
@@ -88,10 +88,11 @@ def key():
 
 @pytest.fixture
 def private(app, key):
-    return app.create(**private_template(key))
+    """From a file, since libeccp tries each new blob on the card."""
+    return offer(app, wrapping.wrap(key).pem())
 
 
-def test_an_imported_key_signs_and_decrypts(app, expect, key, private):
+def test_keys_are_imported_sign_and_decrypt(app, expect, key, private, tokens):
     ciphertext = key.public_key().encrypt(MESSAGE, OPENSSLS_OAEP)
 
     def decrypts_after_a_query_and_a_short_buffer(app):
@@ -100,14 +101,26 @@ def test_an_imported_key_signs_and_decrypts(app, expect, key, private):
         assert app.attempt("C_Decrypt", ciphertext, 1) == ("CKR_BUFFER_TOO_SMALL", len(MESSAGE))
         assert app.output("C_Decrypt", ciphertext) == MESSAGE
 
+    def imports(app):
+        imported = app.create(**private_template(key), LABEL=b"imported", DECRYPT=True)
+        assert app.get(imported, "MODULUS") == big_endian(key.public_key().public_numbers().n)
+        assert app.get(imported, "PUBLIC_KEY_INFO") == spki(key.public_key())
+        assert (app.get(imported, "SIGN"), app.get(imported, "LOCAL")) == (NO, NO)
+        for name in SECRETS:
+            with refused("ATTRIBUTE_SENSITIVE"):
+                app.get(imported, name)
+
     in_parts = [MESSAGE[:5], MESSAGE[5:]]
     with expect(sign=3):
         at_once(
             app,
-            signs(private, key, *pkcs1("SHA256")),
+            imports,
             signs(private, key, *pss("SHA384"), in_parts),
             decrypts_after_a_query_and_a_short_buffer,
         )
+    assert folder.blobs(tokens / "0", PIN) == [wrapping.wrap(key)] * 2
+    for stored in folder.private_objects(tokens / "0", PIN):
+        assert not stored.keys() & {NUMBERS[f"CKA_{name}"] for name in SECRETS}
 
 
 @pytest.mark.soak_only
@@ -157,20 +170,11 @@ def test_only_generation_is_not_called_hardware(app):
     assert app.mechanism_info("CKM_RSA_PKCS") == [2048, 4096, 1 | 1 << 11 | 1 << 13]
 
 
-@pytest.mark.parametrize("bits", [2048, pytest.param(4096, marks=pytest.mark.soak_only)])
-def test_only_the_blob_holds_the_secrets(app, tokens, bits):
-    key = rsa.generate_private_key(65537, bits)
-    template = private_template(key)
-    private = app.create(**template)
-    assert app.get(private, "MODULUS") == template["MODULUS"][1:]
-    assert app.get(private, "PUBLIC_KEY_INFO") == spki(key.public_key())
-    for name in SECRETS:
-        with refused("ATTRIBUTE_SENSITIVE"):
-            app.get(private, name)
-    (stored,) = folder.private_objects(tokens / "0", PIN)
-    assert not stored.keys() & {NUMBERS[f"CKA_{name}"] for name in SECRETS}
-    (blob,) = folder.blobs(tokens / "0", PIN)
-    assert blob.plaintext() == wrapping.plaintext_of(key)
+@pytest.mark.soak_only
+def test_the_largest_key_signs(app, expect):
+    key = rsa.generate_private_key(65537, 4096)
+    with expect(sign=1):
+        signs(offer(app, wrapping.wrap(key).pem()), key, *pkcs1("SHA512"))(app)
 
 
 def test_queries_and_refusals_cost_the_card_nothing(app, expect, private):
@@ -206,9 +210,8 @@ def test_bad_parameters_are_refused(app, private):
             app.start(function, mechanism, private)
 
 
-def test_a_key_for_one_use_never_gains_the_other(app, key):
-    signer = app.create(**private_template(key), SIGN=True)
-    decrypter = app.create(**private_template(key), DECRYPT=True)
+def test_a_key_for_one_use_never_gains_the_other(app, private):
+    signer, decrypter = app.copy(private, DECRYPT=False), app.copy(private, SIGN=False)
     with refused("KEY_FUNCTION_NOT_PERMITTED"):
         app.start("Decrypt", OAEP, signer)
     with refused("KEY_FUNCTION_NOT_PERMITTED"):
@@ -261,11 +264,9 @@ def test_public_keys_need_no_card_and_no_shape_of_its(app, expect):
             app.create(**public_template(key) | fault)
 
 
-def test_a_wrapped_keys_file_becomes_a_pair(app, key, tokens):
-    private = note(app, b"file", APPLICATION=b"ECCP WRAPPED KEY", VALUE=wrapping.wrap(key).pem())
+def test_a_wrapped_keys_file_becomes_a_pair(app, key, private):
     identifier = x509.SubjectKeyIdentifier.from_public_key(key.public_key()).digest
     assert len(app.find(ID=identifier, KEY_TYPE="CKK_RSA")) == 2
     assert [app.get(private, use) for use in ("SIGN", "DECRYPT", "DERIVE")] == [YES, YES, NO]
     (public,) = app.find(VERIFY=True, ENCRYPT=True)
     assert public_key_of(app, public) == key.public_key()
-    assert folder.blobs(tokens / "0", PIN) == [wrapping.wrap(key)]

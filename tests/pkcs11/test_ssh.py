@@ -2,11 +2,13 @@
 
 import pytest
 from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
 
 from tests.openssl.installation import STOCK
 from tests.openssl.material import HOST
 from tests.openssl.servers.test_sshd import Sshd
 from tests.pkcs11.application import MODULE, TYPED_PIN
+from tests.support import wrapping
 from tests.support.card import BUILD
 
 
@@ -48,12 +50,14 @@ def test_a_login_with_an_ed25519_key(tool, run, with_pin, expect, sshd):
 
 @pytest.mark.parametrize(
     ("key", "algorithm"),
-    [("EC -pkeyopt group:P-256", "ecdsa-sha2-nistp256"), ("RSA", "ssh-rsa")],
+    [
+        (lambda: ec.generate_private_key(ec.SECP256R1()), "ecdsa-sha2-nistp256"),
+        (lambda: rsa.generate_private_key(65537, 2048), "ssh-rsa"),
+    ],
     ids=["ECDSA", "RSA"],
 )
-def test_a_login_from_debians_own_ssh(tool, run, with_pin, expect, sshd, key, algorithm):
-    run(f"openssl genpkey -algorithm {key} -out key.pem")
-    run(BUILD / "bin/eccp", "wrap --key key.pem --out wrapped.pem")
+def test_a_login_from_debians_own_ssh(tool, run, with_pin, expect, sshd, tmp_path, key, algorithm):
+    (tmp_path / "wrapped.pem").write_bytes(wrapping.wrap(key()).pem())
     tool("--write-object wrapped.pem --type data --application-label 'ECCP WRAPPED KEY'")
     login = authorize(sshd, run("ssh-keygen -D", MODULE), algorithm)
     with expect(sign=1):

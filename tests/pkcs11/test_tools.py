@@ -93,9 +93,12 @@ def test_pkcs11_tool_with_ed25519(tool, run, expect, tmp_path):
 @pytest.mark.soak_only
 def test_pkcs11_tool_with_rsa(tool, run, expect, tmp_path):
     run("openssl genpkey -algorithm RSA -out key.pem")
-    tool("--write-object key.pem --type privkey --id 02 --usage-sign")
-    with expect(sign=1):  # libeccp tries the blob
-        assert "Access:     sensitive\n" in tool("--keypairgen --key-type rsa:2048 --id 01")
+    commands = (
+        "--keypairgen --key-type rsa:2048 --id 01",
+        "--write-object key.pem --type privkey --id 02 --usage-sign",
+    )
+    with expect(sign=2):  # libeccp tries each blob
+        assert "Access:     sensitive\n" in overlapped(tool, commands)[0]
     tool("--read-object --type pubkey --id 01 -o public")
     oaep = "-pkeyopt rsa_padding_mode:oaep -pkeyopt rsa_oaep_md:sha256"
     run(f"openssl pkeyutl -encrypt -pubin -inkey public {oaep} -in message -out ciphertext")
@@ -133,9 +136,12 @@ def test_gnutls_on_a_curve(p11tool, request_certificate, run, expect, kind, algo
 @pytest.mark.soak_only
 def test_gnutls_with_rsa(p11tool, request_certificate, run, expect):
     run("openssl genpkey -algorithm RSA -out key.pem")
-    p11tool("--write --load-privkey key.pem --label imported", TOKEN)
-    with expect(sign=1):  # libeccp tries the blob
-        p11tool("--generate-privkey rsa --bits 2048 --label new", TOKEN)
+    commands = (
+        f"--generate-privkey rsa --bits 2048 --label new {TOKEN}",
+        f"--write --load-privkey key.pem --label imported {TOKEN}",
+    )
+    with expect(sign=2):  # libeccp tries each blob
+        overlapped(p11tool, commands)
     assert "CKA_NEVER_EXTRACTABLE" not in p11tool("--list-privkeys", f"{TOKEN};object=new")
     requests = ("imported", "--sign-params RSA-PSS"), ("new", "")
     with expect(sign=2):
