@@ -43,8 +43,8 @@ $(PKCS11_CHECK): scripts/fetch-python tests/pkcs11/requirements.txt | $(PKCS11_T
 # OpenSSH takes Ed25519 keys from a token since 10.1.
 $(OPENSSH_BACKPORT): | $(PKCS11_TOOLS)
 	rm -rf $(@D) && mkdir -p $(@D)
-	cd $(@D) && "$(CURDIR)/scripts/apt-get-from" trixie-backports download openssh-client
-	dpkg-deb --extract $(@D)/openssh-client_*.deb $(@D)
+	cd $(@D) && "$(CURDIR)/scripts/apt-get-from" trixie-backports download openssh-client openssh-common
+	for package in $(@D)/*.deb; do dpkg-deb --extract $$package $(@D) || exit; done
 	@touch $@
 
 $(call compile,$(PKCS11_PRELOAD_SOURCE),HOST_CFLAGS,$(ECCP_H))

@@ -214,6 +214,12 @@ class Cryptoki:
             self.in_session("C_VerifyUpdate", *buffer(part))
         return self.in_session("C_VerifyFinal", *buffer(signature))
 
+    def digest(self, parts, kind):
+        self.in_session("C_DigestInit", mechanism(kind))
+        for part in parts:
+            self.in_session("C_DigestUpdate", *buffer(part))
+        return self.output("C_DigestFinal")
+
     def encrypt(self, key, plaintext, kind):
         self.start("Encrypt", kind, key)
         return self.output("C_Encrypt", plaintext)

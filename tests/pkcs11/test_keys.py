@@ -246,6 +246,12 @@ def test_a_file_that_the_card_cannot_use_is_refused(app, key):
     assert app.find() == []
 
 
+def test_digests(app):
+    for name in ("sha1", *(f"sha{kind}{n}" for kind in ("", "3_") for n in (224, 256, 384, 512))):
+        kind = f"CKM_{name.upper()}".replace("SHA1", "SHA_1")
+        assert app.digest([MESSAGE[:5], MESSAGE[5:]], kind) == hashlib.new(name, MESSAGE).digest()
+
+
 def test_random_bytes_come_from_the_card(app, keyed_card):
     before = keyed_card.stats()["key_unit"]["random"]
     assert len({app.random(33) for _ in range(3)}) == 3

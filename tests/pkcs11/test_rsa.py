@@ -165,7 +165,7 @@ def test_a_new_pair_does_not_claim_to_be_the_cards(app, expect, tokens):
     assert app.get(private, "KEY_GEN_MECHANISM") == encode(-1)
 
 
-def test_only_generation_is_not_called_hardware(app):
+def test_generation_is_not_called_hardware(app):
     assert app.mechanism_info(GENERATION) == [2048, 4096, 1 << 16]
     assert app.mechanism_info("CKM_RSA_PKCS") == [2048, 4096, 1 | 1 << 11 | 1 << 13]
 

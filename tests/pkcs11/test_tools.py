@@ -130,7 +130,7 @@ def test_gnutls_on_a_curve(p11tool, request_certificate, run, expect, kind, algo
     with expect(sign=1):
         assert request_certificate("new") in p11tool("--export-pubkey", f"{TOKEN};object=new")
     with expect(sign=1):
-        assert "ok" in p11tool("--test-sign", f"{TOKEN};object=new")
+        assert "ok" in p11tool("--test-sign --hash SHA512", f"{TOKEN};object=new")
 
 
 @pytest.mark.soak_only

@@ -13,8 +13,8 @@ CK_RV C_EncryptInit(CK_SESSION_HANDLE handle, CK_MECHANISM_PTR mechanism, CK_OBJ
 CK_RV C_Encrypt(CK_SESSION_HANDLE handle, CK_BYTE_PTR data, CK_ULONG size, CK_BYTE_PTR ciphertext,
 		CK_ULONG_PTR capacity)
 {
-	return operations_sign_or_encrypt(handle, ENCRYPTING, &(struct eccp_bytes){ data, size },
-					  ciphertext, capacity);
+	return operations_produce(handle, ENCRYPTING, &(struct eccp_bytes){ data, size }, ciphertext,
+				  capacity);
 }
 
 CK_RV C_DecryptInit(CK_SESSION_HANDLE handle, CK_MECHANISM_PTR mechanism, CK_OBJECT_HANDLE key)
@@ -50,37 +50,27 @@ CK_RV C_Decrypt(CK_SESSION_HANDLE handle, CK_BYTE_PTR ciphertext, CK_ULONG size,
 	return operations_end(operation, rv);
 }
 
-/* OAEP has only one part. Like any failure, this ends the operation. */
-static CK_RV refuse_parts(CK_SESSION_HANDLE handle, enum direction direction)
-{
-	struct session *session;
-	CK_RV rv = operations_enter(handle, direction, &session);
-
-	if (rv != CKR_OK)
-		return module_leave(rv);
-	return operations_end(operations_take(session, direction), CKR_FUNCTION_NOT_SUPPORTED);
-}
-
+/* OAEP has only one part. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 CK_RV C_EncryptUpdate(CK_SESSION_HANDLE handle, CK_BYTE_PTR part, CK_ULONG size, CK_BYTE_PTR output,
 		      CK_ULONG_PTR capacity)
 {
-	return refuse_parts(handle, ENCRYPTING);
+	return operations_refuse(handle, ENCRYPTING);
 }
 
 CK_RV C_EncryptFinal(CK_SESSION_HANDLE handle, CK_BYTE_PTR output, CK_ULONG_PTR capacity)
 {
-	return refuse_parts(handle, ENCRYPTING);
+	return operations_refuse(handle, ENCRYPTING);
 }
 
 CK_RV C_DecryptUpdate(CK_SESSION_HANDLE handle, CK_BYTE_PTR part, CK_ULONG size, CK_BYTE_PTR output,
 		      CK_ULONG_PTR capacity)
 {
-	return refuse_parts(handle, DECRYPTING);
+	return operations_refuse(handle, DECRYPTING);
 }
 
 CK_RV C_DecryptFinal(CK_SESSION_HANDLE handle, CK_BYTE_PTR output, CK_ULONG_PTR capacity)
 {
-	return refuse_parts(handle, DECRYPTING);
+	return operations_refuse(handle, DECRYPTING);
 }

@@ -84,6 +84,16 @@ static CK_RV generate(struct session *session, const struct mechanism *mechanism
 	return key_pair_add(session, pair);
 }
 
+static CK_RV read_mechanism(const CK_MECHANISM *given, const struct mechanism **mechanism)
+{
+	static const CK_MECHANISM edwards = { CKM_EC_EDWARDS_KEY_PAIR_GEN, NULL, 0 };
+
+	/* GnuTLS 3.7 asks for an Ed25519 key with the mechanism that signs. */
+	if (given && given->mechanism == CKM_EDDSA && !given->ulParameterLen)
+		given = &edwards;
+	return mechanism_read(given, CKF_GENERATE_KEY_PAIR, mechanism);
+}
+
 CK_RV C_GenerateKeyPair(CK_SESSION_HANDLE handle, CK_MECHANISM_PTR given,
 			CK_ATTRIBUTE_PTR public_template, CK_ULONG public_count,
 			CK_ATTRIBUTE_PTR private_template, CK_ULONG private_count,
@@ -97,7 +107,7 @@ CK_RV C_GenerateKeyPair(CK_SESSION_HANDLE handle, CK_MECHANISM_PTR given,
 	if (rv == CKR_OK && (!public_key || !private_key))
 		rv = CKR_ARGUMENTS_BAD;
 	if (rv == CKR_OK)
-		rv = mechanism_read(given, CKF_GENERATE_KEY_PAIR, &mechanism);
+		rv = read_mechanism(given, &mechanism);
 	if (rv == CKR_OK)
 		rv = attributes_read(&pair.public_key, public_template, public_count);
 	if (rv == CKR_OK)

@@ -11,13 +11,14 @@ static const struct {
 	[VERIFYING] = { CKF_VERIFY, CKA_VERIFY },
 	[ENCRYPTING] = { CKF_ENCRYPT, CKA_ENCRYPT },
 	[DECRYPTING] = { CKF_DECRYPT, CKA_DECRYPT },
+	[DIGESTING] = { .function = CKF_DIGEST },
 };
 
 CK_RV operations_start(CK_SESSION_HANDLE handle, enum direction direction, const CK_MECHANISM *given,
 		       CK_OBJECT_HANDLE key_handle)
 {
 	const struct mechanism *mechanism;
-	const struct attributes *key;
+	const struct attributes *key = NULL;
 	struct session *session;
 	CK_RV rv = session_enter(handle, &session);
 
@@ -25,9 +26,9 @@ CK_RV operations_start(CK_SESSION_HANDLE handle, enum direction direction, const
 		rv = CKR_OPERATION_ACTIVE;
 	if (rv == CKR_OK)
 		rv = mechanism_read(given, NEEDS[direction].function, &mechanism);
-	if (rv == CKR_OK)
+	if (rv == CKR_OK && direction != DIGESTING)
 		rv = session_find_key(session, key_handle, &key);
-	if (rv == CKR_OK)
+	if (rv == CKR_OK && key)
 		rv = mechanism_check_key(mechanism, key, NEEDS[direction].use);
 	if (rv == CKR_OK)
 		rv = operation_new(mechanism, direction, given->pParameter, key,
@@ -75,6 +76,16 @@ CK_RV operations_put_back(CK_SESSION_HANDLE handle, struct operation *operation,
 	return module_leave(rv);
 }
 
+CK_RV operations_refuse(CK_SESSION_HANDLE handle, enum direction direction)
+{
+	struct session *session;
+	CK_RV rv = operations_enter(handle, direction, &session);
+
+	if (rv != CKR_OK)
+		return module_leave(rv);
+	return operations_end(operations_take(session, direction), CKR_FUNCTION_NOT_SUPPORTED);
+}
+
 CK_RV operations_add_part(CK_SESSION_HANDLE handle, enum direction direction, struct eccp_bytes part)
 {
 	struct session *session;
@@ -89,8 +100,8 @@ CK_RV operations_add_part(CK_SESSION_HANDLE handle, enum direction direction, st
 	return rv == CKR_OK ? operations_put_back(handle, operation, rv) : operations_end(operation, rv);
 }
 
-CK_RV operations_sign_or_encrypt(CK_SESSION_HANDLE handle, enum direction direction,
-				 const struct eccp_bytes *message, CK_BYTE *output, CK_ULONG *capacity)
+CK_RV operations_produce(CK_SESSION_HANDLE handle, enum direction direction,
+			 const struct eccp_bytes *message, CK_BYTE *output, CK_ULONG *capacity)
 {
 	struct session *session;
 	CK_RV rv = operations_enter(handle, direction, &session);
@@ -106,6 +117,6 @@ CK_RV operations_sign_or_encrypt(CK_SESSION_HANDLE handle, enum direction direct
 	struct operation *operation = operations_take(session, direction);
 
 	if (rv == CKR_OK)
-		rv = operation_sign_or_encrypt(operation, message, output);
+		rv = operation_produce(operation, message, output);
 	return operations_end(operation, rv);
 }

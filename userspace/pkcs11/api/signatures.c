@@ -10,8 +10,8 @@ CK_RV C_SignInit(CK_SESSION_HANDLE handle, CK_MECHANISM_PTR mechanism, CK_OBJECT
 CK_RV C_Sign(CK_SESSION_HANDLE handle, CK_BYTE_PTR data, CK_ULONG size, CK_BYTE_PTR signature,
 	     CK_ULONG_PTR capacity)
 {
-	return operations_sign_or_encrypt(handle, SIGNING, &(struct eccp_bytes){ data, size },
-					  signature, capacity);
+	return operations_produce(handle, SIGNING, &(struct eccp_bytes){ data, size }, signature,
+				  capacity);
 }
 
 CK_RV C_SignUpdate(CK_SESSION_HANDLE handle, CK_BYTE_PTR part, CK_ULONG size)
@@ -21,7 +21,7 @@ CK_RV C_SignUpdate(CK_SESSION_HANDLE handle, CK_BYTE_PTR part, CK_ULONG size)
 
 CK_RV C_SignFinal(CK_SESSION_HANDLE handle, CK_BYTE_PTR signature, CK_ULONG_PTR capacity)
 {
-	return operations_sign_or_encrypt(handle, SIGNING, NULL, signature, capacity);
+	return operations_produce(handle, SIGNING, NULL, signature, capacity);
 }
 
 static CK_RV verify(CK_SESSION_HANDLE handle, const struct eccp_bytes *message,

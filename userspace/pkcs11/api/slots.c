@@ -101,6 +101,13 @@ CK_RV C_GetMechanismList(CK_SLOT_ID slot, CK_MECHANISM_TYPE_PTR list, CK_ULONG_P
 	return rv;
 }
 
+static bool uses_card(const struct mechanism *mechanism)
+{
+	if (mechanism->functions == CKF_GENERATE_KEY_PAIR)
+		return !mechanism->key_types[0]->made_on_host;
+	return mechanism->functions != CKF_DIGEST;
+}
+
 CK_RV C_GetMechanismInfo(CK_SLOT_ID slot, CK_MECHANISM_TYPE type, CK_MECHANISM_INFO_PTR info)
 {
 	const struct mechanism *mechanism = mechanism_find(type, ~(CK_FLAGS)0);
@@ -108,9 +115,7 @@ CK_RV C_GetMechanismInfo(CK_SLOT_ID slot, CK_MECHANISM_TYPE type, CK_MECHANISM_I
 
 	if (rv != CKR_OK || !mechanism)
 		return rv != CKR_OK ? rv : CKR_MECHANISM_INVALID;
-	*info = (CK_MECHANISM_INFO){ .flags = mechanism->functions };
-	if (mechanism->functions != CKF_GENERATE_KEY_PAIR || !mechanism->key_types[0]->made_on_host)
-		info->flags |= CKF_HW;
+	*info = (CK_MECHANISM_INFO){ .flags = mechanism->functions | (uses_card(mechanism) ? CKF_HW : 0) };
 	for (size_t i = 0; i < ARRAY_SIZE(mechanism->key_types) && mechanism->key_types[i]; i++)
 		mechanism->key_types[i]->add_to_info(info);
 	return CKR_OK;

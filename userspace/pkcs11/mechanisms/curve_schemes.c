@@ -61,5 +61,5 @@ static CK_RV verify(const struct operation *operation, struct eccp_bytes input,
 	return card_result(status);
 }
 
-const struct scheme SCHEME_ECDSA = { .start = start_ecdsa, .sign_or_encrypt = sign, .verify = verify };
-const struct scheme SCHEME_EDDSA = { .start = start_eddsa, .sign_or_encrypt = sign, .verify = verify };
+const struct scheme SCHEME_ECDSA = { .start = start_ecdsa, .produce = sign, .verify = verify };
+const struct scheme SCHEME_EDDSA = { .start = start_eddsa, .produce = sign, .verify = verify };

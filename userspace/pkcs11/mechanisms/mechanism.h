@@ -6,15 +6,17 @@
 #include "objects/key_type.h"
 
 /* A session can have one operation of each of these under way. */
-enum direction { SIGNING, VERIFYING, ENCRYPTING, DECRYPTING, DIRECTIONS };
+enum direction { SIGNING, VERIFYING, ENCRYPTING, DECRYPTING, DIGESTING, DIRECTIONS };
+
+#define NO_HASH CK_UNAVAILABLE_INFORMATION
 
 struct mechanism {
 	CK_MECHANISM_TYPE type;
 	CK_FLAGS functions;
 	const struct key_type *key_types[2];
 	size_t parameter_size;
-	const struct scheme *scheme; /* for signatures and encryption */
-	const char *hash; /* OpenSSL's name for what it applies to the message, if anything */
+	const struct scheme *scheme; /* for a mechanism that has operations */
+	CK_MECHANISM_TYPE hash; /* what it applies to the message first */
 };
 
 extern const struct mechanism MECHANISMS[];

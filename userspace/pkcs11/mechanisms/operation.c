@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/crypto.h"
+#include "hash.h"
 #include "scheme.h"
 
 struct input {
@@ -12,9 +13,9 @@ struct input {
 	uint8_t digest[EVP_MAX_MD_SIZE];
 };
 
-static CK_RV start_hash(struct operation *operation)
+static CK_RV start_hash(struct operation *operation, const char *name)
 {
-	EVP_MD *hash = EVP_MD_fetch(crypto_context(), operation->mechanism->hash, NULL);
+	EVP_MD *hash = EVP_MD_fetch(crypto_context(), name, NULL);
 
 	operation->hash = EVP_MD_CTX_new();
 
@@ -34,13 +35,13 @@ CK_RV operation_new(const struct mechanism *mechanism, enum direction direction,
 	*operation = (struct operation){
 		.mechanism = mechanism,
 		.direction = direction,
-		.needs_login = attributes_bool(key, CKA_PRIVATE),
+		.needs_login = key && attributes_bool(key, CKA_PRIVATE),
 	};
 
 	CK_RV rv = mechanism->scheme->start(operation, key, parameter);
 
-	if (rv == CKR_OK && mechanism->hash)
-		rv = start_hash(operation);
+	if (rv == CKR_OK && mechanism->hash != NO_HASH)
+		rv = start_hash(operation, hash_find(mechanism->hash)->name);
 	if (rv == CKR_OK)
 		*made = operation;
 	else
@@ -137,14 +138,13 @@ static CK_RV finish_input(struct operation *operation, const struct eccp_bytes *
 	return operation->hash ? join_parts(operation, input) : check_input_size(operation, message->size);
 }
 
-CK_RV operation_sign_or_encrypt(struct operation *operation, const struct eccp_bytes *message,
-				uint8_t *output)
+CK_RV operation_produce(struct operation *operation, const struct eccp_bytes *message, uint8_t *output)
 {
 	const struct scheme *scheme = operation->mechanism->scheme;
 	struct input input;
 	CK_RV rv = finish_input(operation, message, &input);
 
-	return rv == CKR_OK ? scheme->sign_or_encrypt(operation, input.value, output) : rv;
+	return rv == CKR_OK ? scheme->produce(operation, input.value, output) : rv;
 }
 
 CK_RV operation_verify(struct operation *operation, const struct eccp_bytes *message,

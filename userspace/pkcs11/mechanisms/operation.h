@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* One signature, verification, encryption or decryption, from its C_*Init to its result. */
+/* One signature, verification, encryption, decryption or digest, from its C_*Init to its result. */
 #ifndef OPERATION_H
 #define OPERATION_H
 
@@ -16,7 +16,7 @@ struct operation {
 
 	/* Set by the scheme. An input is a digest, a whole message or a plaintext. */
 	size_t min_input_size, max_input_size;
-	size_t output_size; /* of a signature or a ciphertext */
+	size_t output_size; /* of a signature, a ciphertext or a digest */
 	struct eccp_key *key;
 	EVP_PKEY_CTX *public_rsa; /* in place of `key` and `padding` */
 	struct padding {
@@ -33,7 +33,7 @@ struct operation {
 	struct buffer ciphertext, plaintext; /* of the latest decryption */
 };
 
-/* The key is one that mechanism_check_key() has passed. */
+/* The key is one that mechanism_check_key() has passed. A digest has none. */
 CK_RV operation_new(const struct mechanism *mechanism, enum direction direction, const void *parameter,
 		    const struct attributes *key, struct operation **made);
 void operation_free(struct operation *operation);
@@ -41,8 +41,7 @@ void operation_free(struct operation *operation);
 CK_RV operation_add_part(struct operation *operation, struct eccp_bytes part);
 
 /* These may wait for the card. With no `message` they take the parts so far. */
-CK_RV operation_sign_or_encrypt(struct operation *operation, const struct eccp_bytes *message,
-				uint8_t *output);
+CK_RV operation_produce(struct operation *operation, const struct eccp_bytes *message, uint8_t *output);
 CK_RV operation_verify(struct operation *operation, const struct eccp_bytes *message,
 		       struct eccp_bytes signature);
 

@@ -4,45 +4,24 @@
 
 #include <openssl/core_names.h>
 #include <openssl/rsa.h>
-#include <openssl/sha.h>
 
 #include "base/card.h"
 #include "base/crypto.h"
+#include "hash.h"
 #include "objects/key.h"
 #include "objects/rsa.h"
 #include "scheme.h"
 
-static const struct hash {
-	const char *name;
-	CK_MECHANISM_TYPE type;
-	CK_ULONG mgf1;
-	size_t size;
-} HASHES[] = {
-	{ "SHA1", CKM_SHA_1, CKG_MGF1_SHA1, SHA_DIGEST_LENGTH },
-	{ "SHA224", CKM_SHA224, CKG_MGF1_SHA224, SHA224_DIGEST_LENGTH },
-	{ "SHA256", CKM_SHA256, CKG_MGF1_SHA256, SHA256_DIGEST_LENGTH },
-	{ "SHA384", CKM_SHA384, CKG_MGF1_SHA384, SHA384_DIGEST_LENGTH },
-	{ "SHA512", CKM_SHA512, CKG_MGF1_SHA512, SHA512_DIGEST_LENGTH },
-	{ "SHA3-224", CKM_SHA3_224, CKG_MGF1_SHA3_224, SHA224_DIGEST_LENGTH },
-	{ "SHA3-256", CKM_SHA3_256, CKG_MGF1_SHA3_256, SHA256_DIGEST_LENGTH },
-	{ "SHA3-384", CKM_SHA3_384, CKG_MGF1_SHA3_384, SHA384_DIGEST_LENGTH },
-	{ "SHA3-512", CKM_SHA3_512, CKG_MGF1_SHA3_512, SHA512_DIGEST_LENGTH },
-};
-
 /* Gives the size of a digest, or 0 if either hash is unknown. */
 static size_t read_hashes(CK_MECHANISM_TYPE type, CK_ULONG mgf1, struct padding *padding)
 {
-	size_t size = 0;
+	const struct hash *hash = hash_find(type), *mgf1_hash = hash_of_mgf1(mgf1);
 
-	for (const struct hash *each = HASHES; each < HASHES + ARRAY_SIZE(HASHES); each++) {
-		if (each->type == type) {
-			padding->hash = each->name;
-			size = each->size;
-		}
-		if (each->mgf1 == mgf1)
-			padding->mgf1_hash = each->name;
-	}
-	return padding->mgf1_hash ? size : 0;
+	if (!hash || !mgf1_hash)
+		return 0;
+	padding->hash = hash->name;
+	padding->mgf1_hash = mgf1_hash->name;
+	return hash->size;
 }
 
 static size_t modulus_size(const struct attributes *key)
@@ -108,8 +87,10 @@ static CK_RV open_key(struct operation *operation, const struct attributes *key,
 static CK_RV start_pkcs1(struct operation *operation, const struct attributes *key,
 			 const void *parameter)
 {
+	const struct hash *hash = hash_find(operation->mechanism->hash);
+
 	(void)parameter;
-	operation->padding.hash = operation->mechanism->hash;
+	operation->padding.hash = hash ? hash->name : NULL;
 	operation->min_input_size = 1;
 	operation->max_input_size = modulus_size(key) - RSA_PKCS1_PADDING_SIZE;
 	return open_key(operation, key, RSA_PKCS1_PADDING);
@@ -117,14 +98,14 @@ static CK_RV start_pkcs1(struct operation *operation, const struct attributes *k
 
 static CK_RV start_pss(struct operation *operation, const struct attributes *key, const void *parameter)
 {
-	const char *own_hash = operation->mechanism->hash;
+	CK_MECHANISM_TYPE own_hash = operation->mechanism->hash;
 	CK_RSA_PKCS_PSS_PARAMS given;
 
 	memcpy(&given, parameter, sizeof(given));
 
 	size_t digest_size = read_hashes(given.hashAlg, given.mgf, &operation->padding);
 
-	if (!digest_size || (own_hash && strcmp(own_hash, operation->padding.hash) != 0) ||
+	if (!digest_size || (own_hash != NO_HASH && own_hash != given.hashAlg) ||
 	    given.sLen > modulus_size(key) - digest_size - 2)
 		return CKR_MECHANISM_PARAM_INVALID;
 	operation->padding.salt_size = (int)given.sLen;
@@ -205,6 +186,6 @@ static CK_RV decrypt(const struct operation *operation, struct eccp_bytes cipher
 	return card_result(status);
 }
 
-const struct scheme SCHEME_RSA_PKCS1 = { .start = start_pkcs1, .sign_or_encrypt = sign, .verify = verify };
-const struct scheme SCHEME_RSA_PSS = { .start = start_pss, .sign_or_encrypt = sign, .verify = verify };
-const struct scheme SCHEME_RSA_OAEP = { .start = start_oaep, .sign_or_encrypt = encrypt, .decrypt = decrypt };
+const struct scheme SCHEME_RSA_PKCS1 = { .start = start_pkcs1, .produce = sign, .verify = verify };
+const struct scheme SCHEME_RSA_PSS = { .start = start_pss, .produce = sign, .verify = verify };
+const struct scheme SCHEME_RSA_OAEP = { .start = start_oaep, .produce = encrypt, .decrypt = decrypt };
