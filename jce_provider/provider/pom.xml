@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>eccp</artifactId>
-  <description>A JCE provider that runs ECDSA and ECDH on eccp cards.</description>
+  <description>A JCE provider that runs ECDSA, Ed25519, ECDH and RSA on eccp cards.</description>
 
   <build>
     <resources>

@@ -63,3 +63,11 @@ def save_wrapped(folder, holder, *issuers, **how):
     made.certificate.write_bytes(chain)
     made.store.write_bytes(chain + wrapping.wrap(holder.key, **how).pem())
     return made
+
+
+def save_both_forms(folder, key):
+    """Returns the JVM's flag by which KeyFiles finds them."""
+    pkcs8 = serialization.Encoding.DER, serialization.PrivateFormat.PKCS8
+    (folder / "plain.der").write_bytes(key.private_bytes(*pkcs8, serialization.NoEncryption()))
+    (folder / "wrapped.pem").write_bytes(wrapping.wrap(key).pem())
+    return f"-Dfiles={folder}"

@@ -62,7 +62,9 @@ class Holder:
 def issue(name, issuer, *extensions, key=None, days=AUTHORITY_DAYS):
     """Without an issuer, it is self-signed."""
     key = key or ec.generate_private_key(ec.SECP256R1())
-    subject = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, name)])
+    subject = name
+    if isinstance(name, str):
+        subject = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, name)])
     builder = x509.CertificateBuilder(
         issuer.certificate.subject if issuer else subject,
         subject,

@@ -5,6 +5,8 @@ import json
 import pytest
 
 from tests.java import jdk
+from tests.java.identity import save_both_forms
+from tests.support.card import environment
 
 # Operations on the card, whichever provider ECCP displaces. Any other call does none.
 ON_CARD = {
@@ -27,6 +29,10 @@ ON_CARD = {
     "agreement read twice": 1,
     "agreement with a second peer": 1,
     "agreement reused across curves": 1,
+    "Ed25519 key": 1,
+    "Ed25519": 2,
+    "Ed25519 with pure parameters first": 2,
+    "Ed25519 with pure parameters second": 3,
 }
 WITH_BOUNCY_CASTLE = {
     "absent": {"EC key by default": 1, "signature reused across curves": 2},
@@ -35,11 +41,24 @@ WITH_BOUNCY_CASTLE = {
 }
 
 
-@pytest.mark.parametrize("place", WITH_BOUNCY_CASTLE)
-def test_installing_changes_no_outcome(card, place):
-    before = card.counts()
-    calls = json.loads(jdk.java("eccp.tests.Transparency", place, env=card.env))
-    expected = ON_CARD | WITH_BOUNCY_CASTLE[place]
+def compare(place, rsa_key, folder, env):
+    flags = [save_both_forms(folder, rsa_key)]
+    calls = json.loads(jdk.java("eccp.tests.Transparency", place, env=env, flags=flags))
     assert {name: call for name, call in calls.items() if call["before"] != call["after"]} == {}
+    return calls
+
+
+@pytest.mark.parametrize("place", WITH_BOUNCY_CASTLE)
+def test_installing_changes_no_outcome(card, rsa_key, tmp_path, place):
+    before = card.counts()
+    calls = compare(place, rsa_key, tmp_path, card.env)
+    expected = ON_CARD | WITH_BOUNCY_CASTLE[place]
     assert {name: call["onCard"] for name, call in calls.items() if call["onCard"]} == expected
     assert (card.counts() - before).total == sum(expected.values())
+
+
+@pytest.mark.soak_only
+@pytest.mark.parametrize("place", ["absent", "first"])
+def test_nor_does_sending_plain_rsa_to_libeccp(rsa_key, tmp_path, place):
+    settings = {"ECCP_FALLBACK": "on", "ECCP_PLAIN_RSA": "card"}
+    compare(place, rsa_key, tmp_path, environment(tmp_path / "unplugged") | settings)

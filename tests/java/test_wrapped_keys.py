@@ -2,11 +2,12 @@
 
 import zipfile
 from dataclasses import replace
+from itertools import product
 
 import pytest
 from asn1crypto import pem
 from cryptography import x509
-from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 from gateware.contract.wrapping import Use
@@ -92,6 +93,13 @@ def tool(keyed_card, store):
     return run
 
 
+def unsigned_jar(folder):
+    archive = folder / "application.jar"
+    with zipfile.ZipFile(archive, "w") as contents:
+        contents.writestr("notice.txt", "signed with a wrapped key")
+    return archive
+
+
 def test_from_keytool_to_a_signed_jar(keyed_card, tool, store, root, tmp_path):
     before = keyed_card.counts()
     tool("keytool", f"{NEW_KEY} WrappedEC -groupname secp384r1")
@@ -110,9 +118,7 @@ def test_from_keytool_to_a_signed_jar(keyed_card, tool, store, root, tmp_path):
     assert x509.load_pem_x509_certificates(store.read_bytes()) == chain
     assert jdk.run("openssl", "x509", "-in", store).stdout.encode() == chain[0].public_bytes(PEM)
 
-    archive = tmp_path / "application.jar"
-    with zipfile.ZipFile(archive, "w") as contents:
-        contents.writestr("notice.txt", "signed with a wrapped key")
+    archive = unsigned_jar(tmp_path)
     before = keyed_card.counts()
     tool("jarsigner", "-storetype ECCP", archive, "mykey")
     assert (keyed_card.counts() - before).sign == 1
@@ -126,6 +132,28 @@ def test_from_keytool_to_a_signed_jar(keyed_card, tool, store, root, tmp_path):
     assert "PrivateKeyEntry" in tool("keytool", "-list")
     tool("keytool", "-delete -alias mykey")
     assert "contains 0 entries" in tool("keytool", "-list")
+
+
+@pytest.mark.soak_only
+@pytest.mark.parametrize(
+    ("algorithm", "name", "block"),
+    [("WrappedEd25519", "Ed25519", "EC"), ("WrappedRSA -keysize 2048", "RSA-2048", "RSA")],
+)
+def test_keytool_and_jarsigner_with_other_keys(keyed_card, tool, store, algorithm, name, block):
+    tool("keytool", f"{NEW_KEY} {algorithm}")
+    own = x509.load_pem_x509_certificate(store.read_bytes())
+    own.verify_directly_issued_by(own)
+    blob = wrapping.Blob.parse(store.read_bytes())
+    assert (blob.public_key, blob.curve.name) == (own.public_key(), name)
+
+    archive = unsigned_jar(store.parent)
+    before = keyed_card.counts()
+    tool("jarsigner", "-storetype ECCP", archive, "mykey")
+    assert (keyed_card.counts() - before).sign == 1
+    with zipfile.ZipFile(archive) as contents:
+        assert f"META-INF/MYKEY.{block}" in contents.namelist()
+    without_eccp = jdk.HOME / "bin/jarsigner", "-J-Duser.language=en", "-verify", archive
+    assert "jar verified" in jdk.run(*without_eccp).stdout
 
 
 def test_keytool_puts_no_plain_key_in_the_store(tool, store):
@@ -142,14 +170,23 @@ def test_keytool_says_why_it_cannot_make_a_key(card, tool, store, tmp_path):
     assert not store.exists()
 
 
-@pytest.mark.parametrize("protocol", ["TLSv1.2", "TLSv1.3"])
-@pytest.mark.parametrize("place", ["first", "last"])
-def test_jsse_handshake(keyed_card, tmp_path, protocol, place):
-    """Behind SunEC, ECCP gets the wrapped key's signatures alone, and SunEC verifies them."""
-    identity = save_wrapped(tmp_path, issue("Server", None))
+@pytest.mark.parametrize(
+    ("kind", "protocol", "place"),
+    [
+        *product(["EC"], ["TLSv1.2", "TLSv1.3"], ["first", "last"]),
+        ("Ed25519", "TLSv1.3", "first"),
+        pytest.param("Ed25519", "TLSv1.2", "last", marks=pytest.mark.soak_only),
+        pytest.param("RSA", "TLSv1.2", "first", marks=pytest.mark.soak_only),
+        pytest.param("RSA", "TLSv1.3", "last", marks=pytest.mark.soak_only),
+    ],
+)
+def test_jsse_handshake(keyed_card, root, rsa_key, tmp_path, kind, protocol, place):
+    """Behind the JDK's providers, ECCP gets the wrapped key's signatures alone."""
+    key = {"EC": None, "Ed25519": ed25519.Ed25519PrivateKey.generate(), "RSA": rsa_key}[kind]
+    identity = save_wrapped(tmp_path, issue("Server", root, key=key))
     flags = [f"-Deccp.last={place == 'last'}"]
-    for kind in ("keyStore", "trustStore"):
-        flags += [f"-Djavax.net.ssl.{kind}={identity.store}", f"-Djavax.net.ssl.{kind}Type=ECCP"]
+    for role in ("keyStore", "trustStore"):
+        flags += [f"-Djavax.net.ssl.{role}={identity.store}", f"-Djavax.net.ssl.{role}Type=ECCP"]
 
     before = keyed_card.counts()
     session = jdk.java("eccp.tests.Handshake", protocol, env=keyed_card.env, flags=flags)

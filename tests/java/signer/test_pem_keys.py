@@ -1,22 +1,16 @@
 """Keys in PEM files, and those that are not EC."""
 
-import asyncio
-import base64
-import hashlib
 import json
 
 import pytest
-from asn1crypto import cms
-from cryptography.hazmat.primitives.asymmetric import ed25519, rsa
-from lxml import etree
-from pyhanko.sign.validation import async_validate_detached_cms
-from pyhanko_certvalidator import ValidationContext
+from cryptography.hazmat.primitives.asymmetric import ed25519
 
 from tests.java import jdk
 from tests.java.identity import PASSPHRASE, Identity
 from tests.java.pki import PEM
 from tests.java.signer.signing import CSV, KEY_CHECK, PDF, SAMPLES, XML, sign, sign_batch
-from tests.java.signer.validators import cades_level, canonical, pdf_status, root_of, xades_level
+from tests.java.signer.test_levels import sign_on_card
+from tests.java.signer.validators import cades_level, check_ed25519_samples, pdf_status, xades_level
 from tests.support.card import Counts
 
 DOCUMENTS = {name: (SAMPLES / name).read_bytes() for name in (PDF, XML, CSV)}
@@ -42,12 +36,14 @@ def test_an_encrypted_ec_key_signs_on_the_card(card, pki, tmp_path):
     assert xades_level(batch.out / f"{CSV}.xades", identity, pki, SAMPLES / CSV) == "B"
 
 
-def test_rsa(pki, tmp_path):
-    signer = pki.signer(key=rsa.generate_private_key(65537, 2048))
+def test_plain_rsa_signs_in_software_even_with_fallback_off(card, pki, rsa_key, tmp_path):
+    signer = pki.signer(key=rsa_key)
     identity = in_pem(pki, signer, tmp_path, "rsa", "-traditional", "-aes128", *ENCRYPT)
     options = "--certificate", identity.certificate, "--audit-log", tmp_path / "log"
     (tmp_path / "log").write_text('{"signed_on": "earlier"}\n')
-    batch = sign_batch(identity, DOCUMENTS, tmp_path, *options)
+    before = card.counts()
+    batch = sign_batch(identity, DOCUMENTS, tmp_path, *options, **card.env)
+    assert card.counts() == before
     assert pdf_status(batch.out / PDF, pki).bottom_line
     assert xades_level(batch.out / XML, identity, pki) == "B"
     assert cades_level(batch.out / f"{CSV}.p7s", SAMPLES / CSV, identity, pki) == "B"
@@ -55,25 +51,21 @@ def test_rsa(pki, tmp_path):
     assert [line["signed_on"] for line in lines] == ["earlier"] + ["software"] * 3
 
 
-def test_ed25519_with_its_certificates_in_one_file(pki, tmp_path):
+@pytest.mark.soak_only
+def test_plain_rsa_signs_on_the_card_if_it_is_told_to(card, pki, rsa_key, tmp_path):
+    identity = pki.identity(tmp_path, pki.signer(key=rsa_key))
+    before = card.counts()
+    batch = sign_batch(identity, {CSV: DOCUMENTS[CSV]}, tmp_path, **card.env, ECCP_PLAIN_RSA="card")
+    assert card.counts() - before == Counts(sign=2)
+    assert cades_level(batch.out / f"{CSV}.p7s", SAMPLES / CSV, identity, pki) == "B"
+
+
+def test_ed25519_with_its_certificates_in_one_file(card, pki, tmp_path):
     signer = pki.signer(key=ed25519.Ed25519PrivateKey.generate())
     identity = Identity(tmp_path / "all.pem", None, tmp_path / "never read")
     identity.store.write_bytes(signer.pem + pki.issuer.certificate.public_bytes(PEM))
-    batch = sign_batch(identity, DOCUMENTS, tmp_path)
-    assert pdf_status(batch.out / PDF, pki).bottom_line
-
-    # Neither xmlsec1 1.2 nor `openssl cms` 3.0 has Ed25519.
-    signed = cms.ContentInfo.load((batch.out / f"{CSV}.p7s").read_bytes())["content"]
-    status = asyncio.run(
-        async_validate_detached_cms(DOCUMENTS[CSV], signed, ValidationContext([root_of(pki)]))
-    )
-    assert status.bottom_line
-    tree = etree.parse(batch.out / XML)
-    assert tree.find(".//{*}SignatureMethod").get("Algorithm").endswith("#eddsa-ed25519")
-    value = base64.b64decode(tree.findtext(".//{*}SignatureValue"))
-    signer.key.public_key().verify(value, canonical(tree.find(".//{*}SignedInfo")))
-    digest = hashlib.sha512(canonical(etree.parse(SAMPLES / XML))).digest()
-    assert base64.b64decode(tree.findtext(".//{*}DigestValue")) == digest
+    batch = sign_on_card(card, identity, DOCUMENTS, tmp_path)
+    check_ed25519_samples(batch.out, signer.key.public_key(), pki)
 
 
 @pytest.mark.soak_only

@@ -3,17 +3,20 @@
 import json
 
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives.asymmetric import ed25519
 
 from gateware.contract.wrapping import Use
 from tests.java import jdk
 from tests.java.identity import save_wrapped
-from tests.java.pki import DER
+from tests.java.pki import DER, issue, with_last_byte_changed
 from tests.java.signer.signing import CSV, KEY_CHECK, PDF, SAMPLES, XML, sign, sign_batch
 from tests.java.signer.test_formats import CONTAINED, container_level
 from tests.java.signer.test_levels import DOCUMENTS, P7S, sign_on_card
-from tests.java.signer.validators import cades_level, pdf_status, xades_level
+from tests.java.signer.validators import cades_level, check_ed25519_samples, pdf_status, xades_level
+from tests.java.signer.verifying import PASSED, verify_batch
 from tests.support import wrapping
-from tests.support.card import BUILD
+from tests.support.card import BUILD, Counts
 
 SOAK = pytest.mark.soak_only
 
@@ -28,6 +31,49 @@ def test_a_wrapped_key_signs(keyed_card, pki, tmp_path, level):
     assert cades_level(batch.out / P7S, SAMPLES / CSV, identity, pki) == level
     lines = (tmp_path / "log").read_text().splitlines()
     assert [json.loads(line)["signed_on"] for line in lines] == ["card"] * 3
+
+
+def test_ed25519_signs_and_is_verified_on_the_card(keyed_card, pki, tmp_path):
+    signer = pki.signer(key=ed25519.Ed25519PrivateKey.generate(), sources=())
+    identity = save_wrapped(tmp_path, signer, pki.issuer)
+    batch = sign_on_card(keyed_card, identity, DOCUMENTS, tmp_path)
+    check_ed25519_samples(batch.out, signer.key.public_key(), pki)
+
+    signed = {path.name: path.read_bytes() for path in batch.out.iterdir()}
+    forged = {"forged": DOCUMENTS[CSV], "forged.p7s": with_last_byte_changed(signed[P7S])}
+    documents = signed | forged | {CSV: DOCUMENTS[CSV]}
+    options = "--trust", pki.trust, "--allow-unknown-status"
+    run = verify_batch(keyed_card, documents, tmp_path, *options)
+    assert [run.indications(name) for name in signed] == [[PASSED]] * 3
+    assert run.indications("forged.p7s") == ["SIG_CRYPTO_FAILURE"]
+    assert run.report["verifications"] == {"card": run.on_card, "software": 0}
+    assert "eccp.jce.Ed25519Signature " in run.classes
+    for in_software in ("crypto.signers.Ed25519Signer ", "ec.ed.EdDSASignature "):
+        assert in_software not in run.classes
+
+
+@SOAK
+def test_only_an_issuers_name_can_exceed_ed25519s_limit(keyed_card, pki, tmp_path):
+    """CMS signs that name itself, and XML a hash of it."""
+    long_name = x509.Name.from_rfc4514_string("OU=" + "A" * 4096)
+    issuer = issue(long_name, None, x509.BasicConstraints(ca=True, path_length=None))
+    signer = issue("Town clerk", issuer, key=ed25519.Ed25519PrivateKey.generate())
+    documents = DOCUMENTS | {"large.xml": b"<a>%b</a>" % (b"0" * 100_000)}
+    batch = sign_batch(save_wrapped(tmp_path, signer), documents, tmp_path, **keyed_card.env)
+    assert batch.outcomes[XML] == batch.outcomes["large.xml"] == "XAdES"
+    for name in (PDF, CSV):
+        assert "up to 4,096 bytes" in batch.refusal(name)
+
+
+@SOAK
+def test_rsa_signs(keyed_card, pki, rsa_key, tmp_path):
+    identity = save_wrapped(tmp_path, pki.signer(key=rsa_key), pki.issuer)
+    before = keyed_card.counts()
+    out = sign_batch(identity, DOCUMENTS, tmp_path, **keyed_card.env).out
+    assert keyed_card.counts() - before == Counts(sign=KEY_CHECK.sign + len(DOCUMENTS))
+    assert pdf_status(out / PDF, pki).bottom_line
+    assert xades_level(out / XML, identity, pki) == "B"
+    assert cades_level(out / P7S, SAMPLES / CSV, identity, pki) == "B"
 
 
 @SOAK

@@ -10,7 +10,12 @@ from urllib.parse import unquote
 from asn1crypto import cms, x509
 from lxml import etree
 from pyhanko.pdf_utils.reader import PdfFileReader
-from pyhanko.sign.validation import DocumentSecurityStore, ades, validate_pdf_signature
+from pyhanko.sign.validation import (
+    DocumentSecurityStore,
+    ades,
+    async_validate_detached_cms,
+    validate_pdf_signature,
+)
 from pyhanko.sign.validation.policy_decl import (
     PdfSignatureValidationSpec,
     RevinfoOnlineFetchingRule,
@@ -25,6 +30,7 @@ from pyhanko_certvalidator.registry import SimpleTrustManager
 
 from tests.java import jdk
 from tests.java.pki import DER, PEM
+from tests.java.signer.signing import CSV, PDF, SAMPLES, XML
 
 ARCHIVE_STAMP = "0.4.0.1733.2.4"
 HASH_INDEX = "0.4.0.19122.1.5"
@@ -157,3 +163,18 @@ def xades_level(path, identity, pki, content=None, position=-1):
         covered += b"".join(map(canonical, nodes))
         check_stamp(decoded(stamp, "EncapsulatedTimeStamp")[0], covered, pki)
     return "LTA"
+
+
+def check_ed25519_samples(folder, public_key, pki):
+    """Neither xmlsec1 1.2 nor `openssl cms` 3.0 has Ed25519."""
+    assert pdf_status(folder / PDF, pki).bottom_line
+    signed = cms.ContentInfo.load((folder / f"{CSV}.p7s").read_bytes())["content"]
+    context = ValidationContext([root_of(pki)])
+    status = asyncio.run(async_validate_detached_cms((SAMPLES / CSV).read_bytes(), signed, context))
+    assert status.bottom_line
+    tree = etree.parse(folder / XML)
+    assert tree.find(".//{*}SignatureMethod").get("Algorithm").endswith("#eddsa-ed25519")
+    value = base64.b64decode(tree.findtext(".//{*}SignatureValue"))
+    public_key.verify(value, canonical(tree.find(".//{*}SignedInfo")))
+    digest = hashlib.sha512(canonical(etree.parse(SAMPLES / XML))).digest()
+    assert base64.b64decode(tree.findtext(".//{*}DigestValue")) == digest

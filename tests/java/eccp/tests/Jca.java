@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: BSD-2-Clause
 package eccp.tests;
 
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import eccp.jce.EccpProvider;
 
 import org.bouncycastle.jce.provider.BouncyCastleProvider;
+import org.junit.jupiter.api.function.Executable;
 
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
@@ -42,7 +46,7 @@ final class Jca {
     /** Those for the algorithm "EC". */
     static List<String> cardCurves() {
         return EccpProvider.health().cards().get(0).curves().stream()
-                .filter(curve -> !curve.equals("X25519"))
+                .filter(curve -> !curve.endsWith("25519"))
                 .toList();
     }
 
@@ -75,5 +79,10 @@ final class Jca {
         agreement.init(own);
         agreement.doPhase(peer, true);
         return agreement.generateSecret();
+    }
+
+    static void assertSays(String cause, Class<? extends Exception> kind, Executable call) {
+        String message = assertThrows(kind, call).getMessage();
+        assertTrue(message.contains(cause), message);
     }
 }

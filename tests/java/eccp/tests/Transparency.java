@@ -11,8 +11,9 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 
 /**
- * Runs each of {@link PlainCalls} without ECCP and then with it, and prints both outcomes and the
- * operations that the card did. The argument is BouncyCastle's place: first, last or absent.
+ * Runs each of {@link PlainCalls} and {@link RsaAndEdDsaCalls} without ECCP and then with it, and
+ * prints both outcomes and the operations that the card did. The argument is BouncyCastle's place:
+ * first, last or absent.
  */
 final class Transparency {
     private record Comparison(String before, String after, long onCard) {}
@@ -21,6 +22,7 @@ final class Transparency {
 
     public static void main(String[] arguments) throws Exception {
         Map<String, Callable<Object>> calls = new PlainCalls().all;
+        calls.putAll(new RsaAndEdDsaCalls().all);
         switch (arguments[0]) {
             case "first" -> Security.insertProviderAt(Jca.bouncyCastle(), 1);
             case "last" -> Security.addProvider(Jca.bouncyCastle());

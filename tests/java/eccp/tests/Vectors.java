@@ -26,7 +26,7 @@ final class Vectors {
         public Boolean call() throws Exception {
             HexFormat hex = HexFormat.of();
             PublicKey parsed =
-                    KeyFactory.getInstance("EC")
+                    KeyFactory.getInstance(algorithm.contains("ECDSA") ? "EC" : algorithm)
                             .generatePublic(new X509EncodedKeySpec(hex.parseHex(key)));
             try {
                 return Jca.verify(

@@ -2,7 +2,7 @@
 package eccp.tests;
 
 import static eccp.tests.WrappedKeyTest.FILES;
-import static eccp.tests.WrappedKeyTest.assertSays;
+import static eccp.tests.Jca.assertSays;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;

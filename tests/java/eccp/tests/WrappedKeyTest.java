@@ -5,6 +5,7 @@ import static eccp.tests.Jca.ECCP;
 import static eccp.tests.Jca.ECDSA;
 import static eccp.tests.Jca.MESSAGE;
 import static eccp.tests.Jca.SUN_EC;
+import static eccp.tests.Jca.assertSays;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -103,7 +104,7 @@ final class WrappedKeyTest {
 
     @Test
     void aGeneratorRefusesOtherCurves() throws Exception {
-        for (String name : List.of("WrappedEC", "WrappedX25519")) {
+        for (String name : List.of("WrappedEC", "WrappedX25519", "WrappedEd25519")) {
             KeyPairGenerator generator = KeyPairGenerator.getInstance(name);
             assertThrows(InvalidParameterException.class, () -> generator.initialize(448));
             assertThrows(
@@ -204,11 +205,6 @@ final class WrappedKeyTest {
         String damaged = "corrupted.pem: line 1: the wrapped key is damaged";
         assertSays(damaged, IOException.class, () -> read("corrupted"));
         assertSays("holds 0 wrapped keys", IOException.class, () -> read("root"));
-    }
-
-    static void assertSays(String cause, Class<? extends Exception> kind, Executable call) {
-        String message = assertThrows(kind, call).getMessage();
-        assertTrue(message.contains(cause), message);
     }
 
     private static WrappedKey read(String name) throws IOException {

@@ -17,18 +17,23 @@ SAME_IN_JAVA(OK);
 SAME_IN_JAVA(ERR_BAD_SIGNATURE);
 SAME_IN_JAVA(ERR_BAD_POINT);
 SAME_IN_JAVA(ERR_NO_CARD);
+SAME_IN_JAVA(ERR_RSA_INPUT);
 SAME_IN_JAVA(CURVE_NONE);
 SAME_IN_JAVA(CARD_SIMULATED);
 SAME_IN_JAVA(OP_LIMIT);
 
 #define MAX_INPUTS 4
+#define RSA_NUMBERS (sizeof(struct eccp_rsa_numbers) / sizeof(struct eccp_bytes))
+
+/* The widest is an RSA modulus, with the sign byte of a BigInteger. */
+#define MAX_VALUE_SIZE (ECCP_MAX_RSA_SIZE + 1)
 
 /* ---- Between Java's types and C's ---- */
 
 /* A key or a result, on the stack, since the JVM would not wipe a copy of its own. */
 struct value {
 	size_t size;
-	uint8_t bytes[ECCP_MAX_VALUE_SIZE];
+	uint8_t bytes[MAX_VALUE_SIZE];
 };
 
 static void wipe(struct value *value)
@@ -42,7 +47,7 @@ static const uint8_t *copy_in(JNIEnv *env, jbyteArray array, struct value *value
 	jsize size = array ? (*env)->GetArrayLength(env, array) : 0;
 
 	value->size = (size_t)size;
-	if (size > ECCP_MAX_VALUE_SIZE)
+	if (size > MAX_VALUE_SIZE)
 		*status = ECCP_ERR_TOO_LONG;
 	if (!array || *status != ECCP_OK)
 		return NULL;
@@ -134,6 +139,41 @@ NATIVE(jlong, newKey, jint curve, jbyteArray private_array, jbyteArray public_ar
 	if (status != ECCP_OK)
 		throw_new(env, "java/security/ProviderException", eccp_strerror(status));
 	return (intptr_t)key;
+}
+
+NATIVE(jlong, newRsaKey, jobjectArray arrays)
+{
+	struct value values[RSA_NUMBERS];
+	struct eccp_bytes each[RSA_NUMBERS];
+	struct eccp_key *key = NULL;
+	int status = ECCP_OK;
+
+	for (size_t i = 0; i < RSA_NUMBERS; i++) {
+		jbyteArray array = (*env)->GetObjectArrayElement(env, arrays, (jsize)i);
+
+		each[i].data = copy_in(env, array, &values[i], &status);
+		each[i].size = values[i].size;
+	}
+	if (status == ECCP_OK) {
+		struct eccp_rsa_numbers numbers = { each[0], each[1], each[2], each[3],
+						    each[4], each[5], each[6] };
+
+		status = eccp_key_new_rsa(&key, &numbers);
+	}
+	eccp_wipe(values, sizeof(values));
+	if (status != ECCP_OK)
+		throw_new(env, "java/security/InvalidKeyException", eccp_strerror(status));
+	return (intptr_t)key;
+}
+
+NATIVE(jboolean, plainRsaOnCard)
+{
+	return eccp_plain_rsa_on_card() ? JNI_TRUE : JNI_FALSE;
+}
+
+NATIVE(void, setPlainRsaOnCard, jboolean on)
+{
+	eccp_set_plain_rsa_on_card(on);
 }
 
 /* A blob is encrypted, so the JVM may make the copy. */
@@ -241,6 +281,42 @@ NATIVE(jbyteArray, result, jlong request)
 	if (eccp_request_result(to_pointer(request), result.bytes, &result.size) != ECCP_OK)
 		return NULL;
 	return to_bytes(env, result.bytes, result.size);
+}
+
+/* The padded block stays out of Java, whose arithmetic would show its leading zeros in time. */
+static jbyteArray unpad_oaep(JNIEnv *env, const struct eccp_request *request, const char *hash,
+			     const char *mgf1_hash, struct eccp_bytes label)
+{
+	struct value block __attribute__((cleanup(wipe))) = { .size = sizeof(block.bytes) };
+	struct value message __attribute__((cleanup(wipe))) = { .size = sizeof(message.bytes) };
+	int status = eccp_request_result(request, block.bytes, &block.size);
+
+	if (status == ECCP_OK)
+		status = eccp_rsa_unpad_oaep(hash, mgf1_hash, label,
+					     (struct eccp_bytes){ block.bytes, block.size },
+					     message.bytes, &message.size);
+	return status == ECCP_OK ? to_bytes(env, message.bytes, message.size) : NULL;
+}
+
+NATIVE(jbyteArray, oaepResult, jlong request, jstring hash_string, jstring mgf1_string,
+       jbyteArray label_array)
+{
+	size_t label_size = (size_t)(*env)->GetArrayLength(env, label_array);
+	const char *hash = (*env)->GetStringUTFChars(env, hash_string, NULL);
+	const char *mgf1_hash = hash ? (*env)->GetStringUTFChars(env, mgf1_string, NULL) : NULL;
+	jbyte *label = mgf1_hash ? (*env)->GetByteArrayElements(env, label_array, NULL) : NULL;
+	jbyteArray message = NULL;
+
+	if (label) {
+		message = unpad_oaep(env, to_pointer(request), hash, mgf1_hash,
+				     (struct eccp_bytes){ (const uint8_t *)label, label_size });
+		(*env)->ReleaseByteArrayElements(env, label_array, label, JNI_ABORT);
+	}
+	if (mgf1_hash)
+		(*env)->ReleaseStringUTFChars(env, mgf1_string, mgf1_hash);
+	if (hash)
+		(*env)->ReleaseStringUTFChars(env, hash_string, hash);
+	return message;
 }
 
 /* ---- Queues ---- */

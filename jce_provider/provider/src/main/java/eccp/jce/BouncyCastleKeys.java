@@ -45,9 +45,9 @@ final class BouncyCastleKeys {
     }
 
     /** RFC 8410's CurvePrivateKey in RFC 5958's second version of PKCS#8. */
-    static KeyPair x25519(Provider provider, KeySpec publicSpec, byte[] scalar)
+    static KeyPair curve25519(Provider provider, String name, KeySpec publicSpec, byte[] secret)
             throws GeneralSecurityException {
-        KeyFactory factory = KeyFactory.getInstance(X25519.NAME, provider);
+        KeyFactory factory = KeyFactory.getInstance(name, provider);
         PublicKey publicKey = factory.generatePublic(publicSpec);
         PublicKeyInfo info = PublicKeyInfo.of(publicKey);
         return pair(
@@ -55,7 +55,7 @@ final class BouncyCastleKeys {
                 publicKey,
                 version(1),
                 Der.encode(Der.SEQUENCE, info.algorithm),
-                Der.encode(Der.OCTET_STRING, Der.encode(Der.OCTET_STRING, scalar.clone())),
+                Der.encode(Der.OCTET_STRING, Der.encode(Der.OCTET_STRING, secret.clone())),
                 Der.encode(Der.IMPLICIT | 1, info.bits));
     }
 

@@ -41,7 +41,9 @@ public final class CardHealth {
     public List<String> curves() {
         return Stream.concat(
                         Curves.ALL.stream().filter(curve -> has(curve.id())).map(Curve::name),
-                        has(X25519.ID) ? Stream.of(X25519.NAME) : Stream.empty())
+                        Stream.of(Curve25519.values())
+                                .filter(curve -> has(curve.id))
+                                .map(curve -> curve.parameters.getName()))
                 .toList();
     }
 

@@ -3,7 +3,8 @@ package eccp.jce;
 
 import eccp.jce.Ecdsa.Format;
 import eccp.jce.WrappedKeyPairGenerator.Ec;
-import eccp.jce.WrappedKeyPairGenerator.Xec;
+import eccp.jce.WrappedKeyPairGenerator.OnCurve25519;
+import eccp.jce.WrappedKeyPairGenerator.Rsa;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,12 +20,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
- * Runs ECDSA, key generation, ECDH and X25519 on eccp cards, with plain keys or with a {@link
- * WrappedKey}. If its native library does not load, it offers no services, and {@link #health()}
- * says why.
+ * Runs ECDSA, Ed25519, key generation, ECDH, X25519 and RSA on eccp cards, with plain keys or with
+ * a {@link WrappedKey}. If its native library does not load, it offers no services, and {@link
+ * #health()} says why.
  */
 public final class EccpProvider extends Provider {
     /** The name by which the JCA knows this provider, and the type of its KeyStore. */
@@ -35,16 +38,23 @@ public final class EccpProvider extends Provider {
     private static final String X962 = "1.2.840.10045.";
     private static final String NIST_SIGNATURES = "2.16.840.1.101.3.4.3.";
     private static final String BSI_PLAIN = "0.4.0.127.0.7.1.1.4.1.";
+    private static final String PKCS1 = "1.2.840.113549.1.1.";
     private static final List<String> EC_ALIASES = with("EllipticCurve", oid(X962 + "2.1"));
 
     private static final String PARAMETERS = "AlgorithmParameters";
     private static final String CURVE_LIST = "SupportedCurves";
 
+    /** What callers look for in the provider of an RSA signature or cipher. */
+    private static final Set<String> RSA_COMPANION_TYPES =
+            Set.of("KeyFactory", "KeyPairGenerator", PARAMETERS);
+
+    private static final Set<String> RSA_COMPANIONS = Set.of("RSA", "RSASSA-PSS", "OAEP");
+
     private transient volatile boolean hasCurveList;
 
     /** Makes the provider, without installing it. */
     public EccpProvider() {
-        super(NAME, readVersion(), "ECDSA, EC key generation, ECDH and X25519 on eccp cards");
+        super(NAME, readVersion(), "ECDSA, Ed25519, ECDH, X25519 and RSA on eccp cards");
         if (NativeLibrary.LOAD_ERROR.isPresent()) {
             return;
         }
@@ -60,7 +70,10 @@ public final class EccpProvider extends Provider {
         offerEcdsa("SHA3-512", "SHA3-512", NIST_SIGNATURES + "12", BSI_PLAIN + "11");
         offerEc(EC_ALIASES);
         offerX25519("XDH", List.of());
-        offerX25519(X25519.NAME, oid("1.3.101.110"));
+        offerX25519("X25519", oid("1.3.101.110"));
+        offerEd25519("EdDSA", List.of());
+        offerEd25519("Ed25519", oid("1.3.101.112"));
+        offerRsa();
         offerWrappedKeys();
     }
 
@@ -78,7 +91,7 @@ public final class EccpProvider extends Provider {
     public Service getService(String type, String algorithm) {
         Service service = super.getService(type, algorithm);
         if (service == null) {
-            return null;
+            return rsaCompanion(type, algorithm);
         }
         if (type.equals(PARAMETERS) && !hasCurveList) {
             copyCurveList();
@@ -106,6 +119,13 @@ public final class EccpProvider extends Provider {
                 .map(service -> service.getAttribute(CURVE_LIST))
                 .ifPresent(curves -> passOn(next, EC_ALIASES, Map.of(CURVE_LIST, curves)));
         hasCurveList = true;
+    }
+
+    /** The next provider's own service, so that its objects still name that provider. */
+    private Service rsaCompanion(String type, String algorithm) {
+        return RSA_COMPANION_TYPES.contains(type) && RSA_COMPANIONS.contains(algorithm)
+                ? new NextProviders(this, type, algorithm).services().findFirst().orElse(null)
+                : null;
     }
 
     private Service aliased(Service real, String alias) {
@@ -147,7 +167,7 @@ public final class EccpProvider extends Provider {
                 aliases,
                 SignatureRouter.class,
                 next -> new SignatureRouter(new Ecdsa(hash.create(), format, next), next),
-                EccpProvider::checkEcdsaKey);
+                counting(EccpProvider::checkEcdsaKey));
     }
 
     private void offerEc(List<String> aliases) {
@@ -157,37 +177,99 @@ public final class EccpProvider extends Provider {
                 List.of(),
                 EcdhAgreement.class,
                 EcdhAgreement::new,
-                PrivateOperand::of);
+                counting(PrivateOperand::of));
         passOn("KeyFactory", "EC", aliases);
         passOn(PARAMETERS, "EC", aliases);
     }
 
     private void offerX25519(String name, List<String> aliases) {
-        offerGenerator(name, aliases, X25519KeyPairGenerator.class, X25519KeyPairGenerator::new);
+        offerKeys(Curve25519.X25519, name, aliases);
         offer(
                 new NextProviders(this, "KeyAgreement", name),
                 aliases,
                 X25519Agreement.class,
                 X25519Agreement::new,
-                X25519::privateKey);
+                counting(X25519::privateKey));
+    }
+
+    private void offerEd25519(String name, List<String> aliases) {
+        offerKeys(Curve25519.ED25519, name, aliases);
+        offer(
+                new NextProviders(this, "Signature", name),
+                aliases,
+                SignatureRouter.class,
+                next -> new SignatureRouter(new Ed25519Signature(next), next),
+                counting(Ed25519::check));
+    }
+
+    private void offerKeys(Curve25519 curve, String name, List<String> aliases) {
+        offerGenerator(
+                name,
+                aliases,
+                Curve25519KeyPairGenerator.class,
+                next -> new Curve25519KeyPairGenerator(curve, next));
         passOn("KeyFactory", name, aliases);
+    }
+
+    private void offerRsa() {
+        RsaKeys.readProperty();
+        offerRsaSignature(RsaSignature.PREHASHED, List.of());
+        offerRsaSignature("SHA1withRSA", with("1.3.14.3.2.29", oid(PKCS1 + "5")));
+        offerRsaSignature("SHA224withRSA", oid(PKCS1 + "14"));
+        offerRsaSignature("SHA256withRSA", oid(PKCS1 + "11"));
+        offerRsaSignature("SHA384withRSA", oid(PKCS1 + "12"));
+        offerRsaSignature("SHA512withRSA", oid(PKCS1 + "13"));
+        offerRsaSignature("SHA512/224withRSA", oid(PKCS1 + "15"));
+        offerRsaSignature("SHA512/256withRSA", oid(PKCS1 + "16"));
+        offerRsaSignature("SHA3-224withRSA", oid(NIST_SIGNATURES + "13"));
+        offerRsaSignature("SHA3-256withRSA", oid(NIST_SIGNATURES + "14"));
+        offerRsaSignature("SHA3-384withRSA", oid(NIST_SIGNATURES + "15"));
+        offerRsaSignature("SHA3-512withRSA", oid(NIST_SIGNATURES + "16"));
+        offerRsaSignature("RSASSA-PSS", with("PSS", oid(PKCS1 + "10")));
+        offerRsaCipher("RSA/ECB", RsaCipher.OAEP_PADDINGS, RsaKeys::areForCard);
+        // Only to say why a wrapped key is refused. JSSE's RSA key exchange must stay with SunJCE.
+        offerRsaCipher("RSA", RsaCipher.OTHER_PADDINGS, WrappedKey.Rsa.class::isInstance);
+    }
+
+    private void offerRsaSignature(String name, List<String> aliases) {
+        offer(
+                new NextProviders(this, "Signature", name),
+                aliases,
+                SignatureRouter.class,
+                next -> new SignatureRouter(new RsaSignature(name), next),
+                RsaKeys::areForCard);
+    }
+
+    private void offerRsaCipher(String name, String paddings, Predicate<Key> takes) {
+        offer(
+                new NextProviders(this, "Cipher", name),
+                List.of(),
+                Map.of("SupportedModes", "ECB", "SupportedPaddings", paddings),
+                RsaCipher.class,
+                RsaCipher::new,
+                takes);
     }
 
     /** No other provider has these, so they pass nothing on. */
     private void offerWrappedKeys() {
         offerOwn("KeyPairGenerator", Ec.NAME, Ec.class, Ec::new);
-        offerOwn("KeyPairGenerator", Xec.NAME, Xec.class, Xec::new);
+        for (Curve25519 curve : Curve25519.values()) {
+            String name = OnCurve25519.nameOf(curve);
+            offerOwn("KeyPairGenerator", name, OnCurve25519.class, () -> new OnCurve25519(curve));
+        }
+        offerOwn("KeyPairGenerator", Rsa.NAME, Rsa.class, Rsa::new);
         offerOwn("KeyStore", NAME, WrappedKeyStore.class, WrappedKeyStore::new);
     }
 
     private <T> void offerOwn(String type, String name, Class<T> spi, Supplier<T> factory) {
         NextProviders none = new NextProviders(this, type, name);
-        offer(none, List.of(), spi, next -> factory.get(), key -> {});
+        offer(none, List.of(), spi, next -> factory.get(), key -> true);
     }
 
     private <T> void offerGenerator(
             String name, List<String> aliases, Class<T> spi, Factory<T> factory) {
-        offer(new NextProviders(this, "KeyPairGenerator", name), aliases, spi, factory, key -> {});
+        NextProviders next = new NextProviders(this, "KeyPairGenerator", name);
+        offer(next, aliases, spi, factory, key -> true);
     }
 
     /** Callers, the JDK among them, look for these in the provider of a signature or generator. */
@@ -211,9 +293,20 @@ public final class EccpProvider extends Provider {
             List<String> aliases,
             Class<T> spi,
             Factory<T> factory,
-            KeyCheck check) {
+            Predicate<Key> takes) {
+        offer(next, aliases, Map.of(), spi, factory, takes);
+    }
+
+    private <T> void offer(
+            NextProviders next,
+            List<String> aliases,
+            Map<String, String> attributes,
+            Class<T> spi,
+            Factory<T> factory,
+            Predicate<Key> takes) {
+        String className = spi.getName();
         putService(
-                new Service(this, next.type(), next.algorithm(), spi.getName(), aliases, null) {
+                new Service(this, next.type(), next.algorithm(), className, aliases, attributes) {
                     @Override
                     public Object newInstance(Object unused) throws NoSuchAlgorithmException {
                         return factory.create(next);
@@ -222,7 +315,7 @@ public final class EccpProvider extends Provider {
                     /** On false, the JCA chooses among the others as if we were not there. */
                     @Override
                     public boolean supportsParameter(Object parameter) {
-                        return parameter instanceof Key key && passes(check, key);
+                        return parameter instanceof Key key && takes.test(key);
                     }
                 });
     }
@@ -235,14 +328,17 @@ public final class EccpProvider extends Provider {
         }
     }
 
-    private static boolean passes(KeyCheck check, Key key) {
-        try {
-            check.accept(key);
-            return true;
-        } catch (InvalidKeyException declined) {
-            Health.DECLINED.increment();
-            return false;
-        }
+    /** Counts each key that fails the check as declined. */
+    private static Predicate<Key> counting(KeyCheck check) {
+        return key -> {
+            try {
+                check.accept(key);
+                return true;
+            } catch (InvalidKeyException declined) {
+                Health.DECLINED.increment();
+                return false;
+            }
+        };
     }
 
     private static List<String> oid(String oid) {

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause
 package eccp.jce;
 
-import java.nio.ByteBuffer;
+import java.security.InvalidAlgorithmParameterException;
 import java.security.InvalidKeyException;
 import java.security.MessageDigest;
 import java.security.PrivateKey;
 import java.security.PublicKey;
+import java.security.SecureRandom;
 import java.security.Signature;
 import java.security.SignatureException;
 import java.security.spec.AlgorithmParameterSpec;
@@ -17,7 +18,7 @@ import java.util.Optional;
  * used. Providers differ on overlong digests and malformed signatures, so those are left to the
  * next provider's NONEwithECDSA.
  */
-final class Ecdsa {
+final class Ecdsa implements CardSignature {
     enum Format {
         DER("withECDSA"),
         P1363("withECDSAinP1363Format"),
@@ -53,45 +54,48 @@ final class Ecdsa {
         this.next = next;
     }
 
-    /** A null {@code curve} allows any. */
-    void initSign(PrivateKey key, ECParameterSpec curve) throws InvalidKeyException {
-        forget();
+    @Override
+    public void initSign(PrivateKey key, AlgorithmParameterSpec curve, SecureRandom unused)
+            throws InvalidKeyException {
         signer = PrivateOperand.of(key);
         require(curve);
         nativeKey = signer.toNative();
     }
 
-    void initVerify(PublicKey key, ECParameterSpec curve) throws InvalidKeyException {
-        forget();
+    @Override
+    public void initVerify(PublicKey key, AlgorithmParameterSpec curve) throws InvalidKeyException {
         verifier = PublicOperand.of(key);
         require(curve);
         nativeKey = verifier.toNative();
     }
 
-    /** Whether these are the key's curve or, without a key, any curve. */
-    boolean allows(AlgorithmParameterSpec parameters) {
-        Curve inUse = signer != null ? signer.curve : verifier != null ? verifier.curve() : null;
-        return parameters instanceof ECParameterSpec curve && (inUse == null || inUse.has(curve));
+    /** Some certificates repeat the key's curve as the signature's parameters. */
+    @Override
+    public void setParameter(AlgorithmParameterSpec curve)
+            throws InvalidAlgorithmParameterException {
+        if (!allows(curve)) {
+            throw new InvalidAlgorithmParameterException(
+                    "ECDSA takes no parameters but its key's curve");
+        }
     }
 
-    void update(ByteBuffer input) {
-        hash.update(input);
+    @Override
+    public void update(byte[] input, int offset, int length) {
+        hash.update(input, offset, length);
     }
 
-    byte[] sign() throws SignatureException {
+    @Override
+    public byte[] sign() throws SignatureException {
         byte[] digest = finishHash();
         if (digest.length > MAX_DIGEST_BYTES) {
             return delegate(digest).orElseThrow(Ecdsa::overlong).sign();
         }
-        try (Request request = new Request()) {
-            if (request.run(Operation.SIGN, nativeKey, digest) != LibEccp.OK) {
-                throw new SignatureException(request.reportFailure());
-            }
-            return format == Format.DER ? DerSignature.encode(request.result()) : request.result();
-        }
+        byte[] plain = Request.sign(nativeKey, digest);
+        return format == Format.DER ? DerSignature.encode(plain) : plain;
     }
 
-    boolean verify(byte[] signature) throws SignatureException {
+    @Override
+    public boolean verify(byte[] signature) throws SignatureException {
         byte[] digest = finishHash();
         if (signature == null) {
             throw new SignatureException("the signature is null");
@@ -109,23 +113,11 @@ final class Ecdsa {
             Optional<Signature> delegate = delegate(digest);
             return delegate.isPresent() && delegate.get().verify(signature);
         }
-        try (Request request = new Request()) {
-            return switch (request.run(Operation.VERIFY, nativeKey, plain.get(), digest)) {
-                case LibEccp.OK -> true;
-                case LibEccp.ERR_BAD_SIGNATURE, LibEccp.ERR_BAD_POINT -> false;
-                default -> throw new SignatureException(request.reportFailure());
-            };
-        }
+        return Request.verify(nativeKey, digest, plain.get());
     }
 
-    private void require(ECParameterSpec curve) throws InvalidKeyException {
-        if (curve != null && !allows(curve)) {
-            forget();
-            throw new InvalidKeyException("the key is not on the curve that was set");
-        }
-    }
-
-    private void forget() {
+    @Override
+    public void forget() {
         if (nativeKey != null) {
             nativeKey.close();
             nativeKey = null;
@@ -135,11 +127,26 @@ final class Ecdsa {
         hash.reset();
     }
 
+    /** Whether these are null, the key's curve or, without a key, any curve. */
+    private boolean allows(AlgorithmParameterSpec parameters) {
+        Curve inUse = signer != null ? signer.curve : verifier != null ? verifier.curve() : null;
+        return parameters == null
+                || parameters instanceof ECParameterSpec curve
+                        && (inUse == null || inUse.has(curve));
+    }
+
+    private void require(AlgorithmParameterSpec curve) throws InvalidKeyException {
+        if (!allows(curve)) {
+            forget();
+            throw new InvalidKeyException("the key is not on the curve that was set");
+        }
+    }
+
     /** Comes first in sign and verify, so that the object is ready for reuse however they end. */
     private byte[] finishHash() throws SignatureException {
         byte[] digest = hash.digest();
         if (nativeKey == null) {
-            throw new SignatureException("the last key was refused; initialise with another");
+            throw new SignatureException(Keys.REFUSED);
         }
         // An empty digest is the number 0, for which libeccp wants a byte.
         return digest.length == 0 ? new byte[1] : digest;

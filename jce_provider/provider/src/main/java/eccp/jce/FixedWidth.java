@@ -3,7 +3,7 @@ package eccp.jce;
 
 import java.math.BigInteger;
 
-/** Public numbers as big-endian fields. */
+/** Public numbers as fields of bytes, which are big-endian until they are reversed. */
 final class FixedWidth {
     private FixedWidth() {}
 
@@ -16,5 +16,13 @@ final class FixedWidth {
         int size = Math.min(bytes.length, width);
         System.arraycopy(bytes, bytes.length - size, target, offset + width - size, size);
         return true;
+    }
+
+    static byte[] reversed(byte[] bytes) {
+        byte[] result = new byte[bytes.length];
+        for (int i = 0; i < bytes.length; i++) {
+            result[i] = bytes[bytes.length - 1 - i];
+        }
+        return result;
     }
 }

@@ -16,6 +16,9 @@ final class Keys {
         }
     }
 
+    /** What an object says when it is used after an initialisation that failed. */
+    static final String REFUSED = "the last key was refused; initialise with another";
+
     private Keys() {}
 
     static <K extends Key & ECKey> Curve curveOf(K key) throws InvalidKeyException {

@@ -12,6 +12,7 @@ final class LibEccp {
     static final int ERR_BAD_SIGNATURE = -Contract.STATUS_BAD_SIGNATURE;
     static final int ERR_BAD_POINT = -Contract.STATUS_BAD_POINT;
     static final int ERR_NO_CARD = -256;
+    static final int ERR_RSA_INPUT = -275;
 
     static final int CURVE_NONE = 0;
     static final int CARD_SIMULATED = 1;
@@ -45,6 +46,13 @@ final class LibEccp {
     /** Either half may be null. Throws ProviderException if libeccp refuses the key. */
     static native long newKey(int curve, byte[] privateKey, byte[] publicKey);
 
+    /** Takes n, e, p, q, dP, dQ and qInv. Throws with libeccp's reason if the card cannot. */
+    static native long newRsaKey(byte[][] numbers) throws InvalidKeyException;
+
+    static native boolean plainRsaOnCard();
+
+    static native void setPlainRsaOnCard(boolean on);
+
     /** Throws with libeccp's reason if the blob cannot be parsed. */
     static native long newWrappedKey(byte[] blob) throws InvalidKeyException;
 
@@ -68,6 +76,9 @@ final class LibEccp {
 
     /** The result of a request that succeeded. */
     static native byte[] result(long request);
+
+    /** That result without its OAEP padding, or null if the padding is wrong. */
+    static native byte[] oaepResult(long request, String hash, String mgf1Hash, byte[] label);
 
     static native int run(long request);
 

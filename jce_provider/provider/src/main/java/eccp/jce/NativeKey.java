@@ -51,6 +51,18 @@ final class NativeKey implements AutoCloseable {
         return new NativeKey(curve, LibEccp.newKey(curve, null, publicKey));
     }
 
+    /** Wipes the arrays. */
+    static NativeKey ofRsa(byte[][] numbers) throws InvalidKeyException {
+        try {
+            long created = LibEccp.newRsaKey(numbers);
+            return new NativeKey(LibEccp.keyCurve(created), created);
+        } finally {
+            for (byte[] number : numbers) {
+                Arrays.fill(number, (byte) 0);
+            }
+        }
+    }
+
     static NativeKey ofWrapped(byte[] blob) throws InvalidKeyException {
         long created = LibEccp.newWrappedKey(blob);
         return new NativeKey(LibEccp.keyCurve(created), created);

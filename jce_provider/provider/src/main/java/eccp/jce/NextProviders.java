@@ -29,7 +29,7 @@ record NextProviders(Provider ours, String type, String algorithm) {
         return Stream.of(Security.getProviders())
                 .dropWhile(provider -> provider != ours)
                 .skip(1)
-                .map(provider -> provider.getService(type, algorithm))
+                .map(this::serviceOf)
                 .filter(Objects::nonNull);
     }
 
@@ -81,5 +81,12 @@ record NextProviders(Provider ours, String type, String algorithm) {
         } catch (GeneralSecurityException | RuntimeException none) {
             return Optional.empty();
         }
+    }
+
+    /** The JCA makes RSA's transformations, and JDK 17 also NONEwithRSA, from the bare cipher. */
+    private Provider.Service serviceOf(Provider provider) {
+        Provider.Service service = provider.getService(type, algorithm);
+        boolean fromCipher = type.equals("Cipher") || algorithm.equals(RsaSignature.PREHASHED);
+        return service == null && fromCipher ? provider.getService("Cipher", "RSA") : service;
     }
 }

@@ -4,6 +4,7 @@ package eccp.jce;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.security.SignatureException;
 
 /** The one owner of a native request. Closing it wipes the request's operands and result. */
 final class Request implements AutoCloseable {
@@ -24,8 +25,33 @@ final class Request implements AutoCloseable {
         return status;
     }
 
+    /** A signature of the digest, the message or the padded block, as the key's kind has it. */
+    static byte[] sign(NativeKey key, byte[] input) throws SignatureException {
+        try (Request request = new Request()) {
+            if (request.run(Operation.SIGN, key, input) != LibEccp.OK) {
+                throw new SignatureException(request.reportFailure());
+            }
+            return request.result();
+        }
+    }
+
+    static boolean verify(NativeKey key, byte[] input, byte[] signature) throws SignatureException {
+        try (Request request = new Request()) {
+            return switch (request.run(Operation.VERIFY, key, signature, input)) {
+                case LibEccp.OK -> true;
+                case LibEccp.ERR_BAD_SIGNATURE, LibEccp.ERR_BAD_POINT -> false;
+                default -> throw new SignatureException(request.reportFailure());
+            };
+        }
+    }
+
     byte[] result() {
         return LibEccp.result(address);
+    }
+
+    /** Null if the padding is wrong. */
+    byte[] oaepResult(String hash, String mgf1Hash, byte[] label) {
+        return LibEccp.oaepResult(address, hash, mgf1Hash, label);
     }
 
     String reportFailure() {

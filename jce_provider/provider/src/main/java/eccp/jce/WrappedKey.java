@@ -4,6 +4,7 @@ package eccp.jce;
 import java.io.IOException;
 import java.io.InvalidObjectException;
 import java.io.Serializable;
+import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -12,6 +13,8 @@ import java.security.PrivateKey;
 import java.security.ProviderException;
 import java.security.PublicKey;
 import java.security.interfaces.ECKey;
+import java.security.interfaces.EdECPrivateKey;
+import java.security.interfaces.RSAKey;
 import java.security.interfaces.XECKey;
 import java.security.spec.AlgorithmParameterSpec;
 import java.security.spec.ECParameterSpec;
@@ -19,11 +22,13 @@ import java.security.spec.NamedParameterSpec;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 
 /**
  * A private key that only a card with its wrapping key can use. Like a key in a token, it has
  * neither a value nor an encoding, so every other provider refuses it and the JCA comes to ours. It
- * is an {@link ECKey} or an {@link XECKey}, from which the JDK learns its curve and size.
+ * is an {@link ECKey}, an {@link XECKey}, an {@link EdECPrivateKey} or an {@link RSAKey}, from
+ * which the JDK learns its curve and size.
  */
 public abstract sealed class WrappedKey implements PrivateKey {
     /** The label of its PEM block. */
@@ -72,8 +77,12 @@ public abstract sealed class WrappedKey implements PrivateKey {
             throw new ProviderException(NativeLibrary.LOAD_ERROR.get());
         }
         NativeKey parsed = NativeKey.ofWrapped(blob);
-        if (parsed.curve == X25519.ID) {
+        if (parsed.curve == Curve25519.X25519.id) {
             return new Xec(blob, parsed);
+        } else if (parsed.curve == Curve25519.ED25519.id) {
+            return new Ed(blob, parsed);
+        } else if (RsaKeys.SIZES.containsValue(parsed.curve)) {
+            return new Rsa(blob, parsed);
         }
         Curve curve =
                 Curves.find(parsed.curve)
@@ -91,7 +100,10 @@ public abstract sealed class WrappedKey implements PrivateKey {
         return publicKey;
     }
 
-    /** The curve. Declared here so that, from JDK 22 on, it overrides AsymmetricKey's method. */
+    /**
+     * The curve, or null for RSA. Declared here so that, from JDK 22 on, it overrides
+     * AsymmetricKey's method.
+     */
     public abstract AlgorithmParameterSpec getParams();
 
     @Override
@@ -158,12 +170,49 @@ public abstract sealed class WrappedKey implements PrivateKey {
         private static final long serialVersionUID = 1L;
 
         private Xec(byte[] blob, NativeKey parsed) throws GeneralSecurityException {
-            super(blob, parsed, X25519.publicKey(parsed.publicKey()));
+            super(blob, parsed, Curve25519.X25519.publicKey(parsed.publicKey()));
         }
 
         @Override
         public AlgorithmParameterSpec getParams() {
             return NamedParameterSpec.X25519;
+        }
+    }
+
+    /** keytool and jarsigner know an Ed25519 key only as an EdECPrivateKey. */
+    static final class Ed extends WrappedKey implements EdECPrivateKey {
+        private static final long serialVersionUID = 1L;
+
+        private Ed(byte[] blob, NativeKey parsed) throws GeneralSecurityException {
+            super(blob, parsed, Curve25519.ED25519.publicKey(parsed.publicKey()));
+        }
+
+        @Override
+        public NamedParameterSpec getParams() {
+            return NamedParameterSpec.ED25519;
+        }
+
+        @Override
+        public Optional<byte[]> getBytes() {
+            return Optional.empty();
+        }
+    }
+
+    static final class Rsa extends WrappedKey implements RSAKey {
+        private static final long serialVersionUID = 1L;
+
+        private Rsa(byte[] blob, NativeKey parsed) throws GeneralSecurityException {
+            super(blob, parsed, RsaKeys.publicKey(new BigInteger(1, parsed.publicKey())));
+        }
+
+        @Override
+        public AlgorithmParameterSpec getParams() {
+            return null;
+        }
+
+        @Override
+        public BigInteger getModulus() {
+            return ((RSAKey) getPublicKey()).getModulus();
         }
     }
 }

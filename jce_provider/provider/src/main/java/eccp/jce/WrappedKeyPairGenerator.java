@@ -9,6 +9,7 @@ import java.security.KeyPairGeneratorSpi;
 import java.security.ProviderException;
 import java.security.SecureRandom;
 import java.security.spec.AlgorithmParameterSpec;
+import java.security.spec.RSAKeyGenParameterSpec;
 import java.util.Optional;
 
 /**
@@ -16,13 +17,13 @@ import java.util.Optional;
  * names of their own, so no caller gets such a key unasked, and none that asks gets a plain one.
  */
 abstract class WrappedKeyPairGenerator extends KeyPairGeneratorSpi {
-    private final String name;
+    private final String refusal;
 
     /** libeccp's number. */
     private volatile int curve;
 
-    private WrappedKeyPairGenerator(String name, int defaultCurve) {
-        this.name = name;
+    private WrappedKeyPairGenerator(String name, int defaultCurve, String range) {
+        this.refusal = name + " " + range;
         this.curve = defaultCurve;
     }
 
@@ -32,14 +33,12 @@ abstract class WrappedKeyPairGenerator extends KeyPairGeneratorSpi {
 
     @Override
     public void initialize(int keySize, SecureRandom unused) {
-        String refusal = name + " has no curve of " + keySize + " bits";
         curve = curveOf(keySize).orElseThrow(() -> new InvalidParameterException(refusal));
     }
 
     @Override
     public void initialize(AlgorithmParameterSpec parameters, SecureRandom unused)
             throws InvalidAlgorithmParameterException {
-        String refusal = name + " does not have this curve";
         curve =
                 curveOf(parameters)
                         .orElseThrow(() -> new InvalidAlgorithmParameterException(refusal));
@@ -64,7 +63,7 @@ abstract class WrappedKeyPairGenerator extends KeyPairGeneratorSpi {
         static final String NAME = "WrappedEC";
 
         Ec() {
-            super(NAME, Contract.ALGORITHM_P256);
+            super(NAME, Contract.ALGORITHM_P256, "has no such curve");
         }
 
         @Override
@@ -78,21 +77,49 @@ abstract class WrappedKeyPairGenerator extends KeyPairGeneratorSpi {
         }
     }
 
-    static final class Xec extends WrappedKeyPairGenerator {
-        static final String NAME = "WrappedX25519";
+    static final class OnCurve25519 extends WrappedKeyPairGenerator {
+        private final Curve25519 only;
 
-        Xec() {
-            super(NAME, X25519.ID);
+        OnCurve25519(Curve25519 only) {
+            super(nameOf(only), only.id, "has only that curve");
+            this.only = only;
+        }
+
+        static String nameOf(Curve25519 curve) {
+            return "Wrapped" + curve.parameters.getName();
         }
 
         @Override
         Optional<Integer> curveOf(int keySize) {
-            return keySize == X25519.BITS ? Optional.of(X25519.ID) : Optional.empty();
+            return keySize == Curve25519.BITS ? Optional.of(only.id) : Optional.empty();
         }
 
         @Override
         Optional<Integer> curveOf(AlgorithmParameterSpec parameters) {
-            return X25519.isNamedBy(parameters) ? Optional.of(X25519.ID) : Optional.empty();
+            return only.isNamedBy(parameters) ? Optional.of(only.id) : Optional.empty();
+        }
+    }
+
+    /** The card makes no primes. libeccp does, and unlike the JDK it can wipe them. */
+    static final class Rsa extends WrappedKeyPairGenerator {
+        static final String NAME = "WrappedRSA";
+
+        Rsa() {
+            super(NAME, Contract.ALGORITHM_RSA3072, "has only 2048, 3072 and 4096 bits, e = 65537");
+        }
+
+        @Override
+        Optional<Integer> curveOf(int keySize) {
+            return Optional.ofNullable(RsaKeys.SIZES.get(keySize));
+        }
+
+        @Override
+        Optional<Integer> curveOf(AlgorithmParameterSpec parameters) {
+            return parameters instanceof RSAKeyGenParameterSpec rsa
+                            && RSAKeyGenParameterSpec.F4.equals(rsa.getPublicExponent())
+                            && rsa.getKeyParams() == null
+                    ? curveOf(rsa.getKeysize())
+                    : Optional.empty();
         }
     }
 }

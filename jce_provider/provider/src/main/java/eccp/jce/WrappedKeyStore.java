@@ -230,8 +230,8 @@ final class WrappedKeyStore extends KeyStoreSpi {
 
     private static KeyStoreException notWrapped() {
         return new KeyStoreException(
-                "an ECCP key store holds only wrapped keys: make one with the algorithm "
-                        + WrappedKeyPairGenerator.Ec.NAME
-                        + " (keytool's -keyalg), or wrap an existing key with `eccp wrap`");
+                "an ECCP key store holds only wrapped keys: make one with the algorithm WrappedEC,"
+                        + " WrappedEd25519 or WrappedRSA (keytool's -keyalg), or wrap an existing"
+                        + " key with `eccp wrap`");
     }
 }

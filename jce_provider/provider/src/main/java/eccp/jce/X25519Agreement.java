@@ -19,13 +19,13 @@ final class X25519Agreement extends Agreement {
     NativeKey accept(Key key) throws InvalidKeyException {
         PrivateKey own = X25519.privateKey(key);
         return own instanceof XECPrivateKey plain
-                ? NativeKey.ofPrivate(X25519.ID, plain.getScalar().orElseThrow())
+                ? NativeKey.ofPrivate(Curve25519.X25519.id, plain.getScalar().orElseThrow())
                 : ((WrappedKey) own).toNative();
     }
 
     @Override
     void check(AlgorithmParameterSpec parameters) throws InvalidAlgorithmParameterException {
-        if (!X25519.isNamedBy(parameters)) {
+        if (!Curve25519.X25519.isNamedBy(parameters)) {
             throw new InvalidAlgorithmParameterException("the parameters do not name X25519");
         }
     }

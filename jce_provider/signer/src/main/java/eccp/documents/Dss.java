@@ -14,11 +14,11 @@ import java.security.Signature;
 import java.util.List;
 
 /**
- * Puts the ECDSA of the European Commission's DSS on the card.
+ * Puts the ECDSA and Ed25519 of the European Commission's DSS on the card.
  *
  * <p>DSS asks BouncyCastle for everything, and BouncyCastle's certificates and CRLs look for a
  * provider of its own class under the name "BC". No other can stand in for it. So the JVM gets a
- * BouncyCastle whose ECDSA services are {@link RoutedEcdsa}.
+ * BouncyCastle whose services for them are {@link RoutedSignature}.
  */
 public final class Dss {
     private static boolean routed;
@@ -35,12 +35,12 @@ public final class Dss {
         use(new EccpProvider());
     }
 
-    /** Gives DSS's ECDSA to that provider. The first call in a JVM decides. */
-    public static synchronized void use(Provider ecdsa) {
+    /** Gives DSS's ECDSA and Ed25519 to that provider. The first call in a JVM decides. */
+    public static synchronized void use(Provider provider) {
         if (routed) {
             return;
         }
-        Provider bouncyCastle = RoutedEcdsa.bouncyCastleOver(ecdsa);
+        Provider bouncyCastle = RoutedSignature.bouncyCastleOver(provider);
         try {
             Signature.getInstance("SHA256withECDSA", bouncyCastle);
         } catch (NoSuchAlgorithmException e) {
@@ -55,9 +55,9 @@ public final class Dss {
         routed = true;
     }
 
-    /** This process's ECDSA verifications on curves that the card lacks. */
+    /** This process's ECDSA and Ed25519 verifications with keys that the card does not take. */
     public static long verifiedByBouncyCastle() {
-        return RoutedEcdsa.DECLINED.sum();
+        return RoutedSignature.DECLINED.sum();
     }
 
     /**
@@ -67,8 +67,8 @@ public final class Dss {
      * @throws Refusal if a verification could not be done since the last call
      */
     public static void checkVerificationsRan() throws Refusal {
-        String failure = RoutedEcdsa.FAILURE.get();
-        RoutedEcdsa.FAILURE.remove();
+        String failure = RoutedSignature.FAILURE.get();
+        RoutedSignature.FAILURE.remove();
         if (failure != null) {
             throw new Refusal("a verification could not run: " + failure);
         }

@@ -40,9 +40,10 @@ import java.util.stream.Stream;
         optionListHeading = "%nOptions:%n",
         footerHeading = "%nEnvironment:%n",
         footer = {
-            "  ECCP_DEVICE    Nodes or sockets, separated by commas. Default: /dev/eccp*.",
-            "  ECCP_FALLBACK  If off, fail rather than sign in software without a card.",
-            "  JAVA_HOME      The JDK or JRE to run. Default: the java in PATH."
+            "  ECCP_DEVICE     Nodes or sockets, separated by commas. Default: /dev/eccp*.",
+            "  ECCP_FALLBACK   If off, fail rather than sign in software without a card.",
+            "  ECCP_PLAIN_RSA  If card, an RSA key that is not wrapped signs there too.",
+            "  JAVA_HOME       The JDK or JRE to run. Default: the java in PATH."
         },
         mixinStandardHelpOptions = true,
         sortOptions = false,

@@ -32,7 +32,6 @@ import java.security.PublicKey;
 import java.security.Signature;
 import java.security.SignatureException;
 import java.security.interfaces.ECKey;
-import java.security.interfaces.ECPrivateKey;
 import java.security.interfaces.EdECKey;
 import java.security.interfaces.RSAKey;
 import java.util.Date;
@@ -41,8 +40,8 @@ import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
 
 /**
- * A private key and its certificates. An algorithm that the ECCP provider has goes through that
- * provider alone, unless the key stays in a token.
+ * A private key and its certificates. A key that is for the card goes through the ECCP provider
+ * alone.
  */
 final class SigningKey {
     static final Provider ECCP = new EccpProvider();
@@ -189,8 +188,7 @@ final class SigningKey {
     }
 
     private byte[] sign(byte[] data) throws GeneralSecurityException {
-        Signature signature =
-                token == null ? newSignature() : Signature.getInstance(algorithm.getJCEId(), token);
+        Signature signature = newSignature(token != null ? token : isForCard() ? ECCP : null);
         signature.initSign(key);
         signature.update(data);
         byte[] value = signature.sign();
@@ -200,16 +198,21 @@ final class SigningKey {
         return value;
     }
 
-    /** Even a provider that has not loaded gets EC keys, and then says why it cannot sign. */
+    /** Even a provider that has not loaded gets keys on curves, and then says why it cannot sign. */
     private boolean isForCard() {
-        return key instanceof ECPrivateKey
-                || ECCP.getService("Signature", algorithm.getJCEId()) != null;
+        Provider.Service service = ECCP.getService("Signature", algorithm.getJCEId());
+        return !isRsa() || service != null && service.supportsParameter(key);
     }
 
-    private Signature newSignature() throws GeneralSecurityException {
-        return isForCard()
-                ? Signature.getInstance(algorithm.getJCEId(), ECCP)
-                : Signature.getInstance(algorithm.getJCEId());
+    private boolean isRsa() {
+        return algorithm == SignatureAlgorithm.RSA_SHA256;
+    }
+
+    /** With a null provider, the JVM chooses. */
+    private Signature newSignature(Provider provider) throws GeneralSecurityException {
+        return provider == null
+                ? Signature.getInstance(algorithm.getJCEId())
+                : Signature.getInstance(algorithm.getJCEId(), provider);
     }
 
     private void checkCard() throws Refusal {
@@ -218,7 +221,9 @@ final class SigningKey {
             return;
         }
         if (!isForCard()) {
-            Terminal.warn("Signing in software: the card does not do " + key.getAlgorithm() + ".");
+            Terminal.warn(
+                    "Signing in software: a plain RSA key goes to the card only with"
+                            + " ECCP_PLAIN_RSA=card, and only if the card takes such a key.");
             return;
         }
         Health health = EccpProvider.health();
@@ -255,10 +260,10 @@ final class SigningKey {
 
     private boolean fitsCertificate(byte[] signedProbe) throws GeneralSecurityException {
         Signature check =
-                token == null
-                        ? newSignature()
-                        : Signature.getInstance(
-                                algorithm.getJCEId(), DSSSecurityProvider.getSecurityProvider());
+                newSignature(
+                        token != null || isRsa()
+                                ? DSSSecurityProvider.getSecurityProvider()
+                                : ECCP);
         try {
             check.initVerify(certificate().getPublicKey());
             check.update(PROBE);

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A whole run. {@code onCard} and {@code inSoftware} count its ECDSA verifications. */
+/** A whole run. {@code onCard} and {@code inSoftware} count its verifications, RSA's aside. */
 record Summary(
         Instant time, List<String> trust, List<Result> results, long onCard, long inSoftware) {
     long count(Result.Status status) {
@@ -30,6 +30,7 @@ record Summary(
     }
 
     String verifications() {
-        return "ECDSA verifications: %d on the card, %d in software.".formatted(onCard, inSoftware);
+        return "ECDSA and Ed25519 verifications: %d on the card, %d in software."
+                .formatted(onCard, inSoftware);
     }
 }

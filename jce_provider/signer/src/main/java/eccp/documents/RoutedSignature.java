@@ -6,6 +6,7 @@ import org.bouncycastle.jce.provider.BouncyCastleProvider;
 
 import java.io.IOException;
 import java.math.BigInteger;
+import java.security.AlgorithmParameters;
 import java.security.InvalidKeyException;
 import java.security.NoSuchAlgorithmException;
 import java.security.PrivateKey;
@@ -20,10 +21,10 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 
 /**
- * An ECDSA service of BouncyCastle's, done by another provider. BouncyCastle's own takes the keys
- * that the other refuses. A provider knows a service by its class alone, so each has one.
+ * An ECDSA or Ed25519 service of BouncyCastle's, done by another provider. BouncyCastle's own takes
+ * the keys that the other refuses. A provider knows a service by its class alone, so each has one.
  */
-public abstract class RoutedEcdsa extends SignatureSpi {
+public abstract class RoutedSignature extends SignatureSpi {
     /** Why a verification on this thread gave no answer. */
     static final ThreadLocal<String> FAILURE = new ThreadLocal<>();
 
@@ -40,15 +41,15 @@ public abstract class RoutedEcdsa extends SignatureSpi {
     private Signature engine;
     private boolean hasInput;
 
-    /** The key's group order while the preferred provider verifies, or else null. */
-    private BigInteger order;
+    /** The key while the preferred provider verifies, or else null. */
+    private PublicKey routedKey;
 
-    private RoutedEcdsa(String algorithm) {
+    private RoutedSignature(String algorithm) {
         this.algorithm = algorithm;
     }
 
-    static Provider bouncyCastleOver(Provider ecdsa) {
-        preferred = ecdsa;
+    static Provider bouncyCastleOver(Provider provider) {
+        preferred = provider;
         Provider bouncyCastle = new BouncyCastleProvider();
         Stream.of(
                         new Prehashed(),
@@ -62,8 +63,9 @@ public abstract class RoutedEcdsa extends SignatureSpi {
                         new Sha3With512(),
                         new PlainSha256(),
                         new PlainSha384(),
-                        new PlainSha512())
-                .forEach((RoutedEcdsa service) -> service.replaceIn(bouncyCastle));
+                        new PlainSha512(),
+                        new Ed25519())
+                .forEach((RoutedSignature service) -> service.replaceIn(bouncyCastle));
         return bouncyCastle;
     }
 
@@ -86,7 +88,7 @@ public abstract class RoutedEcdsa extends SignatureSpi {
     /** Says whether the preferred provider took the key. */
     private boolean start(Start start) throws InvalidKeyException {
         hasInput = false;
-        order = null;
+        routedKey = null;
         try {
             engine = Signature.getInstance(algorithm, preferred);
             start.on(engine);
@@ -110,7 +112,7 @@ public abstract class RoutedEcdsa extends SignatureSpi {
     @Override
     protected void engineInitVerify(PublicKey key) throws InvalidKeyException {
         if (start(verifier -> verifier.initVerify(key))) {
-            order = ((ECKey) key).getParams().getOrder();
+            routedKey = key;
         }
     }
 
@@ -139,13 +141,13 @@ public abstract class RoutedEcdsa extends SignatureSpi {
             return false;
         }
         hasInput = false;
-        if (order == null) {
+        if (routedKey == null) {
             DECLINED.increment();
         }
         try {
             return engine.verify(signature);
         } catch (SignatureException e) {
-            if (order != null && isWellFormed(signature)) {
+            if (routedKey != null && isWellFormed(signature)) {
                 FAILURE.set(e.getMessage());
             }
             throw e;
@@ -153,95 +155,109 @@ public abstract class RoutedEcdsa extends SignatureSpi {
     }
 
     private boolean isWellFormed(byte[] signature) {
+        if (!(routedKey instanceof ECKey ec) || algorithm.contains("PLAIN")) {
+            return true;
+        }
         try {
-            return algorithm.contains("PLAIN")
-                    || StandardDSAEncoding.INSTANCE.decode(order, signature) != null;
+            BigInteger order = ec.getParams().getOrder();
+            return StandardDSAEncoding.INSTANCE.decode(order, signature) != null;
         } catch (IOException | RuntimeException malformed) {
             return false;
         }
     }
 
     @Override
+    protected AlgorithmParameters engineGetParameters() {
+        return null;
+    }
+
+    @Override
     @Deprecated
     protected void engineSetParameter(String name, Object value) {
-        throw new UnsupportedOperationException("ECDSA has no parameter " + name);
+        throw new UnsupportedOperationException(algorithm + " has no parameter " + name);
     }
 
     @Override
     @Deprecated
     protected Object engineGetParameter(String name) {
-        throw new UnsupportedOperationException("ECDSA has no parameter " + name);
+        throw new UnsupportedOperationException(algorithm + " has no parameter " + name);
     }
 
-    public static final class Prehashed extends RoutedEcdsa {
+    public static final class Prehashed extends RoutedSignature {
         public Prehashed() {
             super("NONEwithECDSA");
         }
     }
 
-    public static final class Sha1 extends RoutedEcdsa {
+    public static final class Sha1 extends RoutedSignature {
         public Sha1() {
             super("SHA1withECDSA");
         }
     }
 
-    public static final class Sha224 extends RoutedEcdsa {
+    public static final class Sha224 extends RoutedSignature {
         public Sha224() {
             super("SHA224withECDSA");
         }
     }
 
-    public static final class Sha256 extends RoutedEcdsa {
+    public static final class Sha256 extends RoutedSignature {
         public Sha256() {
             super("SHA256withECDSA");
         }
     }
 
-    public static final class Sha384 extends RoutedEcdsa {
+    public static final class Sha384 extends RoutedSignature {
         public Sha384() {
             super("SHA384withECDSA");
         }
     }
 
-    public static final class Sha512 extends RoutedEcdsa {
+    public static final class Sha512 extends RoutedSignature {
         public Sha512() {
             super("SHA512withECDSA");
         }
     }
 
-    public static final class Sha3With256 extends RoutedEcdsa {
+    public static final class Sha3With256 extends RoutedSignature {
         public Sha3With256() {
             super("SHA3-256withECDSA");
         }
     }
 
-    public static final class Sha3With384 extends RoutedEcdsa {
+    public static final class Sha3With384 extends RoutedSignature {
         public Sha3With384() {
             super("SHA3-384withECDSA");
         }
     }
 
-    public static final class Sha3With512 extends RoutedEcdsa {
+    public static final class Sha3With512 extends RoutedSignature {
         public Sha3With512() {
             super("SHA3-512withECDSA");
         }
     }
 
-    public static final class PlainSha256 extends RoutedEcdsa {
+    public static final class PlainSha256 extends RoutedSignature {
         public PlainSha256() {
             super("SHA256withPLAIN-ECDSA");
         }
     }
 
-    public static final class PlainSha384 extends RoutedEcdsa {
+    public static final class PlainSha384 extends RoutedSignature {
         public PlainSha384() {
             super("SHA384withPLAIN-ECDSA");
         }
     }
 
-    public static final class PlainSha512 extends RoutedEcdsa {
+    public static final class PlainSha512 extends RoutedSignature {
         public PlainSha512() {
             super("SHA512withPLAIN-ECDSA");
+        }
+    }
+
+    public static final class Ed25519 extends RoutedSignature {
+        public Ed25519() {
+            super("Ed25519");
         }
     }
 }

@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: BSD-2-Clause
+package eccp.tests;
+
+import static eccp.tests.Jca.MESSAGE;
+
+import java.nio.ByteBuffer;
+import java.security.AlgorithmParameters;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.security.Provider;
+import java.security.SecureRandom;
+import java.security.Signature;
+import java.security.spec.AlgorithmParameterSpec;
+import java.security.spec.EdDSAParameterSpec;
+import java.security.spec.MGF1ParameterSpec;
+import java.security.spec.NamedParameterSpec;
+import java.security.spec.PSSParameterSpec;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+
+import javax.crypto.Cipher;
+import javax.crypto.spec.SecretKeySpec;
+
+/** As {@link PlainCalls}. "Bound" objects have had getProvider() called before their first key. */
+final class RsaAndEdDsaCalls {
+    private static final HexFormat HEX = HexFormat.of();
+    private static final String OAEP = "RSA/ECB/OAEPWithSHA-256AndMGF1Padding";
+
+    /** With no salt, so that it repeats. */
+    private static final PSSParameterSpec PSS =
+            new PSSParameterSpec("SHA-256", "MGF1", MGF1ParameterSpec.SHA256, 0, 1);
+
+    final Map<String, Callable<Object>> all = new LinkedHashMap<>();
+
+    private final KeyPair ed25519 = KeyPairGenerator.getInstance("Ed25519").generateKeyPair();
+    private final KeyPair ed448 = KeyPairGenerator.getInstance("Ed448").generateKeyPair();
+    private final KeyPair rsa =
+            new KeyPair(KeyFiles.wrapped().getPublicKey(), KeyFiles.plain("RSA"));
+
+    RsaAndEdDsaCalls() throws Exception {
+        addEdDsa();
+        addRsaSignatures();
+        addRsaCiphers();
+    }
+
+    private void addEdDsa() {
+        all.put("Ed25519 key", () -> seeded("Ed25519", NamedParameterSpec.ED25519));
+        all.put("EdDSA key for Ed448", () -> seeded("EdDSA", NamedParameterSpec.ED448));
+        all.put("Ed25519 key for Ed448", () -> seeded("Ed25519", NamedParameterSpec.ED448));
+        all.put("Ed25519", () -> roundTrip(Signature.getInstance("Ed25519"), ed25519));
+        all.put("EdDSA on Ed448", () -> roundTrip(Signature.getInstance("EdDSA"), ed448));
+        all.put("bound EdDSA on Ed448", () -> roundTrip(bound("EdDSA"), ed448));
+        all.put("bound Ed25519 on Ed448", () -> roundTrip(bound("Ed25519"), ed448));
+        Map.of(
+                        "pure", new EdDSAParameterSpec(false),
+                        "prehash", new EdDSAParameterSpec(true),
+                        "context", new EdDSAParameterSpec(false, MESSAGE),
+                        "PSS", PSS)
+                .forEach((name, given) -> addParameters("Ed25519", name, given, ed25519));
+        all.put(
+                "Ed25519 with null after a context",
+                () -> {
+                    Signature signature = Signature.getInstance("Ed25519");
+                    signature.setParameter(new EdDSAParameterSpec(false, MESSAGE));
+                    signature.setParameter((AlgorithmParameterSpec) null);
+                    return roundTrip(signature, ed25519);
+                });
+        all.put(
+                "Ed25519 that is short",
+                () -> {
+                    Signature verifier = Signature.getInstance("Ed25519");
+                    verifier.initVerify(ed25519.getPublic());
+                    return verifier.verify(new byte[63]);
+                });
+    }
+
+    private void addRsaSignatures() {
+        for (String name : List.of("SHA256withRSA", "NONEwithRSA", "1.2.840.113549.1.1.5")) {
+            all.put(
+                    name,
+                    () -> {
+                        Signature signature = Signature.getInstance(name);
+                        return roundTrip(signature, rsa) + servedBy(signature.getProvider());
+                    });
+            all.put("bound " + name, () -> roundTrip(bound(name), rsa));
+        }
+        all.put("bound SHA256withRSA on Ed25519", () -> roundTrip(bound("SHA256withRSA"), ed25519));
+        addParameters("RSASSA-PSS", "its own", PSS, rsa);
+        addParameters("RSASSA-PSS", "EdDSA's", new EdDSAParameterSpec(false), rsa);
+        addParameters("SHA256withRSA", "PSS", PSS, rsa);
+        all.put(
+                "the companions in the provider of a bound RSA signature",
+                () -> {
+                    Provider provider = bound("RSASSA-PSS").getProvider();
+                    return List.of(
+                            KeyFactory.getInstance("RSA", provider).getProvider(),
+                            KeyPairGenerator.getInstance("RSA", provider).getProvider(),
+                            AlgorithmParameters.getInstance("RSASSA-PSS", provider).getProvider());
+                });
+        all.put("the RSA key factory", () -> KeyFactory.getInstance("RSA").getProvider());
+    }
+
+    private void addRsaCiphers() {
+        for (String name : List.of("RSA", "RSA/ECB/PKCS1Padding", OAEP, "RSA/ECB/NoSuchPadding")) {
+            all.put(
+                    name,
+                    () -> {
+                        Cipher cipher = Cipher.getInstance(name);
+                        return roundTrip(cipher) + servedBy(cipher.getProvider());
+                    });
+            all.put(
+                    "bound " + name,
+                    () -> {
+                        Cipher cipher = Cipher.getInstance(name);
+                        cipher.getProvider();
+                        return roundTrip(cipher);
+                    });
+        }
+    }
+
+    private void addParameters(
+            String algorithm, String name, AlgorithmParameterSpec given, KeyPair pair) {
+        all.put(
+                algorithm + " with " + name + " parameters first",
+                () -> {
+                    Signature signature = Signature.getInstance(algorithm);
+                    signature.setParameter(given);
+                    return roundTrip(signature, pair) + describe(signature.getParameters());
+                });
+        all.put(
+                algorithm + " with " + name + " parameters second",
+                () -> {
+                    Signature signature = Signature.getInstance(algorithm);
+                    signature.initSign(pair.getPrivate());
+                    signature.setParameter(given);
+                    return HEX.formatHex(signature.sign()) + roundTrip(signature, pair);
+                });
+    }
+
+    /** Unless plain RSA is for the card, not even the provider's name changes. */
+    private static String servedBy(Provider provider) {
+        return System.getenv("ECCP_PLAIN_RSA") == null ? provider.getName() : "";
+    }
+
+    private static Signature bound(String algorithm) throws GeneralSecurityException {
+        Signature signature = Signature.getInstance(algorithm);
+        signature.getProvider();
+        return signature;
+    }
+
+    private static String describe(AlgorithmParameters parameters) throws Exception {
+        return parameters == null ? "none" : HEX.formatHex(parameters.getEncoded());
+    }
+
+    private static Object seeded(String algorithm, NamedParameterSpec curve) throws Exception {
+        SecureRandom random = SecureRandom.getInstance("SHA1PRNG");
+        random.setSeed(MESSAGE);
+        KeyPairGenerator generator = KeyPairGenerator.getInstance(algorithm);
+        generator.initialize(curve, random);
+        KeyPair pair = generator.generateKeyPair();
+        return List.of(
+                pair.getPublic().getClass(),
+                pair.getPrivate().getClass(),
+                HEX.formatHex(pair.getPublic().getEncoded()),
+                HEX.formatHex(pair.getPrivate().getEncoded()));
+    }
+
+    private static String roundTrip(Signature signature, KeyPair pair) throws Exception {
+        signature.initSign(pair.getPrivate());
+        signature.update(ByteBuffer.wrap(MESSAGE));
+        byte[] made = signature.sign();
+        signature.initVerify(pair.getPublic());
+        signature.update(MESSAGE);
+        return HEX.formatHex(made) + signature.verify(made);
+    }
+
+    /** The other side is a cipher of its own, so that their defaults must agree. */
+    private String roundTrip(Cipher cipher) throws Exception {
+        Cipher other = Cipher.getInstance(cipher.getAlgorithm());
+        other.init(Cipher.ENCRYPT_MODE, rsa.getPublic());
+        cipher.init(Cipher.DECRYPT_MODE, rsa.getPrivate());
+        cipher.update(other.doFinal(MESSAGE));
+        String decrypted = HEX.formatHex(cipher.doFinal()) + describe(cipher.getParameters());
+
+        cipher.init(Cipher.WRAP_MODE, rsa.getPublic());
+        byte[] wrapped = cipher.wrap(new SecretKeySpec(MESSAGE, "AES"));
+        cipher.init(Cipher.UNWRAP_MODE, rsa.getPrivate());
+        byte[] unwrapped = cipher.unwrap(wrapped, "AES", Cipher.SECRET_KEY).getEncoded();
+        return decrypted + HEX.formatHex(unwrapped);
+    }
+}
