@@ -14,7 +14,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519
 from cryptography.x509 import ocsp
 from cryptography.x509.oid import AuthorityInformationAccessOID, ExtendedKeyUsageOID, NameOID
 
@@ -81,7 +81,8 @@ def issue(name, issuer, *extensions, key=None, days=AUTHORITY_DAYS):
     for extension in (*identifiers, *extensions):
         critical = isinstance(extension, x509.BasicConstraints | x509.ExtendedKeyUsage)
         builder = builder.add_extension(extension, critical)
-    return Holder(key, builder.sign(issuers_key, hashes.SHA256()))
+    digest = None if isinstance(issuers_key, ed25519.Ed25519PrivateKey) else hashes.SHA256()
+    return Holder(key, builder.sign(issuers_key, digest))
 
 
 class Pki:

@@ -40,11 +40,17 @@ WITH_BOUNCY_CASTLE = {
     "first": {"signature reused across curves": 4},
 }
 
+# BouncyCastle's Ed25519 takes no parameters, and ECCP goes on to SunEC's.
+NEWLY_POSSIBLE = {
+    f"Ed25519 with {each} parameters second" for each in ("pure", "prehash", "context")
+}
+
 
 def compare(place, rsa_key, folder, env):
     flags = [save_both_forms(folder, rsa_key)]
     calls = json.loads(jdk.java("eccp.tests.Transparency", place, env=env, flags=flags))
-    assert {name: call for name, call in calls.items() if call["before"] != call["after"]} == {}
+    changed = {name: call for name, call in calls.items() if call["before"] != call["after"]}
+    assert set(changed) == (NEWLY_POSSIBLE if place == "first" else set()), changed
     return calls
 
 

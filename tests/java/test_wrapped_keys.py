@@ -180,10 +180,10 @@ def test_keytool_says_why_it_cannot_make_a_key(card, tool, store, tmp_path):
         pytest.param("RSA", "TLSv1.3", "last", marks=pytest.mark.soak_only),
     ],
 )
-def test_jsse_handshake(keyed_card, root, rsa_key, tmp_path, kind, protocol, place):
+def test_jsse_handshake(keyed_card, rsa_key, tmp_path, kind, protocol, place):
     """Behind the JDK's providers, ECCP gets the wrapped key's signatures alone."""
     key = {"EC": None, "Ed25519": ed25519.Ed25519PrivateKey.generate(), "RSA": rsa_key}[kind]
-    identity = save_wrapped(tmp_path, issue("Server", root, key=key))
+    identity = save_wrapped(tmp_path, issue("Server", None, key=key))
     flags = [f"-Deccp.last={place == 'last'}"]
     for role in ("keyStore", "trustStore"):
         flags += [f"-Djavax.net.ssl.{role}={identity.store}", f"-Djavax.net.ssl.{role}Type=ECCP"]

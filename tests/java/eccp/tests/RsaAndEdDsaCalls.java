@@ -75,6 +75,7 @@ final class RsaAndEdDsaCalls {
                 () -> {
                     Signature verifier = Signature.getInstance("Ed25519");
                     verifier.initVerify(ed25519.getPublic());
+                    verifier.update(MESSAGE);
                     return verifier.verify(new byte[63]);
                 });
     }
