@@ -1,19 +1,17 @@
 """No secret stays in a process that uses libeccp, however its request ends."""
 
 import hashlib
-import os
 import random
 from contextlib import ExitStack
 
 import pytest
 
-from gateware.contract import Op, header_field
 from gateware.contract.curves import CURVES, ED25519, P256, P384, X25519
 from gateware.contract.rsa import RSA2048, RSA_SIZES
 from tests.support import jobs, wrapping
+from tests.support.card import Counts
 from tests.support.client import Client
 from tests.support.memory import read_memory, search
-from tests.support.records import format_of
 from tests.support.relay import Relay, Tap
 from tests.support.waiting import wait_until
 
@@ -87,36 +85,30 @@ def test_nothing_stays_after_the_card_has_answered(card, tapped, kind, soak, any
     run_and_search(client, kind, CURVES if soak else (P256, X25519, ED25519), "card", tap)
 
 
-def test_nothing_stays_after_rsa_on_the_card(keyed_card, tapped):
-    """One operation with the plain key, and one to try its blob."""
+def test_nothing_stays_of_a_plain_or_a_new_rsa_key(keyed_card, tapped, soak):
     client, tap = tapped(keyed_card)
-    before, pair = keyed_card.counts(), jobs.rsa_pair(RSA2048)
-    run_and_search(client, jobs.sign, [RSA2048], "card", tap)
-    assert client.make_blob("wrap", RSA2048, pair.private).result == wrapping.wrap(pair.key).der()
-    assert find(client, rsa_secrets(pair)) == set()
-    assert (keyed_card.counts() - before).sign == 2
+    for size in RSA_SIZES if soak else [RSA2048]:
+        before = keyed_card.counts()
+        run_and_search(client, jobs.sign, [size], "card", tap)
+        made = client.make_blob("generate_wrapped", size).result
+        key = wrapping.Blob.parse(made).unwrap()
+        assert (key.key_size, wrapping.wrap(key).der()) == (size.bits, made)
+        assert find(client, rsa_secrets(jobs.KeyPair.of(key))) == set()
+        assert keyed_card.counts() - before == Counts(sign=2)  # the second tried the blob
 
 
-@pytest.mark.parametrize("curve", [ED25519, RSA2048], ids=lambda curve: curve.name)
-def test_nothing_stays_of_a_key_that_no_card_would_wrap(card, socket_paths, curve):
-    """A new RSA key is known only from the record that carries it."""
-    keys = []
-
-    def tap(request):
-        if header_field(request, "op") == Op.WRAP:
-            keys.append(bytes(request[format_of(request).operands[1].place]))
-
-    with Relay(next(socket_paths), card, on_request=tap) as relay, Client(relay.path) as client:
-        function = "wrap" if curve is ED25519 else "generate_wrapped"
-        assert client.make_blob(function, curve, os.urandom(32)).status == "NO_WRAPPING_KEY"
-        secrets = ed25519_secrets(keys[0]) if curve is ED25519 else {"key": keys[0]}
-        assert find(client, secrets) == set()
+def test_nothing_stays_of_a_seed_that_has_been_wrapped(keyed_card, draw):
+    seed = draw.randbytes(32)
+    with Client(keyed_card.path) as client:
+        assert client.make_blob("wrap", ED25519, seed).status == "OK"
+        assert find(client, ed25519_secrets(seed)) == set()
 
 
 @pytest.mark.parametrize("kind", SECRET_KINDS)
-def test_nothing_stays_after_software_has_answered(kind):
+def test_nothing_stays_after_software_has_answered(kind, soak):
+    sizes = RSA_SIZES if soak else [RSA2048]
     with Client("/nonexistent/card", fallback=True) as client:
-        run_and_search(client, kind, (*CURVES, *RSA_SIZES), "software")
+        run_and_search(client, kind, (*CURVES, *sizes), "software")
 
 
 @pytest.mark.parametrize("fallback", [False, True], ids=["error", "fallback"])

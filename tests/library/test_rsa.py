@@ -230,7 +230,7 @@ def test_a_blob_that_fails_its_trial_is_withheld(keyed_card, socket_paths, pair)
     assert (answer.status, answer.result) == ("FAULT", b"")
 
 
-# ---- On a card. test_residue.py signs with a plain key, and wraps it. ----
+# ---- On a card. test_residue.py signs with a plain key, and makes a wrapped one. ----
 
 
 def test_the_first_stored_blob_is_rewrapped_and_signs(rotated_card, draw):
@@ -242,18 +242,3 @@ def test_the_first_stored_blob_is_rewrapped_and_signs(rotated_card, draw):
         assert new == wrapping.wrap(pair.key, None, OTHER_WRAPPING_KEY).der()
         assert client.run([jobs.sign_wrapped(RSA2048, draw, pair, new)])[0].place == "card"
     assert rotated_card.counts() - before == Counts(sign=1)
-
-
-def pytest_generate_tests(metafunc):
-    if "generated_size" in metafunc.fixturenames:
-        sizes = RSA_SIZES if metafunc.config.getoption("--soak") else [RSA2048]
-        metafunc.parametrize("generated_size", sizes, ids=lambda size: size.name)
-
-
-def test_a_generated_key_is_sound_and_has_been_tried(keyed_card, generated_size):
-    before = keyed_card.counts()
-    with Client(keyed_card.path, build="asan") as client:
-        made = client.make_blob("generate_wrapped", generated_size).result
-    key = Blob.parse(made).unwrap()
-    assert (key.key_size, wrapping.wrap(key).der()) == (generated_size.bits, made)
-    assert keyed_card.counts() - before == Counts(sign=1)

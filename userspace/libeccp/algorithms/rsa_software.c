@@ -13,7 +13,7 @@ struct rsa_context {
 	RSA *rsa; /* NULL once it is closed */
 };
 
-/* Guards every context's `rsa`. No fork finds it held: that waits for openssl_run(). */
+/* Guards each context's `rsa` and its count of users. No fork finds it held: see openssl_run(). */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 struct opening {
@@ -48,12 +48,11 @@ int rsa_context_new(struct rsa_context **context, const struct algorithm *algori
 static int close_context(const struct openssl *openssl __attribute__((unused)), void *argument)
 {
 	struct rsa_context *context = argument;
-	RSA *rsa = context->rsa;
 
 	pthread_mutex_lock(&lock);
+	RSA_free(context->rsa);
 	context->rsa = NULL;
 	pthread_mutex_unlock(&lock);
-	RSA_free(rsa);
 	return ECCP_OK;
 }
 
@@ -103,7 +102,9 @@ static int raise_to_private_power(const struct openssl *openssl, void *argument)
 				       operation_result(operation, ECCP_OPERAND_OUTPUT), rsa,
 				       RSA_NO_PADDING) != size)
 		status = ECCP_ERR_SOFTWARE;
+	pthread_mutex_lock(&lock);
 	RSA_free(rsa);
+	pthread_mutex_unlock(&lock);
 	return status;
 }
 
