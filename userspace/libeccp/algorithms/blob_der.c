@@ -232,9 +232,11 @@ static bool has_later_version(struct eccp_bytes der)
 	ASN1_SEQUENCE_ANY *fields = d2i_ASN1_SEQUENCE_ANY(NULL, &der.data, (long)der.size);
 	const ASN1_TYPE *first = sk_ASN1_TYPE_value(fields, 0);
 	long version = first && first->type == V_ASN1_INTEGER ? ASN1_INTEGER_get(first->value.integer) : 0;
+	/* A damaged length can make BER of the same bytes, which is longer than its DER. */
+	bool is_der = fields && i2d_ASN1_SEQUENCE_ANY(fields, NULL) == (int)der.size;
 
 	sk_ASN1_TYPE_pop_free(fields, ASN1_TYPE_free);
-	return version > ECCP_BLOB_VERSION && version <= UINT16_MAX;
+	return is_der && version > ECCP_BLOB_VERSION && version <= UINT16_MAX;
 }
 
 static int read_der(const struct openssl *openssl, void *argument)
