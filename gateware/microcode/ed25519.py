@@ -175,7 +175,7 @@ def verify(shared: Routines) -> Operation:
             r.require_equal(shared.encoded, Status.BAD_SIGNATURE)
 
     key_multiple = negate_key, multiply_key, check_challenge
-    generator_multiple = take_s, *shared.multiply_generator
+    generator_multiple: list[Stage] = [take_s, *shared.multiply_generator]
     return request.operation(
         accept, *key_multiple, *generator_multiple, add, *shared.encode, compare
     )

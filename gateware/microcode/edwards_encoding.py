@@ -61,4 +61,4 @@ def raise_to_repunit(place: Stored, digit_bits: int, digits: int) -> None:
             (factor,) = power.get()
             power.set([factor * factor])
         power.set([power.get()[0] * place.load()])
-    place.store(*power.get())
+    place.store(power.get()[0])

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from gateware.compiler.graph import Cell, Stage, procedures_of
+from gateware.compiler import graph
+from gateware.compiler.graph import Cell, procedures_of
 from gateware.compiler.memory import Operation
 from gateware.compiler.tracer import ZERO
 from gateware.contract import CHUNK_BYTES, Field, Op, Size, Status, record_format
@@ -12,6 +13,8 @@ from gateware.isa import CHUNK_BITS, OPERAND_ADDRESS, RESULT_ADDRESS, LimitError
 from gateware.isa.bounds import of_width
 from gateware.microcode.chunks import Integer
 from gateware.microcode.routines import AlgorithmRoutines
+
+Stage = graph.Stage | Callable[[], None]  # a function is traced as a procedure
 
 
 class Request:
@@ -76,9 +79,7 @@ class Request:
         self.operand[name].require_below(order, failure)
         self.operand[name].require_nonzero(failure)
 
-    def operation(
-        self, *stages: Stage | Callable[[], None], resident: Sequence[Cell] = ()
-    ) -> Operation:
+    def operation(self, *stages: Stage, resident: Sequence[Cell] = ()) -> Operation:
         """Runs the stages in turn."""
         traced = [self._shared.procedure(each) if callable(each) else each for each in stages]
         failures = {Status(status) for each in procedures_of(traced) for status in each.failures()}
