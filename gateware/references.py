@@ -79,7 +79,7 @@ def operations_section() -> Iterator[str]:
     yield (
         f"The numbers from {reserved[0]} to {reserved[-1]} are for "
         "[administrative operations](contract.md#administrative-operations).\n"
-        f"From {INTERNAL_OPS[0]} on they are the key unit's to ask for, and a host gets `UNSUPPORTED`."
+        f"From {INTERNAL_OPS[0]} on, only the key unit may ask; a host gets `UNSUPPORTED`."
     )
     yield (
         "Operands and results follow the header in the order below. Besides its own statuses,\n"
