@@ -134,7 +134,7 @@ class TableComb:
         self._shared, self._t = shared, shared.t
         places = [Stored.at(shared.field, cell) for cell in table]
         self._halves = list(zip(places[:2], places[2:], strict=True))
-        self._scalar = HalvedScalar(shared.t, shared.curve.n)
+        self.scalar = HalvedScalar(shared.t, shared.curve.n)
 
     def check_entries(self) -> None:
         """-1 is no square modulo p, so a sum of two squares is 0 only if both are."""
@@ -151,13 +151,13 @@ class TableComb:
         shared.field.require_zero(wrong.get()[0].limbs, Status.BAD_POINT)
 
     def _entry(self, half: int, column: int, indexed: bool = False) -> Affine:
-        (xs, ys), digit = self._halves[half], self._scalar.digit(half, column, indexed)
+        (xs, ys), digit = self._halves[half], self.scalar.digit(half, column, indexed)
         return Affine(xs.load(digit), ys.load(digit, sign=True))
 
     def multiply(self) -> None:
         """point + addend = k * Q"""
         shared = self._shared
-        self._scalar.store(shared.k.load())
+        self.scalar.store(shared.k.load())
         one = Element.of(shared.field, 1)
         total = Carried([*self._entry(1, COLUMNS - 1), one, one])
         with self._t.count_down(COLUMNS - 2):

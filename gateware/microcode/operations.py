@@ -12,7 +12,7 @@ from gateware.microcode.elements import Element, Stored
 from gateware.microcode.key_table import TableComb, TableMaker
 from gateware.microcode.request import Request, Stage
 from gateware.microcode.routines import Routines
-from gateware.microcode.scalars import Recoded
+from gateware.microcode.scalars import HalvedScalar, Recoded
 
 
 def accept_operands(shared: Routines, request: Request) -> None:
@@ -129,12 +129,13 @@ class Verification:
 
     shared: Routines
     request: Request
+    key_scalar: Recoded | HalvedScalar  # u2, as `multiply` recodes it
 
     def stages(self, *multiply: Stage) -> list[Stage]:
         shared = self.shared
         before = self.check_ranges, shared.invert_scalar, self.peer_scalar
-        after = self.generator_scalar, shared.multiply_generator, shared.add, self.compare
-        return [*before, *multiply, *after]
+        generator = self.generator_scalar, shared.multiply_generator, self.check_generator_scalar
+        return [*before, *multiply, self.check_peer_scalar, *generator, shared.add, self.compare]
 
     def check_ranges(self) -> None:
         self.request.require_scalar("r", self.shared.curve.n, Status.BAD_SIGNATURE)
@@ -153,6 +154,19 @@ class Verification:
     def generator_scalar(self) -> None:
         self.shared.addend.store(self.shared.point.load())
         self._take_scalar("digest")
+
+    def _check_scalar(self, recoded: Recoded | HalvedScalar, name: str) -> None:
+        """Countermeasure QUOTIENT_CHECK: if a fault made either scalar known, anyone could sign."""
+        shared, operand = self.shared, self.request.operand
+        used = Element.from_chunks(shared.scalars, recoded.load())
+        residue = used * shared.in_scalars(operand["s"]) - shared.in_scalars(operand[name])
+        shared.scalars.require_zero(residue.limbs, Status.FAULT)
+
+    def check_peer_scalar(self) -> None:
+        self._check_scalar(self.key_scalar, "r")
+
+    def check_generator_scalar(self) -> None:
+        self._check_scalar(self.shared.comb_scalar, "digest")
 
     def compare(self) -> None:
         """x/z must be r, or r + n where that is still below p. No inversion is needed for that."""
@@ -179,7 +193,7 @@ def verify(shared: Routines) -> Operation:
     def accept() -> None:
         accept_operands(shared, request)
 
-    stages = Verification(shared, request).stages(*shared.multiply_peer)
+    stages = Verification(shared, request, shared.window_scalar).stages(*shared.multiply_peer)
     return request.operation(accept, shared.check_peer, *stages)
 
 
@@ -200,7 +214,7 @@ def verify_by_table(shared: Routines) -> Operation:
         accept_operands(shared, request)
         comb.check_entries()
 
-    stages = Verification(shared, request).stages(comb.multiply, shared.add)
+    stages = Verification(shared, request, comb.scalar).stages(comb.multiply, shared.add)
     return request.operation(accept, *stages)
 
 

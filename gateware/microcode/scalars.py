@@ -98,7 +98,10 @@ class OneWordScalar:
 
     def load(self) -> list[Word]:
         """The odd number that the signs add up to."""
-        return [self._t.add(self._memory.load()[0], constant(-self._ONES), shift=1)]
+        return [self.sum_of(self._memory.load()[0])]
+
+    def sum_of(self, signs: Word) -> Word:
+        return self._t.add(signs, constant(-self._ONES), shift=1)
 
     def digit(self, places: Sequence[int], indexed: bool = False) -> Word:
         return self._t.digit(self._memory.cells, [*reversed(places)], indexed)
@@ -127,6 +130,15 @@ class HalvedScalar:
             t.assume(half, bounds.of_width(self._BITS))
             top_row = self._shifted_down(half, self._BITS - GATHER_STRIDE)
             t.store(cell, self._plus_multiple(half, top_row, self._COPIES))
+
+    def load(self) -> list[Word]:
+        """The odd number that the signs add up to."""
+        lower, upper = (self._without_copies(self._t.load(cell)) for cell in self._halves)
+        return [self._whole.sum_of(self._plus_multiple(lower, upper, 1 << self._BITS))]
+
+    def _without_copies(self, word: Word) -> Word:
+        top_row = self._shifted_down(word, CHUNK_BITS - GATHER_STRIDE)
+        return self._plus_multiple(word, top_row, -self._COPIES)
 
     def _shifted_down(self, word: Word, bits: int) -> Word:
         scaled = Product(word, constant(1 << RADIX_BITS - bits))

@@ -134,6 +134,17 @@ def example(curve, op, **changes):
     return request(curve, op, **operands), ANSWERS[curve.family][op](curve, **operands)
 
 
+def ecdsa_forgeries(curve, op):
+    """Each is named for the fault that would make it pass. None needs the private key."""
+    r = multiple(curve, (1 - 2**256 + NONCE * PEER) % curve.n)[0] % curve.n
+    signatures = {
+        "a cleared u2": signature(curve, 0, NONCE, DIGEST),
+        "cleared signs of u1": (r, r * pow(NONCE, -1, curve.n) % curve.n),
+    }
+    good = example(curve, op)[0].operands
+    return {n: request(curve, op, **good | {"r": r, "s": s}) for n, (r, s) in signatures.items()}
+
+
 def ed25519_forgeries():
     """Each is named for the fault that would make it pass."""
     good = example(ED25519, Op.VERIFY)[0].operands

@@ -10,10 +10,16 @@ import pytest
 
 from gateware import isa
 from gateware.contract import Op, Status
-from gateware.contract.curves import CURVES, ED25519, P192, P256, SECP256K1, X25519
+from gateware.contract.curves import CURVES, ED25519, P192, P256, P521, SECP256K1, X25519
 from gateware.isa import Index, Source
 from gateware.isa.simulator import Simulator
-from tests.processor.requests import ed25519_forgeries, example, secret_ops, simulator
+from tests.processor.requests import (
+    ecdsa_forgeries,
+    ed25519_forgeries,
+    example,
+    secret_ops,
+    simulator,
+)
 
 LOWEST_BIT_TO_SIGN = 1 << isa.RADIX_BITS - 1
 
@@ -28,6 +34,9 @@ class Corrupting(Simulator):
         if self.target and is_constant(instruction) and instruction.address == self.target[0]:
             value, self.target = value ^ 1 << self.target[1], None
         return value
+
+    def _check_owned(self, location):
+        """A corrupted digit can index past the context. That reads as zero here."""
 
 
 def copy_of(model):
@@ -112,6 +121,13 @@ def test_every_constant_of_an_ed25519_signer(op, soak):
 
     wide = {"key": rng.getrandbits(256 if op == Op.RESPOND else 512), "nonce": rng.getrandbits(512)}
     assert statuses_of(*example(ED25519, op, **wide), some_bits)[Status.FAULT] > 0
+
+
+def test_no_cleared_constant_passes_an_ecdsa_forgery(soak):
+    others = [(curve, Op.VERIFY) for curve in (P256, SECP256K1, P521) if soak]
+    for curve, op in ((P256, Op.VERIFY_BY_TABLE), *others):
+        for forgery in ecdsa_forgeries(curve, op).values():
+            assert statuses_of(forgery, Status.BAD_SIGNATURE, only_bit)[Status.FAULT] > 0
 
 
 def test_no_cleared_constant_passes_an_ed25519_forgery(soak):
