@@ -1,7 +1,11 @@
-import pytest
+from pathlib import Path
 
-from tests.cli.keys import write_key_files
+import pytest
+from cryptography.hazmat.primitives.asymmetric import rsa
+
+from tests.cli.keys import save_key, write_key_files
 from tests.cli.user import User
+from tests.support import wrapping
 from tests.support.card import SimulatedCard
 
 
@@ -19,6 +23,19 @@ def user(card, tmp_path, monkeypatch):
 def admin(user):
     """The same, with the files of `write_key_files`."""
     write_key_files(user)
+    return user
+
+
+@pytest.fixture(scope="session")
+def rsa_key():
+    return rsa.generate_private_key(65537, 2048)
+
+
+@pytest.fixture
+def rsa_user(user, rsa_key):
+    """The same as `user`, with an RSA-2048 key, and that key in wrapped.pem too."""
+    save_key(rsa_key)
+    Path("wrapped.pem").write_bytes(wrapping.wrap(rsa_key).pem())
     return user
 
 

@@ -25,6 +25,14 @@ def plain_key(path="key.pem"):
     return serialization.load_pem_private_key(Path(path).read_bytes(), None)
 
 
+def save_key(key):
+    """As key.pem and public.pem."""
+    pem, public = serialization.Encoding.PEM, serialization.PublicFormat.SubjectPublicKeyInfo
+    private = serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    Path("key.pem").write_bytes(key.private_bytes(pem, *private))
+    Path("public.pem").write_bytes(key.public_key().public_bytes(pem, public))
+
+
 def blob_in(path):
     return wrapping.Blob.parse(Path(path).read_bytes())
 

@@ -12,7 +12,8 @@ MEBIBYTE = 1 << 20
 # Not a measure of speed: each file takes milliseconds, and would take minutes or years.
 CPU_SECONDS = 10
 
-INTEGER, OCTETS, OID, SEQUENCE, EXPLICIT, IMPLICIT = 0x02, 0x04, 0x06, 0x30, 0xA0, 0x80
+INTEGER, OCTETS, NULL, OID, SEQUENCE = 0x02, 0x04, 0x05, 0x06, 0x30
+EXPLICIT, IMPLICIT = 0xA0, 0x80
 
 
 def der(tag, *parts):
@@ -92,10 +93,15 @@ def private_key(algorithm, contents):
     return der(SEQUENCE, number(0), algorithm, der(OCTETS, contents))
 
 
+def rsa_key(modulus, others):
+    return private_key(RSA, der(SEQUENCE, number(0), modulus, number(65537), *[others] * 6))
+
+
 ABSURD = 2**31 - 1
 HUGE = number(2**400_000 - 1)
 DSA = named("2a8648ce380401", der(SEQUENCE, HUGE, HUGE, number(3)))
 P256 = named("2a8648ce3d0201", der(OID, bytes.fromhex("2a8648ce3d030107")))
+RSA = named(PKCS + "0101", der(NULL))
 TOO_COSTLY = "more work to decrypt than the limit"
 
 FILES = {
@@ -109,6 +115,8 @@ FILES = {
         "passphrase is wrong",
     ),
     "DSA": (private_key(DSA, HUGE), "type is DSA"),
+    "RSA's modulus": (rsa_key(HUGE, HUGE), "512 to 16384 bits"),
+    "RSA's primes": (rsa_key(number(2**2048 - 1), HUGE), "longer than its modulus"),
     "PBKDF2": (encrypted_key(pbkdf2(ABSURD)), TOO_COSTLY),
     "PBKDF2 just past the limit": (encrypted_key(pbkdf2(10_000_001)), TOO_COSTLY),
     "PBKDF2 past 64 bits": (encrypted_key(pbkdf2(2**64 + 1)), TOO_COSTLY),

@@ -101,7 +101,7 @@ def test_all_is_well_and_nothing_is_changed(user, card):
     assert verdicts.pop("driver") in ("absent", "ok")
     assert verdicts.pop("keys") == "absent"
     assert verdicts == dict.fromkeys(["permissions", "card", "openssl", "java"], "ok")
-    assert (card.counts() - before).sign == 3
+    assert (card.counts() - before).sign == 4
     assert folder_contents() == files
 
 
@@ -217,6 +217,11 @@ def test_an_engine_that_is_not_found_and_then_not_the_default(user, card):
         ("devices = unplugged\nfallback = off", "broken", "OpenSSL fails on P-256"),
         ("curves = P-265", "broken", "unknown name 'P-265'"),
         ("operations = none", "broken", "leaves every operation to software"),
+        ("curves = Ed25519", "ok", "on Ed25519. Plain RSA keys stay on the CPU"),
+        ("plain_rsa = card", "ok", "on P-256. Plain RSA keys go to the card"),
+        pytest.param(
+            "curves = none\nplain_rsa = card", "ok", "on RSA-2048", marks=pytest.mark.soak_only
+        ),
         ("curves = P-192\noperations = sign", "ok", "the card did sign on P-192"),
     ],
 )

@@ -28,6 +28,8 @@ MISTAKES = {
     f"{SIGN} --hash sha256 --prehashed message": "32 raw bytes",
     f"{SIGN} --prehashed key.pem": "is not a digest",
     f"{SIGN} --prehashed /dev/null": "is not a digest",
+    f"{SIGN} --pss message": "--pss is for RSA, but the key is on P-256",
+    "decrypt --key key.pem --out plaintext message": "takes an RSA key, but this one is on P-256",
     f"{SIGN} --passphrase-env NOT_SET message": "is not set",
     "sign --key absent --out sig message": "absent: No such file",
     "sign --key message --out sig message": "no valid private key",
@@ -52,6 +54,9 @@ MISTAKES = {
     "speed --count -1": "from 1 to 1000000",
     "speed --count 1000001": "from 1 to 1000000",
     "speed --op encrypt": "unknown operation",
+    "speed --curve RSA-2048 --op verify": "verify on RSA-2048 is OpenSSL's work",
+    "speed --curve Ed25519 --op ecdh": "cannot derive a secret",
+    "selftest --curve RSA-1024": "RSA-2048, RSA-3072, RSA-4096",
     "speed --card 1": "from 0 to 0",
 }
 
@@ -64,8 +69,7 @@ def test_mistake(user, line):
 @pytest.mark.parametrize(
     ("algorithm", "cause"),
     [
-        ("RSA -pkeyopt rsa_keygen_bits:1024", "type is RSA"),
-        ("ED25519", "type is ED25519"),
+        ("ED448", "type is ED448"),
         ("EC -pkeyopt ec_paramgen_curve:sect163k1", "sect163k1 is not supported"),
     ],
 )

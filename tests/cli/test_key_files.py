@@ -86,6 +86,43 @@ def test_a_public_key_verifies(user, form):
     assert user.eccp("verify --key form --signature sig message") == b"Verified OK\n"
 
 
+EC_ONLY = ("SEC 1", "no public key", "parameters", "text above", "DER certificate first")
+FORMS_OF_ANY_KEY = {
+    name: form for name, form in PRIVATE_FORMS.items() if not any(w in name for w in EC_ONLY)
+}
+PKCS1_FORMS = {
+    "PKCS#1 PEM": converted("rsa -in key.pem -traditional -text"),
+    "PKCS#1 DER": converted("rsa -in key.pem -traditional -outform DER"),
+    "encrypted PKCS#1": converted(f"rsa -in key.pem -traditional -aes128 {LOCKED}"),
+}
+PKCS1_PUBLIC_FORMS = [f"rsa -in key.pem -RSAPublicKey_out -outform {f}" for f in ("PEM", "DER")]
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "signing", "more_private", "more_public"),
+    [
+        ("ED25519", "pkeyutl -sign -rawin -inkey key.pem -in message", {}, []),
+        ("RSA", "dgst -sign key.pem message", PKCS1_FORMS, PKCS1_PUBLIC_FORMS),
+    ],
+    ids=["Ed25519", "RSA"],
+)
+def test_other_algorithms_come_in_the_same_forms(
+    user, algorithm, signing, more_private, more_public
+):
+    user.generate(algorithm)
+    user.env["WORDS"] = PASSPHRASE
+    signature = user.openssl(signing)
+    for name, form in (FORMS_OF_ANY_KEY | more_private).items():
+        Path("form").write_bytes(form(user))
+        assert user.eccp("sign --key form --passphrase-env WORDS --out - message") == signature, (
+            name
+        )
+    for line in [*(form for form in PUBLIC_FORMS.values() if "-conv" not in form), *more_public]:
+        Path("form").write_bytes(user.openssl(line))
+        user.eccp("verify --key form --signature - message", stdin=signature)
+        user.fails("sign --key form --out sig message", "a private key is needed")
+
+
 @pytest.mark.parametrize("contents", ["-nokeys", "-inkey key.pem", "-inkey key.pem -legacy"])
 def test_a_pkcs12_file_verifies(user, contents):
     user.openssl(f"{CERTIFICATE} -out certificate")

@@ -130,6 +130,18 @@ def test_fallback_is_visible(user):
     }
 
 
+def test_rsa_that_stays_on_the_cpu_by_choice_is_no_fallback(user):
+    user.generate("RSA")
+    with tls_server(user.env | PROVIDER | {"ECCP_FALLBACK": "on"}) as server:
+        server.handshake()
+        samples = metrics(user.eccp("stats --prometheus"))
+        worker = Path(f"/proc/{server.parent}/task/{server.parent}/children").read_text().strip()
+    ours = {name: n for name, n in samples.items() if f'pid="{worker}",place=' in name}
+    assert {name.partition(",place=")[2] for name, n in ours.items() if n} == {
+        f'"card",op="{op}"}}' for op in ("keygen", "ecdh")
+    }
+
+
 def test_usage_names_a_process_as_the_metrics_do(user):
     program = os.fsdecode(b"./tls\x1b\xc2\x9b\xc3")  # the kernel may cut a name in mid-letter
     Path(program).symlink_to("/usr/bin/openssl")

@@ -2,6 +2,7 @@
 
 import hashlib
 import resource
+import subprocess
 from itertools import count
 from pathlib import Path
 
@@ -9,8 +10,9 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from gateware.contract import PUBLIC_KEY_ALGORITHMS
 from gateware.contract.curves import CURVES, Weierstrass
-from tests.cli.user import ECCP
+from tests.cli.user import ECCP, assert_dumps_no_core
 from tests.support.card import Counts
 from tests.vectors import rfc6979
 
@@ -59,7 +61,7 @@ def test_x25519_agrees_with_openssl_and_cannot_sign(user, card):
 @pytest.mark.parametrize("command", ["keygen", "speed"])
 def test_help_names_every_curve(user, command):
     listed = user.eccp(f"{command} --help").decode().split("\nCurves:")[1].split("\n\n")[0]
-    assert [name.strip() for name in listed.split(",")] == [curve.name for curve in CURVES]
+    assert [name.strip() for name in listed.split(",")] == [c.name for c in PUBLIC_KEY_ALGORITHMS]
 
 
 def test_x25519_refuses_a_zero_secret_and_keys_of_its_relatives(user):
@@ -67,7 +69,7 @@ def test_x25519_refuses_a_zero_secret_and_keys_of_its_relatives(user):
     public = user.openssl("pkey -in x.pem -pubout -outform DER")
     user.fails("derive --key x.pem --peer - --out z", "public key", stdin=public[:-32] + bytes(32))
     user.fails("derive --key x.pem --peer public.pem --out z", "the key is on the curve X25519")
-    for relative in ("X448", "ED25519"):
+    for relative in ("X448", "ED448"):
         key = user.openssl(f"genpkey -algorithm {relative}")
         cause = f"{relative}, which is not supported; the curves are P-192"
         user.fails("derive --key - --peer x.pem --out z", cause, stdin=key)
@@ -149,6 +151,13 @@ def test_files_of_any_size_take_constant_memory(user, size):
         message.truncate(size)
     user.eccp("sign --key key.pem --out sig message", program=ECCP, preexec_fn=limit_memory)
     assert user.openssl_accepts()
+
+
+def test_a_key_in_use_reaches_no_core_dump(user):
+    command = [ECCP, "sign", "--key=key.pem", "--out=sig", "-"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, env=user.env) as process:
+        process.stdin.write(bytes(1 << 20))  # more than a pipe holds, so the key has been read
+        assert_dumps_no_core(process)
 
 
 def test_a_signature_replaces_an_old_one_through_its_link(user):

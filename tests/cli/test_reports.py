@@ -9,14 +9,15 @@ import time
 
 import pytest
 
-from gateware.contract.curves import CURVES, Weierstrass
+from gateware.contract.curves import CURVES, ED25519, X25519
 from gateware.contract.hashes import HASHES
+from gateware.contract.rsa import RSA_SIZES
 from gateware.profiles import PROCESSOR_HZ, PROFILES
 from tests.cli.user import ECCP
 from tests.support.card import Counts
 from tests.support.seen_keys import expect_one_key
 
-COMMANDS = ["list", "keygen", "sign", "verify", "derive", "speed", "stats", "selftest"]
+COMMANDS = ["list", "keygen", "sign", "verify", "decrypt", "derive", "speed", "stats", "selftest"]
 OPERATIONS = ["sign", "verify", "keygen", "ecdh"]
 
 
@@ -40,6 +41,7 @@ def test_list_shows_what_the_gateware_was_built_with(user, card):
         "queues": PROFILES["small"].queues,
         "clock_hz": PROCESSOR_HZ,
         "curves": [curve.name for curve in CURVES],
+        "rsa": [size.name for size in RSA_SIZES],
         "operations": OPERATIONS,
     }
     assert {key: listed[key] for key in expected} == expected
@@ -137,17 +139,18 @@ def test_speed_refuses_a_wrong_mix_or_depth(user, options, cause):
 def test_selftest_runs_every_operation_on_every_curve(user, keyed_card):
     user.env["ECCP_DEVICE"] = f"absent.sock,{keyed_card.path}"
     before, each = keyed_card.counts(), len(CURVES)
-    signing = sum(isinstance(curve, Weierstrass) for curve in CURVES)
-    others = ["link", "generator", "source", "wrap", "wrapped sign", "wrapped ecdh"]
-    checks = 3 * (each + signing) + len(HASHES) + len(others)
+    signing, agreeing = len(set(CURVES) - {X25519}), len(set(CURVES) - {ED25519})
+    others = ["link", "generator", "source", "wrap", "wrapped ECDSA", "wrapped Ed25519", "and ECDH"]
+    checks = each + 3 * signing + 2 * agreeing + len(HASHES) + len(others)
     done = user.run("selftest")
     assert done.returncode == 2
     assert b"card 0 cannot be reached: absent.sock" in done.stderr
+    assert b"card 1: RSA is slow to simulate, and runs only with --curve" in done.stderr
     assert (
         done.stdout.decode() == f"card 1 ({keyed_card.path}): {checks} of {checks} checks passed\n"
     )
     assert keyed_card.counts() - before == Counts(
-        sign=signing + 1, verify=2 * signing, keygen=each, ecdh=each + 1, refused=each
+        sign=signing + 2, verify=2 * signing, keygen=each, ecdh=agreeing + 1, refused=agreeing
     )
 
 

@@ -1,10 +1,12 @@
 """keygen --wrapped, wrap and rewrap, and wrapped keys wherever a key is taken."""
 
+import fcntl
 import json
 import os
 import re
 import stat
 import struct
+import subprocess
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +16,7 @@ from cryptography.hazmat.primitives import serialization
 from gateware.contract import Op, header_field
 from gateware.contract.wrapping import Use
 from tests.cli.keys import ID_A, ID_B, A, B, assert_signs, blob_in, plain_key, use_cards
-from tests.cli.user import folder_contents
+from tests.cli.user import ECCP, folder_contents
 from tests.support import wrapping
 from tests.support.card import Counts, SimulatedCard
 from tests.support.records import result_slices
@@ -164,6 +166,36 @@ def test_a_file_with_two_names_is_rewrapped_only_to_a_new_one(admin):
     admin.fails("rewrap wrapped.pem", "other hard links")
     assert admin.eccp("rewrap wrapped.pem --out -") == under(B).pem()
     assert blob_in("wrapped.pem").key_id.hex() == ID_A
+
+
+def test_rewrap_waits_for_a_lock_and_takes_the_file_that_its_holder_left(admin):
+    with open("wrapped.pem") as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        with subprocess.Popen(
+            [ECCP, "rewrap", "wrapped.pem"], env=admin.env, stderr=subprocess.PIPE
+        ) as process:
+            waiting = process.stderr.readline()
+            Path("draft").write_bytes(b"Renewed\n" + under(A).pem())
+            Path("draft").rename("wrapped.pem")
+            held.close()
+    assert b"wrapped.pem: waiting for another program's lock" in waiting
+    assert process.returncode == 0
+    assert Path("wrapped.pem").read_bytes() == b"Renewed\n" + under(B).pem()
+
+
+def test_rewrap_keeps_what_a_writer_without_the_lock_added(admin, card, socket_paths):
+    edited, files = under(A).pem() + b"A new certificate\n", folder_contents()
+
+    def edit(request):
+        if header_field(request, "op") == Op.REWRAP:
+            Path("wrapped.pem").write_bytes(edited)
+
+    with Relay(next(socket_paths), card, edit) as relay:
+        use_cards(admin, relay)
+        done = admin.run("rewrap wrapped.pem")
+    assert done.returncode == 2
+    assert b"was changed by another program meanwhile" in done.stderr
+    assert folder_contents() == files | {Path("wrapped.pem"): edited}
 
 
 def test_a_blob_that_does_not_work_is_never_saved(admin, card, socket_paths):

@@ -2,10 +2,8 @@
 
 import configparser
 import os
-import resource
 import shlex
 import shutil
-import signal
 import subprocess
 import tempfile
 from pathlib import Path
@@ -25,7 +23,7 @@ from tests.cli.keys import (
     plain_key,
     use_cards,
 )
-from tests.cli.user import ECCP, User
+from tests.cli.user import ECCP, User, assert_dumps_no_core
 from tests.openssl.processes import AS_ROOT
 from tests.support import wrapping, wrapping_key_file
 from tests.support.card import BUILD, ROOT, SimulatedCard
@@ -75,17 +73,17 @@ def test_a_key_works_after_a_power_cycle_and_on_a_second_card(admin, card, secon
         "wrapping-key retire b-after-a.pem --out new.pem",
         "wrapping-key seal a.pem --offer a.pem --out new.pem",
         "wrap --key key.pem --out new.pem",
+        "keygen --out new.pem",
+        "sign --key key.pem --out sig message",
+        "derive --key key.pem --peer public.pem --out secret",
+        "decrypt --key key.pem --out plaintext message",
     ],
 )
 def test_core_dumps_are_forbidden_before_a_passphrase_is_read(admin, line):
     os.mkfifo("pipe")
     command = [ECCP, *shlex.split(line), "--passphrase-file", "pipe"]
     with subprocess.Popen(command, env=admin.env) as process, open("pipe", "wb"):
-        _, most = resource.getrlimit(resource.RLIMIT_CORE)
-        resource.prlimit(process.pid, resource.RLIMIT_CORE, (most, most))
-        process.send_signal(signal.SIGABRT)
-        end = os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
-    assert (end.si_code, end.si_status) == (os.CLD_KILLED, signal.SIGABRT)
+        assert_dumps_no_core(process)
 
 
 def test_a_failed_load_changes_no_card(admin, card, second_card):

@@ -1,6 +1,9 @@
 """Runs eccp and stock openssl from command lines as a user types them."""
 
+import os
+import resource
 import shlex
+import signal
 import subprocess
 from pathlib import Path
 
@@ -12,6 +15,15 @@ SANITIZED_ECCP = BUILD / "tests/asan/bin/eccp"
 
 def folder_contents():
     return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+
+
+def assert_dumps_no_core(process):
+    """Aborts it."""
+    _, most = resource.getrlimit(resource.RLIMIT_CORE)
+    resource.prlimit(process.pid, resource.RLIMIT_CORE, (most, most))
+    process.send_signal(signal.SIGABRT)
+    end = os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
+    assert (end.si_code, end.si_status) == (os.CLD_KILLED, signal.SIGABRT)
 
 
 class User:
@@ -50,9 +62,12 @@ class User:
         assert folder_contents() == before
 
     def make_key(self, curve, private="key.pem", public="public.pem"):
-        self.openssl(f"genpkey -algorithm EC -pkeyopt ec_paramgen_curve:{curve} -out {private}")
+        self.generate(f"EC -pkeyopt ec_paramgen_curve:{curve}", private, public)
+
+    def generate(self, algorithm, private="key.pem", public="public.pem"):
+        self.openssl(f"genpkey -algorithm {algorithm} -out {private}")
         self.openssl(f"pkey -in {private} -pubout -out {public}")
 
-    def openssl_accepts(self, signature="sig", hash_name="sha256"):
-        line = f"dgst -{hash_name} -verify public.pem -signature {signature} message"
+    def openssl_accepts(self, signature="sig", hash_name="sha256", options=""):
+        line = f"dgst -{hash_name} {options} -verify public.pem -signature {signature} message"
         return self.run(line, program="openssl").returncode == 0

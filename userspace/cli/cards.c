@@ -3,6 +3,7 @@
 
 #include "eccp_records.h"
 #include "failure.h"
+#include "key.h"
 #include "names.h"
 #include "options.h"
 #include "text.h"
@@ -97,13 +98,33 @@ bool card_is_simulated(const struct card *card)
 	return card->description.flags & ECCP_CARD_SIMULATED;
 }
 
+bool card_is_slow_at(const struct card *card, enum eccp_curve curve)
+{
+	return card_is_simulated(card) && family_of(curve) == FAMILY_RSA;
+}
+
+void curve_require(enum eccp_curve curve, enum eccp_op op)
+{
+	const char *name = eccp_curve_name(curve);
+
+	if (eccp_curve_has_op(curve, op))
+		return;
+	if (family_of(curve) == FAMILY_X25519)
+		fail("%s is for key agreement, and cannot %s", name, op_name(op));
+	if (op != ECCP_OP_ECDH)
+		fail("%s on %s is OpenSSL's work; the card does only its private operation, sign",
+		     op_name(op), name);
+	if (family_of(curve) == FAMILY_RSA)
+		fail("RSA is for signatures and decryption, and cannot derive a secret (ECDH)");
+	fail("%s is for signatures, and cannot derive a secret (ECDH); X25519 can", name);
+}
+
 void cards_require(enum eccp_curve curve, enum eccp_op op)
 {
 	bool any_answered = false;
 	struct card card;
 
-	if (!eccp_curve_has_op(curve, op))
-		fail("%s is for key agreement, and cannot %s", eccp_curve_name(curve), op_name(op));
+	curve_require(curve, op);
 	for (size_t number = 0; number < cards_count(); number++) {
 		if (describe(number, &card) != ECCP_OK)
 			continue;

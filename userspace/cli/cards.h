@@ -40,7 +40,13 @@ bool card_can(const struct card *card, enum eccp_curve curve, enum eccp_op op);
 bool card_has_key_unit(const struct eccp_card_description *description);
 bool card_is_simulated(const struct card *card);
 
-/* Ends the program unless some card can do this; for before a long file is read. */
+/* True of RSA on a simulated card, which takes seconds. Commands then run it only if it is named. */
+bool card_is_slow_at(const struct card *card, enum eccp_curve curve);
+
+/* Ends the program unless there is such an operation on this curve. */
+void curve_require(enum eccp_curve curve, enum eccp_op op);
+
+/* The same, and unless some card can do it; for before a long file is read. */
 void cards_require(enum eccp_curve curve, enum eccp_op op);
 
 #endif

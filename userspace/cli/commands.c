@@ -15,7 +15,9 @@ const char *const option_names[OPTION_IDS] = {
 	[OPTION_INTERVAL] = "interval",
 	[OPTION_JSON] = "json",
 	[OPTION_KEY] = "key",
+	[OPTION_LABEL] = "label",
 	[OPTION_LENGTH] = "length",
+	[OPTION_MGF1_HASH] = "mgf1-hash",
 	[OPTION_MIX] = "mix",
 	[OPTION_NEW_PASSPHRASE_ENV] = "new-passphrase-env",
 	[OPTION_NEW_PASSPHRASE_FILE] = "new-passphrase-file",
@@ -30,6 +32,7 @@ const char *const option_names[OPTION_IDS] = {
 	[OPTION_PID] = "pid",
 	[OPTION_PREHASHED] = "prehashed",
 	[OPTION_PROMETHEUS] = "prometheus",
+	[OPTION_PSS] = "pss",
 	[OPTION_PUBOUT] = "pubout",
 	[OPTION_REPLACE] = "replace",
 	[OPTION_SIGNATURE] = "signature",
@@ -46,11 +49,12 @@ const char *const option_names[OPTION_IDS] = {
 #define JSON_OPTION { OPTION_JSON, OPTIONAL, NULL, "print JSON instead of a table" }
 
 #define PRIVATE_KEY_OPTION \
-	{ OPTION_KEY, REQUIRED, "KEY", "the private key: SEC 1, PKCS#8, PKCS#12 or wrapped" }
+	{ OPTION_KEY, REQUIRED, "KEY", "a private key: SEC 1, PKCS#1, #8, #12 or wrapped" }
 
-#define DIGEST_OPTIONS \
+#define SCHEME_OPTIONS \
 	{ OPTION_HASH, OPTIONAL, "H", "SHA-1, SHA-2 or SHA-3 (default: " DEFAULT_HASH ")" }, \
-	{ OPTION_PREHASHED, OPTIONAL, NULL, "FILE is the digest itself, in raw bytes" }
+	{ OPTION_PREHASHED, OPTIONAL, NULL, "FILE is the digest itself, in raw bytes" }, \
+	{ OPTION_PSS, OPTIONAL, NULL, "with an RSA key, PSS padding (default: PKCS#1 v1.5)" }
 
 #define PASSPHRASE_OPTIONS \
 	{ OPTION_PASSPHRASE_FILE, OPTIONAL, "FILE", "the key's passphrase is FILE's first line" }, \
@@ -70,7 +74,7 @@ const char *const option_names[OPTION_IDS] = {
 static const struct command_option report_options[] = { JSON_OPTION, END };
 
 static const struct command_option keygen_options[] = {
-	{ OPTION_CURVE, OPTIONAL, "C", "the curve (default: " DEFAULT_CURVE ")" },
+	{ OPTION_CURVE, OPTIONAL, "C", "the curve, or RSA's size (default: " DEFAULT_CURVE ")" },
 	{ OPTION_OUT, REQUIRED, "KEY", "where the private key goes; it must not exist" },
 	{ OPTION_PUBOUT, OPTIONAL, "PUB", "where the public key goes" },
 	{ OPTION_WRAPPED, OPTIONAL, NULL, "make it on the card, which releases it only wrapped" },
@@ -81,8 +85,8 @@ static const struct command_option keygen_options[] = {
 
 static const struct command_option sign_options[] = {
 	PRIVATE_KEY_OPTION,
-	DIGEST_OPTIONS,
-	{ OPTION_DETERMINISTIC, OPTIONAL, NULL, "plain RFC 6979, with SHA-1 or SHA-2" },
+	SCHEME_OPTIONS,
+	{ OPTION_DETERMINISTIC, OPTIONAL, NULL, "ECDSA by plain RFC 6979, with SHA-1 or SHA-2" },
 	{ OPTION_OUT, REQUIRED, "SIG", "where the signature goes" },
 	PASSPHRASE_OPTIONS,
 	END,
@@ -90,8 +94,18 @@ static const struct command_option sign_options[] = {
 
 static const struct command_option verify_options[] = {
 	{ OPTION_KEY, REQUIRED, "KEY_OR_CERT", "a public key, a certificate or a private key" },
-	DIGEST_OPTIONS,
-	{ OPTION_SIGNATURE, REQUIRED, "SIG", "the signature, in strict DER" },
+	SCHEME_OPTIONS,
+	{ OPTION_SIGNATURE, REQUIRED, "SIG", "the signature: raw bytes, or for ECDSA strict DER" },
+	PASSPHRASE_OPTIONS,
+	END,
+};
+
+static const struct command_option decrypt_options[] = {
+	{ OPTION_KEY, REQUIRED, "KEY", "an RSA key: PKCS#1, PKCS#8, PKCS#12 or wrapped" },
+	{ OPTION_HASH, OPTIONAL, "H", "OAEP's hash (default: " DEFAULT_HASH ")" },
+	{ OPTION_MGF1_HASH, OPTIONAL, "H", "the hash of its mask (default: the same)" },
+	{ OPTION_LABEL, OPTIONAL, "HEX", "its label, in hexadecimal (default: none)" },
+	{ OPTION_OUT, REQUIRED, "PLAINTEXT", "where the plaintext goes" },
 	PASSPHRASE_OPTIONS,
 	END,
 };
@@ -112,7 +126,7 @@ static const struct command_option pubkey_options[] = {
 };
 
 static const struct command_option wrap_options[] = {
-	{ OPTION_KEY, REQUIRED, "KEY", "the private key: SEC 1, PKCS#8 or PKCS#12" },
+	{ OPTION_KEY, REQUIRED, "KEY", "the private key: SEC 1, PKCS#1, PKCS#8 or PKCS#12" },
 	NEW_FILE_OPTION,
 	USE_OPTION,
 	PASSPHRASE_OPTIONS,
@@ -136,7 +150,7 @@ static const struct command_option random_options[] = {
 };
 
 static const struct command_option speed_options[] = {
-	{OPTION_CURVE, OPTIONAL, "C", "only this curve"},
+	{OPTION_CURVE, OPTIONAL, "C", "only this curve, or this size of RSA"},
 	{OPTION_OP, OPTIONAL, "OP", "only this operation"},
 	{OPTION_MIX, OPTIONAL, "C:OP,...", "one row of these in turn, as in p256:sign,x25519:ecdh"},
 	{OPTION_COUNT, OPTIONAL, "N", "operations for each row (default: to suit the card)"},
@@ -156,6 +170,11 @@ static const struct command_option stats_options[] = {
 	{ OPTION_COUNT, OPTIONAL, "N", "end --watch after N intervals" },
 	{ OPTION_PROMETHEUS, OPTIONAL, NULL, "print metrics of the cards and of each process" },
 	{ OPTION_OUT, OPTIONAL, "FILE", "replace FILE with those metrics, in one step" },
+	END,
+};
+
+static const struct command_option selftest_options[] = {
+	{ OPTION_CURVE, OPTIONAL, "C", "of the curves and RSA's sizes, only this one" },
 	END,
 };
 
@@ -254,23 +273,31 @@ static const struct command wrapping_key_commands[] = {
 
 const struct command commands[] = {
 	{ "list", run_list, NULL, "Describe the cards",
-	  "Each card describes itself: its engines, cores, clock, queues, curves and\n"
-	  "operations.",
+	  "Each card describes itself: its engines, cores, clock, queues, curves, RSA\n"
+	  "sizes and operations.",
 	  report_options, NULL },
 	{ "keygen", run_keygen, NULL, "Make a key pair",
 	  "The private key is PKCS#8 in PEM, with mode 0600. It is encrypted if a\n"
 	  "passphrase option is given. A wrapped key takes no passphrase, and needs a card\n"
-	  "that has a wrapping key.",
+	  "that has a wrapping key. OpenSSL makes an RSA key, so a wrapped one exists\n"
+	  "briefly in this process.",
 	  keygen_options, NULL },
-	{ "sign", run_sign, "FILE", "Sign a file with ECDSA",
-	  "The signature is DER, as `openssl dgst -sign` writes. Without a passphrase\n"
-	  "option, the passphrase of an encrypted key is asked for on the terminal.",
+	{ "sign", run_sign, "FILE", "Sign a file with ECDSA, Ed25519 or RSA",
+	  "The key chooses the algorithm. The signature is as `openssl dgst -sign` writes\n"
+	  "it, or for Ed25519 `openssl pkeyutl -sign -rawin`. Ed25519 takes neither --hash\n"
+	  "nor --prehashed. Without a passphrase option, the passphrase of an encrypted key\n"
+	  "is asked for on the terminal.",
 	  sign_options, NULL },
-	{ "verify", run_verify, "FILE", "Verify a file's ECDSA signature",
+	{ "verify", run_verify, "FILE", "Verify a file's ECDSA, Ed25519 or RSA signature",
 	  "The exit status is 0 for a valid signature, 1 for any other signature,\n"
 	  "malformed ones too, and 2 for any other error. A certificate only supplies\n"
-	  "its key: its dates and its issuer are not checked.",
+	  "its key: its dates and its issuer are not checked. RSA needs no card.",
 	  verify_options, NULL },
+	{ "decrypt", run_decrypt, "FILE", "Decrypt a file with RSA-OAEP",
+	  "FILE is raw bytes, as `openssl pkeyutl -encrypt -pkeyopt rsa_padding_mode:oaep`\n"
+	  "writes; that needs --hash SHA-1, unless it chose another hash. The plaintext has\n"
+	  "mode 0600. PKCS#1 v1.5 encryption is not supported.",
+	  decrypt_options, NULL },
 	{ "derive", run_derive, NULL, "Agree on a secret with ECDH or X25519",
 	  "The secret is raw bytes, as `openssl pkeyutl -derive` writes, with mode 0600.",
 	  derive_options, NULL },
@@ -287,7 +314,8 @@ const struct command commands[] = {
 	  wrap_options, NULL },
 	{ "rewrap", run_rewrap, "KEY...", "Move wrapped keys to the current wrapping key",
 	  "Each file is replaced in one step, after its new key has been tried. It keeps\n"
-	  "its owner, its permissions, and any certificates or text around the key.",
+	  "its owner, its permissions, and any certificates or text around the key. It is\n"
+	  "locked meanwhile, as by `flock`.",
 	  rewrap_options, NULL },
 	{ "hash", run_hash, "FILE...", "Hash files on the card",
 	  "It prints lines as `sha256sum` does. The hashes are SHA-256, SHA-384, SHA-512,\n"
@@ -299,7 +327,9 @@ const struct command commands[] = {
 	  random_options, NULL },
 	{ "speed", run_speed, NULL, "Measure a card beside this CPU",
 	  "Keeps the card full with distinct random keys and inputs, then checks every\n"
-	  "result against OpenSSL. With --count 1, the cycles are a single request's latency.",
+	  "result against OpenSSL. With --count 1, the cycles are a single request's latency.\n"
+	  "RSA has distinct inputs but only a few keys, which are slow to make. It always\n"
+	  "runs on the card, and on a simulated card only if --curve or --mix names it.",
 	  speed_options, NULL },
 	{ "stats", run_stats, NULL, "Read the cards' counters",
 	  "The counters are the card's own. They cover all its users since power-on.\n"
@@ -312,8 +342,9 @@ const struct command commands[] = {
 	{ "selftest", run_selftest, NULL, "Check every card against OpenSSL",
 	  "Tests the link with the longest record, then runs each operation on each curve,\n"
 	  "with good and bad inputs, and then the key unit. The exit status is 1 if a card\n"
-	  "gives a wrong answer, or its entropy source has failed.",
-	  no_options, NULL },
+	  "gives a wrong answer, or its entropy source has failed. On a simulated card,\n"
+	  "RSA runs only if --curve names it.",
+	  selftest_options, NULL },
 	{ "doctor", run_doctor, NULL, "Find out why work does not reach a card",
 	  "Tries each link as this user and in this environment, says how to fix what is\n"
 	  "broken, and changes nothing. The exit status is 1 if a link is broken. With\n"
@@ -328,6 +359,8 @@ const char general_help[] =
 	"Environment:\n"
 	"  ECCP_DEVICE\n"
 	"        device nodes or sockets, separated by commas (default: every /dev/eccp*)\n"
+	"  ECCP_PLAIN_RSA\n"
+	"        card sends plain RSA keys to the card (default: they stay on the CPU)\n"
 	"  ECCP_WATCHDOG_SECONDS\n"
 	"        how long a card may make no progress before it is given up\n"
 	"  ECCP_WRAPPING_KEY_FILE\n"

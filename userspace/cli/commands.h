@@ -18,7 +18,9 @@ enum option_id {
 	OPTION_INTERVAL,
 	OPTION_JSON,
 	OPTION_KEY,
+	OPTION_LABEL,
 	OPTION_LENGTH,
+	OPTION_MGF1_HASH,
 	OPTION_MIX,
 	OPTION_NEW_PASSPHRASE_ENV,
 	OPTION_NEW_PASSPHRASE_FILE,
@@ -33,6 +35,7 @@ enum option_id {
 	OPTION_PID,
 	OPTION_PREHASHED,
 	OPTION_PROMETHEUS,
+	OPTION_PSS,
 	OPTION_PUBOUT,
 	OPTION_REPLACE,
 	OPTION_SIGNATURE,
@@ -79,6 +82,7 @@ int run_list(const struct arguments *arguments);
 int run_keygen(const struct arguments *arguments);
 int run_sign(const struct arguments *arguments);
 int run_verify(const struct arguments *arguments);
+int run_decrypt(const struct arguments *arguments);
 int run_derive(const struct arguments *arguments);
 int run_pubkey(const struct arguments *arguments);
 int run_wrap(const struct arguments *arguments);

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 
 #include <openssl/err.h>
 
@@ -53,11 +54,16 @@ void must_succeed(int status)
 		fail("%s", eccp_explain(status, text, sizeof(text)));
 }
 
-void fail_in_openssl(void)
+const char *openssl_cause(void)
 {
 	const char *reason = ERR_reason_error_string(ERR_peek_last_error());
 
-	fail("OpenSSL failed: %s", reason ? reason : "it gave no reason");
+	return reason ? reason : "it gave no reason";
+}
+
+void fail_in_openssl(void)
+{
+	fail("OpenSSL failed: %s", openssl_cause());
 }
 
 void *must_have(void *allocation)
@@ -65,6 +71,12 @@ void *must_have(void *allocation)
 	if (!allocation)
 		fail("out of memory");
 	return allocation;
+}
+
+void release_at_exit(void (*release)(int exit_status, void *object), void *object)
+{
+	if (on_exit(release, object) != 0)
+		fail("out of memory");
 }
 
 struct secret {
@@ -86,7 +98,11 @@ void *allocate_secret(size_t size)
 	struct secret *secret = must_have(calloc(1, sizeof(*secret) + size));
 
 	secret->size = size;
-	if (on_exit(wipe_secret, secret) != 0)
-		fail("out of memory");
+	release_at_exit(wipe_secret, secret);
 	return secret->bytes;
+}
+
+void forbid_core_dumps(void)
+{
+	prctl(PR_SET_DUMPABLE, 0);
 }

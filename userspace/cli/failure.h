@@ -27,10 +27,19 @@ void must_succeed(int status);
 
 _Noreturn void fail_in_openssl(void);
 
+/* Why the last call to OpenSSL failed. */
+const char *openssl_cause(void);
+
 /* For an allocation: returns it. */
 __attribute__((returns_nonnull)) void *must_have(void *allocation);
 
+/* As on_exit(). */
+void release_at_exit(void (*release)(int exit_status, void *object), void *object);
+
 /* Zeroed memory that is wiped and freed when the program exits, in whatever way. */
 __attribute__((returns_nonnull)) void *allocate_secret(size_t size);
+
+/* For before a key or a passphrase enters this process. */
+void forbid_core_dumps(void);
 
 #endif

@@ -1,13 +1,34 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 #include "key.h"
 
+#include <limits.h>
 #include <string.h>
 
 #include <openssl/core_names.h>
 #include <openssl/ec.h>
 #include <openssl/param_build.h>
+#include <openssl/rsa.h>
 
 #include "failure.h"
+#include "rsa_key.h"
+#include "text.h"
+
+enum family family_of(enum eccp_curve curve)
+{
+	bool verifies = eccp_curve_has_op(curve, ECCP_OP_VERIFY);
+
+	if (eccp_curve_has_op(curve, ECCP_OP_ECDH))
+		return verifies ? FAMILY_EC : FAMILY_X25519;
+	return verifies ? FAMILY_ED25519 : FAMILY_RSA;
+}
+
+const char *key_kind(const struct key *key)
+{
+	if (key->rsa)
+		return lasting_text("%s-%d", EVP_PKEY_get0_type_name(key->rsa),
+				    EVP_PKEY_get_bits(key->rsa));
+	return eccp_curve_name(key->curve);
+}
 
 static bool take_number(const EVP_PKEY *from, const char *name, uint8_t *bytes, size_t size)
 {
@@ -23,7 +44,7 @@ bool key_take_private(struct key *key, const EVP_PKEY *from)
 {
 	struct value *scalar = &key->private_key;
 
-	if (!is_ec(key->curve))
+	if (family_of(key->curve) != FAMILY_EC)
 		return EVP_PKEY_get_raw_private_key(from, scalar->bytes, value_room(scalar));
 	scalar->size = eccp_private_key_size(key->curve);
 	return take_number(from, OSSL_PKEY_PARAM_PRIV_KEY, scalar->bytes, scalar->size);
@@ -35,7 +56,7 @@ bool key_take_public(struct key *key, const EVP_PKEY *from)
 	struct value *point = &key->public_key;
 	size_t width = eccp_public_key_size(key->curve) / 2;
 
-	if (!is_ec(key->curve))
+	if (family_of(key->curve) != FAMILY_EC)
 		return EVP_PKEY_get_raw_public_key(from, point->bytes, value_room(point));
 	point->size = 1 + 2 * width;
 	point->bytes[0] = POINT_CONVERSION_UNCOMPRESSED;
@@ -43,11 +64,27 @@ bool key_take_public(struct key *key, const EVP_PKEY *from)
 	       take_number(from, OSSL_PKEY_PARAM_EC_PUB_Y, point->bytes + 1 + width, width);
 }
 
+EVP_PKEY *generate_with_openssl(enum eccp_curve curve)
+{
+	switch (family_of(curve)) {
+	case FAMILY_EC:
+		return EVP_EC_gen(eccp_curve_openssl_name(curve));
+	case FAMILY_RSA:
+		return EVP_RSA_gen(CHAR_BIT * eccp_public_key_size(curve));
+	default:
+		return EVP_PKEY_Q_keygen(NULL, NULL, eccp_curve_openssl_name(curve));
+	}
+}
+
 struct key key_from_wrapped(const struct eccp_key *wrapped)
 {
 	struct key key = { .curve = eccp_key_curve(wrapped), .wrapped = wrapped };
 
-	must_succeed(eccp_key_public(wrapped, key.public_key.bytes, value_room(&key.public_key)));
+	if (family_of(key.curve) == FAMILY_RSA)
+		key.rsa = rsa_public_key_of(wrapped);
+	else
+		must_succeed(eccp_key_public(wrapped, key.public_key.bytes,
+					     value_room(&key.public_key)));
 	return key;
 }
 
@@ -56,12 +93,12 @@ static OSSL_PARAM *key_parameters(const struct key *key)
 	OSSL_PARAM_BLD *builder = must_have(OSSL_PARAM_BLD_new());
 	BIGNUM *scalar = must_have(BN_secure_new()); /* so that its copy is wiped too */
 
-	if (is_ec(key->curve))
+	if (family_of(key->curve) == FAMILY_EC)
 		must(OSSL_PARAM_BLD_push_utf8_string(builder, OSSL_PKEY_PARAM_GROUP_NAME,
 						     eccp_curve_openssl_name(key->curve), 0));
 	must(OSSL_PARAM_BLD_push_octet_string(builder, OSSL_PKEY_PARAM_PUB_KEY,
 					      key->public_key.bytes, key->public_key.size));
-	if (key->private_key.size && !is_ec(key->curve)) {
+	if (key->private_key.size && family_of(key->curve) != FAMILY_EC) {
 		must(OSSL_PARAM_BLD_push_octet_string(builder, OSSL_PKEY_PARAM_PRIV_KEY,
 						      key->private_key.bytes,
 						      key->private_key.size));
@@ -80,7 +117,13 @@ static OSSL_PARAM *key_parameters(const struct key *key)
 
 EVP_PKEY *key_to_openssl(const struct key *key)
 {
-	const char *type = is_ec(key->curve) ? "EC" : eccp_curve_openssl_name(key->curve);
+	if (key->rsa) {
+		must(EVP_PKEY_up_ref(key->rsa));
+		return key->rsa;
+	}
+
+	bool is_ec = family_of(key->curve) == FAMILY_EC;
+	const char *type = is_ec ? "EC" : eccp_curve_openssl_name(key->curve);
 	EVP_PKEY_CTX *context = must_have(EVP_PKEY_CTX_new_from_name(NULL, type, NULL));
 	OSSL_PARAM *parameters = key_parameters(key);
 	EVP_PKEY *converted = NULL;
@@ -97,6 +140,34 @@ EVP_PKEY *key_to_openssl(const struct key *key)
 	return converted;
 }
 
+static const uint8_t *bytes_if_any(const struct value *value)
+{
+	return value->size ? value->bytes : NULL;
+}
+
+int key_to_libeccp(const struct key *key, struct eccp_key **converted)
+{
+	int status = key->rsa ? rsa_to_libeccp(key->rsa, converted) :
+				eccp_key_new(converted, key->curve, bytes_if_any(&key->private_key),
+					     key->private_key.size, bytes_if_any(&key->public_key),
+					     key->public_key.size);
+
+	if (status == ECCP_OK)
+		eccp_key_forbid_fallback(*converted);
+	return status;
+}
+
+static void release(int exit_status, void *key)
+{
+	(void)exit_status;
+	eccp_key_free(key);
+}
+
+void key_free_at_exit(struct eccp_key *key)
+{
+	release_at_exit(release, key);
+}
+
 void signature_to_der(const struct value *signature, struct value *der)
 {
 	int width = (int)signature->size / 2;
@@ -110,11 +181,11 @@ void signature_to_der(const struct value *signature, struct value *der)
 	ECDSA_SIG_free(pair);
 }
 
-bool signature_from_der(enum eccp_curve curve, const struct value *der, struct value *signature)
+bool signature_from_der(enum eccp_curve curve, struct eccp_bytes der, struct value *signature)
 {
 	int width = (int)eccp_signature_size(curve) / 2;
-	const uint8_t *cursor = der->bytes;
-	ECDSA_SIG *pair = d2i_ECDSA_SIG(NULL, &cursor, (long)der->size);
+	const uint8_t *cursor = der.data;
+	ECDSA_SIG *pair = d2i_ECDSA_SIG(NULL, &cursor, (long)der.size);
 	bool fits = pair && BN_bn2binpad(ECDSA_SIG_get0_r(pair), signature->bytes, width) >= 0 &&
 		    BN_bn2binpad(ECDSA_SIG_get0_s(pair), signature->bytes + width, width) >= 0;
 	struct value canonical;
@@ -125,5 +196,5 @@ bool signature_from_der(enum eccp_curve curve, const struct value *der, struct v
 	/* BER, a negative number or bytes after the end do not encode back to themselves. */
 	signature->size = eccp_signature_size(curve);
 	signature_to_der(signature, &canonical);
-	return canonical.size == der->size && memcmp(canonical.bytes, der->bytes, der->size) == 0;
+	return canonical.size == der.size && memcmp(canonical.bytes, der.data, der.size) == 0;
 }

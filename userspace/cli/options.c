@@ -10,6 +10,7 @@
 #include <eccp.h>
 
 #include "failure.h"
+#include "names.h"
 #include "workload.h"
 
 #define HELP_WIDTH 80
@@ -33,7 +34,7 @@ static void print_commands(const struct command *table)
 void print_overview(void)
 {
 	printf("Usage: eccp COMMAND [OPTION]...\n\n"
-	       "Use, check and monitor eccp elliptic-curve cards.\n\n");
+	       "Use, check and monitor eccp cards for public-key cryptography.\n\n");
 	print_commands(commands);
 	printf("\n`eccp COMMAND --help` gives a command's options, `eccp --version` the "
 	       "version.\n");
@@ -68,12 +69,12 @@ static void print_curves(void)
 	int indent = printf("\nCurves:") - 1;
 	int column = indent;
 
-	for (size_t i = 0; eccp_curve_at(i); i++) {
-		const char *name = eccp_curve_name(eccp_curve_at(i));
+	FOR_EACH_CURVE(curve) {
+		const char *name = eccp_curve_name(curve);
 
 		if (column + (int)strlen(name) + (int)strlen(" ,") > HELP_WIDTH)
 			column = printf("\n%*s", indent, "") - 1;
-		column += printf(" %s%s", name, eccp_curve_at(i + 1) ? "," : "\n");
+		column += printf(" %s%s", name, curve_after(curve) ? "," : "\n");
 	}
 }
 

@@ -34,6 +34,14 @@ void selftest_check(struct selftest *selftest, bool passed, const char *format, 
 	complain("card %zu: %s", selftest->number, cause);
 }
 
+bool selftest_covers(const struct selftest *selftest, enum eccp_curve curve, enum eccp_op op)
+{
+	const struct card *card = &selftest->card;
+
+	return card_can(card, curve, op) &&
+	       (selftest->only ? curve == selftest->only : !card_is_slow_at(card, curve));
+}
+
 void selftest_run(struct selftest *selftest, struct test_case *tests, size_t count)
 {
 	run_test_cases(&selftest->card, selftest->card.description.depth, tests, count, "Testing");
@@ -62,13 +70,14 @@ static void test_link(struct selftest *selftest)
 		       status == ECCP_OK ? "the data came back changed" : eccp_strerror(status));
 }
 
-static size_t draw_tests(const struct card *card, enum eccp_curve curve, struct test_case *tests)
+static size_t draw_tests(const struct selftest *selftest, enum eccp_curve curve,
+			 struct test_case *tests)
 {
 	size_t count = 0;
 
 	FOR_EACH_OP(op)
 		for (int invalid = false; invalid <= true; invalid++)
-			if (card_can(card, curve, op) && test_case_title(op, invalid))
+			if (selftest_covers(selftest, curve, op) && test_case_title(op, invalid))
 				test_case_draw(&tests[count++], curve, op, invalid);
 	return count;
 }
@@ -80,10 +89,12 @@ static void test_operations(struct selftest *selftest)
 	struct test_case *tests = must_have(calloc(curves * MAX_TESTS_PER_CURVE, sizeof(*tests)));
 	size_t count = 0;
 
-	for (size_t i = 0; eccp_curve_at(i); i++)
-		count += draw_tests(&selftest->card, eccp_curve_at(i), tests + count);
+	FOR_EACH_CURVE(curve)
+		count += draw_tests(selftest, curve, tests + count);
 	if (count)
 		selftest_run(selftest, tests, count);
+	else if (selftest->only)
+		selftest_check(selftest, false, "it does not have %s", eccp_curve_name(selftest->only));
 	else
 		selftest_check(selftest, false, "it has no operation to test");
 	free(tests);
@@ -110,6 +121,9 @@ static void test_card(void *state)
 
 	if (!card_find_alone(selftest->number, &selftest->card))
 		return;
+	if (!selftest->only && card_is_simulated(&selftest->card))
+		complain("card %zu: RSA is slow to simulate, and runs only with --curve",
+			 selftest->number);
 	test_link(selftest);
 	test_operations(selftest);
 	if (card_has_key_unit(&selftest->card.description))
@@ -120,11 +134,12 @@ static void test_card(void *state)
 
 int run_selftest(const struct arguments *arguments)
 {
+	const char *curve = arguments->option[OPTION_CURVE];
+	enum eccp_curve only = curve ? curve_by_name(curve) : ECCP_CURVE_NONE;
 	int worst = EXIT_SUCCESS;
 
-	(void)arguments;
 	for (size_t number = 0; number < cards_count(); number++) {
-		struct selftest selftest = { .number = number, .exit_status = EXIT_ERROR };
+		struct selftest selftest = { .number = number, .only = only, .exit_status = EXIT_ERROR };
 
 		isolate(test_card, &selftest, sizeof(selftest), NO_TIME_LIMIT);
 		if (selftest.exit_status > worst)

@@ -68,11 +68,17 @@ static void test_generator(struct selftest *selftest)
 
 static void test_wrapped_keys(struct selftest *selftest)
 {
-	struct test_case tests[2];
-	size_t count = sizeof(tests) / sizeof(tests[0]);
+	const enum eccp_curve *curves = selftest->only ? &selftest->only : sample_curves;
+	size_t curve_count = selftest->only ? 1 : SAMPLE_CURVES;
+	struct test_case tests[SAMPLE_CURVES * ECCP_OP_LIMIT];
+	size_t count = 0;
 
-	test_case_draw(&tests[0], curve_by_name(DEFAULT_CURVE), ECCP_OP_SIGN, false);
-	test_case_draw(&tests[1], curve_by_name(DEFAULT_CURVE), ECCP_OP_ECDH, false);
+	for (size_t i = 0; i < curve_count; i++)
+		FOR_EACH_OP(op)
+			if (op_takes_wrapped_key(op) && selftest_covers(selftest, curves[i], op))
+				test_case_draw(&tests[count++], curves[i], op, false);
+	if (!count)
+		return;
 
 	int status = wrap_test_cases(tests, count);
 

@@ -14,6 +14,7 @@
 
 #define MAX_COUNT 1000000
 #define BOARD_COUNT 20000
+#define BOARD_RSA_COUNT 2000
 #define INVALID_EVERY 16 /* so that a card that accepts every signature is caught */
 #define INTRODUCTIONS 3 /* libeccp has a key's table made during the second */
 
@@ -33,6 +34,16 @@ struct row {
 /* The rise of one of the card's counters, for each operation of a row. */
 #define PER_OP(row, counter) \
 	((double)((row)->after.counter - (row)->before.counter) / (double)(row)->count)
+
+/* Enough to fill a simulated card would take it minutes. */
+static size_t default_rsa_count(const struct card *card, const struct row *row)
+{
+	if (!card_is_simulated(card))
+		return BOARD_RSA_COUNT * row->workload.length;
+	complain("RSA is slow to simulate, so each core gets only one operation and stays nearly "
+		 "idle; for the cycles of a full card, raise --count");
+	return card->description.cores * row->workload.length;
+}
 
 /* A simulated card gets two full batches; a board gets enough to be timed by the wall clock. */
 static size_t default_count(const struct card *card, const struct row *row)
@@ -132,7 +143,8 @@ static void measure(const struct card *card, struct row *row)
 		snprintf(title, sizeof(title), "%s %s", workload_curve_name(&row->workload),
 			 workload_op_name(&row->workload));
 	if (!row->count)
-		row->count = default_count(card, row);
+		row->count = workload_has_rsa(&row->workload) ? default_rsa_count(card, row) :
+								default_count(card, row);
 
 	struct test_case *tests = draw_tests(row);
 
@@ -165,15 +177,21 @@ static double projected_per_second(const struct card *card, const struct row *ro
 	return (double)card->description.clock_hz / PER_OP(row, busy_cycles);
 }
 
-static void print_heading(const struct card *card)
+static void print_heading(const struct card *card, const struct workload *mix, struct task only)
 {
 	bool simulated = card_is_simulated(card);
+	bool every_curve = !mix->length && !only.curve;
+	bool names_rsa = only.curve ? family_of(only.curve) == FAMILY_RSA : workload_has_rsa(mix);
 
 	printf("Card %zu%s: %u cores at %g MHz. Cycles and products are measured on the card.\n",
 	       card->number, simulated ? " (simulated)" : "", card->description.cores,
 	       (double)card->description.clock_hz / 1e6);
 	if (simulated)
 		puts("Projected is the clock over the cycles; wall is the simulator's speed.");
+	if (simulated && every_curve)
+		puts("RSA is left out, because it is slow to simulate; name a size with --curve.");
+	else if (every_curve || names_rsa)
+		printf("RSA has distinct inputs, but at most %d keys of each size.\n", RSA_TEST_KEYS);
 	printf("CPU is %s on one core.\n\n", OpenSSL_version(OPENSSL_VERSION));
 	printf("%-15s %-7s %7s %11s %12s %12s %9s %9s\n", "curve", "op", "count", "cycles/op",
 	       "products/op", simulated ? "projected/s" : "card/s", "wall/s", "CPU/s");
@@ -237,9 +255,11 @@ static bool matches(struct task only, struct task task)
 static void report_each(json_object *rows, const struct card *card, const struct row *blank,
 			struct task only)
 {
-	for (size_t i = 0; eccp_curve_at(i); i++) {
+	FOR_EACH_CURVE(curve) {
+		if (!only.curve && card_is_slow_at(card, curve))
+			continue;
 		FOR_EACH_OP(op) {
-			struct task task = { eccp_curve_at(i), op };
+			struct task task = { curve, op };
 			struct row row = *blank;
 
 			if (!matches(only, task) || !card_can(card, task.curve, op) ||
@@ -309,7 +329,7 @@ int run_speed(const struct arguments *arguments)
 	if (arguments->option[OPTION_JSON])
 		rows = must_have(json_object_new_array());
 	else
-		print_heading(&card);
+		print_heading(&card, &row.workload, only);
 	if (mix)
 		report(rows, &card, &row);
 	else

@@ -16,35 +16,11 @@ struct feed {
 	size_t in_flight;
 };
 
-static void prepare(struct eccp_request *request, const struct card *card,
-		    const struct test_case *test, const struct eccp_bytes *inputs)
-{
-	const struct value *private_key = &test->key.private_key;
-	const struct value *public_key = &test->key.public_key;
-	struct eccp_key *key;
-
-	if (test->key.wrapped) {
-		must_succeed(eccp_prepare(request, test->op, test->key.wrapped, inputs,
-					  test->input_count));
-		must_succeed(eccp_request_set_card(request, card->number));
-		return;
-	}
-	must_succeed(eccp_key_new(&key, test->key.curve, private_key->bytes, private_key->size,
-				  public_key->bytes, public_key->size));
-	must_succeed(eccp_key_set_card(key, card->number));
-	must_succeed(eccp_prepare(request, test->op, key, inputs, test->input_count));
-	eccp_key_free(key);
-}
-
 static struct eccp_request *request_for(const struct card *card, struct test_case *test)
 {
-	struct eccp_request *request = must_have(eccp_request_new());
-	struct eccp_bytes inputs[MAX_INPUTS];
+	struct eccp_request *request = test_case_request(test);
 
-	for (size_t i = 0; i < test->input_count; i++)
-		inputs[i] = (struct eccp_bytes){ test->inputs[i].bytes, test->inputs[i].size };
-	prepare(request, card, test, inputs);
-	eccp_request_set_context(request, test);
+	must_succeed(eccp_request_set_card(request, card->number));
 	return request;
 }
 
@@ -52,15 +28,6 @@ void require_card(int status)
 {
 	if (status == ECCP_ERR_NO_CARD || status == ECCP_ERR_CARD_GONE)
 		must_succeed(status);
-}
-
-static void take_answer(struct eccp_request *request)
-{
-	struct test_case *test = eccp_request_context(request);
-
-	test->status = eccp_request_result(request, test->result.bytes, value_room(&test->result));
-	eccp_request_free(request);
-	require_card(test->status);
 }
 
 /* Sends tests from the first on, as far as the feed has room. Returns how many. */
@@ -84,7 +51,7 @@ static size_t take_answers(struct feed *feed)
 
 	must_succeed(reaped < 0 ? reaped : ECCP_OK);
 	for (int i = 0; i < reaped; i++)
-		take_answer(feed->batch[i]);
+		require_card(test_case_take_answer(feed->batch[i]));
 	feed->in_flight -= (size_t)reaped;
 	return (size_t)reaped;
 }

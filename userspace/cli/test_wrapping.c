@@ -6,7 +6,7 @@
 
 #include "keys/wrapped_key.h"
 
-/* eccp_wrap_key() blocks, and a card does dozens of requests in the time of one. */
+/* eccp_key_wrap() blocks, and a card does dozens of requests in the time of one. */
 #define THREADS 64
 
 struct wrapping {
@@ -23,15 +23,25 @@ bool op_takes_wrapped_key(enum eccp_op op)
 
 static int wrap_key(struct key *key)
 {
-	struct blob blob = EMPTY_BLOB;
+	struct blob blob;
 	struct eccp_key *wrapped = NULL;
-	int status = eccp_wrap_key(key->curve, 0, key->private_key.bytes, key->private_key.size,
-				   blob.bytes, &blob.size);
+	int status = key_wrap(key, 0, &blob);
 
 	if (status == ECCP_OK)
 		status = eccp_key_new_wrapped(&wrapped, blob.bytes, blob.size);
 	key->wrapped = wrapped;
 	return status;
+}
+
+/* Cases share their RSA keys, and each of those is wrapped once. */
+static const struct test_case *owner_of_key(const struct test_case *tests,
+					    const struct test_case *test)
+{
+	if (!test->key.rsa)
+		return test;
+	while (tests->key.rsa != test->key.rsa)
+		tests++;
+	return tests;
 }
 
 static void *wrap_until_done(void *argument)
@@ -40,7 +50,8 @@ static void *wrap_until_done(void *argument)
 
 	for (size_t i; work->status == ECCP_OK && (i = work->next++) < work->count;) {
 		struct test_case *test = &work->tests[i];
-		int status = op_takes_wrapped_key(test->op) ? wrap_key(&test->key) : ECCP_OK;
+		bool wraps = op_takes_wrapped_key(test->op) && owner_of_key(work->tests, test) == test;
+		int status = wraps ? wrap_key(&test->key) : ECCP_OK;
 
 		if (status != ECCP_OK)
 			work->status = status;
@@ -60,11 +71,14 @@ int wrap_test_cases(struct test_case *tests, size_t count)
 	wrap_until_done(&work);
 	while (started)
 		pthread_join(threads[--started], NULL);
+	for (struct test_case *test = tests; test < tests + count; test++)
+		test->key.wrapped = owner_of_key(tests, test)->key.wrapped;
 	return work.status;
 }
 
 void free_wrapped_keys(struct test_case *tests, size_t count)
 {
-	for (size_t i = 0; i < count; i++)
-		eccp_key_free((struct eccp_key *)tests[i].key.wrapped);
+	for (const struct test_case *test = tests; test < tests + count; test++)
+		if (owner_of_key(tests, test) == test)
+			eccp_key_free((struct eccp_key *)test->key.wrapped);
 }

@@ -145,6 +145,11 @@ const char *as_printable_json(const char *json)
 	return escaped(json, escape_in_json);
 }
 
+const char *list_with(const char *list, const char *item)
+{
+	return lasting_text("%s%s%s", list, *list ? ", " : "", item);
+}
+
 const char *as_hex(const uint8_t *bytes, size_t size)
 {
 	char *text = lasting_text("%*s", (int)(2 * size), "");

@@ -26,6 +26,9 @@ const char *as_printable_lines(const char *text);
 /* The same value, with \uNNNN for the controls that JSON allows in a string. */
 const char *as_printable_json(const char *json);
 
+/* "a, b" from "a" and "b", and "b" from "" and "b". */
+const char *list_with(const char *list, const char *item);
+
 /* In lower case. */
 const char *as_hex(const uint8_t *bytes, size_t size);
 

@@ -18,7 +18,7 @@ const char *measurable_op_names(void)
 
 	FOR_EACH_OP(op)
 		if (test_case_title(op, false))
-			names = lasting_text("%s%s%s", names, *names ? ", " : "", op_name(op));
+			names = list_with(names, op_name(op));
 	return names;
 }
 
@@ -59,6 +59,14 @@ void workload_parse(struct workload *workload, const char *text)
 struct task workload_task(const struct workload *workload, size_t request)
 {
 	return workload->tasks[request % workload->length];
+}
+
+bool workload_has_rsa(const struct workload *workload)
+{
+	for (size_t i = 0; i < workload->length; i++)
+		if (family_of(workload->tasks[i].curve) == FAMILY_RSA)
+			return true;
+	return false;
 }
 
 const char *workload_curve_name(const struct workload *workload)

@@ -3,6 +3,7 @@
 #ifndef WORKLOAD_H
 #define WORKLOAD_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include <eccp.h>
@@ -29,6 +30,8 @@ enum eccp_op measurable_op_by_name(const char *name);
 void workload_parse(struct workload *workload, const char *text);
 
 struct task workload_task(const struct workload *workload, size_t request);
+
+bool workload_has_rsa(const struct workload *workload);
 
 /* These give "mix" for several tasks. */
 const char *workload_curve_name(const struct workload *workload);

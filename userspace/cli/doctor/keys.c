@@ -14,6 +14,9 @@
 #include "text.h"
 #include "wrapping_key/boot_file.h"
 
+/* A simulated card can take minutes. libeccp gives up much sooner on one that makes no progress. */
+#define RSA_CHECK_SECONDS (10 * CHECK_SECONDS)
+
 static void check_source(struct findings *findings, const struct reading *card)
 {
 	const char *failure = key_status_source_failure(&card->key_status);
@@ -134,6 +137,7 @@ static void try_key(void *state)
 static void try_on_each_card(struct job *job)
 {
 	struct survey survey = survey_find_cards();
+	unsigned int seconds = job->key.rsa ? RSA_CHECK_SECONDS : CHECK_SECONDS;
 
 	if (!survey.count) {
 		find(&job->findings, VERDICT_BROKEN, "%s works only on a card, and there is none.",
@@ -142,9 +146,9 @@ static void try_on_each_card(struct job *job)
 	}
 	for (size_t i = 0; i < survey.count; i++) {
 		job->card = survey.readings[i].path;
-		if (!isolate(try_key, job, sizeof(*job), CHECK_SECONDS))
-			find(&job->findings, VERDICT_BROKEN, "%s gave no answer in %d seconds.",
-			     job->card, CHECK_SECONDS);
+		if (!isolate(try_key, job, sizeof(*job), seconds))
+			find(&job->findings, VERDICT_BROKEN, "%s gave no answer in %u seconds.",
+			     job->card, seconds);
 	}
 	free(survey.readings);
 }

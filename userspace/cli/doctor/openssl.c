@@ -7,10 +7,8 @@
 #include <string.h>
 
 #include <openssl/conf.h>
-#include <openssl/ec.h>
 #include <openssl/err.h>
 #include <openssl/provider.h>
-#include <openssl/sha.h>
 
 #include "commands.h"
 #include "doctor.h"
@@ -162,31 +160,46 @@ bool blame_openssl_configuration(struct findings *findings, const char *path)
 }
 
 /* Hashing fails where a configuration has shut the default provider out. */
-static bool sign_and_verify(EVP_PKEY_CTX *context)
+static bool sign_and_verify(EVP_PKEY *key, const char *hash)
 {
-	uint8_t digest[SHA256_DIGEST_LENGTH];
-	struct value der;
+	static const uint8_t message[] = "eccp doctor";
+	EVP_MD_CTX *signer = must_have(EVP_MD_CTX_new());
+	EVP_MD_CTX *verifier = must_have(EVP_MD_CTX_new());
+	struct value digest;
+	struct residue signature;
+	bool worked = EVP_Q_digest(NULL, DEFAULT_HASH, NULL, "", 0, digest.bytes, NULL) &&
+		      EVP_DigestSignInit_ex(signer, NULL, hash, NULL, NULL, key, NULL) > 0 &&
+		      EVP_DigestSign(signer, signature.bytes, residue_room(&signature), message,
+				     sizeof(message)) > 0 &&
+		      EVP_DigestVerifyInit_ex(verifier, NULL, hash, NULL, NULL, key, NULL) > 0 &&
+		      EVP_DigestVerify(verifier, signature.bytes, signature.size, message,
+				       sizeof(message)) > 0;
 
-	return EVP_Q_digest(NULL, "SHA256", NULL, "", 0, digest, NULL) &&
-	       EVP_PKEY_sign_init(context) > 0 &&
-	       EVP_PKEY_sign(context, der.bytes, value_room(&der), digest, sizeof(digest)) > 0 &&
-	       EVP_PKEY_verify_init(context) > 0 &&
-	       EVP_PKEY_verify(context, der.bytes, der.size, digest, sizeof(digest)) > 0;
+	EVP_MD_CTX_free(verifier);
+	EVP_MD_CTX_free(signer);
+	return worked;
+}
+
+static bool derive(EVP_PKEY *key)
+{
+	EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_pkey(NULL, key, NULL);
+	struct value secret;
+	bool worked = context && EVP_PKEY_derive_init(context) > 0 &&
+		      EVP_PKEY_derive_set_peer_ex(context, key, 0) > 0 &&
+		      EVP_PKEY_derive(context, secret.bytes, value_room(&secret)) > 0;
+
+	EVP_PKEY_CTX_free(context);
+	return worked;
 }
 
 /* Each operation once, with the calls that any program makes. */
 static bool exercise(enum eccp_curve curve)
 {
-	const char *name = eccp_curve_openssl_name(curve);
-	EVP_PKEY *key = is_ec(curve) ? EVP_EC_gen(name) : EVP_PKEY_Q_keygen(NULL, NULL, name);
-	EVP_PKEY_CTX *context = key ? EVP_PKEY_CTX_new_from_pkey(NULL, key, NULL) : NULL;
-	struct value secret;
-	bool worked = context && (!is_ec(curve) || sign_and_verify(context)) &&
-		      EVP_PKEY_derive_init(context) > 0 &&
-		      EVP_PKEY_derive_set_peer_ex(context, key, 0) > 0 &&
-		      EVP_PKEY_derive(context, secret.bytes, value_room(&secret)) > 0;
+	const char *hash = family_of(curve) == FAMILY_ED25519 ? NULL : DEFAULT_HASH;
+	EVP_PKEY *key = generate_with_openssl(curve);
+	bool worked = key && (!eccp_curve_has_op(curve, ECCP_OP_SIGN) || sign_and_verify(key, hash)) &&
+		      (!eccp_curve_has_op(curve, ECCP_OP_ECDH) || derive(key));
 
-	EVP_PKEY_CTX_free(context);
 	EVP_PKEY_free(key);
 	return worked;
 }
@@ -198,7 +211,7 @@ static const char *operations_in(const uint64_t *counts)
 
 	FOR_EACH_OP(op)
 		if (counts[op])
-			names = lasting_text("%s%s%s", names, *names ? ", " : "", op_name(op));
+			names = list_with(names, op_name(op));
 	return names;
 }
 
@@ -225,8 +238,9 @@ static bool check_curve(struct findings *findings, const struct configuration *c
 				 "`fallback = off` there, this would be an error.",
 		       configuration->section);
 	} else if (*operations_in(usage.on_card)) {
-		find(findings, VERDICT_OK, "With %s, the card did %s on %s.", configuration->path,
-		     operations_in(usage.on_card), eccp_curve_name(curve));
+		find(findings, VERDICT_OK, "With %s, the card did %s on %s. Plain RSA keys %s.",
+		     configuration->path, operations_in(usage.on_card), eccp_curve_name(curve),
+		     eccp_plain_rsa_on_card() ? "go to the card" : "stay on the CPU");
 	} else {
 		return false;
 	}
@@ -245,6 +259,8 @@ static void check_loaded(struct findings *findings, const struct configuration *
 	for (size_t i = 0; eccp_curve_at(i); i++)
 		if (check_curve(findings, configuration, eccp_curve_at(i)))
 			return;
+	if (eccp_plain_rsa_on_card() && check_curve(findings, configuration, ECCP_CURVE_RSA2048))
+		return;
 	find(findings, VERDICT_BROKEN, "%s leaves every operation to software.",
 	     configuration->path);
 	advise(findings, "Remove the lines for operations and curves from [%s].",

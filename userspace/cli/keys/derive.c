@@ -6,7 +6,7 @@
 #include "key_file.h"
 #include "output.h"
 #include "passphrase.h"
-#include "wrapped_key.h"
+#include "private_key.h"
 
 int run_derive(const struct arguments *arguments)
 {
@@ -17,25 +17,20 @@ int run_derive(const struct arguments *arguments)
 	struct output *output = output_plan(arguments->option[OPTION_OUT], OUTPUT_SECRET);
 	struct value *secret = allocate_secret(sizeof(*secret));
 
+	curve_require(key->curve, ECCP_OP_ECDH);
 	/* OpenSSL takes parameters that are nearly a known curve's for that curve. */
 	if (peer->explicit_parameters)
 		fail("the peer's key has explicit parameters; it must name its curve (RFC 5480)");
 	if (peer->curve != key->curve)
 		fail("the key is on the curve %s, but the peer's is on %s",
-		     eccp_curve_name(key->curve), eccp_curve_name(peer->curve));
-	if (key->wrapped)
-		wrapped_key_require(key, key_path, ECCP_OP_ECDH);
-	cards_require(key->curve, ECCP_OP_ECDH);
+		     key_kind(key), key_kind(peer));
 
+	const struct eccp_key *on_card = key_on_card(key, key_path, ECCP_OP_ECDH);
 	const struct value *point = &peer->public_key;
 
-	if (key->wrapped)
-		wrapped_key_must_succeed(key, key_path,
-					 eccp_key_ecdh(key->wrapped, point->bytes, point->size,
-						       secret->bytes, value_room(secret)));
-	else
-		must_succeed(eccp_ecdh(key->curve, key->private_key.bytes, key->private_key.size,
-				       point->bytes, point->size, secret->bytes, value_room(secret)));
+	key_must_succeed(key, key_path,
+			 eccp_key_ecdh(on_card, point->bytes, point->size, secret->bytes,
+				       value_room(secret)));
 	output_write(output, secret->bytes, secret->size);
 	output_commit(output);
 	return EXIT_SUCCESS;

@@ -8,8 +8,11 @@
 #include <unistd.h>
 
 #include "failure.h"
+#include "progress.h"
 
 #define TRAILING_ZEROS 8
+#define BLOCK_BYTES ((size_t)1 << 17)
+#define MEBIBYTE_SHIFT 20
 
 static struct stat *inputs;
 static size_t input_count;
@@ -84,12 +87,30 @@ size_t input_read(const struct input *input, void *buffer, size_t capacity)
 	return size;
 }
 
+void input_stream(const struct input *input, const char *activity,
+		  void (*take)(void *context, const uint8_t *block, size_t size), void *context)
+{
+	static uint8_t block[BLOCK_BYTES];
+	uint64_t total = 0;
+	size_t size;
+
+	progress_begin(activity, (uint64_t)input->status.st_size >> MEBIBYTE_SHIFT, "MiB");
+	do {
+		size = input_read(input, block, sizeof(block));
+		take(context, block, size);
+		total += size;
+		progress_update(total >> MEBIBYTE_SHIFT);
+	} while (size == sizeof(block));
+	progress_end();
+}
+
 struct contents input_contents(const struct input *input)
 {
 	size_t stated = S_ISREG(input->status.st_mode) ? (size_t)input->status.st_size : 0;
 	size_t capacity = 1 + (stated && stated < MAX_KEY_FILE_BYTES ? stated : MAX_KEY_FILE_BYTES);
 	struct contents contents = { input->name, allocate_secret(capacity + TRAILING_ZEROS), 0 };
 
+	forbid_core_dumps();
 	contents.size = input_read(input, contents.bytes, capacity);
 	if (contents.size == capacity && capacity <= MAX_KEY_FILE_BYTES)
 		fail("%s: grew while it was read", input->name);

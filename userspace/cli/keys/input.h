@@ -14,7 +14,7 @@ struct input {
 	struct stat status;
 };
 
-/* A file of keys, whole. Its memory is wiped when the program exits. */
+/* A file of keys, whole. Its memory reaches no core dump, and is wiped when the program exits. */
 struct contents {
 	const char *name;
 	uint8_t *bytes; /* zeros follow */
@@ -32,6 +32,10 @@ void input_close(const struct input *input);
 
 /* Fills the buffer, unless the file ends first. */
 size_t input_read(const struct input *input, void *buffer, size_t capacity);
+
+/* Passes the rest of the file on in blocks, and shows its progress as `activity`. */
+void input_stream(const struct input *input, const char *activity,
+		  void (*take)(void *context, const uint8_t *block, size_t size), void *context);
 
 /* Reads it and closes it. */
 struct contents input_contents(const struct input *input);

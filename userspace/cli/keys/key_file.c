@@ -12,6 +12,7 @@
 #include "key_search.h"
 #include "names.h"
 #include "pem_block.h"
+#include "rsa_key.h"
 #include "wrapped_key.h"
 #include "wrapping_key/armor.h"
 
@@ -46,7 +47,8 @@ _Noreturn static void explain_missing_key(const struct contents *file,
 		fail("%s: " UNREADABLE_WRAPPED_KEY, file->name);
 	if (text_mentions(file->bytes, file->size, "OPENSSH PRIVATE KEY"))
 		fail("%s: is in OpenSSH's own format; convert a copy with "
-		     "`ssh-keygen -p -m PKCS8 -f COPY`",
+		     "`ssh-keygen -p -m PKCS8 -f COPY`, or for Ed25519 see \"Keys\" in the manual's "
+		     "command.md",
 		     file->name);
 	if (!file->size)
 		fail("%s: is empty, but a key is needed", file->name);
@@ -102,6 +104,14 @@ static const struct key *read_key(const char *path, const char *passphrase, bool
 	}
 	if (!decoded)
 		explain_missing_key(&file, &search);
+	if (is_rsa(decoded)) {
+		*key = rsa_key(decoded);
+		if (!rsa_is_within_limits(key->rsa))
+			fail("%s: an RSA key must have %d to %d bits, and no number that is longer "
+			     "than its modulus",
+			     file.name, MIN_RSA_BITS, MAX_RSA_BITS);
+		return key;
+	}
 	key->curve = curve_of(decoded, file.name);
 	key->explicit_parameters = has_explicit_parameters(decoded);
 

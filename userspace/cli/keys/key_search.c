@@ -57,7 +57,8 @@ static EVP_PKEY *from_pkcs8(struct key_search *search, const PKCS8_PRIV_KEY_INFO
 
 	int type = OBJ_obj2nid(algorithm);
 
-	if (type == NID_X9_62_id_ecPublicKey || type == NID_X25519)
+	if (type == NID_X9_62_id_ecPublicKey || type == NID_X25519 || type == NID_ED25519 ||
+	    type == NID_rsaEncryption || type == NID_rsassaPss)
 		return EVP_PKCS82PKEY(info);
 
 	EVP_PKEY *foreign = must_have(EVP_PKEY_new());
@@ -200,7 +201,7 @@ static EVP_PKEY *from_pkcs12(struct key_search *search, PKCS12 *store)
 	return walk.key;
 }
 
-/* SEC 1 or its like for other types, a public key, or a certificate. */
+/* SEC 1, PKCS#1 or their like for other types, a public key, or a certificate. */
 static EVP_PKEY *from_bare_object(struct key_search *search, const uint8_t *der, long size)
 {
 	X509 *certificate = DECODE(d2i_X509, der, size);
@@ -210,6 +211,8 @@ static EVP_PKEY *from_bare_object(struct key_search *search, const uint8_t *der,
 
 	EVP_PKEY *key = DECODE(d2i_PUBKEY, der, size);
 
+	if (!key)
+		key = d2i_PublicKey(EVP_PKEY_RSA, NULL, &(const uint8_t *){ der }, size);
 	if (key)
 		return from_public_key(search, key);
 	key = DECODE(d2i_AutoPrivateKey, der, size);

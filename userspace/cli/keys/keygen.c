@@ -11,6 +11,7 @@
 #include "names.h"
 #include "options.h"
 #include "passphrase.h"
+#include "rsa_key.h"
 #include "wrapped_key.h"
 
 /* OWASP's cost for PBKDF2-HMAC-SHA256. Its cost for scrypt takes more memory than OpenSSL allows. */
@@ -36,9 +37,14 @@ static void put_encrypted(BIO *pem, const EVP_PKEY *pair, const char *passphrase
 /* These two fill in the key, and return the private file's text. */
 static BIO *generate_plain(struct key *key, const char *passphrase)
 {
-	must_succeed(eccp_generate_key(key->curve, key->private_key.bytes,
-				       value_room(&key->private_key), key->public_key.bytes,
-				       value_room(&key->public_key)));
+	if (family_of(key->curve) == FAMILY_RSA) {
+		*key = rsa_key(generate_with_openssl(key->curve));
+	} else {
+		cards_require(key->curve, ECCP_OP_KEYGEN);
+		must_succeed(eccp_generate_key(key->curve, key->private_key.bytes,
+					       value_room(&key->private_key), key->public_key.bytes,
+					       value_room(&key->public_key)));
+	}
 
 	EVP_PKEY *pair = key_to_openssl(key);
 	BIO *pem = must_have(BIO_new(BIO_s_secmem()));
@@ -55,7 +61,7 @@ static BIO *generate_wrapped(struct key *key, unsigned int uses)
 {
 	struct blob blob = EMPTY_BLOB;
 
-	require_wrapping_key();
+	require_wrapping_on(key->curve);
 	must_succeed(eccp_generate_wrapped_key(key->curve, uses, blob.bytes, &blob.size));
 	*key = blob_key(&blob);
 	return blob_pem(&blob);
@@ -82,7 +88,6 @@ int run_keygen(const struct arguments *arguments)
 
 	if (public_file && outputs_collide(private_file, public_file))
 		fail("--out and --pubout name the same file");
-	cards_require(key->curve, ECCP_OP_KEYGEN);
 	output_write_bio(private_file, arguments->option[OPTION_WRAPPED] ?
 					       generate_wrapped(key, uses) :
 					       generate_plain(key, passphrase));

@@ -10,16 +10,13 @@
 struct message {
 	struct input input;
 	bool prehashed;
-	EVP_MD *hash; /* NULL for a digest whose hash does not matter */
+	const EVP_MD *hash; /* that of --hash, or NULL; a scheme puts its default here */
 };
 
 /* Checks the options and opens the file, but reads nothing yet. */
 struct message message_open(const struct arguments *arguments);
 
-/* The hash, for the nonce of plain RFC 6979. */
-enum eccp_hash message_nonce_hash(const struct message *message);
-
-/* Reads the file to its end, in constant memory, and releases the hash. */
-struct value message_digest(struct message *message);
+/* Reads the file to its end, in constant memory. Only a prehashed one can do without a hash. */
+struct value message_digest(const struct message *message);
 
 #endif

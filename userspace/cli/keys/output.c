@@ -129,8 +129,7 @@ struct output *output_plan(const char *path, enum output_kind kind)
 	struct stat existing;
 
 	*output = (struct output){ .name = path, .kind = kind, .stream = -1 };
-	if (on_exit(discard, output) != 0)
-		fail("out of memory");
+	release_at_exit(discard, output);
 	if (strcmp(path, "-") == 0) {
 		output->name = "standard output";
 		plan_standard_output(output);
@@ -270,5 +269,14 @@ void output_commit(struct output *output)
 	*output->temporary = '\0';
 	if (output->kind == OUTPUT_PRIVATE_KEY || output->kind == OUTPUT_SAME_KEY)
 		sync_folder(output);
+	unblock_signals();
+}
+
+void output_abandon(struct output *output)
+{
+	if (!*output->temporary)
+		return;
+	unlink(output->temporary);
+	*output->temporary = '\0';
 	unblock_signals();
 }

@@ -34,4 +34,7 @@ void output_write_bio(struct output *output, BIO *memory);
 /* Gives them their real name. A key is then on the disk. */
 void output_commit(struct output *output);
 
+/* Removes them instead. */
+void output_abandon(struct output *output);
+
 #endif

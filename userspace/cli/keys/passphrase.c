@@ -5,7 +5,6 @@
 #include <paths.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <openssl/pem.h>
@@ -57,13 +56,8 @@ static const char *from_options(const struct arguments *arguments, enum option_i
 
 const char *passphrase_from_options(const struct arguments *arguments)
 {
+	forbid_core_dumps();
 	return from_options(arguments, OPTION_PASSPHRASE_FILE, OPTION_PASSPHRASE_ENV);
-}
-
-const char *guarded_passphrase_from_options(const struct arguments *arguments)
-{
-	prctl(PR_SET_DUMPABLE, 0);
-	return passphrase_from_options(arguments);
 }
 
 const char *new_passphrase_from_options(const struct arguments *arguments)

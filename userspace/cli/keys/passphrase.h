@@ -5,12 +5,9 @@
 
 #include "commands.h"
 
-/* What the options supply; NULL if neither is given. */
+/* What the options supply, or NULL. The first also forbids core dumps, because a key follows. */
 const char *passphrase_from_options(const struct arguments *arguments);
 const char *new_passphrase_from_options(const struct arguments *arguments);
-
-/* Forbids core dumps first. For commands that go on to hold a wrapping key, or a key to be wrapped. */
-const char *guarded_passphrase_from_options(const struct arguments *arguments);
 
 /* These ask on the terminal, the second twice; NULL if there is none. */
 const char *passphrase_from_terminal(void);

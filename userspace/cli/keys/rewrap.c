@@ -5,6 +5,7 @@
 
 #include "failure.h"
 #include "input.h"
+#include "lock.h"
 #include "output.h"
 #include "pem_block.h"
 #include "wrapped_key.h"
@@ -99,12 +100,28 @@ static const char *rewrap_contents(struct rewriting *file, const struct contents
 	return NULL;
 }
 
-static const char *objection_to_replacing(const struct input *input, const char *path)
+static void write_result(struct output *output, struct rewriting *file)
+{
+	output_write_bio(output, file->result);
+	file->result = NULL;
+}
+
+static const char *replace(const char *path, const struct input *input, struct rewriting *file)
 {
 	if (strcmp(path, "-") == 0 || !S_ISREG(input->status.st_mode))
 		return "is not a file that can be replaced; use --out";
 	if (input->status.st_nlink > 1)
 		return "has other hard links, which would keep the old key; use --out";
+
+	struct output *output = output_plan(path, OUTPUT_SAME_KEY);
+
+	write_result(output, file);
+	if (!is_unchanged(path, &input->status)) {
+		output_abandon(output);
+		return "was changed by another program meanwhile, and is left as that wrote it; "
+		       "run this again";
+	}
+	output_commit(output);
 	return NULL;
 }
 
@@ -120,16 +137,13 @@ static const char *rewrap_file(const char *path, const char *new_path, struct in
 	struct rewriting file = { .result = must_have(BIO_new(BIO_s_secmem())) };
 
 	trouble = rewrap_contents(&file, &old);
-	if (!trouble && !output && file.changed) {
-		trouble = objection_to_replacing(input, path);
-		output = trouble ? NULL : output_plan(path, OUTPUT_SAME_KEY);
-	}
 	if (!trouble && output) {
-		output_write_bio(output, file.result);
+		write_result(output, &file);
 		output_commit(output);
-	} else {
-		BIO_free(file.result);
+	} else if (!trouble && file.changed) {
+		trouble = replace(path, input, &file);
 	}
+	BIO_free(file.result);
 	if (!trouble && !(output && output_is_standard(output)))
 		say("%s: %s the wrapping key %s", new_path ? new_path : input->name,
 		    file.changed ? "moved to" : "already under", ids_text(&file.ids));
@@ -145,9 +159,12 @@ int run_rewrap(const struct arguments *arguments)
 		fail("--out goes with one KEY; without it, each is replaced");
 	require_wrapping_key();
 	for (size_t i = 0; i < arguments->operand_count; i++) {
+		const char *path = arguments->operands[i];
+		int lock = new_path ? NO_LOCK : lock_take(path);
 		struct input input;
-		const char *trouble = rewrap_file(arguments->operands[i], new_path, &input);
+		const char *trouble = rewrap_file(path, new_path, &input);
 
+		lock_release(lock);
 		if (trouble) {
 			complain("%s: %s", input.name, trouble);
 			status = EXIT_ERROR;

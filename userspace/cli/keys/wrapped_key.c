@@ -12,20 +12,26 @@
 #include "test_case.h"
 #include "text.h"
 
-static void release(int exit_status, void *key)
-{
-	(void)exit_status;
-	eccp_key_free(key);
-}
-
 int wrapped_key_parse(const struct eccp_key **key, const uint8_t *blob, size_t size)
 {
 	struct eccp_key *parsed = NULL;
 	int status = size ? eccp_key_new_wrapped(&parsed, blob, size) : ECCP_ERR_BAD_BLOB;
 
-	if (status == ECCP_OK && on_exit(release, parsed) != 0)
-		fail("out of memory");
+	if (status == ECCP_OK)
+		key_free_at_exit(parsed);
 	*key = status == ECCP_OK ? parsed : NULL;
+	return status;
+}
+
+int key_wrap(const struct key *key, unsigned int uses, struct blob *blob)
+{
+	struct eccp_key *plain = NULL;
+	int status = key_to_libeccp(key, &plain);
+
+	*blob = EMPTY_BLOB;
+	if (status == ECCP_OK)
+		status = eccp_key_wrap(plain, uses, blob->bytes, &blob->size);
+	eccp_key_free(plain);
 	return status;
 }
 
@@ -60,13 +66,15 @@ unsigned int uses_from_options(const struct arguments *arguments, enum eccp_curv
 
 	if (!use)
 		return 0;
-	if (strcasecmp(use, "derive") == 0)
-		return ECCP_USE_DERIVE;
-	if (strcasecmp(use, "sign") != 0)
+	if (family_of(curve) == FAMILY_RSA)
+		fail("--use cannot limit an RSA key: the card cannot tell signing from decryption");
+
+	bool signs = strcasecmp(use, "sign") == 0;
+
+	if (!signs && strcasecmp(use, "derive") != 0)
 		fail("--use must be sign or derive, not '%s'; leave it out for both", use);
-	if (!eccp_curve_has_op(curve, ECCP_OP_SIGN))
-		fail("%s is for key agreement, and cannot sign", eccp_curve_name(curve));
-	return ECCP_USE_SIGN;
+	curve_require(curve, signs ? ECCP_OP_SIGN : ECCP_OP_ECDH);
+	return signs ? ECCP_USE_SIGN : ECCP_USE_DERIVE;
 }
 
 /* False if the card has none, or does not answer. */
@@ -116,17 +124,10 @@ void require_wrapping_key(void)
 	     ", after `eccp wrapping-key new --out FILE` if you have no such file");
 }
 
-void wrapped_key_require(const struct key *key, const char *name, enum eccp_op op)
+void require_wrapping_on(enum eccp_curve curve)
 {
-	unsigned int use = op == ECCP_OP_SIGN ? ECCP_USE_SIGN : ECCP_USE_DERIVE;
-	struct eccp_card_description description = { .size = sizeof(description) };
-
-	if (eccp_curve_has_op(key->curve, op) && !(eccp_key_wrapped_uses(key->wrapped) & use))
-		wrapped_key_must_succeed(key, name, ECCP_ERR_WRONG_USE);
-	for (size_t card = 0; card < eccp_card_count(); card++)
-		if (eccp_card_describe(card, &description) == ECCP_OK)
-			return;
-	wrapped_key_must_succeed(key, name, ECCP_ERR_NO_CARD);
+	cards_require(curve, family_of(curve) == FAMILY_RSA ? ECCP_OP_SIGN : ECCP_OP_KEYGEN);
+	require_wrapping_key();
 }
 
 int wrapped_key_try(const struct key *key)
@@ -135,9 +136,7 @@ int wrapped_key_try(const struct key *key)
 	struct test_case test;
 
 	test_case_draw_with_key(&test, key, signs ? ECCP_OP_SIGN : ECCP_OP_ECDH, false);
-	test.status = (signs ? eccp_key_sign : eccp_key_ecdh)(key->wrapped, test.inputs[0].bytes,
-							      test.inputs[0].size, test.result.bytes,
-							      value_room(&test.result));
+	test_case_run(&test);
 	return test.status != ECCP_OK || test_case_passed(&test) ? test.status : ECCP_ERR_FAULT;
 }
 
@@ -181,10 +180,4 @@ const char *wrapped_key_trouble(const struct eccp_key *key, int status)
 	default:
 		return lasting_text("%s", eccp_explain(status, text, sizeof(text)));
 	}
-}
-
-void wrapped_key_must_succeed(const struct key *key, const char *name, int status)
-{
-	if (status != ECCP_OK)
-		fail("%s: %s", name, wrapped_key_trouble(key->wrapped, status));
 }

@@ -22,6 +22,9 @@ struct blob {
 /* As eccp_key_new_wrapped(), but the key lasts until the program ends. */
 int wrapped_key_parse(const struct eccp_key **key, const uint8_t *blob, size_t size);
 
+/* As eccp_key_wrap(). */
+int key_wrap(const struct key *key, unsigned int uses, struct blob *blob);
+
 /* For a blob that the card has just made. */
 struct key blob_key(const struct blob *blob);
 
@@ -37,8 +40,8 @@ unsigned int uses_from_options(const struct arguments *arguments, enum eccp_curv
 /* Ends the program unless the cards would all wrap under the same key. */
 void require_wrapping_key(void);
 
-/* Ends the program unless the key may do this and there is a card; for before the work. */
-void wrapped_key_require(const struct key *key, const char *name, enum eccp_op op);
+/* The same, and unless a card has the curve. */
+void require_wrapping_on(enum eccp_curve curve);
 
 /* Signs or agrees on a secret. ECCP_ERR_FAULT if OpenSSL finds the result wrong. */
 int wrapped_key_try(const struct key *key);
@@ -48,8 +51,5 @@ const char *wrapped_key_try_new(const struct key *key);
 
 /* The cause of a failure and its cure, to follow the file's name. `key` may be NULL if unparsed. */
 const char *wrapped_key_trouble(const struct eccp_key *key, int status);
-
-/* As must_succeed(), for a call that used this key. */
-void wrapped_key_must_succeed(const struct key *key, const char *name, int status);
 
 #endif

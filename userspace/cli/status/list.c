@@ -4,6 +4,7 @@
 
 #include "eccp_records.h"
 #include "facts.h"
+#include "key.h"
 #include "names.h"
 #include "text.h"
 
@@ -37,12 +38,13 @@ static bool gather_description(const struct card *card, json_object *facts)
 	json_put_count(facts, "clock_hz", description->clock_hz);
 
 	json_object *curves = json_put(facts, "curves", json_object_new_array());
+	json_object *rsa = json_put(facts, "rsa", json_object_new_array());
 	json_object *ops = json_put(facts, "operations", json_object_new_array());
-	enum eccp_curve curve;
 
-	for (size_t i = 0; (curve = eccp_curve_at(i)); i++)
+	FOR_EACH_CURVE(curve)
 		if (card_has_curve(card, curve))
-			json_append(curves, json_object_new_string(eccp_curve_name(curve)));
+			json_append(family_of(curve) == FAMILY_RSA ? rsa : curves,
+				    json_object_new_string(eccp_curve_name(curve)));
 	FOR_EACH_OP(op)
 		if (card_has_op(card, op))
 			json_append(ops, json_object_new_string(op_name(op)));

@@ -138,7 +138,7 @@ static bool load_sealed(const struct arguments *arguments, const struct contents
 /* Every refusal comes before any card changes. A card that is down keeps no other from loading. */
 static bool load_encrypted(const struct arguments *arguments, const struct contents *contents)
 {
-	const char *passphrase = guarded_passphrase_from_options(arguments);
+	const char *passphrase = passphrase_from_options(arguments);
 	const struct wrapping_keys *keys = NULL;
 	struct wrapping_key_file file;
 	bool all_loaded = true;

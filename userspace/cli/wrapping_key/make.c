@@ -42,7 +42,7 @@ struct copy {
 static struct copy begin_copy(const struct arguments *arguments, const char *path)
 {
 	struct contents old = read_whole(path);
-	struct copy copy = { .passphrase = guarded_passphrase_from_options(arguments) };
+	struct copy copy = { .passphrase = passphrase_from_options(arguments) };
 
 	copy.output = output_plan(arguments->option[OPTION_OUT], OUTPUT_PRIVATE_KEY);
 	copy.keys = wrapping_keys_decrypt(&old, &copy.passphrase);
@@ -68,7 +68,7 @@ int run_wrapping_key_new(const struct arguments *arguments)
 	if (arguments->option[OPTION_SUCCEEDS])
 		return make_successor(arguments, arguments->option[OPTION_SUCCEEDS]);
 
-	const char *passphrase = guarded_passphrase_from_options(arguments);
+	const char *passphrase = passphrase_from_options(arguments);
 	struct output *output = output_plan(arguments->option[OPTION_OUT], OUTPUT_PRIVATE_KEY);
 	struct wrapping_keys *keys = wrapping_keys_allocate();
 
@@ -102,7 +102,7 @@ int run_wrapping_key_seal(const struct arguments *arguments)
 {
 	struct contents key_file = read_whole(arguments->operands[0]);
 	struct contents offer_file = read_whole(arguments->option[OPTION_OFFER]);
-	const char *passphrase = guarded_passphrase_from_options(arguments);
+	const char *passphrase = passphrase_from_options(arguments);
 	struct output *output = output_plan(arguments->option[OPTION_OUT], OUTPUT_SECRET);
 	struct offer_file offer;
 

@@ -48,6 +48,8 @@ static const char *gather_wrapped_key(const struct contents *file, json_object *
 
 	if (permitted & ECCP_USE_SIGN)
 		json_append(uses, json_object_new_string("sign"));
+	if (family_of(eccp_key_curve(search.wrapped)) == FAMILY_RSA)
+		json_append(uses, json_object_new_string("decrypt"));
 	if (permitted & ECCP_USE_DERIVE)
 		json_append(uses, json_object_new_string("derive"));
 	return NULL;
