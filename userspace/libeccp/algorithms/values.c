@@ -40,11 +40,10 @@ static int load_signature(const struct operation *operation, size_t half, struct
 	return ECCP_OK;
 }
 
-static int load_rsa_block(uint8_t *value, const struct eccp_key *key, struct eccp_bytes input)
+static int load_rsa_block(uint8_t *value, size_t size, const struct eccp_key *key,
+			  struct eccp_bytes input)
 {
-	size_t size = key->algorithm->modulus_bytes;
-
-	if (!input.data || input.size != size)
+	if (!key->rsa || !input.data || input.size != size)
 		return ECCP_ERR_RSA_INPUT;
 	memcpy(value, input.data, size);
 	return is_below(value, key->rsa->modulus, size) ? ECCP_OK : ECCP_ERR_RSA_INPUT;
@@ -66,7 +65,7 @@ static int load_input(struct loader *loader, const struct eccp_field *field, uin
 	case ECCP_OPERAND_R:
 		return load_signature(loader->operation, field->value_bytes, input);
 	case ECCP_OPERAND_INPUT:
-		return load_rsa_block(value, loader->key, input);
+		return load_rsa_block(value, field->value_bytes, loader->key, input);
 	case ECCP_OPERAND_DIGEST:
 		scalar_from_bits(loader->operation->algorithm->curve, value, input.data, input.size);
 		return ECCP_OK;
@@ -100,6 +99,8 @@ static int load_field(struct loader *loader, const struct eccp_field *field)
 	case ECCP_OPERAND_SEED:
 		return load_private_key(key, value, key->eddsa->seed, field);
 	case ECCP_OPERAND_MODULUS:
+		if (!key->rsa)
+			return ECCP_ERR_INVALID;
 		memcpy(value, key->rsa->modulus, field->value_bytes);
 		return ECCP_OK;
 	case ECCP_OPERAND_LABEL:

@@ -30,8 +30,10 @@ static int run_on_first_able_card(struct eccp_request *request, uint8_t op, cons
 
 static bool is_same_blob(const struct eccp_key *a, const struct eccp_key *b)
 {
+	size_t size = blob_encrypted_key_size(a->algorithm);
+
 	return memcmp(&a->blob, &b->blob, offsetof(struct blob, encrypted_key)) == 0 &&
-	       memcmp(blob_encrypted_key(a), blob_encrypted_key(b), blob_encrypted_key_size(a->algorithm)) == 0;
+	       memcmp(blob_encrypted_key(a), blob_encrypted_key(b), size) == 0;
 }
 
 /* The card derives a curve's public key as it wraps, but it takes RSA's numbers on trust. */

@@ -278,7 +278,8 @@ void channel_send(struct channel *channel, struct transfer_list *transfers)
 	}
 	pthread_mutex_lock(&channel->lock);
 	while ((transfer = transfer_list_take(transfers))) {
-		struct transfer_list *backlog = transfer->is_slow ? &channel->slow_backlog : &channel->backlog;
+		struct transfer_list *backlog =
+			transfer->is_slow ? &channel->slow_backlog : &channel->backlog;
 
 		TAILQ_INSERT_TAIL(backlog, transfer, link);
 	}
