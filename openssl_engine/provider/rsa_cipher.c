@@ -77,6 +77,14 @@ static enum outcome refuse(const struct thin_key *key, const char *cause)
 	return OUTCOME_FAILED;
 }
 
+static enum outcome refuse_padding(const struct thin_key *key)
+{
+	if (!key->wrapped)
+		return OUTCOME_DECLINED;
+	ERR_raise(ERR_LIB_RSA, RSA_R_OAEP_DECODING_ERROR);
+	return OUTCOME_FAILED;
+}
+
 /* `size` is the buffer's on entry, and the message's on return. */
 static enum outcome decrypt_on_card(const struct thin_key *key, const struct padding *padding,
 				    struct eccp_bytes ciphertext, uint8_t *message, size_t *size)
@@ -100,11 +108,8 @@ static enum outcome decrypt_on_card(const struct thin_key *key, const struct pad
 
 	if (outcome == OUTCOME_DONE &&
 	    eccp_rsa_unpad_oaep(padding->hash, padding->mgf1_hash, padding->label,
-				(struct eccp_bytes){ block, block_size }, message, size) != ECCP_OK) {
-		outcome = key->wrapped ? OUTCOME_FAILED : OUTCOME_DECLINED;
-		if (key->wrapped)
-			ERR_raise(ERR_LIB_RSA, RSA_R_OAEP_DECODING_ERROR);
-	}
+				(struct eccp_bytes){ block, block_size }, message, size) != ECCP_OK)
+		outcome = refuse_padding(key);
 	eccp_wipe(block, sizeof(block));
 	return outcome;
 }

@@ -1,4 +1,4 @@
-"""Wrapped RSA keys, and plain ones with the setting. Each test has all its work in flight at once."""
+"""Wrapped RSA keys, and plain ones with the setting."""
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric import padding

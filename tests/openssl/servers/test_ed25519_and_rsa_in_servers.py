@@ -1,4 +1,4 @@
-"""nginx with Ed25519 and RSA certificates. Its clients know nothing of eccp."""
+"""Servers with Ed25519 and RSA certificates. Their clients know nothing of eccp."""
 
 import re
 
@@ -6,7 +6,7 @@ import pytest
 
 from tests.openssl.installation import STOCK, overlapped, with_eccp
 from tests.openssl.material import HOST, Identity, new_key
-from tests.openssl.servers.running import PAGE, Nginx
+from tests.openssl.servers.running import PAGE, Haproxy, Nginx
 from tests.support.card import ROOT, Counts
 
 
@@ -33,11 +33,12 @@ def test_tls_13_with_ed25519(openssl, keyed_card, pki, tmp_path, is_wrapped):
     assert keyed_card.counts() - before == Counts(sign=1, keygen=1, ecdh=1)
 
 
-def test_both_versions_with_a_wrapped_rsa_key(openssl, keyed_card, wrapped_rsa):
-    before = keyed_card.counts()
-    with Nginx(openssl, wrapped_rsa) as nginx:
-        assert overlapped(nginx.curl, ["1.2", "1.3"]) == [PAGE, PAGE]
-    assert keyed_card.counts() - before == Counts(sign=2, keygen=2, ecdh=2)
+def test_both_versions_with_a_wrapped_rsa_key(openssl, keyed_card, wrapped_rsa, soak):
+    for kind in (Nginx, Haproxy) if soak else (Nginx,):
+        before = keyed_card.counts()
+        with kind(openssl, wrapped_rsa) as server:
+            assert overlapped(server.curl, ["1.2", "1.3"]) == [PAGE, PAGE]
+        assert keyed_card.counts() - before == Counts(sign=2, keygen=2, ecdh=2)
 
 
 def test_a_client_that_offers_only_rsa_key_exchange(openssl, keyed_card, wrapped_rsa, capfd):
