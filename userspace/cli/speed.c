@@ -330,7 +330,7 @@ int run_speed(const struct arguments *arguments)
 		rows = must_have(json_object_new_array());
 	else
 		print_heading(&card, &row.workload, only);
-	if (mix)
+	if (row.workload.length)
 		report(rows, &card, &row);
 	else
 		report_each(rows, &card, &row, only);
