@@ -79,7 +79,8 @@ $(SIM_WORK)/%/roms.stamp: $(SIM_WORK)/%/verilog.stamp $(SIM_MODELS)/%/model.so
 
 SIM_BUS_BENCH := $(BUILD)/tests/bus_bench
 SIM_RING_TESTS := $(BUILD)/tests/lying_card $(BUILD)/tests/ring_fuzz
-test-programs: $(SIM_BUS_BENCH) $(SIM_RING_TESTS)
+SIM_OBEDIENT_CARD := $(BUILD)/tests/obedient_card
+test-programs: $(SIM_BUS_BENCH) $(SIM_RING_TESTS) $(SIM_OBEDIENT_CARD)
 
 $(SIM_BUS_BENCH): $(SIM_WORK)/tests/card/bus_bench.cpp.o \
 		$(filter-out %/main.cpp.o,$(SIM_OBJECTS))
@@ -90,8 +91,11 @@ $(SIM_BUS_BENCH): $(SIM_WORK)/tests/card/bus_bench.cpp.o \
 
 RING_TEST_SOURCES := $(SIM_RING_TESTS:$(BUILD)/tests/%=tests/card/%.c)
 
-$(call compile,$(RING_TEST_SOURCES) driver/core/ring.c,SIM_CFLAGS,$(SIM_GENERATED))
+$(call compile,$(RING_TEST_SOURCES) tests/card/obedient_card.c $(SIM_C_SOURCES),SIM_CFLAGS,$(SIM_GENERATED))
 $(SIM_RING_TESTS): $(BUILD)/tests/%: $(call objects,$(BUILD)/tests/asan,tests/card/%.c driver/core/ring.c)
+	$(LINK) $(ASAN_FLAGS)
+
+$(SIM_OBEDIENT_CARD): $(call objects,$(BUILD)/tests/asan,tests/card/obedient_card.c $(SIM_C_SOURCES))
 	$(LINK) $(ASAN_FLAGS)
 
 # Linters.

@@ -6,12 +6,13 @@
 struct eccp_channel {
 	struct eccp_device *dev;
 	struct eccp_client client;
+	struct eccp_quota_share share;
 	/* Accepted requests whose completions are unread. It is lowered only under the lock. */
 	atomic_t held;
 
 	spinlock_t lock; /* guards the rest, and the choice of client.queue */
 	void *owner; /* NULL once the channel is closed; it then lasts until nothing is queued */
-	unsigned int queued; /* requests that the queue has */
+	unsigned int queued; /* requests that the quota or the queue has */
 	struct list_head unread;
 };
 
@@ -19,9 +20,10 @@ struct eccp_channel {
 struct eccp_write {
 	struct iov_iter *from;
 	bool privileged;
-	struct list_head batch; /* the requests for the card */
-	unsigned int count;
-	struct list_head answered; /* the others */
+	struct list_head rsa; /* the requests for the card that need quota */
+	struct list_head batch; /* those that need none */
+	unsigned int count; /* of both */
+	struct list_head answered; /* the rest */
 	struct eccp_query_cache cache;
 };
 
@@ -47,6 +49,7 @@ struct eccp_channel *eccp_channel_open(struct eccp_device *dev, void *owner)
 		return NULL;
 	channel->dev = dev;
 	eccp_client_init(&channel->client, eccp_device_quietest_queue(dev));
+	eccp_quota_share_init(&channel->share, &channel->client);
 	spin_lock_init(&channel->lock);
 	channel->owner = owner;
 	INIT_LIST_HEAD(&channel->unread);
@@ -59,6 +62,7 @@ void eccp_channel_close(struct eccp_channel *channel)
 	bool unused;
 	unsigned long flags;
 
+	eccp_quota_cancel(&channel->dev->quota, &channel->share);
 	eccp_client_cancel(&channel->client);
 	spin_lock_irqsave(&channel->lock, flags);
 	channel->owner = NULL;
@@ -111,8 +115,16 @@ static void eccp_channel_deliver(struct eccp_channel *channel, struct list_head 
 static void eccp_channel_done(struct list_head *requests)
 {
 	struct eccp_channel *channel = eccp_requests_first(requests)->context;
+	unsigned int count = 0, with_quota = 0;
+	struct eccp_request *request;
 
-	eccp_channel_deliver(channel, requests, eccp_requests_count(requests));
+	list_for_each_entry(request, requests, node) {
+		count++;
+		with_quota += request->has_quota;
+	}
+	if (with_quota)
+		eccp_quota_release(&channel->dev->quota, with_quota);
+	eccp_channel_deliver(channel, requests, count);
 }
 
 /* Gives back @count of the channel's places. */
@@ -183,7 +195,8 @@ static ssize_t eccp_channel_accept(struct eccp_channel *channel, struct eccp_wri
 	} else if (eccp_answer_locally(channel->dev, request, &write->cache)) {
 		list_add_tail(&request->node, &write->answered);
 	} else {
-		list_add_tail(&request->node, &write->batch);
+		list_add_tail(&request->node, eccp_needs_quota(&request->record->header) ?
+						      &write->rsa : &write->batch);
 		write->count++;
 	}
 	return length;
@@ -201,6 +214,8 @@ static void eccp_channel_submit(struct eccp_channel *channel, struct eccp_write 
 	spin_unlock_irqrestore(&channel->lock, flags);
 	if (eccp_client_submit(&channel->client, &write->batch))
 		eccp_requests_abort(&write->batch);
+	if (!list_empty(&write->rsa))
+		eccp_quota_submit(&channel->dev->quota, &channel->share, &write->rsa);
 }
 
 ssize_t eccp_channel_write(struct eccp_channel *channel, struct iov_iter *from, bool privileged)
@@ -208,6 +223,7 @@ ssize_t eccp_channel_write(struct eccp_channel *channel, struct iov_iter *from, 
 	struct eccp_write write = { .from = from, .privileged = privileged };
 	ssize_t length = 0, written = 0;
 
+	INIT_LIST_HEAD(&write.rsa);
 	INIT_LIST_HEAD(&write.batch);
 	INIT_LIST_HEAD(&write.answered);
 	while (iov_iter_count(from)) {

@@ -10,6 +10,7 @@ void eccp_device_init(struct eccp_device *dev, struct eccp_bus *bus, struct eccp
 	dev->bus = bus;
 	dev->queues = queues;
 	dev->queue_count = queue_count;
+	eccp_quota_init(&dev->quota, &dev->description, queues, queue_count);
 	mutex_init(&dev->info_lock);
 	for (i = 0; i < queue_count; i++)
 		eccp_queue_init(&queues[i]);
@@ -38,7 +39,7 @@ int eccp_device_read_counters(struct eccp_device *dev, struct eccp_counters_reco
 
 u32 eccp_device_pending(const struct eccp_device *dev)
 {
-	u32 pending = 0, i;
+	u32 pending = READ_ONCE(dev->quota.waiting), i;
 
 	for (i = 0; i < dev->queue_count; i++)
 		pending += eccp_queue_pending(&dev->queues[i]);

@@ -3,14 +3,15 @@
  * One card, as the portable core sees it. The kernel module and eccp-sim both run this folder.
  * Each supplies eccp_os.h, and the eccp_os_*() functions that recovery.h and channel.h declare.
  *
- * A request goes from a channel to a queue to a ring. Locks nest in this order: the one that
- * recovery.h asks of its caller, info_lock, and then a queue's or a channel's, but never both.
+ * A request goes from a channel to a queue to a ring, and RSA first through the quota. Locks nest
+ * in this order: the one that recovery.h asks of its caller, info_lock, the quota's, and then a
+ * queue's or a channel's, but never both.
  */
 #ifndef ECCP_DEVICE_H
 #define ECCP_DEVICE_H
 
 #include "core/hang.h"
-#include "core/queue.h"
+#include "core/quota.h"
 #include "core/selftest.h"
 
 /* The card serves its queues in turn, so no load from user space delays this one for long. */
@@ -29,6 +30,7 @@ struct eccp_device {
 	struct eccp_bus *bus;
 	struct eccp_queue *queues;
 	u32 queue_count;
+	struct eccp_quota quota;
 	struct eccp_dma_memory status_block;
 
 	struct mutex info_lock; /* guards the next two, and the card's counter latch */

@@ -21,7 +21,7 @@ static bool eccp_has_requests(const u64 *oldest, u32 queues)
  * A queue's oldest request is in a core or next in line for one, whatever the
  * load. So it is timed, and one stuck core shows while the others work on.
  */
-static bool eccp_is_overdue(struct eccp_hang_detector *hang, u32 queue, u64 oldest,
+static bool eccp_is_overdue(struct eccp_hang_detector *hang, u32 queue, u64 oldest, bool has_rsa,
 			    u64 timeout_cycles)
 {
 	u64 now = hang->last.busy_cycles;
@@ -30,15 +30,17 @@ static bool eccp_is_overdue(struct eccp_hang_detector *hang, u32 queue, u64 olde
 	if (!oldest || oldest != hang->oldest[queue].request) {
 		hang->oldest[queue].request = oldest;
 		hang->oldest[queue].since = now;
+		hang->oldest[queue].met_rsa = false;
 	}
+	hang->oldest[queue].met_rsa |= has_rsa;
 	waited = now - hang->oldest[queue].since;
 	if (now - hang->last_work > ECCP_MAX_STALL_CYCLES && waited > ECCP_MAX_STALL_CYCLES)
 		return true;
-	return waited > timeout_cycles;
+	return waited > timeout_cycles * (hang->oldest[queue].met_rsa ? ECCP_RSA_TIMEOUTS : 1);
 }
 
 const char *eccp_hang_check(struct eccp_hang_detector *hang, struct eccp_bus *bus,
-			    const u64 *oldest, u32 queues, unsigned long results,
+			    const u64 *oldest, u32 queues, unsigned long results, bool has_rsa,
 			    u64 timeout_cycles)
 {
 	struct eccp_progress now;
@@ -67,7 +69,7 @@ const char *eccp_hang_check(struct eccp_hang_detector *hang, struct eccp_bus *bu
 	hang->last = now;
 
 	for (i = 0; i < queues; i++)
-		if (eccp_is_overdue(hang, i, oldest[i], timeout_cycles))
+		if (eccp_is_overdue(hang, i, oldest[i], has_rsa, timeout_cycles))
 			return "a request is stuck in the card";
 	return NULL;
 }

@@ -29,6 +29,8 @@ static int eccp_reap(struct eccp_device *dev)
 	int err = READ_ONCE(eccp_device_status(dev)->halted) ? -EIO : 0;
 	u32 i;
 
+	if (eccp_quota_in_use(&dev->quota))
+		eccp_quota_sample(&dev->quota);
 	for (i = 0; i < dev->queue_count; i++)
 		err = eccp_queue_reap(&dev->queues[i]) ?: err;
 	return err;
@@ -61,6 +63,7 @@ static const char *eccp_check_progress(struct eccp_device *dev)
 	}
 	mutex_lock(&dev->info_lock);
 	trouble = eccp_hang_check(&dev->hang, dev->bus, oldest, dev->queue_count, results,
+				  eccp_quota_in_use(&dev->quota),
 				  eccp_os_request_timeout_us() * cycles_per_us);
 	mutex_unlock(&dev->info_lock);
 	return trouble;

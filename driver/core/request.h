@@ -19,6 +19,7 @@ struct eccp_request {
 	eccp_done_fn *done;
 	void *context;
 	bool privileged; /* it may be an administrative operation */
+	bool has_quota; /* it counts against RSA's quota until done() releases it */
 
 	/* These four belong to queue.c. */
 	bool sealed; /* the checksum is the driver's, and the sender never sees it */

@@ -77,6 +77,26 @@ static ssize_t curves_show(struct device *dev, struct device_attribute *attr, ch
 }
 static DEVICE_ATTR_RO(curves);
 
+static ssize_t rsa_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+#define ECCP_RSA_ROW(symbol, id, name, ...) { id, name },
+	static const struct {
+		u16 id;
+		const char *name;
+	} sizes[] = { ECCP_FOR_EACH_RSA_SIZE(ECCP_RSA_ROW) };
+#undef ECCP_RSA_ROW
+	u64 algorithms = le64_to_cpu(eccp_device_of(dev)->description.curves);
+	int length = 0;
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(sizes); i++)
+		if (algorithms & BIT_ULL(sizes[i].id))
+			length += sysfs_emit_at(buf, length, "%s%s", length ? " " : "",
+						sizes[i].name);
+	return length + sysfs_emit_at(buf, length, "\n");
+}
+static DEVICE_ATTR_RO(rsa);
+
 static ssize_t state_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
 	static const char *const names[] = {
@@ -119,6 +139,7 @@ static struct attribute *eccp_card_attrs[] = {
 	&dev_attr_checksum_errors.attr,
 	&dev_attr_pending.attr,
 	&dev_attr_curves.attr,
+	&dev_attr_rsa.attr,
 	ECCP_PROPERTY(contract_version, contract_version),
 	ECCP_PROPERTY(cores, cores),
 	ECCP_PROPERTY(contexts, contexts),

@@ -42,7 +42,8 @@ def test_a_node_describes_the_card_as_a_socket_does(guest, card):
     assert node == socket | {"path": "/dev/eccp0"}
     for name in ("contract_version", "cores", "queues", "clock_hz"):
         assert guest.read(inside.sysfs() / name) == str(node[name])
-    assert set(guest.read(inside.sysfs() / "curves").split()) == set(node["curves"])
+    for name in ("curves", "rsa"):
+        assert set(guest.read(inside.sysfs() / name).split()) == set(node[name])
     assert guest.read(inside.sysfs() / "state") == "running"
 
 
