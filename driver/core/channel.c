@@ -195,8 +195,8 @@ static ssize_t eccp_channel_accept(struct eccp_channel *channel, struct eccp_wri
 	} else if (eccp_answer_locally(channel->dev, request, &write->cache)) {
 		list_add_tail(&request->node, &write->answered);
 	} else {
-		list_add_tail(&request->node, eccp_needs_quota(&request->record->header) ?
-						      &write->rsa : &write->batch);
+		list_add_tail(&request->node,
+			      eccp_needs_quota(request->record) ? &write->rsa : &write->batch);
 		write->count++;
 	}
 	return length;

@@ -7,3 +7,8 @@
 			    (const u8 *)(order) },
 
 const struct eccp_curve eccp_curves[] = { ECCP_FOR_EACH_CURVE(ECCP_CURVE_ROW) };
+
+#define ECCP_RSA_ROW(symbol, id, name, ...) \
+	[ECCP_##symbol] = { name, id },
+
+const struct eccp_rsa_size eccp_rsa_sizes[] = { ECCP_FOR_EACH_RSA_SIZE(ECCP_RSA_ROW) };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The contract's curves. */
+/* The contract's curves, and its sizes of RSA. */
 #ifndef ECCP_CURVE_H
 #define ECCP_CURVE_H
 
@@ -26,5 +26,14 @@ static inline bool eccp_has_curve(const struct eccp_description_record *card,
 {
 	return le64_to_cpu(card->curves) & BIT_ULL(curve->id);
 }
+
+enum { ECCP_FOR_EACH_RSA_SIZE(ECCP_CURVE_INDEX) ECCP_RSA_SIZE_COUNT };
+
+struct eccp_rsa_size {
+	const char *name;
+	u16 id;
+};
+
+extern const struct eccp_rsa_size eccp_rsa_sizes[ECCP_RSA_SIZE_COUNT];
 
 #endif

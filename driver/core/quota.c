@@ -5,6 +5,14 @@
 /* Each sample makes up one part in this many of the moving average. */
 #define ECCP_LOAD_SAMPLES 8
 
+bool eccp_is_rsa_operation(const struct eccp_header *request)
+{
+	const struct eccp_format *format = eccp_format_of(request->op, le16_to_cpu(request->curve));
+
+	return format && format->family == ECCP_FAMILY_RSA &&
+	       format->counts_as == ECCP_RECORD_OP_SIGN;
+}
+
 void eccp_quota_init(struct eccp_quota *quota, const struct eccp_description_record *card,
 		     const struct eccp_queue *queues, u32 queue_count)
 {

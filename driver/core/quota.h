@@ -35,15 +35,13 @@ struct eccp_quota_share {
 	struct list_head waiting;
 };
 
-#define ECCP_RSA_BIT(symbol, id, ...) | BIT_ULL(id)
-#define ECCP_RSA_SIZES (0 ECCP_FOR_EACH_RSA_SIZE(ECCP_RSA_BIT))
+bool eccp_is_rsa_operation(const struct eccp_header *request);
 
-static inline bool eccp_needs_quota(const struct eccp_header *request)
+/* Its length alone clears most requests. The card refuses RSA that is too short at once. */
+static inline bool eccp_needs_quota(const union eccp_record *request)
 {
-	u16 algorithm = le16_to_cpu(request->curve);
-
-	return algorithm < BITS_PER_LONG_LONG && ECCP_RSA_SIZES & BIT_ULL(algorithm) &&
-	       (request->op == ECCP_RECORD_OP_SIGN || request->op == ECCP_RECORD_OP_SIGN_WRAPPED);
+	return eccp_record_length(request) > ECCP_MAX_FIXED_BYTES &&
+	       eccp_is_rsa_operation(&request->header);
 }
 
 static inline bool eccp_quota_in_use(const struct eccp_quota *quota)

@@ -79,20 +79,14 @@ static DEVICE_ATTR_RO(curves);
 
 static ssize_t rsa_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-#define ECCP_RSA_ROW(symbol, id, name, ...) { id, name },
-	static const struct {
-		u16 id;
-		const char *name;
-	} sizes[] = { ECCP_FOR_EACH_RSA_SIZE(ECCP_RSA_ROW) };
-#undef ECCP_RSA_ROW
 	u64 algorithms = le64_to_cpu(eccp_device_of(dev)->description.curves);
 	int length = 0;
 	size_t i;
 
-	for (i = 0; i < ARRAY_SIZE(sizes); i++)
-		if (algorithms & BIT_ULL(sizes[i].id))
+	for (i = 0; i < ECCP_RSA_SIZE_COUNT; i++)
+		if (algorithms & BIT_ULL(eccp_rsa_sizes[i].id))
 			length += sysfs_emit_at(buf, length, "%s%s", length ? " " : "",
-						sizes[i].name);
+						eccp_rsa_sizes[i].name);
 	return length + sysfs_emit_at(buf, length, "\n");
 }
 static DEVICE_ATTR_RO(rsa);

@@ -133,11 +133,6 @@ def parts() -> Iterator[str]:
         map(hash_row, HASHES),
     )
     yield from wrapping_parts()
-    montgomery = sum(1 << curve.id for curve in CURVES if curve.family == Family.MONTGOMERY)
-    yield (
-        "/* Bit i: the curve whose id is i is a Montgomery curve. */\n"
-        f"#define ECCP_MONTGOMERY_CURVES {montgomery:#x}ULL"
-    )
     yield x_macro(
         "ECCP_FOR_EACH_ENGINE", "symbol, name", (f'{e.name}, "{e.name.lower()}"' for e in Engine)
     )

@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, utils, x25519
 
 from gateware.contract import Op, header_field
-from gateware.contract.curves import P256, P384, P521, X25519
+from gateware.contract.curves import ED25519, P256, P384, P521, X25519
 from gateware.profiles import PROFILES
 from tests.processor.reference import key_table
 from tests.support.card import BUILD, PATIENCE_SECONDS, environment
@@ -144,8 +144,9 @@ def test_x25519_is_openssls(quick):
 
 
 def test_it_refuses_bad_keys_unmeasured_curves_and_broken_records(quick):
-    records = [Record(Op.KEYGEN, P256, {"key": P256.n}), Record(Op.KEYGEN, P521, {"key": 2})]
-    assert [each.status for each in run_records(quick, records)] == ["BAD_KEY", "UNSUPPORTED"]
+    records = [Record(Op.KEYGEN, curve, {"key": P256.n}) for curve in (P256, P521, ED25519)]
+    statuses = [each.status for each in run_records(quick, records)]
+    assert statuses == ["BAD_KEY", "UNSUPPORTED", "UNSUPPORTED"]
     with connect(quick) as channel:
         for message in (b"", KEYGEN.encode(0)[:-1]):
             channel.send(message)

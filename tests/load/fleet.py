@@ -8,7 +8,6 @@ from collections import Counter
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from gateware.contract.curves import CURVES
 from tests.support import jobs, wrapping
 from tests.support.card import PATIENCE_SECONDS, SimulatedCard
 from tests.support.client import Client
@@ -50,8 +49,9 @@ def load_wrapping_key(card):
 class Fleet:
     """The lasting card's simulator runs as long as the clients do. The other's is restarted."""
 
-    def __init__(self, random, fault_interval):
+    def __init__(self, random, fault_interval, algorithms):
         self._random, self._fault_interval = random, fault_interval
+        self._algorithms = algorithms
         self._counted_before_restarts = 0
 
     def __enter__(self):
@@ -91,7 +91,7 @@ class Fleet:
 
     def _warm_up_software(self):
         """A client with two cards may first need OpenSSL late, which would look like a leak."""
-        work = [kind(curve, self._random) for curve in CURVES for kind in jobs.kinds_on(curve)]
+        work = [kind(a, self._random) for a in self._algorithms for kind in jobs.kinds_on(a)]
         for card in (self.lasting, self.restarted):
             card.inject("removed")
         for client in self.clients:

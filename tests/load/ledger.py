@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 
+from gateware.contract.rsa import RSA_SIZES
 from tests.load.mix import is_wide
 from tests.support.client import ANY_CARD
 
@@ -20,6 +21,8 @@ class Ledger:
     def send(self, client, job, card=ANY_CARD):
         self.open[client][client.submit(job, card)] = job, card
         self.counts.update(["sent", *(["wide"] if is_wide(job.curve) else [])])
+        if job.curve in RSA_SIZES:
+            self.counts["rsa"] += 1
 
     def settle(self, client, answer):
         """Returns the card that the request was bound to, if that card answered it."""

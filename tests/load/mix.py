@@ -1,6 +1,7 @@
 """What the load consists of: every operation on every curve, the costly ones more rarely."""
 
 from gateware.contract.curves import CURVES
+from gateware.contract.rsa import RSA2048
 from gateware.isa import CHUNK_BITS
 from gateware.isa.reductions import REDUCTIONS
 from tests.support import jobs
@@ -36,10 +37,12 @@ def draw_curve(random):
     return curve
 
 
-def draw_job(random):
-    curve = draw_curve(random)
+def draw_job(random, rsa_interval=0):
+    """One in `rsa_interval` is RSA, which costs the card as much as thirty others. 0 is none."""
+    is_rsa = rsa_interval and random.randrange(rsa_interval) == 0
+    curve = RSA2048 if is_rsa else draw_curve(random)
     kinds = jobs.kinds_on(curve) + jobs.wrapped_kinds_on(curve)
-    (kind,) = random.choices(kinds, [KIND_WEIGHTS[kind] for kind in kinds])
+    (kind,) = random.choices(kinds, None if is_rsa else [KIND_WEIGHTS[kind] for kind in kinds])
     return kind(curve, random)
 
 

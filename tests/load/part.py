@@ -13,8 +13,9 @@ REQUESTS_IN_OUTAGE = 4  # of each client; software is so quick that it could tak
 
 
 class Part:
-    def __init__(self, fleet, random, size):
+    def __init__(self, fleet, random, size, rsa_interval):
         self._fleet, self._random, self._size = fleet, random, size
+        self._rsa_interval = rsa_interval
         self._ledger = Ledger()
         self._answering = set()  # (client, card) whose bound request succeeded
 
@@ -89,7 +90,7 @@ class Part:
         ledger = self._ledger
         for client in clients_to_fill:
             while len(ledger.open[client]) < WINDOW and ledger.counts["sent"] < self._size:
-                ledger.send(client, mix.draw_job(self._random))
+                ledger.send(client, mix.draw_job(self._random, self._rsa_interval))
         if not any(ledger.open.values()):
             return
         by_socket = {client.socket: client for client in self._fleet.clients}

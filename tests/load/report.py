@@ -8,6 +8,7 @@ from gateware.contract.curves import CURVES
 LEAST_CARD_SHARE = 0.6  # the outages and resets take about a fifth
 WARM_REQUESTS = 10_000
 MOST_GROWTH_KIB = 256
+ENOUGH_RSA = 80  # that some are sure to outlast the faults
 FUNCTION_OF = {Op.SIGN: "sign", Op.VERIFY: "verify", Op.KEYGEN: "public_key", Op.ECDH: "ecdh"}
 
 
@@ -53,7 +54,9 @@ def thin_coverage(parts):
         yield f"the cards did less than {LEAST_CARD_SHARE:.0%} of the requests"
     offered = ((c, op) for c in CURVES for op in operations_on(c) if op in USER_OPS)
     wanted = [f"{c.name} {FUNCTION_OF[op]}" for c, op in offered]
-    wanted += [f"P-256 {function}" for function in ("sign_wrapped", "ecdh_wrapped")]
+    wanted += ["P-256 sign_wrapped", "P-256 ecdh_wrapped", "Ed25519 sign_wrapped"]
+    if counts["rsa"] >= ENOUGH_RSA:
+        wanted += ["RSA-2048 sign", "RSA-2048 sign_wrapped"]
     if counts["sent"] >= 2 * WARM_REQUESTS:
         yield from (f"no card did {name}" for name in wanted if not mix[name])
 

@@ -4,9 +4,11 @@ import hashlib
 import json
 import random
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from gateware.contract.curves import CURVES
+from gateware.contract.rsa import RSA2048
 from tests.load.fleet import Fleet
 from tests.load.part import Part
 from tests.support.card import BUILD, ROOT
@@ -26,12 +28,13 @@ class Plan:
     parts: int = 20
     part_size: int = 5000
     fault_interval: int = 800  # DMA reads, of which a request takes about one
+    rsa_interval: int = 1000  # requests; 0 for no RSA
     seed: int = 1
 
 
 def fingerprint(plan, paths):
     """More parts extend a run, so their number is left out."""
-    digest = hashlib.sha256(repr((plan.part_size, plan.fault_interval, plan.seed)).encode())
+    digest = hashlib.sha256(repr(replace(plan, parts=0)).encode())
     for path in paths:
         for file in sorted(path.glob("*")) if path.is_dir() else [path]:
             if file.is_file():
@@ -54,9 +57,12 @@ def run(plan, store, on_part=lambda number, results: None):
     files = [folder / f"part-{number}.json" for number in range(plan.parts)]
     missing = [number for number, file in enumerate(files) if not file.exists()]
     if missing:
-        with Fleet(random.Random(f"{plan.seed} fleet {missing[0]}"), plan.fault_interval) as fleet:
+        algorithms = (*CURVES, RSA2048) if plan.rsa_interval else CURVES
+        chance = random.Random(f"{plan.seed} fleet {missing[0]}")
+        with Fleet(chance, plan.fault_interval, algorithms) as fleet:
             for age, number in enumerate(missing, 1):
-                results = Part(fleet, random.Random(f"{plan.seed} {number}"), plan.part_size).run()
+                chance = random.Random(f"{plan.seed} {number}")
+                results = Part(fleet, chance, plan.part_size, plan.rsa_interval).run()
                 results |= {"first_part": missing[0], "age": age * plan.part_size}
                 draft = folder / "draft"
                 draft.write_text(json.dumps(results))

@@ -15,13 +15,14 @@ from tests.support.client import Answer
 
 
 def test_a_short_run_keeps_every_promise_and_is_not_repeated(tmp_path):
-    plan = Plan(parts=1, part_size=600, fault_interval=150)
+    plan = Plan(parts=1, part_size=600, fault_interval=150, rsa_interval=0)
     parts = run(plan, tmp_path)
     assert list(report.broken_promises(parts)) == []
     counts = report.total(parts, "counts")
     assert counts["on_card"] + counts["in_software"] + counts["documented_errors"] == counts["sent"]
     assert min(counts["on_card"], counts["in_software"], counts["documented_errors"]) > 0
     assert any(name.endswith("_wrapped") for name in report.total(parts, "mix"))
+    assert any(name.startswith("Ed25519") for name in report.total(parts, "mix"))
     assert run(plan, tmp_path, on_part=lambda *_: pytest.fail("it ran again")) == parts
 
 

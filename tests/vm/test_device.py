@@ -6,6 +6,7 @@ import select
 import pytest
 
 from gateware.contract import HEADER_BYTES, MAX_REQUEST_BYTES, RECORD_ALIGN, Op, Status
+from gateware.contract.curves import ED25519
 from gateware.contract.rings import RING_BYTES, SMALL_CARD_DEPTH
 from tests.card.rig import (
     ATTACH,
@@ -18,7 +19,9 @@ from tests.card.rig import (
     public_key,
     record,
 )
-from tests.support.card import BUILD
+from tests.support import jobs
+from tests.support.card import BUILD, Counts
+from tests.support.libeccp import Call, Outcome
 from tests.vectors import cavp
 from tests.vm import inside, scenarios
 from tests.vm.inside import MEMBER
@@ -42,6 +45,19 @@ def test_published_vectors_pass_through_the_library(guest):
     outcomes = guest.call(scenarios.call_library, [case.request for case in cases], user=MEMBER)
     assert [c.name for c, o in zip(cases, outcomes, strict=True) if not c.expect.allows(o)] == []
     assert (guest.counts() - before).total == len(cases) > 0
+
+
+def test_ed25519_signs_and_verifies(guest):
+    pair, message = jobs.KeyPair.draw(ED25519, random.Random(0)), b"through the driver"
+    signature = pair.sign(message)
+    calls = [
+        Call("sign", ED25519, (pair.private, message)),
+        Call("verify", ED25519, (pair.public, message, signature)),
+    ]
+    before = guest.counts()
+    outcomes = guest.call(scenarios.call_library, calls, user=MEMBER)
+    assert outcomes == [Outcome("OK", signature), Outcome("OK")]
+    assert guest.counts() - before == Counts(sign=1, verify=1)
 
 
 def test_published_signatures_pass_as_records(guest):

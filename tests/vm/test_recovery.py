@@ -9,8 +9,11 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from gateware.contract import Op, Status
 from gateware.contract.curves import P192, P256
 from gateware.contract.rings import RING_BYTES
+from gateware.contract.rsa import RSA2048
 from gateware.shell.registers import ERRORS
-from tests.card.rig import ABORTED, SELF_TEST, nops, public_key, record
+from tests.card.rig import ABORTED, SELF_TEST, keygen, nops, public_key, record
+from tests.support import jobs
+from tests.support.card import Counts
 from tests.support.libeccp import Call, Outcome
 from tests.support.records import Record
 from tests.support.waiting import wait_until
@@ -213,3 +216,15 @@ def test_the_rings_keep_no_key_or_nonce(guest):
     completions = guest.call(scenarios.exchange, [bytes(r.encode(0)) for r in requests])
     assert [done.status for done in completions] == [Status.OK] * len(requests)
     assert not any(rings())
+
+
+def test_rsa_outlasts_the_health_checks(guest):
+    pair = jobs.rsa_pair(RSA2048)
+    block = pair.draw_input(random.Random(0))
+    operands = {"key": int.from_bytes(pair.private), "input": int.from_bytes(block)}
+    requests = [bytes(Record(Op.SIGN, RSA2048, operands).encode(0)), keygen(1, 2)]
+    before = guest.counts()
+    signed, made = guest.call(scenarios.exchange, requests, user=MEMBER)
+    assert signed.body.startswith(pair.sign(block))
+    assert made.body.startswith(public_key(2))
+    assert guest.counts() - before == Counts(sign=1, keygen=1)

@@ -3,6 +3,7 @@
 #include <openssl/crypto.h>
 
 #include <cstring>
+#include <stdexcept>
 
 extern "C" {
 #include "core/curve.h"
@@ -12,16 +13,21 @@ namespace {
 
 constexpr size_t most_answers = 1 << 16;
 
+std::unique_ptr<Algorithm> new_algorithm(const eccp_curve& curve) {
+    switch (eccp_format_of(ECCP_RECORD_OP_KEYGEN, curve.id)->family) {
+        case ECCP_FAMILY_WEIERSTRASS: return new_weierstrass(curve.openssl_name);
+        case ECCP_FAMILY_MONTGOMERY: return new_x25519();
+        default: throw std::runtime_error(std::string("it cannot compute on ") + curve.name);
+    }
+}
+
 }  // namespace
 
 Solver::Solver(uint64_t curves) {
     // The configuration may be the one that sends libcrypto's work here.
     OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, nullptr);
     for (const eccp_curve& curve : eccp_curves)
-        if (curves & BIT_ULL(curve.id))
-            algorithms_[curve.id] = ECCP_MONTGOMERY_CURVES & BIT_ULL(curve.id)
-                                        ? new_x25519()
-                                        : new_weierstrass(curve.openssl_name);
+        if (curves & BIT_ULL(curve.id)) algorithms_[curve.id] = new_algorithm(curve);
 }
 
 void Solver::solve(Record& record) {
