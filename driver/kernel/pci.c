@@ -269,5 +269,5 @@ static void __exit eccp_exit(void)
 }
 module_exit(eccp_exit);
 
-MODULE_DESCRIPTION("Driver for the eccp elliptic-curve card");
+MODULE_DESCRIPTION("Driver for the eccp public-key card");
 MODULE_LICENSE("Dual BSD/GPL");

@@ -1,1 +1,1 @@
-"""ECDSA and ECDH, as the Python formulas that the compiler turns into microcode."""
+"""The curves and RSA, as the Python formulas that the compiler turns into microcode."""
