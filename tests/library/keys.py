@@ -36,3 +36,20 @@ def wrapped_key(c, pair):
     key = c_void_p()
     assert c.eccp_key_new_wrapped(byref(key), *sized(wrapping.wrap(pair.key).der())) == 0
     return key
+
+
+def numbers_of(key):
+    private, public = key.private_numbers(), key.public_key().public_numbers()
+    crt = {"dp": private.dmp1, "dq": private.dmq1, "qinv": private.iqmp}
+    return {"n": public.n, "e": public.e, "p": private.p, "q": private.q} | crt
+
+
+class Numbers(ctypes.Structure):
+    _fields_ = tuple((name, Bytes) for name in ("n", "e", "p", "q", "dp", "dq", "qinv"))
+
+
+def key_from(c, numbers, zeros=0):
+    key = c_void_p()
+    strings = {name: n.to_bytes(-(-n.bit_length() // 8) + zeros) for name, n in numbers.items()}
+    fields = Numbers(**{name: Bytes.of(string) for name, string in strings.items()})
+    return status_names()[c.eccp_key_new_rsa(byref(key), byref(fields))], key

@@ -1,7 +1,6 @@
 """RSA through libeccp. The simulator takes seconds for an operation, so few reach it."""
 
-import ctypes
-from ctypes import byref, c_size_t, c_void_p
+from ctypes import c_size_t
 
 import pytest
 from asn1crypto import pem
@@ -10,35 +9,17 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from gateware.contract import Op, Status, header_field
 from gateware.contract.curves import P192
 from gateware.contract.rsa import RSA2048, RSA3072, RSA_SIZES
-from tests.library.keys import Bytes, new_key, output_of, sized, wrapped_key
+from tests.library.keys import key_from, new_key, numbers_of, output_of, sized, wrapped_key
 from tests.library.scenarios import run
 from tests.support import jobs, wrapping
 from tests.support.card import ROOT, Counts
 from tests.support.client import Client
 from tests.support.jobs import KeyPair, rsa_pair
-from tests.support.libeccp import status_names
 from tests.support.records import set_field
 from tests.support.relay import Relay
 from tests.support.wrapping import OTHER_WRAPPING_KEY, Blob
 
 SLOW_SLOTS = 255
-
-
-def numbers_of(key):
-    private, public = key.private_numbers(), key.public_key().public_numbers()
-    crt = {"dp": private.dmp1, "dq": private.dmq1, "qinv": private.iqmp}
-    return {"n": public.n, "e": public.e, "p": private.p, "q": private.q} | crt
-
-
-class Numbers(ctypes.Structure):
-    _fields_ = tuple((name, Bytes) for name in ("n", "e", "p", "q", "dp", "dq", "qinv"))
-
-
-def key_from(c, numbers, zeros=0):
-    key = c_void_p()
-    strings = {name: n.to_bytes(-(-n.bit_length() // 8) + zeros) for name, n in numbers.items()}
-    fields = Numbers(**{name: Bytes.of(string) for name, string in strings.items()})
-    return status_names()[c.eccp_key_new_rsa(byref(key), byref(fields))], key
 
 
 @pytest.fixture

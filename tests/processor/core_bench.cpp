@@ -117,8 +117,8 @@ private:
     static constexpr size_t beat_dwords = 4;
     static constexpr uint64_t fnv_prime = 0x100000001b3;
     static constexpr uint64_t reset_cycles = 32;
-    static constexpr uint64_t silent_cycles = 4'000'000;  // longer than any request takes
-    static constexpr uint64_t halted_cycles = 256;        // to see that nothing more comes out
+    static constexpr uint64_t silent_cycles = 20'000'000;  // longer than a full core of RSA-4096
+    static constexpr uint64_t halted_cycles = 256;         // to see that nothing more comes out
 
     void idle(uint64_t count)
     {

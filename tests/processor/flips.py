@@ -7,9 +7,8 @@ from collections import Counter
 from gateware import isa
 from gateware.contract import Family, Status, record_format
 from gateware.contract.checksum import completion_is_intact
-from gateware.microcode.program import compile_program
 from tests.processor import bench
-from tests.processor.requests import DIGEST, example
+from tests.processor.requests import DIGEST, example, program_for
 
 KINDS = ("port", "control", "storage", "pipeline")
 DATA_KINDS = ("storage", "pipeline")
@@ -37,7 +36,7 @@ class Campaign:
         self._seed = f"{curve.name} {op.name}"
         self._rng = random.Random(self._seed)
         self._state = json.loads((bench.BENCH.parent / "state.json").read_text())
-        program = compile_program()
+        program = program_for(curve)
         count = isa.CONTEXTS // (1 + program.entries[curve.id, op].wide)
         self._cases = [self._draw(curve, op) for _ in range(count)]
         self._jobs = [each.job(tag, program, checksum) for tag, (each, _) in enumerate(self._cases)]
@@ -48,6 +47,8 @@ class Campaign:
 
     def _draw(self, curve, op):
         """With the second digest, a verification meets a forgery."""
+        if curve.family == Family.RSA:
+            return example(curve, op, nonce=self._rng.random(), blind=self._rng.getrandbits(256))
         limits = dict.fromkeys(("key", "nonce", "digest"), curve.n)
         if curve.family == Family.EDWARDS:  # the core reduces its scalars
             fields = record_format(op, curve).operands

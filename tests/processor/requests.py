@@ -1,11 +1,13 @@
 """Requests in the contract's formats, their right answers, and their runs on the bench's core."""
 
+import random
 from dataclasses import dataclass
 
 from gateware import isa
 from gateware.contract import (
     CHUNK_BYTES,
     HEADER_BYTES,
+    PUBLIC_KEY_ALGORITHMS,
     Family,
     Format,
     Op,
@@ -21,6 +23,7 @@ from gateware.microcode.program import compile_program
 from tests.processor import bench, edwards_reference
 from tests.processor.edwards_reference import SIGN, encoded_multiple
 from tests.processor.reference import key_table, multiple, signature, x25519
+from tests.processor.rsa_reference import Key
 
 KEY, NONCE, DIGEST, PEER = 0xC0FFEE**7, 0xBADCAB**7, 0xD16E57**7, 0xFACADE**7
 BLIND = 0x5EED
@@ -118,8 +121,22 @@ def request(curve, op, **operands):
     return Request(record_format(op, curve), {"blind": BLIND} | operands)
 
 
+def rsa_case(key, output, /, **changes):
+    """The request whose answer is that output."""
+    operands = {"key": key.operand(), "input": key.input_for(output)} | changes
+    return request(key.size, Op.SIGN, **operands), (output,)
+
+
+def rsa_example(size, key=KEY, nonce=NONCE, blind=BLIND, **_):
+    """The key and the nonce are seeds, of the primes and of the output."""
+    drawn = Key.drawn(size, key)
+    return rsa_case(drawn, random.Random(nonce).randrange(drawn.n), blind=blind)
+
+
 def example(curve, op, **changes):
     """A request, and OpenSSL's answer to it. The point and the signature are a peer's."""
+    if curve.family == Family.RSA:
+        return rsa_example(curve, **changes)
     operands = {"key": KEY, "nonce": NONCE, "digest": DIGEST} | changes
     if curve.family == Family.MONTGOMERY:
         operands |= {"x": x25519(PEER, curve.gu), "y": 0}
@@ -170,6 +187,12 @@ def outcomes(directory, program, requests):
     return [each.outcome(completions[tag]) for tag, each in enumerate(requests)]
 
 
+def program_for(algorithm):
+    """The card's own, unless the algorithm exists only for tests."""
+    is_served = algorithm in PUBLIC_KEY_ALGORITHMS
+    return compile_program() if is_served else compile_program((algorithm,))
+
+
 def simulator(each, kind=Simulator):
-    program = compile_program()
+    program = program_for(each.format.algorithm)
     return kind(program, each.entry(program), [0, *each.words()])

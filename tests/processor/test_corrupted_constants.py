@@ -20,6 +20,7 @@ from tests.processor.requests import (
     secret_ops,
     simulator,
 )
+from tests.processor.rsa_reference import SHORT_RSA
 
 LOWEST_BIT_TO_SIGN = 1 << isa.RADIX_BITS - 1
 
@@ -121,6 +122,17 @@ def test_every_constant_of_an_ed25519_signer(op, soak):
 
     wide = {"key": rng.getrandbits(256 if op == Op.RESPOND else 512), "nonce": rng.getrandbits(512)}
     assert statuses_of(*example(ED25519, op, **wide), some_bits)[Status.FAULT] > 0
+
+
+def test_the_constants_of_rsa(soak):
+    """At a short size, and only some of them outside a soak."""
+    rng = random.Random(4)
+
+    def some_bits(value):
+        bits = only_bit(value) + rng.sample(range(isa.WORD_BITS), 2)
+        return bits if soak or rng.random() < 0.02 else []
+
+    assert statuses_of(*example(SHORT_RSA, Op.SIGN), some_bits)[Status.FAULT] > 0
 
 
 def test_no_cleared_constant_passes_an_ecdsa_forgery(soak):

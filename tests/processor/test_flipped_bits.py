@@ -13,9 +13,11 @@ from gateware.microcode.program import compile_program
 from tests.processor import bench
 from tests.processor.flips import KINDS, OUTCOMES, UNLOAD_CYCLES, Campaign
 from tests.processor.requests import DIGEST, KEY, NONCE, any_request, request, simulator
+from tests.processor.rsa_reference import SHORT_RSA
 
 # For each operation: one word a number, two words, Montgomery's reduction, the ladder, Edwards.
-SOAK_FLIPS = {P256: 150, P384: 20, BRAINPOOL256: 20, X25519: 50, ED25519: 50}
+# RSA has a short size here, since each flip runs a full core to its end.
+SOAK_FLIPS = {P256: 150, P384: 20, BRAINPOOL256: 20, X25519: 50, ED25519: 50, SHORT_RSA: 20}
 SAMPLE_FLIPS = {P256: 5, X25519: 3, ED25519: 1}
 
 

@@ -14,11 +14,14 @@ from gateware.contract.records import header_bytes
 from gateware.microcode.program import compile_program
 from gateware.processor.job import DESCRIPTOR_BITS
 from tests.processor import bench
-from tests.processor.requests import example, name_of
+from tests.processor.requests import example, name_of, program_for
+from tests.processor.rsa_reference import SHORT_RSA
 
 LONGEST_RECORD = 8192
 TAG = header_bytes("tag")
-each_format = pytest.mark.parametrize("form", formats_of([P192, P521, X25519]), ids=name_of)
+each_format = pytest.mark.parametrize(
+    "form", formats_of([P192, P521, X25519, SHORT_RSA]), ids=name_of
+)
 
 
 def flipped(record, bit):
@@ -38,7 +41,7 @@ def assert_corrupted(completion):
 
 @each_format
 def test_a_checksum_is_optional_and_changes_no_result(form, tmp_path):
-    program, (each, expected) = compile_program(), example(form.algorithm, form.op)
+    program, (each, expected) = program_for(form.algorithm), example(form.algorithm, form.op)
     jobs = [each.job(1, program), each.job(2, program, checksum=False)]
     completions = bench.run(tmp_path, program, jobs)
     assert each.outcome(completions[1]) == each.outcome(completions[2]) == expected
@@ -50,7 +53,7 @@ def test_a_checksum_is_optional_and_changes_no_result(form, tmp_path):
 
 @each_format
 def test_a_corrupted_request_gets_no_result(form, tmp_path):
-    program, (each, _) = compile_program(), example(form.algorithm, form.op)
+    program, (each, _) = program_for(form.algorithm), example(form.algorithm, form.op)
     bits = random.Random(1).sample(checked_bits(each.record(0)), 4)
     jobs = [bench.job(each.entry(program), flipped(each.record(bit), bit)) for bit in bits]
     for completion in bench.run(tmp_path, program, jobs).values():

@@ -21,6 +21,7 @@ from tests.processor.requests import (
     secret_ops,
     simulator,
 )
+from tests.processor.rsa_reference import SHORT_RSA
 
 
 class FlippingWrites(Simulator):
@@ -72,7 +73,7 @@ def count_of(counting, curve, op):
     return simulator(example(curve, op)[0], counting).run().count
 
 
-@each_secret_op(P192, P384, X25519, ED25519)
+@each_secret_op(P192, P384, X25519, ED25519, SHORT_RSA)
 def test_no_wrong_comparison_releases_a_wrong_result(curve, op):
     """One that picks the residue leaves a result congruent, so only a range check can see it."""
 
@@ -109,6 +110,20 @@ def test_no_flipped_write_releases_a_wrong_part_of_an_ed25519_signature(curve, o
     targets = every if soak else random.Random(1).sample(every, 60)
     seen = fault_outcomes(FlippingWrites, targets, curve, op)
     report(f"Ed25519 {op.name}: {len(targets)} flipped writes, {seen[Status.FAULT]} refused")
+    assert seen[Status.FAULT] > len(targets) / 5
+
+
+def test_no_flipped_write_releases_a_wrong_rsa_output(soak, report):
+    """One would factor the modulus. The size is a short one, so that many flips can run.
+
+    The start and the end hold most of the different code, so they get most of the flips.
+    """
+    rng, writes = random.Random(1), count_of(FlippingWrites, SHORT_RSA, Op.SIGN)
+    spans = range(1, writes // 30), range(1, writes), range(writes - writes // 12, writes)
+    counts = (300, 100, 600) if soak else (4, 2, 8)
+    targets = [each for pair in zip(spans, counts, strict=True) for each in rng.sample(*pair)]
+    seen = fault_outcomes(FlippingWrites, targets, SHORT_RSA, Op.SIGN)
+    report(f"{SHORT_RSA.name}: {len(targets)} flipped writes, {seen[Status.FAULT]} refused")
     assert seen[Status.FAULT] > len(targets) / 5
 
 

@@ -6,11 +6,11 @@ from itertools import cycle
 import pytest
 
 from gateware import isa
-from gateware.contract import Op, Status
+from gateware.contract import Op, Status, formats_of
 from gateware.contract.curves import CURVES, ED25519, P192, P256, X25519
+from gateware.contract.rsa import RSA2048, RSA_SIZES
 from gateware.isa.divsteps import Operands
 from gateware.isa.simulator import Simulator
-from gateware.microcode.program import compile_program
 from tests.processor import bench
 from tests.processor.requests import (
     CURVE_FORMATS,
@@ -18,14 +18,17 @@ from tests.processor.requests import (
     NONCE,
     any_request,
     name_of,
+    program_for,
+    rsa_case,
     secret_ops,
     simulator,
 )
+from tests.processor.rsa_reference import SHORT_RSA, Key
 
 
 def timings(directory, requests, *defects):
     """The distinct cycle counts and instruction traces of requests that each run alone."""
-    program = compile_program()
+    program = program_for(requests[0].format.algorithm)
     jobs = (each.job(tag, program) for tag, each in enumerate(requests))
     lines = [line for job in jobs for line in (job, bench.DRAIN)]
     completions = bench.run(directory, program, [*defects, *lines]).values()
@@ -62,17 +65,38 @@ def test_that_test_fails_on_a_core_that_leaks(curve, op, tmp_path):
     assert len(timings(tmp_path, with_many_secrets(curve, op), "leaky")) > 1
 
 
+def test_no_rsa_key_or_input_changes_a_cycle_or_an_instruction(soak, tmp_path):
+    def requests(size):
+        extreme, drawn = Key.extreme(size), Key.drawn(size, KEY)
+        cases = (extreme, 0, 1), (extreme.swapped(), extreme.p, 2**256 - 1), (drawn, NONCE, KEY)
+        return [rsa_case(key, output, blind=blind)[0] for key, output, blind in cases]
+
+    for size in (SHORT_RSA, *RSA_SIZES) if soak else (SHORT_RSA,):
+        assert len(timings(tmp_path, requests(size))) == 1
+    assert len(timings(tmp_path, requests(SHORT_RSA)[1:], "leaky")) > 1
+
+
 def test_the_trace_tells_different_work_apart(tmp_path):
     found = timings(tmp_path, [any_request(P192, op, 1) for op in secret_ops(P192)])
     assert len({trace for _, trace in found}) == len(secret_ops(P192))
 
 
-@pytest.mark.parametrize("form", CURVE_FORMATS, ids=name_of)
-def test_nothing_but_the_results_outlives_a_request(form):
+def assert_only_results_are_left(form):
     state = simulator(any_request(form.algorithm, form.op, KEY)).run().state
     chunks = sum(result.chunks for result in form.results)
     kept = {("memory", isa.RESULT_ADDRESS + i) for i in range(chunks)}
     assert {location for location, value in state.items() if value} <= kept
+
+
+@pytest.mark.parametrize("form", [*CURVE_FORMATS, *formats_of([RSA2048])], ids=name_of)
+def test_nothing_but_the_results_outlives_a_request(form):
+    assert_only_results_are_left(form)
+
+
+@pytest.mark.soak_only
+@pytest.mark.parametrize("form", formats_of(RSA_SIZES[1:]), ids=name_of)
+def test_nothing_but_the_results_outlives_a_long_request(form):
+    assert_only_results_are_left(form)
 
 
 @pytest.mark.parametrize("op", [Op.KEYGEN, Op.ECDH], ids=lambda op: op.name)

@@ -43,13 +43,20 @@ class Vector:
         return self.verdict.startswith("P")
 
 
+def paragraphs_of(path):
+    with open_vector_file(f"asymmetric/{path}", "r") as file:
+        return re.split(r"\n\s*\n", file.read())
+
+
+def fields_of(paragraph):
+    return dict(re.findall(r"^(\w+) = (.*\S)", paragraph, re.MULTILINE))
+
+
 def read(path):
     """The file's paragraphs, on the curves that the card has."""
-    with open_vector_file(f"asymmetric/{path}", "r") as file:
-        paragraphs = re.split(r"\n\s*\n", file.read())
     curve_name = hash_name = parameter_set = None
     parameter_sets = {}
-    for number, paragraph in enumerate(paragraphs):
+    for number, paragraph in enumerate(paragraphs_of(path)):
         for heading in re.findall(r"^\[(.*)\]", paragraph, re.MULTILINE):
             if match := re.fullmatch(r"([PKB]-\d+)(?:,(\S+))?", heading):
                 curve_name, hash_name = match[1], match[2] or "SHA-1"
@@ -58,7 +65,7 @@ def read(path):
                 curve_name = parameter_sets.get(parameter_set)
             elif match := re.fullmatch(r"Curve selected: +(\S+)", heading):
                 parameter_sets[parameter_set] = match[1]
-        fields = dict(re.findall(r"^(\w+) = (.*\S)", paragraph, re.MULTILINE))
+        fields = fields_of(paragraph)
         if len(fields) > 1 and curve_name in CURVES_BY_NAME:
             name = f"{path}, paragraph {number}"
             yield Vector(name, CURVES_BY_NAME[curve_name], hash_name, fields)

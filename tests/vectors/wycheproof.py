@@ -17,23 +17,31 @@ DER = serialization.Encoding.DER
 GROUPS = {group.name: group for group in ec.EllipticCurve.__subclasses__()}
 
 
-def read(schema):
-    """(name, curve, group, test) from each file of this schema on a curve that the card has."""
+def groups(schema):
+    """(file name, group) from each file of this schema."""
     if not Path(FOLDER).is_dir():
         raise FileNotFoundError(f"WYCHEPROOF names {FOLDER}, which is not a folder")
     for path in sorted(Path(FOLDER).glob("*_test.json")):
         document = json.loads(path.read_bytes())
-        if not document["schema"].startswith(f"{schema}_schema"):
-            continue
-        for group in document["testGroups"]:
-            if curve := CURVES_BY_NAME.get(group.get("publicKey", group)["curve"]):
-                for test in group["tests"]:
-                    yield f"{path.name}, tcId {test['tcId']}", curve, group, test
+        if document["schema"].startswith(f"{schema}_schema"):
+            yield from ((path.name, group) for group in document["testGroups"])
+
+
+def read(schema):
+    """(name, curve, group, test) on each curve that the card has."""
+    for file, group in groups(schema):
+        if curve := CURVES_BY_NAME.get(group.get("publicKey", group)["curve"]):
+            for test in group["tests"]:
+                yield f"{file}, tcId {test['tcId']}", curve, group, test
+
+
+def expectation(test, refusals, result):
+    statuses = {"valid": ("OK",), "invalid": refusals, "acceptable": ("OK", *refusals)}
+    return Expect(statuses[test["result"]], result)
 
 
 def case(name, test, request, refusals, result=None):
-    statuses = {"valid": ("OK",), "invalid": refusals, "acceptable": ("OK", *refusals)}
-    return Case(name, tuple(test["flags"]), request, Expect(statuses[test["result"]], result))
+    return Case(name, tuple(test["flags"]), request, expectation(test, refusals, result))
 
 
 def signatures_p1363():

@@ -129,10 +129,12 @@ class Machine(AlgorithmRoutines):
     def _multiplier(self, tight: bool) -> Callable[[Limbs, Limbs], Limbs]:
         """Loads what a loop of products can keep in registers."""
         self.t.keep(ONE, ZERO)
-        fetch: list[Callable[[], Limbs]] = [self._modulus.load, self._inverse.load]
-        if self.length <= SHORT_LIMBS:
-            fetch = [partial(list, load()) for load in fetch]
-        return lambda a, b: limbs.montgomery_product(self.t, a, b, *fetch, tight=tight)
+
+        def fetcher(stored: StoredLimbs) -> Callable[[], Limbs]:
+            return stored.load if self.length > SHORT_LIMBS else partial(list, stored.load())
+
+        prime, inverse = fetcher(self._modulus), fetcher(self._inverse)
+        return lambda a, b: limbs.montgomery_product(self.t, a, b, prime, inverse, tight)
 
     def multiply(self, target: int, source: int, times: int = 1) -> Call:
         """target = target * source / R, which is smaller than the modulus"""

@@ -60,7 +60,7 @@ def store_chunks(t: Tracer, target: Cell, limbs: Cell) -> None:
 
 
 def require_canonical(t: Tracer, number: Cell, modulus: Cell) -> None:
-    """Countermeasure RANGE_CHECK, against a modulus that is an array of limbs."""
+    """Countermeasure RANGE_CHECK: the modulus is an array of limbs."""
     borrow = CarriedLimbs(t, [ZERO])
     with each_chunk(t, modulus) as limit:
         chunk = t.load(number, Index.LOW)
