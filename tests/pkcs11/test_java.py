@@ -6,12 +6,16 @@ from pathlib import Path
 import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes
-from cryptography.hazmat.primitives.asymmetric import ec, padding
+from cryptography.hazmat.primitives.asymmetric import ec, padding, rsa
+from cryptography.hazmat.primitives.serialization import NoEncryption, PrivateFormat
 
 from tests.java import jdk
+from tests.java.pki import DER
 from tests.java.signer.signing import SHORT_RUN
 from tests.pkcs11.application import MODULE, TYPED_PIN
 from tests.pkcs11.keys import MESSAGE, spki
+from tests.support import wrapping
+from tests.support.card import BUILD
 
 
 @pytest.fixture
@@ -21,7 +25,7 @@ def keytool(tool, run, tmp_path):
         "attributes(*, CKO_PRIVATE_KEY, CKK_EC) = { CKA_SIGN = true CKA_DERIVE = true }\n"
     )
     store = f"-keystore NONE -storetype PKCS11 -storepass {TYPED_PIN}"
-    store += " -addprovider SunPKCS11 -providerarg eccp.cfg"
+    store += " -addprovider SunPKCS11 -providerarg eccp.cfg -providername SunPKCS11-eccp"
     return lambda command: run(jdk.HOME / "bin/keytool", f"-J{SHORT_RUN} {store} {command}")
 
 
@@ -62,3 +66,22 @@ def test_an_rsa_key_signs_beside_an_ed25519_key(keytool, java, tool, run, expect
     certificate.verify_directly_issued_by(certificate)
     pss = padding.PSS(padding.MGF1(hashes.SHA256()), 32), hashes.SHA256()
     certificate.public_key().verify((tmp_path / "signature").read_bytes(), MESSAGE, *pss)
+
+
+@pytest.mark.soak_only
+def test_the_document_signer_with_an_rsa_key(tool, run, expect, tmp_path):
+    key = rsa.generate_private_key(65537, 2048)
+    (tmp_path / "wrapped.pem").write_bytes(wrapping.wrap(key).pem())
+    (tmp_path / "key").write_bytes(key.private_bytes(DER, PrivateFormat.PKCS8, NoEncryption()))
+    (tmp_path / "pin").write_text(TYPED_PIN)
+    run("openssl req -x509 -key key -subj /CN=clerk -addext keyUsage=nonRepudiation -out clerk.pem")
+    identifier = x509.SubjectKeyIdentifier.from_public_key(key.public_key()).digest.hex()
+    tool("--write-object wrapped.pem --type data --application-label 'ECCP WRAPPED KEY'")
+    tool(f"--write-object clerk.pem --type cert --label clerk --id {identifier}")
+
+    options = "--alias clerk --passphrase-file pin --out signed message"
+    java = {"JAVA_HOME": str(jdk.HOME), "JDK_JAVA_OPTIONS": SHORT_RUN}
+    with expect(sign=2):  # it tries the key first
+        run(BUILD / "bin/eccp-sign-documents", "--token", MODULE, options, **java)
+    files = "-in signed/message.p7s -content message -CAfile clerk.pem"
+    run(f"openssl cms -verify -cades -binary -inform DER -purpose any {files}")
