@@ -8,6 +8,8 @@ from migen import READ_FIRST, Cat, If, Memory, Mux, Signal
 
 from gateware.contract.wrapping import BLOCK_BYTES
 from gateware.key_unit.interfaces import WORD_BITS
+from gateware.key_unit.store import rom
+from gateware.processor.parity import parity
 from gateware.processor.pipeline import Value, data_register
 
 BLOCK_BITS = 8 * BLOCK_BYTES
@@ -49,6 +51,9 @@ class SBoxes(LiteXModule):
 
     The three multiples have only 18 distinct bits, so two bytes share an 18 Kb block RAM.
     Its upper half holds the zeros that `zero` selects.
+
+    A flipped bit in a table would last, and mislead each check alike. But a byte's three multiples
+    add up to zero, so `flipped` marks each byte whose outputs did not, a cycle after them.
     """
 
     FACTORS = 1, 3, 2
@@ -77,6 +82,8 @@ class SBoxes(LiteXModule):
                 self.outputs.append(
                     {factor: Cat(port.dat_r[n] for n in bits) for factor, bits in places.items()}
                 )
+        self.flipped = data_register(BLOCK_BYTES, "s_boxes_flipped")
+        self.sync += self.flipped.eq(Cat(reduce(xor, each.values()) != 0 for each in self.outputs))
 
 
 class Aes(LiteXModule):
@@ -139,13 +146,14 @@ class Aes(LiteXModule):
             self.sync += If(clear, register.eq(0)).Elif(self.first_word, register.eq(term))
         first = Cat(substituted[:half]) ^ key[:WORD_BITS]
         self.word = Mux(self.second_word, reduce(xor, waiting), first)
-        self.datapath = {key, *waiting}
+        self.datapath = {key, *waiting, s_boxes.flipped}
 
 
 class KeyExpansion(LiteXModule):
     """A byte at a time. `expanded` is byte `index` of round key `round`, from round 2 on.
 
     `shift` takes `byte` as the next one, and `round_key` is the last 16 that were taken.
+    `flipped` rises a cycle after the S-box's row has had odd parity.
     """
 
     def __init__(self, round: Value, index: Value, clear: Signal) -> None:
@@ -154,11 +162,13 @@ class KeyExpansion(LiteXModule):
         self.sync += If(clear, history.eq(0)).Elif(
             self.shift, history.eq(Cat(history[8:], self.byte))
         )
-        self.round_key, self.datapath = history[BLOCK_BITS:], {history}
+        self.flipped = data_register(1, "key_s_box_flipped")
+        self.round_key, self.datapath = history[BLOCK_BITS:], {history, self.flipped}
 
-        table = Memory(8, len(S_BOX), S_BOX, name="key_s_box")
+        table = rom(S_BOX, 8, "key_s_box")
         port = table.get_port(async_read=True)
         self.specials += table, port
+        self.sync += self.flipped.eq(parity(self, port.dat_r))
 
         earlier = bytes_of(history)
         in_last_word = earlier[-ROWS]
@@ -167,4 +177,4 @@ class KeyExpansion(LiteXModule):
         rotated = Mux(in_last_row, earlier[1 - 2 * ROWS], earlier[1 - ROWS])
         self.comb += port.adr.eq(Mux(round[0], in_last_word, rotated))
         constant = Cat((round == n) & (index == 0) for n in range(2, ROUNDS + 1, 2))
-        self.expanded = earlier[0] ^ Mux(index[2:] == 0, port.dat_r ^ constant, in_last_word)
+        self.expanded = earlier[0] ^ Mux(index[2:] == 0, port.dat_r[:8] ^ constant, in_last_word)

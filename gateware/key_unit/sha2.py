@@ -23,10 +23,11 @@ from itertools import count, islice, pairwise
 
 from litex.gen import LiteXModule
 from litex.soc.interconnect import stream
-from migen import READ_FIRST, C, Case, Cat, If, Memory, Mux, Replicate, Signal
+from migen import READ_FIRST, C, Case, Cat, If, Mux, Replicate, Signal
 
 from gateware.contract.hashes import SHA512
 from gateware.key_unit.interfaces import WORD_BITS, WORD_BYTES, WORD_LAYOUT, Sha2Mode
+from gateware.key_unit.store import rom
 from gateware.processor.pipeline import Value, data_register, high_fanout, is_any_of
 
 HALF = WORD_BITS // 2
@@ -121,6 +122,7 @@ class Sha2(LiteXModule):
 
     `start` abandons what went before. `finish` comes after a block's last word, or the state's.
     The cycle after the last word has left wipes the datapath, as do `start` and a reset.
+    `constant` is the round's, with parity: a flip in their table would last, and so be repeated.
     """
 
     def __init__(self) -> None:
@@ -205,14 +207,16 @@ class Sha2(LiteXModule):
         self._shift(w.values())
         return self._stage("kw", self._constant() + w[1])
 
-    def _constant(self) -> Signal:
+    def _constant(self) -> Value:
         address = Cat(self._narrow, self._turn, self._lap)
         both = [k for wide in round_constants() for k in (wide, wide >> HALF << HALF)]
-        rom = Memory(WORD_BITS, ROM_WORDS, init=both, name="sha2_constants")
-        port = rom.get_port(has_re=True, mode=READ_FIRST)
-        self.specials += rom, port
+        table = rom(both + [0] * (ROM_WORDS - len(both)), WORD_BITS, "sha2_constants")
+        port = table.get_port(has_re=True, mode=READ_FIRST)
+        self.specials += table, port
         self.comb += port.adr.eq(address), port.re.eq(self._running)
-        return self._stage("k", port.dat_r)
+        self.constant = data_register(len(port.dat_r), "sha2_k")
+        self._steps[self.constant] = port.dat_r
+        return self.constant[:WORD_BITS]
 
     def _compress(self, kw: Signal) -> tuple[Signal, Signal]:
         """Returns the registers that the results pass in ADD_E and in ADD_A."""

@@ -53,7 +53,7 @@ class Siv(LiteXModule):
     COUNTER and CRYPT between those two.
 
     A reset does what FORGET does, or what ERASE does if `erase_on_reset` is high as it ends.
-    `error` pulses three cycles after a flipped bit was read from a slot.
+    `error` rises at most three cycles after a flipped bit was read from a slot or an S-box.
     """
 
     def __init__(self) -> None:
@@ -76,7 +76,9 @@ class Siv(LiteXModule):
         self.loader = KeyLoader(self.memory, self._block[:WORD_BITS], self._kept, wiping)
         self.aes = Aes(self.memory.round_key, wiping)
         self.output = Output(result, wiping, wiped)
-        self.source, self.error = self.output.source, self.memory.error
+        self.source, self.error = self.output.source, Signal()
+        tables = Cat(self.aes.s_boxes.flipped, self.loader.expansion.flipped)
+        self.comb += self.error.eq(self.memory.error | (tables != 0))
         self.comb += result.eq(self.aes.word ^ self._text[:WORD_BITS])
         self.datapath = {self._block, self._kept, self._text}
         self.datapath |= self.memory.datapath | self.loader.datapath | self.aes.datapath

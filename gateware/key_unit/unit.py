@@ -59,6 +59,7 @@ class KeyUnit(LiteXModule):
         self._attach_devices(lanes)
         self.comb += self.siv.erase_on_reset.eq(tainted)
         checks.forbid(self.siv.error)
+        checks.watch(self.hashes.sha2.constant)
         self.sink, self.replies = intake.requests, intake.replies
         self.source, self.jobs = self.outlet.completions, self.outlet.jobs
 

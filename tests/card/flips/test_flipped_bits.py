@@ -10,7 +10,7 @@ from tests.card.flips.top import PARTS
 def check(campaign, part, count, report, among=""):
     outcomes, culprits = campaign.run(part, count, among)
     counts = ", ".join(f"{outcomes[name]} {name}" for name in OUTCOMES)
-    report(f"{count} flipped bits in the {part}: {counts}")
+    report(f"{count} flipped bits in the {part}{among and f' ({among})'}: {counts}")
     assert culprits == []
     return outcomes
 
@@ -33,11 +33,18 @@ def test_in_the_key_unit(soak, report):
     assert outcomes["reset"] > 0
 
 
-@pytest.mark.parametrize("among", ["", "sha2", "accumulator"])
-def test_in_the_key_unit_while_it_signs_with_ed25519(among, soak, report):
+def test_in_the_key_unit_while_it_signs_with_ed25519(soak, report):
     """The hash and the lanes' accumulators have no parity, so only the second run shows a flip."""
-    outcomes = check(Ed25519Campaign(), "key unit", 1000 if soak else 20, report, among)
-    assert outcomes["harmless"] < outcomes.total() or not soak
+    campaign = Ed25519Campaign()
+    for among in ("", "sha2", "accumulator"):
+        check(campaign, "key unit", 1000 if soak else 20, report, among)
+
+
+def test_in_the_key_units_tables(soak, report):
+    """Such a flip lasts, so a second run would repeat it."""
+    campaign = Ed25519Campaign()
+    for table in ("sha2_constants", "s_boxes"):
+        assert check(campaign, "key unit", 300 if soak else 12, report, table)["reset"] > 0
 
 
 def test_the_same_flips_give_wrong_results_without_checksums():

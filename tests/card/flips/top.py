@@ -29,19 +29,22 @@ PARTS = {
 
 
 class Inventory(ModuleTransformer):
-    """Collects the registers and the writable memories of the modules that it is applied to."""
+    """Collects the registers and the memories of the modules that it is applied to."""
 
-    def __init__(self):
-        self.state = set()
+    def __init__(self, with_roms):
+        self.state, self._with_roms = set(), with_roms
 
     def transform_fragment(self, module, fragment):
         self.state |= list_targets(list(fragment.sync.values()))
         memories = (each for each in fragment.specials if isinstance(each, Memory))
-        self.state |= {m for m in memories if any(port.we is not None for port in m.ports)}
+        self.state |= {
+            m for m in memories if self._with_roms or any(port.we is not None for port in m.ports)
+        }
 
 
 def write_card(directory):
-    top, inventories = SimulatedCard(PROFILE), {part: Inventory() for part in PARTS}
+    top = SimulatedCard(PROFILE)
+    inventories = {part: Inventory(with_roms=part != "dispatcher") for part in PARTS}  # the cores'
     for part, modules in PARTS.items():
         for module in modules:
             inventories[part](getattr(top.card, module))
