@@ -68,7 +68,7 @@ $(BUILD)/tests/algorithms.so: $(ALGORITHM_OBJECTS)
 
 $(call compile,$(EDDSA_FLIPS_SOURCE),LIBECCP_CFLAGS,$(LIBECCP_GENERATED))
 $(BUILD)/tests/eddsa-flips: $(call objects,$(BUILD),$(EDDSA_FLIPS_SOURCE)) $(ALGORITHM_OBJECTS)
-	$(LINK) -lcrypto -Wl,--wrap=SHA512_Final,--wrap=ed25519_multiply_add
+	$(LINK) -lcrypto -Wl,--wrap=SHA512_Final,--wrap=ed25519_multiply_add,--wrap=eddsa_software_sign
 
 $(call clang-tidy,userspace,$(LIBECCP_SOURCES) $(EDDSA_FLIPS_SOURCE),$(C_CHECKS),LIBECCP_CFLAGS,$(LIBECCP_GENERATED))
 $(call clang-tidy,userspace,$(SCENARIO_SOURCES) $(CLIENT_SOURCE),$(C_CHECKS),SCENARIO_CFLAGS,$(ECCP_H))

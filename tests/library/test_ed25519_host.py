@@ -37,7 +37,8 @@ def test_no_flipped_bit_releases_a_wrong_signature(draw, report):
     # Each place ends with a run without a flip. Software uses neither a completion nor our sum.
     assert all(right for _, right, _ in counts.values())
     assert {where for where, (withheld, _, _) in counts.items() if not withheld} == {
-        ("software", place) for place in ("COMPLETION", "FACTOR", "SUM")
+        ("card", "PUBLIC_KEY"),
+        *(("software", place) for place in ("COMPLETION", "FACTOR", "SUM")),
     }
     withheld, right, _ = map(sum, zip(*counts.values(), strict=True))
     report(f"Ed25519 in the host: {withheld} flipped bits caught, {right - len(counts)} harmless")

@@ -15,12 +15,13 @@
 #include <openssl/crypto.h>
 #include <openssl/sha.h>
 
+#include "algorithms/eddsa_software.h"
 #include "algorithms/job.h"
 #include "algorithms/scalar.h"
 #include "eccp_checksum.h"
 
 #define PLACES(X) \
-	X(KEY) X(KEY_IN_JOB) X(REQUEST) X(COMPLETION) X(MESSAGE) X(HASH) X(FACTOR) X(SUM)
+	X(KEY) X(KEY_IN_JOB) X(REQUEST) X(COMPLETION) X(MESSAGE) X(HASH) X(FACTOR) X(SUM) X(PUBLIC_KEY)
 #define ENUMERATOR(name) name,
 #define TEXT(name) #name,
 
@@ -48,6 +49,7 @@ static void pass(enum place here, void *bytes, size_t size)
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names. */
 __typeof__(SHA512_Final) __real_SHA512_Final, __wrap_SHA512_Final;
 __typeof__(ed25519_multiply_add) __real_ed25519_multiply_add, __wrap_ed25519_multiply_add;
+__typeof__(eddsa_software_sign) __real_eddsa_software_sign, __wrap_eddsa_software_sign;
 
 int __wrap_SHA512_Final(uint8_t *digest, SHA512_CTX *context)
 {
@@ -68,6 +70,14 @@ void __wrap_ed25519_multiply_add(const struct curve *curve, uint8_t s[ED25519_BY
 	pass(FACTOR, (void *)a, ED25519_WIDE_BYTES);
 	__real_ed25519_multiply_add(curve, s, r, k, a);
 	pass(SUM, s, ED25519_BYTES);
+}
+
+/* The flip lasts, since this is the public key that the thread remembers. */
+int __wrap_eddsa_software_sign(const uint8_t own_seed[ED25519_BYTES], const uint8_t derived[ED25519_BYTES],
+			       struct eccp_bytes own_message, uint8_t made[EDDSA_SIGNATURE_BYTES])
+{
+	pass(PUBLIC_KEY, (void *)derived, ED25519_BYTES);
+	return __real_eddsa_software_sign(own_seed, derived, own_message, made);
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 

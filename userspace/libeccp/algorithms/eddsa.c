@@ -194,17 +194,46 @@ static bool message_is_intact(const struct eddsa *state, const struct operation 
 	return is_intact;
 }
 
+/*
+ * Deriving a public key costs software as much as signing. So a thread remembers its last one, under
+ * a hash of the seed, and apart for each copy of the key.
+ */
+static _Thread_local struct derived_key {
+	uint8_t tag[SHA512_DIGEST_LENGTH];
+	uint8_t public_key[ED25519_BYTES];
+} last_derived[EDDSA_COPIES];
+
+static int sign_with_copy(const struct eddsa *state, size_t copy, uint8_t *signature)
+{
+	static const uint8_t label[] = "eccp derived key";
+	const uint8_t *seed = state->keys[copy].seed;
+	struct derived_key *last = &last_derived[copy];
+	uint8_t tag[sizeof(last->tag)];
+	int status = ECCP_OK;
+
+	hash(tag, label, sizeof(label), (struct eccp_bytes){ seed, ED25519_BYTES });
+	if (CRYPTO_memcmp(tag, last->tag, sizeof(tag)) != 0) {
+		memcpy(last->tag, tag, sizeof(tag));
+		status = eddsa_software_public_key(seed, last->public_key);
+	}
+	if (status != ECCP_OK)
+		return status;
+	return eddsa_software_sign(seed, last->public_key, state->message, signature);
+}
+
 static int sign_in_software(struct procedure *procedure, struct operation *signing, uint8_t *signature)
 {
 	const struct eddsa *state = state_of(procedure);
 	uint8_t second[EDDSA_SIGNATURE_BYTES];
-	int status = eddsa_software_sign(state->keys[0].seed, state->message, signature);
+	int status = sign_with_copy(state, 0, signature);
 
 	if (status == ECCP_OK)
-		status = eddsa_software_sign(state->keys[1].seed, state->message, second);
+		status = sign_with_copy(state, 1, second);
 	if (status == ECCP_OK &&
 	    (CRYPTO_memcmp(signature, second, sizeof(second)) || !message_is_intact(state, signing)))
 		status = ECCP_ERR_FAULT;
+	if (status != ECCP_OK)
+		memset(last_derived, 0, sizeof(last_derived));
 	explicit_bzero(second, sizeof(second));
 	return status;
 }

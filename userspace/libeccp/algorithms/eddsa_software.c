@@ -15,8 +15,7 @@
 
 struct call {
 	int (*use)(const struct call *call, void *key, void *signer);
-	const char *half; /* OpenSSL's name for the half of the key that is given */
-	const uint8_t *key;
+	const uint8_t *seed, *public_key; /* NULL if it is not given */
 	struct eccp_bytes message;
 	const uint8_t *signature;
 	uint8_t *output;
@@ -86,7 +85,12 @@ static int verify(const struct call *call, void *key, void *signer)
 		    signer, call->signature, EDDSA_SIGNATURE_BYTES, call->message.data,
 		    call->message.size) == 1)
 		return ECCP_OK;
-	return errno == ENOMEM ? ECCP_ERR_SOFTWARE : explain_rejection(call->key);
+	return errno == ENOMEM ? ECCP_ERR_SOFTWARE : explain_rejection(call->public_key);
+}
+
+static OSSL_PARAM half_named(const char *name, const uint8_t *bytes)
+{
+	return OSSL_PARAM_construct_octet_string(name, (void *)bytes, ED25519_BYTES);
 }
 
 static int run(const struct openssl *openssl, void *argument)
@@ -95,12 +99,14 @@ static int run(const struct openssl *openssl, void *argument)
 	static builtin_hint last_signer;
 	struct call *call = argument;
 	void *provider = OSSL_PROVIDER_get0_provider_ctx(openssl->provider);
-	OSSL_PARAM half[] = {
-		OSSL_PARAM_octet_string(call->half, (void *)call->key, ED25519_BYTES),
-		OSSL_PARAM_END,
-	};
+	OSSL_PARAM halves[3] = { OSSL_PARAM_END };
+	size_t count = 0;
 	int status = ECCP_ERR_SOFTWARE;
 
+	if (call->seed)
+		halves[count++] = half_named(OSSL_PKEY_PARAM_PRIV_KEY, call->seed);
+	if (call->public_key)
+		halves[count++] = half_named(OSSL_PKEY_PARAM_PUB_KEY, call->public_key);
 	call->keymgmt = builtin_find(openssl, OSSL_OP_KEYMGMT, NAME, &last_keymgmt);
 	call->signer = builtin_find(openssl, OSSL_OP_SIGNATURE, NAME, &last_signer);
 	if (!call->keymgmt || !call->signer)
@@ -110,7 +116,7 @@ static int run(const struct openssl *openssl, void *argument)
 	void *signer = BUILTIN(call->signer, signature_newctx, SIGNATURE_NEWCTX)(provider, NULL);
 
 	if (key && signer &&
-	    BUILTIN(call->keymgmt, keymgmt_import, KEYMGMT_IMPORT)(key, OSSL_KEYMGMT_SELECT_KEYPAIR, half))
+	    BUILTIN(call->keymgmt, keymgmt_import, KEYMGMT_IMPORT)(key, OSSL_KEYMGMT_SELECT_KEYPAIR, halves))
 		status = call->use(call, key, signer);
 	if (signer)
 		BUILTIN(call->signer, signature_freectx, SIGNATURE_FREECTX)(signer);
@@ -121,20 +127,17 @@ static int run(const struct openssl *openssl, void *argument)
 
 int eddsa_software_public_key(const uint8_t seed[ED25519_BYTES], uint8_t public_key[ED25519_BYTES])
 {
-	return openssl_run(run, &(struct call){ get_public_key, OSSL_PKEY_PARAM_PRIV_KEY, seed,
-						.output = public_key });
+	return openssl_run(run, &(struct call){ get_public_key, seed, .output = public_key });
 }
 
-int eddsa_software_sign(const uint8_t seed[ED25519_BYTES], struct eccp_bytes message,
-			uint8_t signature[EDDSA_SIGNATURE_BYTES])
+int eddsa_software_sign(const uint8_t seed[ED25519_BYTES], const uint8_t public_key[ED25519_BYTES],
+			struct eccp_bytes message, uint8_t signature[EDDSA_SIGNATURE_BYTES])
 {
-	return openssl_run(run, &(struct call){ sign, OSSL_PKEY_PARAM_PRIV_KEY, seed, message,
-						.output = signature });
+	return openssl_run(run, &(struct call){ sign, seed, public_key, message, .output = signature });
 }
 
 int eddsa_software_verify(const uint8_t public_key[ED25519_BYTES], struct eccp_bytes message,
 			  const uint8_t signature[EDDSA_SIGNATURE_BYTES])
 {
-	return openssl_run(run, &(struct call){ verify, OSSL_PKEY_PARAM_PUB_KEY, public_key, message,
-						.signature = signature });
+	return openssl_run(run, &(struct call){ verify, NULL, public_key, message, .signature = signature });
 }

@@ -6,8 +6,11 @@
 #include "eddsa.h"
 
 int eddsa_software_public_key(const uint8_t seed[ED25519_BYTES], uint8_t public_key[ED25519_BYTES]);
-int eddsa_software_sign(const uint8_t seed[ED25519_BYTES], struct eccp_bytes message,
-			uint8_t signature[EDDSA_SIGNATURE_BYTES]);
+
+/* OpenSSL trusts the public key, and a signature with a wrong one gives the seed's key away. */
+int eddsa_software_sign(const uint8_t seed[ED25519_BYTES], const uint8_t public_key[ED25519_BYTES],
+			struct eccp_bytes message, uint8_t signature[EDDSA_SIGNATURE_BYTES]);
+
 int eddsa_software_verify(const uint8_t public_key[ED25519_BYTES], struct eccp_bytes message,
 			  const uint8_t signature[EDDSA_SIGNATURE_BYTES]);
 
