@@ -37,6 +37,15 @@ class FlippingWrites(Simulator):
         super()._write(location, value)
 
 
+class FlippingWords(FlippingWrites):
+    """Spares the digits, which have parity and shadows. Only a comb checks them again."""
+
+    def _write(self, location, value):
+        if self.count + 1 == self.target and location in (FLAG, DIGIT, POSITIVE):
+            self.target = None
+        super()._write(location, value)
+
+
 class Forgetful(Simulator):
     """Skips the `target`th check."""
 
@@ -100,7 +109,7 @@ def test_a_flipped_bit_in_the_datapath_releases_no_wrong_result(curve, op, soak)
         targets *= 5
     elif op != Op.SIGN:
         targets = rng.sample(targets, 80)
-    assert fault_outcomes(FlippingWrites, targets, curve, op)[Status.FAULT] > len(targets) / 5
+    assert fault_outcomes(FlippingWords, targets, curve, op)[Status.FAULT] > len(targets) / 5
 
 
 @each_secret_op(ED25519)

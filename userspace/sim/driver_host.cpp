@@ -6,7 +6,7 @@ namespace {
 
 // All in the card's time.
 constexpr uint64_t slice_ns = 2'000;   // between looks at the sockets
-constexpr uint64_t settle_ns = 3'000;  // to finish wiping after the last completion
+constexpr uint64_t settle_ns = 6'000;  // to wipe the last request, even a page of the key unit
 constexpr uint64_t watchdog_period_ns = 150'000;
 
 }  // namespace
