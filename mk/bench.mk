@@ -12,9 +12,9 @@ BENCH_CLASS_PATH := $(abspath $(BENCH_CLASSES)):$(abspath $(BUILD)/share/java/ec
 .PHONY: bench $(BENCHMARKS) bench-java bench-docs
 test-programs: $(STOPWATCH) $(AWS_LC_RATES) $(CRYPTO_MB_RATES)
 
-# One at a time, or they would measure each other.
+# One at a time, or they would measure each other. A missed target does not stop the other parts.
 bench:
-	set -e; for part in $(BENCHMARKS); do $(MAKE) $$part; done
+	status=0; for part in $(BENCHMARKS); do $(MAKE) $$part || status=1; done; exit $$status
 
 # The card.
 
@@ -22,8 +22,8 @@ bench-card: sim-single sim-small sim-acorn $(ECCP) $(STOPWATCH) $(AWS_LC_RATES) 
 		| $(CHECK_TOOLS)
 	@$(PYTHON) -u -m userspace.bench.card.acorn $(BUILD)/bench.json $(BUILD)/bench.svg
 
-# So slow a simulator takes seconds to read its counters, and would pass for a card that hangs.
-bench-u250: export ECCP_WATCHDOG_SECONDS := 600
+# A large or starved simulator takes seconds to read its counters, and would pass for a card that hangs.
+bench-card bench-u250: export ECCP_WATCHDOG_SECONDS := 600
 bench-u250: sim-u250 $(ECCP)
 	@$(SIM) --profile u250 -- $(PYTHON) -m userspace.bench.card.u250 $(BUILD)/bench-u250.json
 
@@ -46,7 +46,7 @@ $(BENCH_CLASSES).stamp: $(wildcard userspace/bench/*/*.java) $(JAVA_TESTS)/jars.
 	@touch $@
 
 CRYPTO_MB := $(BUILD)/stamps/crypto-mb
-CRYPTO_MB_SOURCE := $(if $(CRYPTO_MB_RATES),userspace/bench/card/crypto_mb_rates.c)
+CRYPTO_MB_SOURCE := $(if $(CRYPTO_MB_RATES),$(wildcard userspace/bench/card/crypto_mb/*.c))
 CRYPTO_MB_CFLAGS := $(HOST_CFLAGS) -isystem $(VENV)/include/aggregator
 
 $(CRYPTO_MB): requirements-bench.txt $(CHECK_TOOLS)

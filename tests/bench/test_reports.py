@@ -1,5 +1,6 @@
 """What the benchmark makes of its figures. Those here are invented, so that the sums are easy."""
 
+import itertools
 import json
 import re
 import shutil
@@ -13,7 +14,8 @@ from gateware.profiles import PROFILES
 from tests.support.card import ROOT
 from userspace.bench.card import acorn, headline, markdown, publish, tables, targets
 from userspace.bench.card.headline import RoutedClock
-from userspace.bench.card.results import Flood, Results, Row
+from userspace.bench.card.journal import Journal
+from userspace.bench.card.results import Flood, Results, Row, Share
 
 CLOCK_HZ = 250_000_000
 ROUTED = RoutedClock(200.7, "a whole core")
@@ -49,9 +51,10 @@ def invented_row(run):
 def results():
     sections = {name: list(map(invented_row, runs)) for name, runs in acorn.plan().items()}
     (mix,) = sections.pop("mix")
-    floods = [Flood("sign", alone_cycles=40_000, delay_cycles=500_000, bound_cycles=2_000_000)]
+    floods = [Flood("P-521 verify", "sign", 40_000, delay_cycles=500_000, bound_cycles=2_000_000)]
+    shares = [Share("sign", False, 1000, 2000), Share("sign", True, 1000, 4000)]
     software = "OpenSSL 3", "AWS-LC 1", "crypto_mb 2", False
-    return Results("A CPU", *software, 3e6, floods, mix, **sections)
+    return Results("A CPU", *software, 3e6, floods, shares, mix, **sections)
 
 
 def changed(results, section, chosen, **changes):
@@ -72,6 +75,36 @@ def test_every_profile_gets_equally_many_full_batches():
     runs = [run for run in acorn.plan()["scaling"] if run.tasks == (acorn.SIGN,)]
     assert [PROFILES[run.profile].cores for run in runs] == [1, 2, 4]
     assert [run.count / runs[0].count for run in runs] == [1, 2, 4]
+
+
+def test_rsa_gets_two_batches_of_its_quota_and_one_wrapped_row():
+    quota = re.search(r"ECCP_QUOTA_MOST (\d+)", (ROOT / "driver/core/quota.h").read_text())
+    plan = acorn.plan()
+    plain, wrapped = (
+        {run.tasks[0].curve.bits: run.count for run in plan[name] if "RSA" in str(run)}
+        for name in ("throughput", "wrapped")
+    )
+    count = 2 * int(quota[1]) * PROFILES[acorn.BOARD].cores
+    assert (plain, wrapped) == (dict.fromkeys((2048, 3072, 4096), count), {2048: count})
+
+
+def test_a_run_is_kept_until_an_instrument_or_the_machine_changes(tmp_path):
+    rom, readings = tmp_path / "rom", itertools.count()
+
+    def recall(name="a run", machine="A CPU"):
+        return Journal(tmp_path, [rom], machine).recall(name, lambda: next(readings))
+
+    rom.write_text("one")
+    assert [recall(), recall(), recall("another run"), recall(machine="B CPU")] == [0, 0, 1, 2]
+    rom.write_text("two")
+    assert recall() == 3
+
+
+def test_a_run_that_failed_is_not_kept(tmp_path):
+    journal = Journal(tmp_path, [], "A CPU")
+    with pytest.raises(SystemExit):
+        journal.recall("a run", sys.exit)
+    assert journal.recall("a run", lambda: 1) == 1
 
 
 def test_results_survive_their_json(results, tmp_path):
@@ -181,13 +214,34 @@ def test_the_mix_is_counted_in_handshakes(results):
             "floods",
             {},
             {"delay_cycles": 2_000_001},
-            "a flood delays a P-256 sign by 2,000,001 cycles; the bound is 2,000,000",
+            "a flood of P-521 verify delays a P-256 sign by 2,000,001 cycles; "
+            "the bound is 2,000,000",
+        ),
+        (
+            "shares",
+            {"rsa_first": False},
+            {"flooded_cycles": 2040},
+            "a flood of RSA leaves P-256 sign 49% of its rate; the target is 50%",
+        ),
+        (
+            "wrapped",
+            {"curve": "Ed25519"},
+            {"cycles_per_op": 2000},
+            "a wrapped key adds 1500.0% to Ed25519 sign at a depth of 512; the limit is 10%, "
+            "but the key unit's hashing alone takes 1,728 cycles",
         ),
     ],
 )
 def test_each_miss_has_its_line(results, section, chosen, changes, line):
     assert not list(targets.misses(results))
     assert list(targets.misses(changed(results, section, chosen, **changes))) == [line]
+
+
+def test_the_manual_names_what_was_missed(results):
+    assert "Missed" not in tables.blocks(results)["verdict"]
+    verdict = tables.blocks(replace(results, empty_per_second=1))["verdict"]
+    assert verdict.startswith("**Missed:** the queues carry 1 empty")
+    assert "Every other target" in verdict
 
 
 def test_a_miss_fails_the_benchmark_and_keeps_its_results(results, tmp_path):

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from gateware.contract import Op
-from gateware.contract.curves import BRAINPOOL256, P256, X25519
+from gateware.contract.curves import BRAINPOOL256, ED25519, P256, X25519
+from gateware.contract.rsa import RSA2048
 from gateware.profiles import PROFILES
 from userspace.bench.card import baselines, link, queues, runs, targets
 from userspace.bench.card.tasks import Task, work_of
@@ -59,9 +60,20 @@ def test_a_flood_delays_another_queue_within_the_bound():
     assert flood.alone_cycles == queues.time_last("small", (0, 1, queues.request_for(SIGN)))
 
 
-def test_aws_lc_is_timed_on_the_curves_that_it_has():
-    found = baselines.measure_aws_lc([P256, BRAINPOOL256])
-    assert set(found.rates) == {("P-256", op) for op in ("sign", "verify", "keygen", "ecdh")}
+def test_a_flood_of_rsa_delays_a_signature_within_the_bound_and_leaves_half_the_rate():
+    flood = queues.measure_rsa_flood("small", SIGN)
+    assert flood.alone_cycles < flood.delay_cycles <= flood.bound_cycles
+    share = queues.measure_share("small", SIGN, rsa_first=False, count=256)
+    assert targets.SHARE_BESIDE_RSA <= share.kept < 0.95
+
+
+def test_aws_lc_is_timed_on_the_algorithms_that_it_has():
+    found = baselines.measure_aws_lc([P256, BRAINPOOL256, ED25519, RSA2048])
+    assert set(found.rates) == {
+        *(("P-256", op) for op in ("sign", "verify", "keygen", "ecdh")),
+        *(("Ed25519", op) for op in ("sign", "verify", "keygen")),
+        ("RSA-2048", "sign"),
+    }
     assert min(found.rates.values()) > 0
     assert "AWS-LC" in found.version
 

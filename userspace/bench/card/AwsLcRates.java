@@ -18,8 +18,8 @@ import java.util.Map;
 import javax.crypto.KeyAgreement;
 
 /**
- * Prints as JSON the operations a second of AWS-LC on one core, for those of the curves named that
- * it has. Each rate is the best of a few rounds by CPU time, with one key.
+ * Prints as JSON the operations a second of AWS-LC on one core, for those of the algorithms named
+ * that it has. Each rate is the best of a few rounds by CPU time, with one key.
  */
 final class AwsLcRates {
     private static final AmazonCorrettoCryptoProvider ACCP = AmazonCorrettoCryptoProvider.INSTANCE;
@@ -27,6 +27,9 @@ final class AwsLcRates {
     private static final int ROUNDS = 8;
     private static final long ROUND_NANOSECONDS = 50_000_000;
     private static final int STEPS_BETWEEN_CLOCK_READS = 16;
+    private static final int DIGEST_BYTES = 32;
+    private static final int MESSAGE_BYTES = 130; // as in `eccp speed`
+    private static final String RSA_PREFIX = "RSA-";
 
     private interface Step {
         void run() throws GeneralSecurityException;
@@ -34,59 +37,87 @@ final class AwsLcRates {
 
     private AwsLcRates() {}
 
-    public static void main(String[] curves) throws GeneralSecurityException {
+    public static void main(String[] names) throws GeneralSecurityException {
         ACCP.assertHealthy();
         Map<String, Map<String, Double>> rates = new LinkedHashMap<>();
-        for (String curve : curves) {
-            KeyPairGenerator generator = KeyPairGenerator.getInstance("EC", ACCP);
-            try {
-                generator.initialize(new ECGenParameterSpec(curve));
-            } catch (InvalidAlgorithmParameterException unsupported) {
-                continue;
+        for (String name : names) {
+            if (name.startsWith(RSA_PREFIX)) {
+                rates.put(name, measureRsa(Integer.parseInt(name.substring(RSA_PREFIX.length()))));
+            } else if (name.equalsIgnoreCase("Ed25519")) {
+                rates.put(name, measureEd25519());
+            } else {
+                rates.put(name, measureCurve(name));
             }
-            rates.put(curve, measure(generator));
         }
         String version = ACCP.getAwsLcVersionStr() + " through ACCP " + ACCP.getVersionStr();
         System.out.println(new Gson().toJson(Map.of("version", version, "rates", rates)));
     }
 
-    private static Map<String, Double> measure(KeyPairGenerator generator)
-            throws GeneralSecurityException {
+    private static Map<String, Double> measureCurve(String curve) throws GeneralSecurityException {
+        KeyPairGenerator generator = KeyPairGenerator.getInstance("EC", ACCP);
+        try {
+            generator.initialize(new ECGenParameterSpec(curve));
+        } catch (InvalidAlgorithmParameterException unsupported) {
+            return Map.of();
+        }
         KeyPair own = generator.generateKeyPair();
         KeyPair peer = generator.generateKeyPair();
-        byte[] digest = new byte[32];
-
-        Signature signer = Signature.getInstance("NONEwithECDSA", ACCP);
-        signer.initSign(own.getPrivate());
-        signer.update(digest);
-        byte[] signature = signer.sign();
-        Signature verifier = Signature.getInstance("NONEwithECDSA", ACCP);
-        verifier.initVerify(own.getPublic());
+        byte[] digest = new byte[DIGEST_BYTES];
         KeyAgreement agreement = KeyAgreement.getInstance("ECDH", ACCP);
         agreement.init(own.getPrivate());
-
-        Step sign =
-                () -> {
-                    signer.update(digest);
-                    signer.sign();
-                };
-        Step verify =
-                () -> {
-                    verifier.update(digest);
-                    if (!verifier.verify(signature)) {
-                        throw new SignatureException("AWS-LC rejects its own signature");
-                    }
-                };
         Step agree =
                 () -> {
                     agreement.doPhase(peer.getPublic(), true);
                     agreement.generateSecret();
                 };
         return Map.of(
-                "sign", bestRate(sign),
-                "verify", bestRate(verify),
+                "sign", bestRate(signing("NONEwithECDSA", own, digest)),
+                "verify", bestRate(verifying("NONEwithECDSA", own, digest)),
                 "keygen", bestRate(generator::generateKeyPair),
                 "ecdh", bestRate(agree));
+    }
+
+    private static Map<String, Double> measureEd25519() throws GeneralSecurityException {
+        KeyPairGenerator generator = KeyPairGenerator.getInstance("Ed25519", ACCP);
+        KeyPair pair = generator.generateKeyPair();
+        byte[] message = new byte[MESSAGE_BYTES];
+        return Map.of(
+                "sign", bestRate(signing("Ed25519", pair, message)),
+                "verify", bestRate(verifying("Ed25519", pair, message)),
+                "keygen", bestRate(generator::generateKeyPair));
+    }
+
+    /** With a hash and padding, which count for nothing beside the private operation. */
+    private static Map<String, Double> measureRsa(int bits) throws GeneralSecurityException {
+        KeyPairGenerator generator = KeyPairGenerator.getInstance("RSA", ACCP);
+        generator.initialize(bits);
+        Step sign = signing("SHA256withRSA", generator.generateKeyPair(), new byte[MESSAGE_BYTES]);
+        return Map.of("sign", bestRate(sign));
+    }
+
+    private static Step signing(String algorithm, KeyPair pair, byte[] data)
+            throws GeneralSecurityException {
+        Signature signer = Signature.getInstance(algorithm, ACCP);
+        signer.initSign(pair.getPrivate());
+        return () -> {
+            signer.update(data);
+            signer.sign();
+        };
+    }
+
+    private static Step verifying(String algorithm, KeyPair pair, byte[] data)
+            throws GeneralSecurityException {
+        Signature engine = Signature.getInstance(algorithm, ACCP);
+        engine.initSign(pair.getPrivate());
+        engine.update(data);
+        byte[] signature = engine.sign();
+        engine.initVerify(pair.getPublic());
+        return () -> {
+            engine.update(data);
+            if (!engine.verify(signature)) {
+                throw new SignatureException("AWS-LC rejects its own signature");
+            }
+        };
     }
 
     private static double bestRate(Step step) throws GeneralSecurityException {

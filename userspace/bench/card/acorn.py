@@ -5,19 +5,33 @@ import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from gateware.contract import Op
-from gateware.contract.curves import CURVES, P256
+from gateware.contract import PUBLIC_KEY_ALGORITHMS, Op
+from gateware.contract.curves import ED25519, P256
+from gateware.contract.rsa import RSA3072, RSA4096
 from userspace.bench.card import baselines, plot, queues, runs, tables, targets
-from userspace.bench.card.results import Results, Row
+from userspace.bench.card.journal import Journal
+from userspace.bench.card.results import Flood, Results, Row, Share
 from userspace.bench.card.runs import Run, at_depth, kept_full
 from userspace.bench.card.tasks import ALL_TASKS, TLS_MIX, Task
+from userspace.bench.command import BUILD
 
 BOARD = "acorn"
 BY_CORES = ("single", "small", BOARD)
 DEPTHS = [2**power for power in range(9)]
 SIGN, VERIFY = Task(P256, Op.SIGN), Task(P256, Op.VERIFY)
+PLAIN_ONLY = (RSA3072, RSA4096)  # slow to simulate, and unwrapping counts for less than in RSA-2048
+WRAPPED_ED25519_COUNT = 512  # each is so much slower that these fill a run
+
+JOURNAL = BUILD / "bench/journal"
+PROGRAMS = ("bin/eccp", "bin/eccp-sim", "lib/libeccp.so.1", "bench/stopwatch")
+
+
+def wrapped(run: Run) -> Run:
+    hashes = run.tasks[0].curve == ED25519
+    return replace(run, wrapped=True, count=WRAPPED_ED25519_COUNT if hashes else run.count)
 
 
 def plan() -> dict[str, list[Run]]:
@@ -28,7 +42,7 @@ def plan() -> dict[str, list[Run]]:
     return {
         "mix": [kept_full(BOARD, *TLS_MIX)],
         "throughput": full,
-        "wrapped": [replace(run, wrapped=True) for run in private],
+        "wrapped": [wrapped(run) for run in private if run.tasks[0].curve not in PLAIN_ONLY],
         "scaling": [kept_full(profile, task) for task in (SIGN, VERIFY) for profile in BY_CORES],
         "depths": [at_depth(BOARD, task, depth) for task in (SIGN, VERIFY) for depth in DEPTHS],
         "lone": lone,
@@ -40,20 +54,49 @@ def plan() -> dict[str, list[Run]]:
     }
 
 
-def measure_all() -> Results:
+def open_journal() -> Journal:
+    models = (BUILD / "libexec/eccp-sim" / profile for profile in BY_CORES)
+    sources = Path(__file__).parents[1]
+    instruments = [
+        *(path for model in models for path in model.iterdir()),  # with their ROMs
+        *(BUILD / program for program in PROGRAMS),
+        *(path for kind in ("py", "java", "c") for path in sources.glob(f"card/**/*.{kind}")),
+        sources / "command.py",
+    ]
+    return Journal(JOURNAL, instruments, f"{baselines.cpu_name()} {baselines.openssl_version()}")
+
+
+def measure_all(journal: Journal) -> Results:
+    print(f"Finished runs are kept in {JOURNAL}; delete it to measure them again.")
     print("Timing AWS-LC, crypto_mb, empty requests and floods")
-    aws_lc = baselines.measure_aws_lc(CURVES)
-    crypto_mb = baselines.measure_crypto_mb()
-    empty_cycles = queues.empty_request_cycles(BOARD)
+    aws_lc = journal.recall("AWS-LC", partial(baselines.measure_aws_lc, PUBLIC_KEY_ALGORITHMS))
+    crypto_mb = journal.recall("crypto_mb", baselines.measure_crypto_mb)
+    empty_cycles = journal.recall("empty", partial(queues.empty_request_cycles, BOARD))
     planned = plan()
     distinct = list(dict.fromkeys(run for section in planned.values() for run in section))
+
+    def flood(of: Task, task: Task) -> Flood:
+        measure = queues.measure_flood if of == queues.FLOOD else queues.measure_rsa_flood
+        return journal.recall(f"{task} behind {of}", partial(measure, BOARD, task))
+
+    def share(rsa_first: bool, task: Task) -> Share:
+        name = f"{task} {'after' if rsa_first else 'before'} RSA"
+        return journal.recall(name, partial(queues.measure_share, BOARD, task, rsa_first))
+
+    def row_of(run: Run) -> Row:
+        return journal.recall(str(run), partial(runs.measure, run, aws_lc, crypto_mb))
 
     # The card's cycles do not depend on the machine's load, so each CPU can run a simulator.
     rows: dict[Run, Row] = {}
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        floods = list(pool.map(lambda task: queues.measure_flood(BOARD, task), (SIGN, VERIFY)))
-        measured = pool.map(lambda run: runs.measure(run, aws_lc, crypto_mb), distinct)
-        for run, row in zip(distinct, measured, strict=True):
+        tasks = SIGN, VERIFY
+        floods = [
+            f
+            for of in (queues.FLOOD, queues.RSA_FLOOD)
+            for f in pool.map(partial(flood, of), tasks)
+        ]
+        shares = [s for first in (False, True) for s in pool.map(partial(share, first), tasks)]
+        for run, row in zip(distinct, pool.map(row_of, distinct), strict=True):
             rows[run] = row
             print(f"[{len(rows)}/{len(distinct)}] {run}: {row.cycles_per_op:,.0f} cycles each")
 
@@ -67,6 +110,7 @@ def measure_all() -> Results:
         crypto_mb_from_another_run=crypto_mb.from_another_run,
         empty_per_second=mix.clock_hz / empty_cycles,
         floods=floods,
+        shares=shares,
         mix=mix,
         **sections,
     )
@@ -80,7 +124,6 @@ def report(results: Results, json_path: Path, plot_path: Path) -> None:
     print(f"\nWrote {json_path} and {plot_path}; `make bench-docs` puts them in the manual.")
     if missed := list(targets.misses(results)):
         sys.exit("\n".join(f"Missed: {line}" for line in missed))
-    print("Every target and limit is met.")
 
 
 def main() -> None:
@@ -88,7 +131,7 @@ def main() -> None:
     parser.add_argument("json", type=Path)
     parser.add_argument("plot", type=Path)
     arguments = parser.parse_args()
-    report(measure_all(), arguments.json, arguments.plot)
+    report(measure_all(open_journal()), arguments.json, arguments.plot)
 
 
 if __name__ == "__main__":

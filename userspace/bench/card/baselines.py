@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from gateware.contract.curves import Curve
+from gateware.contract import Algorithm
+from gateware.contract.rsa import Rsa
 from userspace.bench.command import BUILD, output_of
 
 
@@ -32,6 +33,11 @@ RECORDED_CRYPTO_MB = Library(
         ("P-521", "verify"): 9_800,
         ("X25519", "keygen"): 233_000,
         ("X25519", "ecdh"): 145_000,
+        ("Ed25519", "sign"): 252_000,
+        ("Ed25519", "verify"): 83_000,
+        ("RSA-2048", "sign"): 7_200,
+        ("RSA-3072", "sign"): 870,
+        ("RSA-4096", "sign"): 680,
     },
     from_another_run=True,
 )
@@ -39,7 +45,7 @@ CANNOT_RUN = "This CPU cannot run crypto_mb, which needs AVX-512 IFMA."
 
 
 def timed_by(program: str, names: dict[str, str]) -> Library:
-    """The program is given the curves that it knows by other `names`."""
+    """The program is given the algorithms that it knows by other `names`."""
     found = json.loads(output_of(BUILD / "bench" / program, *names))
     rates = {
         (names.get(curve, curve), op): rate
@@ -49,8 +55,9 @@ def timed_by(program: str, names: dict[str, str]) -> Library:
     return Library(found["version"], rates)
 
 
-def measure_aws_lc(curves: Iterable[Curve]) -> Library:
-    return timed_by("aws-lc-rates", {curve.openssl_name: curve.name for curve in curves})
+def measure_aws_lc(algorithms: Iterable[Algorithm]) -> Library:
+    names = {a.name if isinstance(a, Rsa) else a.openssl_name: a.name for a in algorithms}
+    return timed_by("aws-lc-rates", names)
 
 
 def measure_crypto_mb() -> Library:

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Self
 
 from gateware.contract import Op
-from gateware.contract.curves import BRAINPOOL256, P256, P384, P521, X25519
+from gateware.contract.curves import BRAINPOOL256, ED25519, P256, P384, P521, X25519
+from gateware.contract.rsa import RSA2048
 from userspace.bench.card import tables
 from userspace.bench.card.markdown import paragraph, rounded, table
 from userspace.bench.card.results import Results
@@ -15,8 +16,9 @@ from userspace.bench.card.tasks import Task
 TASKS = (
     *(Task(P256, op) for op in (Op.SIGN, Op.VERIFY, Op.VERIFY_BY_TABLE, Op.ECDH)),
     Task(X25519, Op.ECDH),
-    *(Task(curve, op) for curve in (P384, P521) for op in (Op.SIGN, Op.VERIFY)),
+    *(Task(curve, op) for curve in (ED25519, P384, P521) for op in (Op.SIGN, Op.VERIFY)),
     Task(BRAINPOOL256, Op.VERIFY),
+    Task(RSA2048, Op.SIGN),
 )
 
 
@@ -56,7 +58,7 @@ def block(results: Results, routed: RoutedClock) -> str:
             paragraph(
                 "The target clock is what the design is built for. The routed clock is what "
                 f"nextpnr reaches for {routed.of}{capped}. The software is the fastest of "
-                f"crypto_mb, AWS-LC and OpenSSL on the {results.cpu}, in the same run of "
+                f"crypto_mb, AWS-LC and OpenSSL on the {results.cpu}, timed by "
                 f"`make bench`. {tables.footnote(results)}"
             ),
         ]

@@ -50,7 +50,7 @@ def draw_rates(axes: Axes, results: Results) -> None:
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.set(title="Operations a second, and the gain over the fastest software")
     axes.grid(axis="x")
-    axes.legend(loc="center right", bbox_to_anchor=(1, 0.33))
+    axes.legend(loc="lower right")
 
 
 def draw_depths(rates: Axes, delays: Axes, results: Results) -> None:
@@ -77,7 +77,7 @@ def draw_depths(rates: Axes, delays: Axes, results: Results) -> None:
 def draw(results: Results, path: Path) -> None:
     """On opaque white, so that a dark page does not swallow the text."""
     with matplotlib.rc_context(STYLE):
-        figure = Figure(figsize=(11, 5.8), layout="constrained", facecolor="white")
+        figure = Figure(figsize=(11, 7), layout="constrained", facecolor="white")
         axes = figure.subplot_mosaic("AB;AC", width_ratios=(5, 4))
         draw_rates(axes["A"], results)
         draw_depths(axes["B"], axes["C"], results)

@@ -54,12 +54,27 @@ class Row:
 
 @dataclass(frozen=True)
 class Flood:
-    """A P-256 request on one queue, while another is full of P-521 requests."""
+    """A P-256 request on one queue, while another is full of long requests."""
 
+    of: str
     op: str
     alone_cycles: int
     delay_cycles: int
     bound_cycles: int
+
+
+@dataclass(frozen=True)
+class Share:
+    """A queue that is kept full of P-256 requests, while another user floods the card with RSA."""
+
+    op: str
+    rsa_first: bool  # then RSA has its largest quota, until the requests in the card end
+    alone_cycles: int
+    flooded_cycles: int
+
+    @property
+    def kept(self) -> float:
+        return self.alone_cycles / self.flooded_cycles
 
 
 ROW_LISTS = ("throughput", "wrapped", "lone", "depths", "scaling", "simulator")
@@ -74,6 +89,7 @@ class Results:
     crypto_mb_from_another_run: bool
     empty_per_second: float
     floods: list[Flood]
+    shares: list[Share]
     mix: Row
     throughput: list[Row]
     wrapped: list[Row]  # full rows, and then lone ones
@@ -91,9 +107,9 @@ class Results:
         return row
 
     def plain(self, wrapped: Row) -> Row:
-        """The same run with plain keys."""
-        run = wrapped.curve, wrapped.op, wrapped.count
-        (row,) = (r for r in (*self.throughput, *self.lone) if (r.curve, r.op, r.count) == run)
+        """The same load with plain keys."""
+        run = wrapped.curve, wrapped.op, wrapped.depth
+        (row,) = (r for r in (*self.throughput, *self.lone) if (r.curve, r.op, r.depth) == run)
         return row
 
     def wrapping_cost(self, wrapped: Row) -> float:
@@ -115,6 +131,7 @@ class Results:
         data = json.loads(path.read_text())
         data |= {name: [Row(**row) for row in data[name]] for name in ROW_LISTS}
         data |= {"mix": Row(**data["mix"]), "floods": [Flood(**f) for f in data["floods"]]}
+        data |= {"shares": [Share(**share) for share in data["shares"]]}
         return cls(**data)
 
 

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from statistics import fmean
 
+from gateware.contract.rsa import Rsa
 from gateware.profiles import PROFILES
 from userspace.bench import command
 from userspace.bench.card import link
 from userspace.bench.card.baselines import Library
 from userspace.bench.card.results import Row
-from userspace.bench.card.tasks import Task, work_of
+from userspace.bench.card.tasks import RSA_PER_CORE, Task, work_of
 
 # The card fills and drains once in each run, and those cycles count too. Longer runs dilute them.
 CYCLES_PER_RUN = 1_000_000
@@ -39,11 +40,14 @@ class Run:
 
 def kept_full(profile: str, *tasks: Task) -> Run:
     """Every profile gets equally many full batches, so that their rows can be compared."""
+    cores = PROFILES[profile].cores
+    if isinstance(tasks[0].curve, Rsa):  # one batch is about CYCLES_PER_RUN, or more
+        return Run(profile, tasks, MIN_BATCHES * RSA_PER_CORE * cores)
     works = [work_of(task) for task in tasks]
     per_core = max(work.per_core for work in works)
     batch_cycles = per_core * fmean(max(work.products, work.additions) for work in works)
     batches = max(round(CYCLES_PER_RUN / batch_cycles), MIN_BATCHES)
-    count = batches * per_core * PROFILES[profile].cores
+    count = batches * per_core * cores
     return Run(profile, tasks, count + -count % len(tasks))
 
 

@@ -2,11 +2,12 @@
 // It is the card's only host and takes none of the card's time, so every run gives the same answer.
 //
 // Usage: stopwatch PROFILE
-// Each line in, "START COUNT HEX", is the load of one queue: from cycle START on, the queue is kept
-// full until it has had COUNT copies of the request HEX. It prints the last load's cycles.
+// Each line in, "START COUNT HEX", is the load of one channel: from cycle START on, the channel is
+// kept full until it has had COUNT copies of the request HEX. It prints the last load's cycles.
 #include <algorithm>
 #include <cstring>
 #include <iostream>
+#include <list>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -23,38 +24,62 @@ struct Load {
     uint64_t start = 0;
     uint64_t count = 0;
     std::vector<uint8_t> request;
-    eccp_client client{};
-    uint64_t submitted = 0;
-    uint64_t completed = 0;
-    uint16_t failure = ECCP_RECORD_STATUS_OK;
 };
 
-void complete(list_head* requests) {
-    while (eccp_request* request = eccp_requests_pop(requests)) {
-        Load& load = *static_cast<Load*>(request->context);
-        const uint16_t status = eccp_record_status(request->record);
-        if (status != ECCP_RECORD_STATUS_OK && status != ECCP_RECORD_STATUS_BAD_SIGNATURE)
-            load.failure = status;
-        load.completed++;
-        eccp_request_wipe(request);
-        eccp_os_free_request(request);
+// A user of the driver. Its channel picks the quietest queue, and is subject to RSA's quota.
+class User : ChannelOwner {
+public:
+    User(eccp_device& device, Load load)
+        : load_(std::move(load)),
+          channel_(eccp_channel_open(&device, static_cast<ChannelOwner*>(this))) {
+        if (!channel_) throw std::bad_alloc();
     }
-}
+    User(const User&) = delete;
+    ~User() override { eccp_channel_close(channel_); }
 
-// Keeps as many requests pending as a channel may, which is more than its ring holds.
-void top_up(Load& load) {
-    LIST_HEAD(batch);
-    const uint64_t wanted = std::min(load.count, load.completed + ECCP_CHANNEL_DEPTH);
-    for (; load.submitted < wanted; load.submitted++) {
-        eccp_request* request = eccp_os_alloc_request();
-        eccp_request_init(request, complete, &load);
-        std::memcpy(&request->fixed.header, load.request.data(), sizeof(eccp_header));
-        if (eccp_request_make_room(request) != 0) throw std::bad_alloc();
-        std::memcpy(request->record, load.request.data(), load.request.size());
-        list_add_tail(&request->node, &batch);
+    bool begun() const { return submitted_ > 0; }
+    bool done() const { return completed_ == load_.count; }
+
+    // Keeps as many requests pending as a channel may, which is more than its ring holds.
+    void top_up(uint64_t now) {
+        if (now < load_.start) return;
+        const uint64_t wanted = std::min(load_.count, completed_ + ECCP_CHANNEL_DEPTH);
+        std::vector<uint8_t> batch;
+        for (; submitted_ < wanted; submitted_++)
+            batch.insert(batch.end(), load_.request.begin(), load_.request.end());
+        if (batch.empty()) return;
+        iov_iter from{batch.data(), batch.size()};
+        if (eccp_channel_write(channel_, &from, false) != std::ssize(batch))
+            throw std::runtime_error("the driver refuses a request");
     }
-    if (eccp_client_submit(&load.client, &batch) != 0) eccp_requests_abort(&batch);
-}
+
+    void collect() {
+        while (eccp_channel_poll(channel_) & ECCP_CHANNEL_READABLE) {
+            iov_iter to{completions_.data(), completions_.size()};
+            const ssize_t size = eccp_channel_read(channel_, &to);
+            if (size <= 0) throw std::runtime_error("the driver withholds a completion");
+            for (ssize_t at = 0; at < size; completed_++) at += checked_length(&completions_[at]);
+        }
+    }
+
+private:
+    void wake() override {}
+
+    static uint16_t checked_length(const uint8_t* completion) {
+        eccp_header header{};
+        std::memcpy(&header, completion, sizeof(header));
+        const uint16_t status = le16toh(header.status);
+        if (status != ECCP_RECORD_STATUS_OK && status != ECCP_RECORD_STATUS_BAD_SIGNATURE)
+            throw std::runtime_error("a request ended with status " + std::to_string(status));
+        return le16toh(header.length);
+    }
+
+    Load load_;
+    eccp_channel* channel_;
+    std::vector<uint8_t> completions_ = std::vector<uint8_t>(ECCP_MAX_BATCH_BYTES);
+    uint64_t submitted_ = 0;
+    uint64_t completed_ = 0;
+};
 
 std::vector<Load> read_loads(std::istream& in) {
     std::vector<Load> loads;
@@ -71,28 +96,24 @@ std::vector<Load> read_loads(std::istream& in) {
     return loads;
 }
 
-uint64_t time_last(const std::string& profile, std::vector<Load> loads) {
+uint64_t time_last(const std::string& profile, const std::vector<Load>& loads) {
+    if (loads.empty()) throw std::runtime_error("give one load or more");
     const auto model = load_model(profile);
     RootComplex root_complex(*model, host, {});
     DriverHost driver(root_complex);
-    const eccp_device& device = driver.device();
-    if (loads.empty() || loads.size() > device.queue_count)
-        throw std::runtime_error("give one load or more, and at most one for each queue");
-    for (size_t i = 0; i < loads.size(); i++) eccp_client_init(&loads[i].client, &device.queues[i]);
+    std::list<User> users;
+    for (const Load& load : loads) users.emplace_back(driver.device(), load);
 
     const uint64_t origin = model->processor_cycles();
     const auto now = [&] { return model->processor_cycles() - origin; };
-    const Load& timed = loads.back();
+    const User& timed = users.back();
     uint64_t began = 0;
-    while (timed.completed < timed.count) {
-        if (timed.submitted == 0) began = now();
-        for (Load& load : loads)
-            if (now() >= load.start) top_up(load);
+    while (!timed.done()) {
+        if (!timed.begun()) began = now();
+        for (User& user : users) user.top_up(now());
         driver.run();
+        for (User& user : users) user.collect();
     }
-    for (const Load& load : loads)
-        if (load.failure != ECCP_RECORD_STATUS_OK)
-            throw std::runtime_error("a request ended with status " + std::to_string(load.failure));
     return now() - began;
 }
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from userspace.bench.card import targets
-from userspace.bench.card.markdown import paragraph, percent, rounded, table, whole
+from userspace.bench.card.markdown import ABSENT, paragraph, percent, rounded, table, whole
 from userspace.bench.card.results import Results, Row, rows_of
 from userspace.bench.card.tasks import MIX_HANDSHAKES, TLS_MIX, Task
 
@@ -175,12 +175,35 @@ def flood(results: Results) -> Parts:
         return f"{cycles:,} ({results.microseconds(cycles) / 1000:.1f} ms)"
 
     yield table(
-        ["Operation", "Alone, in cycles", "Measured delay", "Bound on the delay"],
+        ["Flood", "Operation", "Alone, in cycles", "Measured delay", "Bound on the delay"],
         (
-            [f.op, *map(cycles_and_time, (f.alone_cycles, f.delay_cycles, f.bound_cycles))]
+            [f.of, f.op, *map(cycles_and_time, (f.alone_cycles, f.delay_cycles, f.bound_cycles))]
             for f in results.floods
         ),
+        labels=2,
     )
+
+
+def share(results: Results) -> Parts:
+    yield table(
+        ["First on the card", "Operation", "Rate kept", "Target"],
+        (
+            [
+                "RSA" if load.rsa_first else "P-256",
+                load.op,
+                percent(load.kept),
+                ABSENT if load.rsa_first else percent(targets.SHARE_BESIDE_RSA),
+            ]
+            for load in results.shares
+        ),
+        labels=2,
+    )
+
+
+def verdict(results: Results) -> Parts:
+    missed = [paragraph(f"**Missed:** {line}.") for line in targets.misses(results)]
+    yield from missed
+    yield f"Every {'other ' * bool(missed)}target and limit on this page is met."
 
 
 def simulator(results: Results) -> Parts:
@@ -211,6 +234,8 @@ def blocks(results: Results) -> dict[str, str]:
         scaling,
         queues,
         flood,
+        share,
         simulator,
+        verdict,
     )
     return {writer.__name__: "\n\n".join(writer(results)) for writer in writers}

@@ -1,14 +1,16 @@
-"""An operation on a curve, and what its microcode asks of a core."""
+"""An operation of an algorithm, and what its microcode asks of a core."""
 
 from dataclasses import dataclass
 from functools import cache
 
 from gateware import contract
-from gateware.contract import Op
-from gateware.contract.curves import CURVES, P256, P384, X25519, Curve
+from gateware.contract import PUBLIC_KEY_ALGORITHMS, Algorithm, Op
+from gateware.contract.curves import P256, P384, X25519, Curve
 from gateware.isa import CONTEXTS, Action
 from gateware.isa.simulator import Simulator
 from gateware.microcode.program import compile_program
+
+RSA_PER_CORE = 8  # the most that the driver admits: ECCP_QUOTA_MOST
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Work:
 
 @dataclass(frozen=True)
 class Task:
-    curve: Curve
+    curve: Algorithm  # RSA's sizes too, as in a record and in `eccp speed`
     op: Op
 
     @property
@@ -58,7 +60,7 @@ def handshake(group: Curve) -> tuple[Task, ...]:
 
 ALL_TASKS = tuple(
     Task(curve, op)
-    for curve in CURVES
+    for curve in PUBLIC_KEY_ALGORITHMS
     for op in sorted(contract.operations_on(curve), key=lambda op: op.counted_as)
     if op.counted_as in contract.USER_OPS
 )

@@ -1,58 +1,37 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/*
- * Prints as JSON the operations a second of Intel's crypto_mb on one core, eight to a call. Each
- * rate is the best of a few rounds by CPU time, and OpenSSL checks the answers. On a CPU that
- * cannot run the library, there are no rates.
- */
-#include <stdbool.h>
+/* The NIST curves and X25519. */
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-#include <crypto_mb/cpu_features.h>
 #include <crypto_mb/ec_nistp256.h>
 #include <crypto_mb/ec_nistp384.h>
 #include <crypto_mb/ec_nistp521.h>
-#include <crypto_mb/version.h>
 #include <crypto_mb/x25519.h>
 #include <openssl/core_names.h>
 #include <openssl/evp.h>
 #include <openssl/sha.h>
 
-#define LANES 8
+#include "batch.h"
+#include "families.h"
+
 #define MAX_WORDS 9
 #define MAX_BYTES (MAX_WORDS * sizeof(int64u))
 #define X25519_BYTES 32
-#define ROUNDS 8
-#define ROUND_SECONDS 0.025
-
-#define FOR_EACH_LANE(lane) for (size_t(lane) = 0; (lane) < LANES; (lane)++)
-#define EACH(array) \
-	{ (array)[0], (array)[1], (array)[2], (array)[3], (array)[4], (array)[5], (array)[6], (array)[7] }
-
-/* The library takes numbers as little-endian words, and strings as big-endian bytes. */
-#define NUMBERS(array) ((const int64u *const[])EACH(array))
-#define STRINGS(array) ((const int8u *const[])EACH(array))
-#define NEW_NUMBERS(array) ((int64u *[])EACH(array))
-#define NEW_STRINGS(array) ((int8u *[])EACH(array))
 
 struct curve {
 	const char *name;
-	enum MBX_ALGO algorithm;
 	__typeof__(mbx_nistp256_ecdsa_sign_mb8) *sign; /* NULL on X25519, like the others */
 	__typeof__(mbx_nistp256_ecdsa_verify_mb8) *verify;
 	__typeof__(mbx_nistp256_ecpublic_key_mb8) *keygen;
 	__typeof__(mbx_nistp256_ecdh_mb8) *ecdh;
 };
 
-#define NIST(bits)                                                                      \
-	{ "P-" #bits, MBX_ALGO_EC_NIST_P##bits, mbx_nistp##bits##_ecdsa_sign_mb8,       \
-	  mbx_nistp##bits##_ecdsa_verify_mb8, mbx_nistp##bits##_ecpublic_key_mb8, \
-	  mbx_nistp##bits##_ecdh_mb8 }
+#define NIST(bits)                                                                            \
+	{ "P-" #bits, mbx_nistp##bits##_ecdsa_sign_mb8, mbx_nistp##bits##_ecdsa_verify_mb8, \
+	  mbx_nistp##bits##_ecpublic_key_mb8, mbx_nistp##bits##_ecdh_mb8 }
 
 static const struct curve curves[] = {
-	NIST(256), NIST(384), NIST(521), { .name = "X25519", .algorithm = MBX_ALGO_X25519 },
+	NIST(256), NIST(384), NIST(521), { .name = "X25519" },
 };
 
 #define FOR_EACH_CURVE(curve) \
@@ -71,24 +50,6 @@ struct batch {
 	int64u made_x[LANES][MAX_WORDS], made_y[LANES][MAX_WORDS];
 };
 
-static void must(bool done, const char *what)
-{
-	if (done)
-		return;
-	fprintf(stderr, "crypto-mb-rates: %s\n", what);
-	exit(EXIT_FAILURE);
-}
-
-static void take_number(int64u *words, const EVP_PKEY *pair, const char *name)
-{
-	BIGNUM *number = NULL;
-
-	must(EVP_PKEY_get_bn_param(pair, name, &number) &&
-		     BN_bn2lebinpad(number, (unsigned char *)words, MAX_BYTES) > 0,
-	     "OpenSSL withholds a key");
-	BN_free(number);
-}
-
 static void draw_key(struct batch *batch, size_t lane)
 {
 	const char *name = batch->curve->name;
@@ -98,9 +59,9 @@ static void draw_key(struct batch *batch, size_t lane)
 	batch->pair[lane] = pair;
 	if (batch->curve->sign) {
 		batch->size = ((size_t)EVP_PKEY_get_bits(pair) + 7) / 8;
-		take_number(batch->key[lane], pair, OSSL_PKEY_PARAM_PRIV_KEY);
-		take_number(batch->x[lane], pair, OSSL_PKEY_PARAM_EC_PUB_X);
-		take_number(batch->y[lane], pair, OSSL_PKEY_PARAM_EC_PUB_Y);
+		take_number(batch->key[lane], MAX_BYTES, pair, OSSL_PKEY_PARAM_PRIV_KEY);
+		take_number(batch->x[lane], MAX_BYTES, pair, OSSL_PKEY_PARAM_EC_PUB_X);
+		take_number(batch->y[lane], MAX_BYTES, pair, OSSL_PKEY_PARAM_EC_PUB_Y);
 		return;
 	}
 	batch->size = X25519_BYTES;
@@ -127,20 +88,26 @@ static void draw(struct batch *batch)
 	}
 }
 
-static mbx_status sign(struct batch *b)
+static mbx_status sign(void *batch)
 {
+	struct batch *b = batch;
+
 	return b->curve->sign(NEW_STRINGS(b->r), NEW_STRINGS(b->s), STRINGS(b->digest),
 			      NUMBERS(b->nonce), NUMBERS(b->key), NULL);
 }
 
-static mbx_status verify(struct batch *b)
+static mbx_status verify(void *batch)
 {
+	struct batch *b = batch;
+
 	return b->curve->verify(STRINGS(b->r), STRINGS(b->s), STRINGS(b->digest), NUMBERS(b->x),
 				NUMBERS(b->y), NULL, NULL);
 }
 
-static mbx_status keygen(struct batch *b)
+static mbx_status keygen(void *batch)
 {
+	struct batch *b = batch;
+
 	if (b->curve->keygen)
 		return b->curve->keygen(NEW_NUMBERS(b->made_x), NEW_NUMBERS(b->made_y), NULL,
 					NUMBERS(b->key), NULL);
@@ -148,8 +115,10 @@ static mbx_status keygen(struct batch *b)
 					 STRINGS((int8u(*)[MAX_BYTES])b->key));
 }
 
-static mbx_status ecdh(struct batch *b)
+static mbx_status ecdh(void *batch)
 {
+	struct batch *b = batch;
+
 	if (b->curve->ecdh)
 		return b->curve->ecdh(NEW_STRINGS(b->secret), NUMBERS(b->key), NUMBERS(b->peer_x),
 				      NUMBERS(b->peer_y), NULL, NULL);
@@ -203,40 +172,12 @@ static void check(const struct batch *batch)
 	}
 }
 
-static double cpu_seconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-static double best_rate(mbx_status (*step)(struct batch *), struct batch *batch)
-{
-	const int calls_between_clock_reads = 8;
-	double best = 0;
-
-	for (int round = 0; round < ROUNDS; round++) {
-		double start = cpu_seconds();
-		double elapsed = 0;
-		int done = 0;
-
-		while (elapsed < ROUND_SECONDS) {
-			for (int call = 0; call < calls_between_clock_reads; call++, done += LANES)
-				must(step(batch) == MBX_STATUS_OK, "the library reports an error");
-			elapsed = cpu_seconds() - start;
-		}
-		best = done / elapsed > best ? done / elapsed : best;
-	}
-	return best;
-}
-
 static void measure(const struct curve *curve)
 {
 	struct batch batch = { .curve = curve };
 
 	draw(&batch);
-	printf("%s\"%s\": {", curve == curves ? "" : ", ", curve->name);
+	begin_rates(curve->name);
 	if (curve->sign) {
 		printf("\"sign\": %.0f, ", best_rate(sign, &batch));
 		printf("\"verify\": %.0f, ", best_rate(verify, &batch));
@@ -248,18 +189,8 @@ static void measure(const struct curve *curve)
 		EVP_PKEY_free(batch.pair[lane]);
 }
 
-int main(void)
+void measure_curves(void)
 {
-	const mbxVersion *version = mbx_getversion();
-	bool runs_here = true;
-
 	FOR_EACH_CURVE(curve)
-		runs_here = runs_here && mbx_get_algo_info(curve->algorithm);
-	printf("{\"version\": \"crypto_mb %d.%d.%d\", \"rates\": {", version->major, version->minor,
-	       version->patch);
-	FOR_EACH_CURVE(curve)
-		if (runs_here)
-			measure(curve);
-	puts("}}");
-	return EXIT_SUCCESS;
+		measure(curve);
 }
