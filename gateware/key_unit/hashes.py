@@ -79,11 +79,8 @@ class Hashes(LiteXModule):
         ]
 
     def _drain(self, sponge: Value) -> None:
-        source, entropy, wanted = (
-            self.source,
-            self.entropy,
-            self.wanted[: max(HashDrain).bit_length()],
-        )
+        source, entropy = self.source, self.entropy
+        wanted = self.wanted[: max(HashDrain).bit_length()]
         counter = data_register(COUNTER_BITS, "nonce_counter")
         self.noise = noise = RegisterSlice(WORD_LAYOUT)  # a whole window moves when a word leaves
         self.comb += entropy.source.connect(noise.sink)
