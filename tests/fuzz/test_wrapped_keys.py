@@ -126,7 +126,7 @@ def judge(fuzzer, request, answer):
 
 def test_crafted_requests_gain_nothing(socket_paths, draw, soak, report):
     fuzzer = Fuzzer(draw, CURVES if soak else (P192, P256, X25519, ED25519))
-    requests = list(sealed(fuzzer.request() for _ in range(6000 if soak else 700)))
+    requests = list(sealed(fuzzer.request() for _ in range(6000 if soak else 1000)))
     with SimulatedCard(next(socket_paths)) as card:
         wrapping.load(card.path, *WRAPPING_KEYS)
         answers = list(map(Answer, exchange(card.path, requests)))
