@@ -5,7 +5,6 @@ import random
 import signal
 
 import pytest
-from cryptography.hazmat.primitives.asymmetric import rsa
 
 from gateware.contract import Engine, Op, Status, formats_of, operations_on, record_format
 from gateware.contract.curves import CURVES, ED25519, P256, P384, X25519, Montgomery
@@ -16,7 +15,7 @@ from gateware.profiles import PROFILES, Family
 from tests.card.rig import ABORTED, nops
 from tests.key_unit import requests as key_unit
 from tests.support import wrapping
-from tests.support.jobs import KeyPair, width
+from tests.support.jobs import KeyPair, rsa_pair, width
 from tests.support.memory import read_memory, read_unused_stack, search, search_dwords
 from tests.support.records import Record
 from tests.support.waiting import wait_until
@@ -161,7 +160,7 @@ def test_nothing_stays_of_a_wrapped_ed25519_key(simulator):
 def test_nothing_stays_of_a_wrapped_rsa_key(simulator, draw):
     inspector = Inspector(simulator)
     wrapping.load(simulator.path)
-    key = rsa.generate_private_key(PUBLIC_EXPONENT, RSA2048.bits)
+    key = rsa_pair(RSA2048).key
     plain, n = wrapping.plaintext_of(key), key.public_key().public_numbers().n
     secrets = {at: plain[at : at + 32] for at in range(0, len(plain), 32)}
     secrets["output"] = draw.randbytes(255)

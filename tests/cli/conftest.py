@@ -1,12 +1,13 @@
 from pathlib import Path
 
 import pytest
-from cryptography.hazmat.primitives.asymmetric import rsa
 
-from tests.cli.keys import save_key, write_key_files
+from gateware.contract.rsa import RSA2048
+from tests.cli.keys import A, B, save_key, write_key_files
 from tests.cli.user import User
 from tests.support import wrapping
 from tests.support.card import SimulatedCard
+from tests.support.jobs import rsa_pair
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def admin(user):
 
 @pytest.fixture(scope="session")
 def rsa_key():
-    return rsa.generate_private_key(65537, 2048)
+    return rsa_pair(RSA2048).key
 
 
 @pytest.fixture
@@ -42,4 +43,12 @@ def rsa_user(user, rsa_key):
 @pytest.fixture
 def second_card(socket_paths):
     with SimulatedCard(next(socket_paths)) as own:
+        yield own
+
+
+@pytest.fixture(scope="module")
+def rotating_card(socket_paths):
+    """In the middle of a rotation from A to B."""
+    with SimulatedCard(next(socket_paths)) as own:
+        wrapping.load(own.path, B, A)
         yield own

@@ -9,10 +9,10 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 
 from gateware.contract import Op, header_field
-from tests.cli.keys import A, B, blob_in, plain_key, use_cards
+from tests.cli.keys import B, blob_in, plain_key, use_cards
 from tests.cli.user import ECCP
 from tests.support import wrapping
-from tests.support.card import Counts, SimulatedCard
+from tests.support.card import Counts
 from tests.support.records import operand_slices, result_slices
 from tests.support.relay import Relay
 
@@ -23,11 +23,8 @@ LIMIT = 4096
 
 
 @pytest.fixture(scope="module")
-def card(socket_paths):
-    """In the middle of a rotation from A to B."""
-    with SimulatedCard(next(socket_paths)) as own:
-        wrapping.load(own.path, B, A)
-        yield own
+def card(rotating_card):
+    return rotating_card
 
 
 @pytest.fixture

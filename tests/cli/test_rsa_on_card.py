@@ -13,11 +13,11 @@ from gateware.contract.curves import ED25519, P256
 from gateware.contract.rsa import RSA2048, RSA3072, RSA4096, RSA_SIZES
 from tests.card.rig import DESCRIBE
 from tests.cli.doctor import Report
-from tests.cli.keys import A, B, plain_key, save_key, use_cards
+from tests.cli.keys import B, plain_key, save_key, use_cards
 from tests.cli.test_rsa import OAEP, PSS
 from tests.cli.user import ECCP
 from tests.support import wrapping
-from tests.support.card import Counts, SimulatedCard
+from tests.support.card import Counts
 from tests.support.records import operand_slices
 from tests.support.relay import Relay
 
@@ -25,11 +25,8 @@ RSA_IDS = {size.id for size in RSA_SIZES}
 
 
 @pytest.fixture(scope="module")
-def card(socket_paths):
-    """In the middle of a rotation from A to B."""
-    with SimulatedCard(next(socket_paths)) as own:
-        wrapping.load(own.path, B, A)
-        yield own
+def card(rotating_card):
+    return rotating_card
 
 
 @pytest.fixture

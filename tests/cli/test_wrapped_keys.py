@@ -18,7 +18,7 @@ from gateware.contract.wrapping import Use
 from tests.cli.keys import ID_A, ID_B, A, B, assert_signs, blob_in, plain_key, use_cards
 from tests.cli.user import ECCP, folder_contents
 from tests.support import wrapping
-from tests.support.card import Counts, SimulatedCard
+from tests.support.card import Counts
 from tests.support.records import result_slices
 from tests.support.relay import Relay
 
@@ -26,11 +26,8 @@ SIGN = "sign --key wrapped.pem --out sig message"
 
 
 @pytest.fixture(scope="module")
-def card(socket_paths):
-    """In the middle of a rotation from A to B."""
-    with SimulatedCard(next(socket_paths)) as own:
-        wrapping.load(own.path, B, A)
-        yield own
+def card(rotating_card):
+    return rotating_card
 
 
 def under(wrapping_key, uses=None):

@@ -11,6 +11,7 @@ from gateware.contract.wrapping import Use
 from tests.card.rig import record
 from tests.key_unit.requests import (
     ask,
+    draw_key,
     ed25519_signature,
     request,
     signing_message,
@@ -24,7 +25,7 @@ LONGEST = record_format(Op.SIGN_WRAPPED, ED25519).max_data_length
 
 @pytest.fixture
 def key(draw):
-    return Ed25519PrivateKey.from_private_bytes(draw.randbytes(32))
+    return draw_key(ED25519, draw)
 
 
 def blob_of(answer):

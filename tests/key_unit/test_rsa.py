@@ -3,19 +3,19 @@
 from dataclasses import replace
 
 import pytest
-from cryptography.hazmat.primitives.asymmetric import rsa
 
 from gateware.contract import Op, Status
-from gateware.contract.rsa import PUBLIC_EXPONENT, RSA2048, RSA_SIZES
+from gateware.contract.rsa import RSA2048, RSA_SIZES
 from gateware.contract.wrapping import Use
 from tests.key_unit.requests import ask, request, statuses
 from tests.support.card import Counts
+from tests.support.jobs import rsa_pair
 from tests.support.wrapping import OTHER_WRAPPING_KEY, scalar_of, wrap
 
 
 @pytest.fixture(scope="module")
 def keys():
-    return {size: rsa.generate_private_key(PUBLIC_EXPONENT, size.bits) for size in RSA_SIZES}
+    return {size: rsa_pair(size).key for size in RSA_SIZES}
 
 
 def modulus_of(key):
