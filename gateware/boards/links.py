@@ -7,8 +7,9 @@ from typing import Any
 
 from litepcie.phy.s7pciephy import S7PCIEPHY
 from litex.gen import LiteXModule
-from migen import ClockDomain, Instance
+from migen import ClockDomain, ClockDomainsRenamer, Instance
 
+from gateware.phy.receiver import Receiver
 from gateware.phy.ultrascale import UltraScalePHY
 from gateware.phy.ultrascale_block import MODULE_NAME, UltraScaleBlock
 from gateware.profiles import PCIE_HZ, Family
@@ -39,8 +40,20 @@ class Series7Link(LiteXModule):
                 "MSI_64b": True,
             }
         )
+        self._replace_receiver()
         self._feed_lane_clock_directly()
         platform.toolchain.constraints.append("time_faster_input BUFGCTRL")
+
+    def _replace_receiver(self) -> None:
+        """With the one that is simulated. The PHY's own has no load then, and goes."""
+        self.receiver = receiver = ClockDomainsRenamer("pcie")(Receiver())
+        self.phy.source = receiver.source
+        self.phy.pcie_phy_params.update(
+            o_m_axis_rx_tvalid=receiver.sink.valid,
+            i_m_axis_rx_tready=receiver.sink.ready,
+            o_m_axis_rx_tdata=receiver.sink.data,
+            o_m_axis_rx_tuser=receiver.sink.user,
+        )
 
     def _feed_lane_clock_directly(self) -> None:
         """LitePCIe 2024.12 puts buffers before this multiplexer, and can miss its limit on skew."""

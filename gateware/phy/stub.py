@@ -7,6 +7,7 @@ from litex.gen import LiteXModule
 from litex.soc.interconnect import stream
 from migen import Signal
 
+from gateware.phy.receiver import IS_EOF, IS_SOF, Receiver
 from gateware.shell.registers import BAR_BYTES
 from gateware.streams.records import BEAT_BYTES
 
@@ -14,7 +15,8 @@ from gateware.streams.records import BEAT_BYTES
 class StubPHY(LiteXModule):
     """Stands for the 7-series hard block, with the same streams.
 
-    Every pin ends in a register, so Verilator has nothing to evaluate between clock edges.
+    Every pin but the receiver's ends in a register, so Verilator has little to evaluate between
+    clock edges.
     """
 
     data_width = 8 * BEAT_BYTES
@@ -29,12 +31,13 @@ class StubPHY(LiteXModule):
         self.bus_master = Signal()
         self.pins: set[Any] = set()
 
-        self.rx = stream.Buffer(phy_layout(self.data_width))
-        self.source, rx = self.rx.source, self.rx.sink
+        self.receiver = Receiver()
+        self.source, rx = self.receiver.source, self.receiver.sink
         self.comb += [
             rx.valid.eq(self._pin("rx_valid")),
-            rx.last.eq(self._pin("rx_last")),
-            rx.dat.eq(self._pin("rx_data", self.data_width)),
+            rx.user[IS_SOF].eq(self._pin("rx_is_sof", len(rx.user[IS_SOF]))),
+            rx.user[IS_EOF].eq(self._pin("rx_is_eof", len(rx.user[IS_EOF]))),
+            rx.data.eq(self._pin("rx_data", self.data_width)),
             self._pin("rx_ready").eq(rx.ready),
             self.msi.ready.eq(1),
         ]

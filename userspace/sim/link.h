@@ -7,6 +7,7 @@
 
 #include "model.h"
 #include "oscillators.h"
+#include "receive_port.h"
 #include "tlp.h"
 
 class Link {
@@ -16,7 +17,8 @@ public:
         bool interrupt = false;
     };
 
-    Link(Model& model, Oscillators& oscillators) : model_(model), oscillators_(oscillators) {}
+    Link(Model& model, Oscillators& oscillators, uint32_t mid_beat_percent)
+        : model_(model), oscillators_(oscillators), port_(mid_beat_percent) {}
 
     // Sends a TLP in `delay` cycles. Those that are due together keep their order.
     void send(const Tlp& tlp, uint64_t delay) {
@@ -33,21 +35,18 @@ public:
     void tap(Tap tap) { tap_ = std::move(tap); }
 
     bool up() const { return up_; }
-    bool idle() const { return scheduled_.empty() && sending_.empty() && receiving_.empty(); }
+    bool idle() const { return scheduled_.empty() && port_.empty() && receiving_.empty(); }
     uint64_t now() const { return now_; }
     uint64_t cycles_in(uint64_t ns) const { return ns * model_.link_hz() / 1'000'000'000; }
 
 private:
-    Beat next_beat();
-
     Model& model_;
     Oscillators& oscillators_;
     bool oscillating_ = false;
     bool up_ = true;
     uint64_t now_ = 0;
     std::multimap<uint64_t, Dwords> scheduled_;
-    Dwords sending_;
-    size_t sent_ = 0;
+    ReceivePort port_;
     Dwords receiving_;
     Tap tap_;
 };

@@ -3,9 +3,17 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
-// 16 bytes of a TLP. A TLP starts on a new beat.
-struct Beat {
+// 16 bytes for the card. One TLP may end in them and another start, each at the dword given.
+struct RxBeat {
+    std::array<uint32_t, 4> dwords{};
+    bool valid = false;
+    std::optional<uint8_t> start{}, end{};
+};
+
+// 16 bytes from the card, which starts each TLP on a new beat.
+struct TxBeat {
     std::array<uint32_t, 4> dwords{};
     bool valid = false;
     bool last = false;
@@ -20,10 +28,10 @@ struct PciConfig {
 
 // The pins of the card in gateware/simulation.py, for one cycle of the link's clock.
 struct Pins {
-    Beat rx;                    // in
+    RxBeat rx;                  // in
     bool tx_credit = true;      // in: the card may send
     bool rx_taken = false;      // out
-    Beat tx;                    // out
+    TxBeat tx;                  // out
     bool interrupt = false;     // out
     bool noise = false;         // in: a sample of the ring oscillators
     bool noise_enable = false;  // out: they run

@@ -11,6 +11,7 @@
 namespace {
 
 constexpr int reset_cycles = 8;
+constexpr int here = 0x10;  // in rx_is_sof and rx_is_eof, above the number of a byte
 
 // By default Verilator starts idle threads, which would swallow the program's signals.
 struct SingleThreadedContext : VerilatedContext {
@@ -37,7 +38,8 @@ public:
         if (first_core_.sys_rst) hold_core_in_reset(false);
 
         card_.rx_valid = pins.rx.valid;
-        card_.rx_last = pins.rx.last;
+        card_.rx_is_sof = pins.rx.start ? here | 4 * *pins.rx.start : 0;
+        card_.rx_is_eof = pins.rx.end ? here | (4 * *pins.rx.end + 3) : 0;
         std::ranges::copy(pins.rx.dwords, card_.rx_data.data());
         card_.tx_credit = pins.tx_credit;
         card_.noise = pins.noise;

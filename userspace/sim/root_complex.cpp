@@ -23,7 +23,10 @@ void require(bool condition, const char* offence) {
 }  // namespace
 
 RootComplex::RootComplex(Model& model, const HostTraits& traits, const FaultPlan& faults)
-    : model_(model), traits_(traits), link_(model, oscillators_), schedule_(faults) {
+    : model_(model),
+      traits_(traits),
+      link_(model, oscillators_, traits.mid_beat_percent),
+      schedule_(faults) {
     set_bus_master(true);
 }
 
