@@ -1,7 +1,7 @@
 # Debian packages and the Python environment. Rules name these as order-only prerequisites.
 
 BUILD_PACKAGES := g++ libjson-c-dev libp11-kit-dev libssl-dev openssl pkg-config python3-venv verilator
-CHECK_PACKAGES := clang-tidy shellcheck tcl yosys
+CHECK_PACKAGES := clang-tidy iverilog libpython3.11 shellcheck tcl yosys
 
 VENV := $(BUILD)/venv
 PYTHON := $(VENV)/bin/python

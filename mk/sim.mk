@@ -77,17 +77,17 @@ $(SIM_WORK)/%/roms.stamp: $(SIM_WORK)/%/verilog.stamp $(SIM_MODELS)/%/model.so
 
 # Test programs.
 
-SIM_BUS_BENCH := $(BUILD)/tests/bus_bench
+SIM_BENCHES := $(BUILD)/tests/bus_bench $(BUILD)/tests/packet_bench
 SIM_RING_TESTS := $(BUILD)/tests/lying_card $(BUILD)/tests/ring_fuzz
 SIM_OBEDIENT_CARD := $(BUILD)/tests/obedient_card
-test-programs: $(SIM_BUS_BENCH) $(SIM_RING_TESTS) $(SIM_OBEDIENT_CARD)
+test-programs: $(SIM_BENCHES) $(SIM_RING_TESTS) $(SIM_OBEDIENT_CARD)
 
-$(SIM_BUS_BENCH): $(SIM_WORK)/tests/card/bus_bench.cpp.o \
+$(SIM_BENCHES): $(BUILD)/tests/%: $(SIM_WORK)/tests/card/%.cpp.o \
 		$(filter-out %/main.cpp.o,$(SIM_OBJECTS))
 	@mkdir -p $(@D)
 	$(CXX) $(LDFLAGS) $^ -ldl -o $@
 
--include $(SIM_WORK)/tests/card/bus_bench.cpp.d
+-include $(SIM_BENCHES:$(BUILD)/tests/%=$(SIM_WORK)/tests/card/%.cpp.d)
 
 RING_TEST_SOURCES := $(SIM_RING_TESTS:$(BUILD)/tests/%=tests/card/%.c)
 
