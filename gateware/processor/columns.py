@@ -84,8 +84,8 @@ def packed(terms: Sequence[Term]) -> list[Term]:
     return rows
 
 
-def depth_for(terms: Sequence[Term]) -> int:
-    return max((len(terms) - 1).bit_length(), 1)
+def depth_for(terms: Sequence[Term], distant: bool = False) -> int:
+    return max((len(terms) - 1).bit_length() + distant, 1)
 
 
 Pair = tuple[Term, Term]
@@ -120,6 +120,8 @@ class AdderTrees(Module):
 
     With `enables`, level n runs only in the cycle after `enables[n]` was set, which saves power,
     and a column's sum is zero unless its last level ran.
+
+    `distant` terms come by long wires. A column with more than one spends a level on those alone.
     """
 
     def __init__(
@@ -128,6 +130,7 @@ class AdderTrees(Module):
         depths: Sequence[int],
         name: str,
         enables: Sequence[Value] = (),
+        distant: bool = False,
     ) -> None:
         self._name = name
         self._ages: dict[Number, int] = {}  # a fixed order, for the same netlist every time
@@ -138,7 +141,7 @@ class AdderTrees(Module):
             for i in [i for i in pending if depths[i] == level + 1]:
                 self.sums[i] = self._add(pending.pop(i))
             last, self._loads = self._loads, []
-            pending = self._halve(pending)
+            pending = self._hold(pending) if distant and level == 0 else self._halve(pending)
             if not enables:
                 self.sync += assignments(last + self._loads)
                 continue
@@ -184,13 +187,16 @@ class AdderTrees(Module):
                             Term(total, min(a.shift, b.shift), a.negative and b.negative)
                         )
 
-        waiting: dict[Number, Number] = {}
-        for i, terms in left.items():
-            for term in terms:
-                if term.number not in waiting:
-                    waiting[term.number] = self._add([Term(term.number)])
-                result[i].append(replace(term, number=waiting[term.number]))
-        return result
+        return {i: result[i] + terms for i, terms in self._hold(left).items()}
+
+    def _hold(self, columns: dict[int, list[Term]]) -> dict[int, list[Term]]:
+        """The same terms, a level later."""
+        numbers = dict.fromkeys(term.number for terms in columns.values() for term in terms)
+        held = {number: self._add([Term(number)]) for number in numbers}
+        return {
+            i: [replace(term, number=held[term.number]) for term in terms]
+            for i, terms in columns.items()
+        }
 
     @staticmethod
     def _span(pair: Pair) -> int:

@@ -76,7 +76,8 @@ class Reducer(Module):
 
     def _entry(self, op: MultiplyOp, column: int) -> int:
         """The stage of the delay line at which a column's sum joins it."""
-        return (op in self._copies) + depth_for(self._terms[op][column]) + column // COLUMNS
+        copied = op in self._copies
+        return copied + depth_for(self._terms[op][column], distant=not copied) + column // COLUMNS
 
     def _load(self, register: Signal, value: Value, soon: Value) -> None:
         for part, loading in spread(self, soon, len(register), f"{register.name_override}_loads"):
@@ -92,9 +93,10 @@ class Reducer(Module):
 
         joining: list[dict[int, list[Number]]] = [defaultdict(list) for _ in range(COLUMNS)]
         for op, columns in self._terms.items():
-            depths = [depth_for(column) for column in columns]
-            enables = [runs(op, (op in self._copies) + level - 1) for level in range(max(depths))]
-            trees = AdderTrees(columns, depths, f"reduction_{op.name.lower()}", enables)
+            copied, name = op in self._copies, f"reduction_{op.name.lower()}"
+            depths = [depth_for(column, distant=not copied) for column in columns]
+            enables = [runs(op, copied + level - 1) for level in range(max(depths))]
+            trees = AdderTrees(columns, depths, name, enables, distant=not copied)
             self.submodules += trees
             for i, number in enumerate(trees.sums):
                 if columns[i]:
