@@ -23,15 +23,20 @@ from gateware.queues.pairs import QueuePairs
 from gateware.router.router import EnginePort, Router
 from gateware.shell.counters import Counters
 from gateware.shell.crossing import RecordCrossing
+from gateware.shell.flash import FlashPort
+from gateware.shell.fpga import Fpga
+from gateware.shell.heat import Thermostat, Throttle
 from gateware.shell.interrupts import InterruptCoalescer
 from gateware.shell.registers import (
     MAGIC,
     PAGE_BYTES,
     Block,
     ControlRegisters,
+    FlashRegisters,
     IdentityRegisters,
     InterruptRegisters,
     QueueRegisters,
+    SensorRegisters,
 )
 from gateware.shell.supervisor import Supervisor
 from gateware.streams.records import HeaderTap
@@ -44,7 +49,9 @@ class Card(LiteXModule):
                                             ^-> key unit <-^
     """
 
-    def __init__(self, phy: Any, bus_master: Any, noise: Noise, profile: Profile) -> None:
+    def __init__(
+        self, phy: Any, bus_master: Any, noise: Noise, fpga: Fpga, profile: Profile
+    ) -> None:
         identity, control, interrupt = IdentityRegisters(), ControlRegisters(), InterruptRegisters()
         queues = [QueueRegisters() for _ in range(profile.queues)]
         self._clear = Signal()
@@ -65,10 +72,14 @@ class Card(LiteXModule):
         self.comb += self.interrupts.source.connect(pairs.interrupts)
         self.completion = self._resettable(HeaderTap(pairs.sink, ["op", "status"]))
         self.counters = Counters(self.processor, self.completion, written, pairs.reads.unsolicited)
-        self._describe(identity, profile)
+        self._describe(identity, fpga, profile)
+        blocks = [identity, control, self._shed_load(fpga, profile)]
+        if fpga.flash is not None:
+            blocks.append(flash := FlashRegisters())
+            self.flash_port = FlashPort(flash, fpga.flash)
         self._serve_registers(
             [
-                *map(register_bank, (identity, control)),
+                *map(register_bank, blocks),
                 self._resettable(register_bank(interrupt)),
                 *(self._resettable(register_bank(queue, i)) for i, queue in enumerate(queues)),
             ]
@@ -135,7 +146,16 @@ class Card(LiteXModule):
         self.sync.proc += reset.eq(clear_seen)
         self.comb += ResetSignal("proc").eq(reset)
 
-    def _describe(self, identity: IdentityRegisters, profile: Profile) -> None:
+    def _shed_load(self, fpga: Fpga, profile: Profile) -> SensorRegisters:
+        registers, pairs = SensorRegisters(), self.queue_pairs
+        self.thermostat = thermostat = Thermostat(registers, fpga)
+        self.throttle = self._resettable(
+            Throttle(thermostat.hot, profile.cores, pairs.framer.admitted, pairs.writer.written)
+        )
+        self.comb += pairs.framer.room.eq(self.throttle.room)
+        return registers
+
+    def _describe(self, identity: IdentityRegisters, fpga: Fpga, profile: Profile) -> None:
         formats = self.router.formats
         self.comb += [
             identity.magic.eq(MAGIC),
@@ -148,7 +168,9 @@ class Card(LiteXModule):
             identity.operations.eq(mask_of(each.op for each in formats)),
             identity.algorithms.eq(mask_of(e.algorithm.id for e in formats if e.algorithm.id)),
             identity.engines.eq(mask_of(profile.engines)),
+            identity.idcode.eq(fpga.idcode),
         ]
+        self.sync += identity.image.eq(fpga.user_access)
 
     def _serve_registers(self, banks: list[Any]) -> None:
         # LitePCIe would obey a poisoned write. It drops a request that no decoder claims.

@@ -5,7 +5,8 @@ from typing import Any
 
 from litex.gen import LiteXModule
 from litex.gen.fhdl.verilog import convert
-from migen import Cat, ClockDomain, Signal
+from litex.soc.cores.spi import SPIMaster
+from migen import Cat, ClockDomain, Record, Signal
 from migen.fhdl.visit import NodeTransformer
 from migen.genlib.misc import split
 
@@ -15,6 +16,7 @@ from gateware.phy.stub import StubPHY
 from gateware.phy.ultrascale import UltraScalePHY
 from gateware.phy.ultrascale_stub import StubBlock
 from gateware.profiles import PCIE_HZ, Family, Profile
+from gateware.shell.fpga import READING_BITS, SENSORS, XADC_SCALE, XC7A200T
 from gateware.verilog import reproducible
 
 
@@ -28,6 +30,26 @@ class NoisePins(LiteXModule):
         self.sync += self.sample.eq(noise), enable.eq(self.enable)
 
 
+class FpgaPins(LiteXModule):
+    """Stands for the sensors and the configuration logic, which eccp-sim models with the flash."""
+
+    scale = XADC_SCALE
+
+    def __init__(self, has_flash: bool) -> None:
+        spi = Record(SPIMaster.pads_layout)
+        for name, _ in spi.layout:
+            getattr(spi, name).name_override = f"flash_{name}"
+        self.idcode, self.flash = (XC7A200T, spi) if has_flash else (0, None)
+        if not has_flash:
+            self.comb += spi.cs_n.eq(1), spi.clk.eq(0), spi.mosi.eq(0)
+        self.user_access = Signal(32, name_override="user_access")
+        self.pins = {self.user_access, *spi.flatten()}
+        self.readings = {name: Signal(READING_BITS) for name in SENSORS}
+        for name, reading in self.readings.items():
+            self.pins.add(pin := Signal(READING_BITS, name_override=name))
+            self.sync += reading.eq(pin)
+
+
 class SimulatedCard(LiteXModule):
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
@@ -35,14 +57,15 @@ class SimulatedCard(LiteXModule):
         self.cd_proc = ClockDomain("proc")
         stub = StubPHY()
         self.noise = NoisePins()
+        self.fpga = FpgaPins(has_flash=profile.family is Family.SERIES_7)
         clocks = {self.cd_sys.clk, self.cd_sys.rst, self.cd_proc.clk}
-        self.pins = stub.pins | self.noise.pins | clocks
+        self.pins = stub.pins | self.noise.pins | self.fpga.pins | clocks
         if profile.family is Family.ULTRASCALE_PLUS:
             self.block = StubBlock(stub)
             self.phy = UltraScalePHY(self.block)
         else:
             self.phy = stub
-        self.card = Card(self.phy, self.phy.bus_master, self.noise, profile)
+        self.card = Card(self.phy, self.phy.bus_master, self.noise, self.fpga, profile)
 
 
 class ConcatenationSplitter(NodeTransformer):

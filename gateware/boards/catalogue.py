@@ -8,6 +8,8 @@ from typing import Any
 from litex.soc.cores.clock import S7PLL, USPMMCM
 from litex_boards.platforms import sqrl_acorn, xilinx_alveo_u250
 
+from gateware.shell.fpga import XC7A100T, XC7A200T
+
 
 @dataclass(frozen=True)
 class Board:
@@ -17,6 +19,7 @@ class Board:
     vccint_watts: float  # the most that the board may give the FPGA's logic, by its maker
     flash_megabytes: int
     flash_address: int = 0
+    idcode: int = 0  # the FPGA's, on a 7-series board, whose flash `eccp flash` writes
     tied_low: tuple[str, ...] = ()
     bitstream_properties: Mapping[str, str] = field(default_factory=dict)  # beyond the platform's
 
@@ -27,6 +30,7 @@ ACORN = Board(
     resources={"lut": 134_600, "ff": 269_200, "dsp": 740, "bram36": 365},
     vccint_watts=8,
     flash_megabytes=16,
+    idcode=XC7A200T,
     tied_low=("pcie_clkreq_n",),
     bitstream_properties={
         "BITSTREAM.CONFIG.OVERTEMPPOWERDOWN": "Enable",
@@ -46,6 +50,7 @@ BOARDS = {
         pll=partial(S7PLL, speedgrade=-2),
         resources={"lut": 63_400, "ff": 126_800, "dsp": 240, "bram36": 135},
         vccint_watts=10,
+        idcode=XC7A100T,
     ),
     "u250": Board(
         platform=xilinx_alveo_u250.Platform,

@@ -9,6 +9,7 @@ from migen import ClockDomain, ClockSignal, ResetSignal
 from migen.genlib.resetsync import AsyncResetSynchronizer
 
 from gateware.boards.catalogue import BOARDS, Board
+from gateware.boards.hard_blocks import HARD_BLOCKS
 from gateware.boards.links import LINKS
 from gateware.boards.oscillators import RingOscillators
 from gateware.boards.vivado import Toolchain
@@ -45,7 +46,8 @@ class BoardCard(LiteXModule):
         platform.toolchain.add_crossing(self.cd_sys.clk, self.cd_proc.clk)
 
         self.oscillators = RingOscillators(platform)
-        self.card = Card(link.phy, link.bus_master, self.oscillators, profile)
+        self.fpga = HARD_BLOCKS[profile.family](platform, board.idcode)
+        self.card = Card(link.phy, link.bus_master, self.oscillators, self.fpga, profile)
 
 
 def write_board(profile: Profile, directory: Path, name: str, sources: Sequence[Path]) -> None:

@@ -44,6 +44,8 @@ class Framer(LiteXModule):
         self.source = source = stream.Endpoint(REQUEST_LAYOUT)
         self.consumed = Array(Signal(POSITION_BITS) for _ in queues)
         self.enable = Signal()
+        self.room = Signal()  # low: the record whose turn it is waits, and keeps its turn
+        self.admitted = Signal()
         self.scrubbing = Signal()
 
         queue = Signal.like(fill.queue)
@@ -115,7 +117,7 @@ class Framer(LiteXModule):
             "ADMIT",
             If(
                 (announced >= units) & ((present >= units) | (present >= LEAD_UNITS)),
-                NextState("STREAM"),
+                If(self.room, self.admitted.eq(1), NextState("STREAM")),
             ).Else(advance, NextState("SELECT")),
         )
         fsm.act(

@@ -15,6 +15,7 @@ from gateware.contract.rings import (
     STATUS_BLOCK_BYTES,
 )
 from gateware.processor.activity import STALLS
+from gateware.shell.fpga import READING_BITS, SUPPLIES, SUPPLY_SPAN_MILLIVOLTS
 from gateware.streams.records import DWORD_BYTES
 
 BAR_BYTES = 1 << 16
@@ -84,6 +85,8 @@ class IdentityRegisters(Block):
         self.operations = self.readable("operations", 32, "Bit i: the card has operation i.")
         self.algorithms = self.readable("algorithms", 64, "Bit i: the card has algorithm i.")
         self.engines = self.readable("engines", 32, "Bit i: the card has engine i.")
+        self.image = self.readable("image", 32, "The bitstream's USR_ACCESS: its kind and build.")
+        self.idcode = self.readable("idcode", 32, "The FPGA's, or 0 if its flash is out of reach.")
 
 
 class ControlRegisters(Block):
@@ -92,7 +95,7 @@ class ControlRegisters(Block):
     def __init__(self) -> None:
         super().__init__()
         self.reset = self.writable(
-            "reset", 1, "Write 1 to reset all but this block and the counters.", pulse=True
+            "reset", 1, "Write 1 to reset the engines, the queues and the interrupt.", pulse=True
         )
         self.resetting = self.readable("resetting", 1, "1 until a reset has ended.")
         self.errors = self.declare(
@@ -174,6 +177,50 @@ class ActivityRegisters(Block):
         }
 
 
+class SensorRegisters(Block):
+    """A reading is 0 until the sensor's first conversion."""
+
+    name, page = "sensor", 5
+
+    def __init__(self) -> None:
+        super().__init__()
+        steps = f"in steps of 1/{1 << READING_BITS} of"
+        meanings = {
+            "temperature": f"The junction's, {steps} its span.",
+            **{
+                supply: f"{supply.upper()}, {steps} {SUPPLY_SPAN_MILLIVOLTS} mV."
+                for supply in SUPPLIES
+            },
+        }
+        self.readings = {
+            name: self.readable(name, READING_BITS, meaning) for name, meaning in meanings.items()
+        }
+        self.temperature_span = self.readable("temperature_span", 20, "In millidegrees.")
+        self.temperature_offset = self.readable(
+            "temperature_offset", 20, "How many millidegrees below 0 °C the span starts."
+        )
+        self.limit_celsius = self.readable("limit_celsius", 8, "The most that the FPGA allows.")
+        self.shed_celsius = self.readable("shed_celsius", 8, "From here on, the card sheds load.")
+        self.resume_celsius = self.readable("resume_celsius", 8, "Below this, it stops shedding.")
+        self.shedding = self.readable("shedding", 1, "1 while it takes one request for each core.")
+        self.sheddings = self.readable("sheddings", 31, "How often that began, since power-on.")
+
+
+class FlashRegisters(Block):
+    """An SPI master. Bits go out from the top of `send`, and enter `received` at the bottom."""
+
+    name, page = "flash", 6
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.select = self.writable("select", 1, "1 selects the flash. A command ends with 0.")
+        self.bits = self.writable("bits", 6, "The length of a transfer, from 1 to 32.", reset=32)
+        self.send = self.writable("send", 32, "Each write starts a transfer.")
+        self.sent = self.csrs[-1].re
+        self.busy = self.readable("busy", 1, "1 until the transfer has ended.")
+        self.received = self.readable("received", 32, "What the flash sent meanwhile.")
+
+
 class QueueRegisters(Block):
     """Queue i is at page + i."""
 
@@ -210,5 +257,7 @@ BLOCKS = (
     InterruptRegisters,
     CounterRegisters,
     ActivityRegisters,
+    SensorRegisters,
+    FlashRegisters,
     QueueRegisters,
 )

@@ -62,6 +62,7 @@ def script(name: str, family: Family, directory: Path) -> list[str]:
         f'read_verilog -lib -specify -overwrite "{LUT_RAM_TIMING}"',
         # Timing starts at input ports. With the PLL gone, the processor's clock is the only one.
         "delete t:pcie_s7 t:BUFG* t:IBUFDS* t:PLLE2_ADV t:MMCME2_ADV",
+        "delete t:XADC t:STARTUPE2 t:USR_ACCESSE2",
         "expose -input eccp_card/w:proc_clk",
         "setparam -unset INIT_A -unset INIT_B -unset INIT_C -unset INIT_D "
         "-unset INIT -unset IS_WCLK_INVERTED t:RAM32M t:RAM64M t:RAM64X1S",

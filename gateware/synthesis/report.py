@@ -27,7 +27,10 @@ COSTS: dict[str, tuple[str, float]] = {
     r"RAMB36E[12]": ("bram36", 1),
     r"RAMB18E[12]": ("bram36", 0.5),
 }
-FREE = rf"CARRY[48]|MUXF[789]|BUFG\w*|IBUFDS\w*|PLLE2_ADV|MMCME[24]_ADV|{HARD_BLOCK}"
+FREE = (
+    rf"CARRY[48]|MUXF[789]|BUFG\w*|IBUFDS\w*|PLLE2_ADV|MMCME[24]_ADV|{HARD_BLOCK}"
+    "|XADC|SYSMONE4|STARTUPE2|USR_ACCESSE2"
+)
 CORE = "eccp_core"
 
 
