@@ -37,6 +37,12 @@ constexpr std::array kinds{
     Kind{Fault::reseated, "reseated"},
     Kind{Fault::removed, "removed", false},
     Kind{Fault::returned, "returned", false},
+    Kind{Fault::hot, "hot", false},
+    Kind{Fault::cooled, "cooled", false},
+    Kind{Fault::unconverted, "unconverted", false},
+    Kind{Fault::power_cut, "power-cut", false},
+    Kind{Fault::worn_flash, "worn-flash", false},
+    Kind{Fault::protected_flash, "protected-flash", false},
 };
 
 constexpr uint64_t drawn_bits = 1024;  // a short record, header and all
@@ -65,10 +71,15 @@ std::optional<Injection> parse_injection(std::string_view text) {
     const auto* kind = std::ranges::find(kinds, text.substr(0, colon), &Kind::name);
     if (kind == kinds.end()) return std::nullopt;
     if (colon == std::string_view::npos) return Injection{kind->fault};
-    const auto bit = number_in(text.substr(colon + 1));
-    if (!bit || (kind->fault != Fault::flipped && kind->fault != Fault::flipped_completion))
-        return std::nullopt;
-    return Injection{kind->fault, *bit};
+    const auto number = number_in(text.substr(colon + 1));
+    if (!number) return std::nullopt;
+    switch (kind->fault) {
+        case Fault::flipped:
+        case Fault::flipped_completion: return Injection{.fault = kind->fault, .bit = *number};
+        case Fault::hot:
+        case Fault::power_cut: return Injection{.fault = kind->fault, .number = number};
+        default: return std::nullopt;
+    }
 }
 
 std::string fault_names() {

@@ -39,6 +39,13 @@ enum class Fault {
     reseated,
     removed,
     returned,
+    // On the board.
+    hot,
+    cooled,
+    unconverted,
+    power_cut,
+    worn_flash,
+    protected_flash,
 };
 
 struct Injection {
@@ -46,10 +53,11 @@ struct Injection {
     // For the two kinds that flip one: how many bits of DMA data pass first. By default it is the
     // lowest bit of a record's first number.
     uint64_t bit = uint64_t{63} * 8;
+    std::optional<uint64_t> number{};  // degrees for `hot`, and steps for `power_cut`
 };
 
 std::string_view name_of(Fault fault);
-// Takes KIND, or KIND:BIT.
+// Takes KIND, or KIND:NUMBER.
 std::optional<Injection> parse_injection(std::string_view text);
 std::optional<uint64_t> number_in(std::string_view text);
 std::string fault_names();

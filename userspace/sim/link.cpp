@@ -14,7 +14,9 @@ Link::Arrivals Link::cycle(bool credit) {
         port_.push(std::move(scheduled_.extract(scheduled_.begin()).mapped()));
     Pins pins{.rx = port_.offer(), .tx_credit = credit, .tx = {}};
     pins.noise = oscillating_ && oscillators_.sample();
+    board_.drive(pins);
     if (up_) model_.cycle(pins);
+    board_.sense(pins);
     oscillating_ = pins.noise_enable;
     now_++;
 

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 
+#include "board.h"
 #include "model.h"
 #include "oscillators.h"
 #include "receive_port.h"
@@ -17,8 +18,8 @@ public:
         bool interrupt = false;
     };
 
-    Link(Model& model, Oscillators& oscillators, uint32_t mid_beat_percent)
-        : model_(model), oscillators_(oscillators), port_(mid_beat_percent) {}
+    Link(Model& model, Oscillators& oscillators, Board& board, uint32_t mid_beat_percent)
+        : model_(model), oscillators_(oscillators), board_(board), port_(mid_beat_percent) {}
 
     // Sends a TLP in `delay` cycles. Those that are due together keep their order.
     void send(const Tlp& tlp, uint64_t delay) {
@@ -42,6 +43,7 @@ public:
 private:
     Model& model_;
     Oscillators& oscillators_;
+    Board& board_;
     bool oscillating_ = false;
     bool up_ = true;
     uint64_t now_ = 0;

@@ -74,7 +74,7 @@ int simulate(const Options& options) {
     if (options.qemu) return serve_qemu(options);
     if (!options.report.empty()) require_writable(options.report);
     const auto model = load_model(options.profile);
-    RootComplex root_complex(*model, *options.host, options.faults);
+    RootComplex root_complex(*model, *options.host, options.faults, options.board);
     if (!options.trace.empty()) start_trace(root_complex, options.trace);
     DriverHost driver(root_complex);
 

@@ -26,6 +26,20 @@ struct PciConfig {
     bool bus_master = false;
 };
 
+// The system monitor's, with 12 bits each.
+struct Readings {
+    uint16_t temperature = 0;
+    uint16_t vccint = 0;
+    uint16_t vccaux = 0;
+    uint16_t vccbram = 0;
+};
+
+struct SpiPins {
+    bool selected = false;
+    bool clock = false;
+    bool mosi = false;
+};
+
 // The pins of the card in gateware/simulation.py, for one cycle of the link's clock.
 struct Pins {
     RxBeat rx;                  // in
@@ -35,6 +49,10 @@ struct Pins {
     bool interrupt = false;     // out
     bool noise = false;         // in: a sample of the ring oscillators
     bool noise_enable = false;  // out: they run
+    Readings readings{};        // in
+    uint32_t user_access = 0;   // in: the word that the bitstream carries for the design
+    bool flash_miso = true;     // in
+    SpiPins flash{};            // out
 };
 
 class Model {

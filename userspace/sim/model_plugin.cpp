@@ -43,6 +43,12 @@ public:
         std::ranges::copy(pins.rx.dwords, card_.rx_data.data());
         card_.tx_credit = pins.tx_credit;
         card_.noise = pins.noise;
+        card_.temperature = pins.readings.temperature;
+        card_.vccint = pins.readings.vccint;
+        card_.vccaux = pins.readings.vccaux;
+        card_.vccbram = pins.readings.vccbram;
+        card_.user_access = pins.user_access;
+        card_.flash_miso = pins.flash_miso;
         pins.rx_taken = pins.rx.valid && card_.rx_ready;
 
         pulse(card_.sys_clk);
@@ -52,6 +58,9 @@ public:
         std::copy_n(card_.tx_data.data(), pins.tx.dwords.size(), pins.tx.dwords.begin());
         pins.interrupt = card_.msi;
         pins.noise_enable = card_.noise_enable;
+        pins.flash.selected = !card_.flash_cs_n;
+        pins.flash.clock = card_.flash_clk;
+        pins.flash.mosi = card_.flash_mosi;
     }
 
     uint64_t link_hz() const override { return ECCP_LINK_HZ; }

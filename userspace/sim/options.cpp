@@ -2,6 +2,7 @@
 
 #include <getopt.h>
 
+#include <charconv>
 #include <iostream>
 #include <sstream>
 #include <stdexcept>
@@ -21,6 +22,9 @@ for it and exits with its status. With a socket, serves until it is stopped.
   --report FILE         on exit, write the cycles and the PCIe traffic as JSON
   --trace FILE          write each packet and the rings to a new file, keys and all
   --host NAME           typical (the default), or awkward: small, mixed packets
+  --flash FILE          keep the contents of the card's flash in this file
+  --flash-megabytes N   the flash's size: 32 (the default), or 16
+  --usr-access HEX      the word with which the running bitstream names its build
   --fault KIND@N        inject a fault at the Nth DMA read; may be repeated
   --fault-file FILE     inject the fault named by each line that FILE gains
   --random-faults SEED  inject random faults, of the kinds that can be survived
@@ -29,15 +33,19 @@ for it and exits with its status. With a socket, serves until it is stopped.
   --version             show the version
 
 flipped:BIT and flipped-completion:BIT say which bit of the data to flip.
+hot:DEGREES says how hot, and power-cut:STEPS when.
 Kinds of fault: )";
 
-constexpr std::array<option, 13> long_options{{
+constexpr std::array<option, 16> long_options{{
     {"profile", required_argument, nullptr, 'p'},
     {"socket", required_argument, nullptr, 's'},
     {"qemu", required_argument, nullptr, 'q'},
     {"report", required_argument, nullptr, 'r'},
     {"trace", required_argument, nullptr, 't'},
     {"host", required_argument, nullptr, 'o'},
+    {"flash", required_argument, nullptr, 'l'},
+    {"flash-megabytes", required_argument, nullptr, 'm'},
+    {"usr-access", required_argument, nullptr, 'u'},
     {"fault", required_argument, nullptr, 'f'},
     {"fault-file", required_argument, nullptr, 'F'},
     {"random-faults", required_argument, nullptr, 'R'},
@@ -62,6 +70,19 @@ uint64_t parse_number(const std::string& option, const std::string& text, uint64
     if (!number || *number < least)
         mistake(option + " needs a number from " + std::to_string(least) + ", not '" + text + "'");
     return *number;
+}
+
+unsigned parse_flash_size(const std::string& text) {
+    if (text != "16" && text != "32") mistake("--flash-megabytes is 16 or 32, not '" + text + "'");
+    return std::stoul(text);
+}
+
+uint32_t parse_word(std::string_view text) {
+    uint32_t word = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), word, 16);
+    if (error != std::errc() || end != text.end())
+        mistake("--usr-access needs up to 8 hexadecimal digits, not '" + std::string(text) + "'");
+    return word;
 }
 
 std::pair<uint64_t, Injection> parse_fault(const std::string& text) {
@@ -101,6 +122,9 @@ std::optional<Options> parse_options(int argc, char** argv) {
             case 'r': options.report = optarg; break;
             case 't': options.trace = optarg; break;
             case 'o': options.host = find_host(optarg); break;
+            case 'l': options.board.flash_file = optarg; break;
+            case 'm': options.board.flash_megabytes = parse_flash_size(optarg); break;
+            case 'u': options.board.user_access = parse_word(optarg); break;
             case 'f': options.faults.at_read.insert(parse_fault(optarg)); break;
             case 'F': options.faults.file = optarg; break;
             case 'R': options.faults.seed = parse_number("--random-faults", optarg, 0); break;

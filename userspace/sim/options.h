@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "board.h"
 #include "faults.h"
 #include "host_traits.h"
 
@@ -18,6 +19,7 @@ struct Options {
     std::string profile = "small";
     const HostTraits* host = hosts.data();
     FaultPlan faults;
+    BoardPlan board;
     std::string report;
     std::string trace;
     std::string socket;

@@ -18,7 +18,7 @@ constexpr uint64_t idle_ns = 20'000;  // longer than a reset takes
 QemuDevice::QemuDevice(const Options& options)
     : options_(options),
       model_(load_model(options.profile)),
-      root_complex_(*model_, *options.host, options.faults) {
+      root_complex_(*model_, *options.host, options.faults, options.board) {
     root_complex_.reset_card();
 }
 

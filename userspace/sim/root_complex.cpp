@@ -22,10 +22,12 @@ void require(bool condition, const char* offence) {
 
 }  // namespace
 
-RootComplex::RootComplex(Model& model, const HostTraits& traits, const FaultPlan& faults)
+RootComplex::RootComplex(Model& model, const HostTraits& traits, const FaultPlan& faults,
+                         const BoardPlan& board)
     : model_(model),
       traits_(traits),
-      link_(model, oscillators_, traits.mid_beat_percent),
+      board_(board),
+      link_(model, oscillators_, board_, traits.mid_beat_percent),
       schedule_(faults) {
     set_bus_master(true);
 }
@@ -183,6 +185,7 @@ bool RootComplex::card_present() {
 void RootComplex::set_card_present(bool present) {
     returns_at_.reset();
     if (present == link_.up()) return;
+    if (present) board_.flash().restore_power();
     link_.retrain(present);
     reset_card();
 }
@@ -190,6 +193,7 @@ void RootComplex::set_card_present(bool present) {
 // A sleeping card needs no waking for these, since it is asked before anybody can see it.
 void RootComplex::take_requested_faults() {
     for (const Injection& due : schedule_.requested()) inject(due);
+    if (!board_.flash().powered()) set_card_present(false);
     if (returns_at_ && std::chrono::steady_clock::now() >= *returns_at_) set_card_present(true);
 }
 
@@ -202,6 +206,14 @@ void RootComplex::inject(Injection injection) {
         case Fault::all_ones: all_ones_left_ = all_ones_reads; break;
         case Fault::stuck_noise: oscillators_.set_condition(Oscillators::Condition::stuck); break;
         case Fault::biased_noise: oscillators_.set_condition(Oscillators::Condition::biased); break;
+        case Fault::hot:
+            board_.monitor().set_temperature(injection.number.value_or(SystemMonitor::hot_celsius));
+            break;
+        case Fault::cooled: board_.monitor().set_temperature(SystemMonitor::cool_celsius); break;
+        case Fault::unconverted: board_.monitor().set_temperature(std::nullopt); break;
+        case Fault::power_cut: board_.flash().cut_power_after(injection.number.value_or(1)); break;
+        case Fault::worn_flash: board_.flash().wear(); break;
+        case Fault::protected_flash: board_.flash().protect(); break;
         case Fault::reset: reset_card(); break;
         case Fault::removed: set_card_present(false); break;
         case Fault::returned: set_card_present(true); break;

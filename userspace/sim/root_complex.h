@@ -26,7 +26,8 @@ public:
         std::map<Fault, uint64_t> faults;
     };
 
-    RootComplex(Model& model, const HostTraits& traits, const FaultPlan& faults);
+    RootComplex(Model& model, const HostTraits& traits, const FaultPlan& faults,
+                const BoardPlan& board = {});
 
     // Registers, by their offset in BAR0. A write is posted.
     uint32_t read32(uint32_t offset);
@@ -68,6 +69,7 @@ private:
     Model& model_;
     const HostTraits& traits_;
     Oscillators oscillators_;
+    Board board_;
     Link link_;
     HostMemory memory_;
     Traffic traffic_;
