@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 
 from gateware.contract import NO_ALGORITHM, PUBLIC_KEY_ALGORITHMS, Algorithm, Engine
+from gateware.contract.curves import BRAINPOOL384, BRAINPOOL512, P192, P224, SECP256K1
 from gateware.contract.hashes import HASHES
 
 PROCESSOR_HZ = 225_000_000  # the Acorn's; `make synth` fails unless the logic delay allows it
@@ -40,6 +41,15 @@ class Profile:
 
 
 ACORN = Profile("acorn", cores=4, queues=4, clock_hz=PROCESSOR_HZ, family=Family.SERIES_7)
+# Without these the ROM of steps is half as deep, and the block RAM is enough.
+NOT_ON_LITEFURY = (P192, P224, BRAINPOOL384, BRAINPOOL512, SECP256K1)
+LITEFURY = replace(
+    ACORN,
+    name="litefury",
+    cores=1,
+    clock_hz=200_000_000,  # a slower grade
+    algorithms=tuple(each for each in PUBLIC_KEY_ALGORITHMS if each not in NOT_ON_LITEFURY),
+)
 # Yosys cannot time this family, so the clock is assumed.
 U250 = Profile(
     "u250",
@@ -57,7 +67,7 @@ PROFILES = {
         ACORN,
         replace(ACORN, name="small", cores=2),
         replace(ACORN, name="single", cores=1),
-        replace(ACORN, name="litefury", cores=1, clock_hz=200_000_000),  # a slower grade
+        LITEFURY,
         U250,
         replace(U250, name="small-u250", cores=1),
     )

@@ -5,7 +5,7 @@ $(call require,contract)
 SIM := $(BUILD)/bin/eccp-sim
 SIM_PROFILES := small acorn
 # These are only for tests and benchmarks, which ask for them by name.
-SIM_ALL_PROFILES := $(SIM_PROFILES) single small-u250 u250
+SIM_ALL_PROFILES := $(SIM_PROFILES) single litefury small-u250 u250
 SIM_TARGETS := $(SIM_ALL_PROFILES:%=sim-%)
 SIM_WORK := $(BUILD)/sim
 SIM_MODELS := $(BUILD)/libexec/eccp-sim
