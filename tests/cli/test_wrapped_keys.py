@@ -217,3 +217,12 @@ def test_speed_times_only_the_wrapped_operations(admin, card, socket_paths):
     assert [sent.count(op) for op in ops] == [6, 3, 3, 0, 0]
     timed = sum(3 * row["products_per_op"] for row in rows)
     assert 0 < timed < card.stats()["products"] - before["products"]
+
+
+def test_speed_wraps_one_key_once(admin, card, socket_paths):
+    sent, mix = [], "P-192:verify,P-192:sign,X25519:ecdh,P-192:ecdh"
+    with Relay(next(socket_paths), card, lambda r: sent.append(header_field(r, "op"))) as relay:
+        use_cards(admin, relay)
+        admin.eccp(f"speed --wrapped --one-key --mix {mix} --count 8")
+    ops = (Op.WRAP, Op.VERIFY, Op.SIGN_WRAPPED, Op.ECDH_WRAPPED, Op.SIGN, Op.ECDH)
+    assert [sent.count(op) for op in ops] == [2, 2, 2, 4, 0, 0]

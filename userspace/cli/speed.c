@@ -82,6 +82,7 @@ static struct test_case *draw_tests(const struct row *row)
 			test_case_draw_with_key(&tests[i], key, task.op, invalid);
 		else
 			test_case_draw(&tests[i], task.curve, task.op, invalid);
+		tests[i].shares_key = row->one_key;
 		progress_update(i);
 	}
 	progress_end();

@@ -16,6 +16,7 @@ struct test_case {
 	enum eccp_op op;
 	bool invalid; /* an input is one that the card must reject */
 	struct key key;
+	bool shares_key; /* with every case on its curve */
 	int status; /* the card's, and its answer is the `result` */
 	union {
 		struct {

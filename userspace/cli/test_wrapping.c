@@ -33,13 +33,14 @@ static int wrap_key(struct key *key)
 	return status;
 }
 
-/* Cases share their RSA keys, and each of those is wrapped once. */
+/* Cases share their RSA keys, and may share one key on each curve. The first to need it wraps it. */
 static const struct test_case *owner_of_key(const struct test_case *tests,
 					    const struct test_case *test)
 {
-	if (!test->key.rsa)
+	if (!op_takes_wrapped_key(test->op) || !(test->key.rsa || test->shares_key))
 		return test;
-	while (tests->key.rsa != test->key.rsa)
+	while (!op_takes_wrapped_key(tests->op) || tests->key.curve != test->key.curve ||
+	       tests->key.rsa != test->key.rsa)
 		tests++;
 	return tests;
 }

@@ -33,7 +33,9 @@ class Run:
     def options(self) -> list[str]:
         mix = ",".join(f"{task.curve.name}:{task.op.counted_as.name}" for task in self.tasks)
         depth = [f"--depth={self.depth}"] if self.depth else []
-        one_key = ["--one-key"] if any(task.reuses_key for task in self.tasks) else []
+        # The card opens a blob anew for each request, and wrapping thousands is slow to simulate.
+        reuses_key = self.wrapped or any(task.reuses_key for task in self.tasks)
+        one_key = ["--one-key"] if reuses_key else []
         wrapped = ["--wrapped"] if self.wrapped else []
         return [f"--mix={mix}", f"--count={self.count}", *depth, *one_key, *wrapped]
 
