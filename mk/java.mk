@@ -107,20 +107,17 @@ $(JAVA_TESTS)/classes.stamp: $(JAVA_TEST_SOURCES) $(JAVA_TESTS)/jars.stamp $(JAR
 $(JAVA_TESTS)/libprocess-probe.so: $(PROBE_SOURCE) $(JAVA_TESTS)/classes.stamp
 	$(CC) $(PROBE_CFLAGS) $(CFLAGS) -shared -fPIC -o $@ $<
 
-# Debian 12 has no JDK 25. Use one that is installed or named, or else conda-forge's.
-CONDA_JDK := $(abspath $(JAVA_WORK))/conda
-JDK25 ?= $(firstword $(wildcard /usr/lib/jvm/*-25-*) $(CONDA_JDK)/lib/jvm)
+# Debian 12 has no JDK 25. Use the one that is named, or else Debian 13's.
+TRIXIE_JDK := $(abspath $(JAVA_WORK))/jdk25
+JDK25 ?= $(TRIXIE_JDK)/root/usr/lib/jvm/java-25-openjdk-$(shell dpkg --print-architecture)
 
-$(CONDA_JDK).stamp:
-	@command -v micromamba >/dev/null || \
-		{ echo "Set JDK25 to the folder of a JDK 25, or install micromamba." >&2; exit 1; }
-	rm -rf $(CONDA_JDK)
-	micromamba create --yes --quiet --prefix $(CONDA_JDK) \
-		--override-channels --channel conda-forge openjdk=25.0.2
+$(TRIXIE_JDK).stamp: scripts/unpack-trixie | $(CHECK_TOOLS)
+	scripts/install-packages debian-archive-keyring patchelf
+	$< $(TRIXIE_JDK) 'usr/lib/jvm/[^/]+/(bin/.+|lib/jspawnhelper)' openjdk-25-jdk-headless
 	@touch $@
 
 soak-java: all java-test-programs \
-		| $(CHECK_TOOLS) $(if $(filter $(CONDA_JDK)/%,$(JDK25)),$(CONDA_JDK).stamp)
+		| $(CHECK_TOOLS) $(if $(filter $(TRIXIE_JDK)/%,$(JDK25)),$(TRIXIE_JDK).stamp)
 	JDK=$(JDK25) $(PYTHON) -m pytest tests/java --soak $(PYTEST_FLAGS)
 
 # Compiling is the Java code's lint: -Xlint:all, with warnings as errors.
