@@ -1,0 +1,34 @@
+"""The LiteFury's profile, which is the one card that lacks some curves."""
+
+import pytest
+
+from gateware.profiles import NOT_ON_LITEFURY
+from tests.cli.user import ECCP
+from tests.support.card import Counts, SimulatedCard
+
+pytestmark = pytest.mark.soak_only
+
+
+@pytest.fixture(scope="module")
+def card(socket_paths):
+    with SimulatedCard(next(socket_paths), "--profile", "litefury") as litefury:
+        yield litefury
+
+
+def test_all_that_it_has_passes_the_self_test(user, card):
+    before = card.counts()
+    assert b" checks passed" in user.eccp("selftest", program=ECCP)
+    assert (card.counts() - before).sign > 0
+
+
+@pytest.mark.parametrize("curve", [each.name for each in NOT_ON_LITEFURY])
+def test_software_does_the_other_curves(user, card, curve):
+    assert curve.encode() not in user.eccp("list")
+    user.make_key(curve)
+    before = card.counts()
+    user.fails("sign --key key.pem --out sig message", curve)
+
+    del user.env["ECCP_FALLBACK"]
+    user.eccp("sign --key key.pem --out sig message")
+    assert user.openssl_accepts()
+    assert card.counts() - before == Counts()
