@@ -6,8 +6,8 @@ ENGINE_FILE := lib/engines-3/eccp.so
 PROVIDER_FILE := lib/ossl-modules/eccp.so
 MODULE_SOURCES := $(wildcard openssl_engine/*/*.c)
 MODULE_CORE := $(wildcard openssl_engine/core/*.c)
-COMPANION := $(wildcard $(addprefix openssl_engine/provider/,description.c hash.c host.c operation.c \
-	stock.c wrapped.c thin_*.c ecx_*.c x25519_*.c ed25519_*.c rsa_*.c))
+COMPANION := $(wildcard $(addprefix openssl_engine/provider/,curve.c description.c encoder.c hash.c \
+	host.c key.c operation.c stock.c wrapped.c thin_*.c ecx_*.c x25519_*.c ed25519_*.c rsa_*.c))
 ENGINE_SOURCES := $(wildcard openssl_engine/engine/*.c) $(COMPANION) $(MODULE_CORE)
 PROVIDER_SOURCES := $(wildcard openssl_engine/provider/*.c) $(MODULE_CORE)
 MODULE_CFLAGS := $(HOST_CFLAGS) -Iopenssl_engine -Wno-unused-parameter -DOPENSSL_SUPPRESS_DEPRECATED

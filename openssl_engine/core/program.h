@@ -35,4 +35,14 @@ static inline bool program_sandboxes_its_children(void)
 	return program_name_starts_with("sshd");
 }
 
+/*
+ * OpenSSH needs a key's private half. Debian 12's crashes if EVP_PKEY_get1_RSA() or
+ * EVP_PKEY_get1_EC_KEY() fails, so it must not get a wrapped key at all.
+ */
+static inline bool program_is_openssh(void)
+{
+	return strcmp(program_invocation_short_name, "ssh") == 0 || program_name_starts_with("ssh-") ||
+	       program_name_starts_with("sshd") || program_name_starts_with("slogin");
+}
+
 #endif

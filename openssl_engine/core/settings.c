@@ -17,6 +17,7 @@
 
 static _Atomic uint64_t operations = ALL; /* by enum eccp_op */
 static _Atomic uint64_t curves = ALL; /* by enum eccp_curve */
+static atomic_bool read_wrapped_keys = true;
 static atomic_bool connect_early;
 
 __attribute__((constructor)) static void choose_defaults(void)
@@ -39,6 +40,16 @@ static bool parse_switch(const char *key, const char *value, bool *on)
 		return true;
 	RAISE(REASON_BAD_SETTING, "%s must be on or off, not '%.64s'", key, value);
 	return false;
+}
+
+static bool set_switch(const char *key, const char *value, atomic_bool *setting)
+{
+	bool on;
+
+	if (!parse_switch(key, value, &on))
+		return false;
+	*setting = on;
+	return true;
 }
 
 static int operation_number(const char *name)
@@ -144,14 +155,14 @@ bool settings_set_plain_rsa(const char *value)
 	return true;
 }
 
+bool settings_set_read_wrapped_keys(const char *value)
+{
+	return set_switch("read_wrapped_keys", value, &read_wrapped_keys);
+}
+
 bool settings_set_connect_early(const char *value)
 {
-	bool on;
-
-	if (!parse_switch("connect_early", value, &on))
-		return false;
-	connect_early = on;
-	return true;
+	return set_switch("connect_early", value, &connect_early);
 }
 
 /* libeccp registered its handlers first, so it is ready for the child by the time ours runs. */
@@ -173,4 +184,9 @@ void settings_take_effect(void)
 bool settings_offload(enum eccp_op op, enum eccp_curve curve)
 {
 	return curve != ECCP_CURVE_NONE && (operations & BIT(op)) && (curves & BIT(curve));
+}
+
+bool settings_read_wrapped_keys(void)
+{
+	return read_wrapped_keys;
 }

@@ -14,6 +14,7 @@
 	X(operations, "what to offload: all, none, or names such as sign")       \
 	X(curves, "what to offload: all, none, or curve names")                  \
 	X(plain_rsa, "card or cpu: where RSA keys that are not wrapped work")    \
+	X(read_wrapped_keys, "on or off: whether the provider reads them")       \
 	X(connect_early, "on or off: connect at load and at each fork, not at first use")
 
 /* Each returns false for a bad value, and says why on the error stack. */
@@ -24,5 +25,6 @@ FOR_EACH_SETTING(DECLARE_SETTER)
 void settings_take_effect(void);
 
 bool settings_offload(enum eccp_op op, enum eccp_curve curve);
+bool settings_read_wrapped_keys(void);
 
 #endif

@@ -9,6 +9,7 @@
 #include <eccp.h>
 
 #include "provider/algorithms.h"
+#include "provider/encoder.h"
 #include "provider/host.h"
 
 #define NAME "eccp-engine"
@@ -46,6 +47,8 @@ const OSSL_ALGORITHM *provider_query_operation(void *provider, int operation, in
 		return &cipher[first];
 	case OSSL_OP_KEYEXCH:
 		return keyexch;
+	case OSSL_OP_ENCODER:
+		return encoder_algorithms();
 	default:
 		return NULL;
 	}

@@ -48,6 +48,16 @@ static void check_in_server(const struct eccp_key *wrapped)
 										ECCP_ERR_WRONG_USE);
 }
 
+/* OpenSSH shows nothing of the error stack. */
+static int refuse_in_openssh(void)
+{
+	static const char cause[] = "OpenSSH can use a wrapped key only through the PKCS #11 module";
+
+	fprintf(stderr, "eccp: %s\n", cause);
+	RAISE(REASON_UNREADABLE_KEY, "%s", cause);
+	return 0;
+}
+
 static const char *after(const char *text, const char *prefix)
 {
 	return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
@@ -124,8 +134,11 @@ static int decode_pem(void *name, OSSL_CORE_BIO *core_input, int selection, OSSL
 		      void *argument, OSSL_PASSPHRASE_CALLBACK *ask, void *ask_argument)
 {
 	BIO *input = host_open_bio(core_input);
-	int done = input && seek_our_block(input) ? decode_our_block(input, receive, argument) : NOT_OURS;
+	int done = NOT_OURS;
 
+	if (input && seek_our_block(input))
+		done = program_is_openssh() ? refuse_in_openssh() :
+					      decode_our_block(input, receive, argument);
 	BIO_free(input);
 	return done;
 }

@@ -212,12 +212,22 @@ static void fill_slot(size_t number, const OSSL_ALGORITHM *theirs, const char *f
 					       slot->functions, "eccp keys" };
 }
 
-/* Each encoder slows the writing of all keys, so a thin key's other forms go by way of an export. */
 static bool is_form_of_wrapped_key(const char *format)
 {
-	return strcmp(format, "output=text") == 0 ||
-	       strcasecmp(format, "output=pem,structure=PrivateKeyInfo") == 0 ||
+	return strcasecmp(format, "output=pem,structure=PrivateKeyInfo") == 0 ||
 	       strcasecmp(format, "output=pem,structure=pkcs1") == 0;
+}
+
+/*
+ * Each encoder slows the writing of all keys, so a thin key's other forms go by way of an export.
+ * Text cannot: EVP_PKEY_print_params() selects neither half, and such an export fails.
+ */
+static bool is_needed(const char *name, const char *format)
+{
+	if (strcmp(name, "EC") == 0)
+		return provider_has_wrapped_keys;
+	return key_type_named(name) && (strcmp(format, "output=text") == 0 ||
+					(provider_has_wrapped_keys && is_form_of_wrapped_key(format)));
 }
 
 static void fill_slots(void)
@@ -229,10 +239,8 @@ static void fill_slots(void)
 	for (size_t count = 0; count < SLOT_COUNT && theirs && theirs->algorithm_names; theirs++) {
 		/* As in "provider=default,fips=yes,output=der,structure=type-specific". */
 		const char *format = strstr(theirs->property_definition, "output=");
-		const char *name = theirs->algorithm_names;
 
-		if (format &&
-		    (strcmp(name, "EC") == 0 || (key_type_named(name) && is_form_of_wrapped_key(format))))
+		if (format && is_needed(theirs->algorithm_names, format))
 			fill_slot(count++, theirs, format);
 	}
 }

@@ -64,6 +64,13 @@ bool hash_start_as_chosen(EVP_MD_CTX **hash, OSSL_FUNC_signature_get_ctx_params_
 	return done;
 }
 
+bool hash_end_in_stock(OSSL_FUNC_signature_digest_sign_final_fn *finish, void *stock_context)
+{
+	size_t unused;
+
+	return finish(stock_context, NULL, &unused, 0);
+}
+
 bool hash_copy(EVP_MD_CTX **copy, const EVP_MD_CTX *original)
 {
 	*copy = original ? EVP_MD_CTX_new() : NULL;

@@ -16,10 +16,20 @@ bool hash_start(EVP_MD_CTX **hash, const EVP_MD *algorithm, const OSSL_PARAM par
 bool hash_start_as_chosen(EVP_MD_CTX **hash, OSSL_FUNC_signature_get_ctx_params_fn *get_params,
 			  void *stock_context, const OSSL_PARAM params[]);
 
+/*
+ * A stock signature context takes no other hash until its message has ended, and it never sees our
+ * messages. A question for the signature's size ends one too. False if the hash has changed since
+ * the message began.
+ */
+bool hash_end_in_stock(OSSL_FUNC_signature_digest_sign_final_fn *finish, void *stock_context);
+
 /* The original may be NULL. The copy is to be freed even after a failure. */
 bool hash_copy(EVP_MD_CTX **copy, const EVP_MD_CTX *original);
 
-/* Each passes the digest to a function of a signature context. A hash that is NULL is a failure. */
+/*
+ * Each passes the digest to a function of a signature context. A hash that is NULL is a failure.
+ * A verification's result is no boolean: -1 is an error.
+ */
 int hash_finish_and_sign(EVP_MD_CTX *hash, OSSL_FUNC_signature_sign_fn *sign, void *signer,
 			 unsigned char *signature, size_t *size, size_t capacity);
 int hash_finish_and_verify(EVP_MD_CTX *hash, OSSL_FUNC_signature_verify_fn *verify, void *signer,

@@ -7,6 +7,7 @@
 #include "algorithms.h"
 #include "configuration.h"
 #include "core/error.h"
+#include "core/settings.h"
 #include "core/startup.h"
 #include "decoder.h"
 #include "encoder.h"
@@ -59,33 +60,35 @@ static const OSSL_ALGORITHM *algorithms_for_private_copy(int operation)
 
 const OSSL_ALGORITHM *provider_query_operation(void *provider, int operation, int *no_cache)
 {
+	/* RSA comes first, to be left out if no key can need it. */
 	static const OSSL_ALGORITHM keymgmt[] = {
-		EC_KEYMGMT_ALGORITHM, X25519_KEYMGMT_ALGORITHM, ED25519_KEYMGMT_ALGORITHM,
-		RSA_KEYMGMT_ALGORITHM, { 0 }
+		RSA_KEYMGMT_ALGORITHM, EC_KEYMGMT_ALGORITHM, X25519_KEYMGMT_ALGORITHM,
+		ED25519_KEYMGMT_ALGORITHM, { 0 }
 	};
 	static const OSSL_ALGORITHM signature[] = {
-		ECDSA_ALGORITHM, ED25519_SIGNATURE_ALGORITHM, RSA_SIGNATURE_ALGORITHM(UNPREFERRED), { 0 }
+		RSA_SIGNATURE_ALGORITHM(UNPREFERRED), ECDSA_ALGORITHM, ED25519_SIGNATURE_ALGORITHM, { 0 }
 	};
 	static const OSSL_ALGORITHM signature_with_plain_rsa[] = {
-		ECDSA_ALGORITHM, ED25519_SIGNATURE_ALGORITHM, RSA_SIGNATURE_ALGORITHM(PROPERTIES), { 0 }
+		RSA_SIGNATURE_ALGORITHM(PROPERTIES), ECDSA_ALGORITHM, ED25519_SIGNATURE_ALGORITHM, { 0 }
 	};
 	static const OSSL_ALGORITHM cipher[] = { RSA_CIPHER_ALGORITHM(UNPREFERRED), { 0 } };
 	static const OSSL_ALGORITHM cipher_with_plain_rsa[] = { RSA_CIPHER_ALGORITHM(PROPERTIES), { 0 } };
+	size_t first = eccp_plain_rsa_on_card() || settings_read_wrapped_keys() ? 0 : 1;
 
 	*no_cache = 0;
 	if (!provider)
 		return algorithms_for_private_copy(operation);
 	switch (operation) {
 	case OSSL_OP_KEYMGMT:
-		return keymgmt;
+		return &keymgmt[first];
 	case OSSL_OP_SIGNATURE:
-		return eccp_plain_rsa_on_card() ? signature_with_plain_rsa : signature;
+		return eccp_plain_rsa_on_card() ? signature_with_plain_rsa : &signature[first];
 	case OSSL_OP_ASYM_CIPHER:
-		return eccp_plain_rsa_on_card() ? cipher_with_plain_rsa : cipher;
+		return eccp_plain_rsa_on_card() ? cipher_with_plain_rsa : &cipher[first];
 	case OSSL_OP_KEYEXCH:
 		return keyexch;
 	case OSSL_OP_DECODER:
-		return decoder_algorithms;
+		return settings_read_wrapped_keys() ? decoder_algorithms : NULL;
 	case OSSL_OP_ENCODER:
 		return encoder_algorithms();
 	case OSSL_OP_DIGEST:

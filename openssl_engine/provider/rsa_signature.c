@@ -198,17 +198,26 @@ static int update_hash(void *context, const unsigned char *data, size_t size)
 	return signer->hash && EVP_DigestUpdate(signer->hash, data, size);
 }
 
-static int finish_and_sign(void *context, unsigned char *signature, size_t *size, size_t capacity)
+static bool end_message(const struct signer *signer)
+{
+	return hash_end_in_stock(stock.rsa.signature_digest_sign_final, operation_stock(signer));
+}
+
+static int signature_digest_sign_final(void *context, unsigned char *signature, size_t *size,
+				       size_t capacity)
 {
 	const struct signer *signer = context;
 
-	return hash_finish_and_sign(signer->hash, signature_sign, context, signature, size, capacity);
+	return end_message(signer) &&
+	       hash_finish_and_sign(signer->hash, signature_sign, context, signature, size, capacity);
 }
 
 static int finish_and_verify(void *context, const unsigned char *signature, size_t size)
 {
 	const struct signer *signer = context;
 
+	if (!end_message(signer))
+		return 0;
 	return hash_finish_and_verify(signer->hash, signature_verify, context, signature, size);
 }
 
@@ -235,7 +244,6 @@ static const OSSL_PARAM *signature_settable_ctx_params(void *context, void *prov
 const OSSL_DISPATCH rsa_signature_functions[] = {
 	RSA_SIGNATURE(DISPATCH_BY_NAME)
 	DISPATCH(SIGNATURE_DIGEST_SIGN_UPDATE, signature_digest_sign_update, update_hash)
-	DISPATCH(SIGNATURE_DIGEST_SIGN_FINAL, signature_digest_sign_final, finish_and_sign)
 	DISPATCH(SIGNATURE_DIGEST_VERIFY_UPDATE, signature_digest_verify_update, update_hash)
 	DISPATCH(SIGNATURE_DIGEST_VERIFY_FINAL, signature_digest_verify_final, finish_and_verify)
 	DISPATCH_END

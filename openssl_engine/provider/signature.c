@@ -18,10 +18,11 @@
 enum purpose { SIGNING, VERIFYING };
 
 struct signer {
-	void *stock; /* NULL while these three say all that it would hold */
+	void *stock; /* NULL while these four say all that it would hold */
 	struct key *key;
 	enum purpose purpose;
 	const EVP_MD *common_hash; /* NULL for a bare digest */
+	bool message_has_ended;
 	EVP_MD_CTX *hash; /* NULL until a message is to be hashed */
 };
 
@@ -52,6 +53,7 @@ static void *signature_dupctx(void *context)
 	key_hold(&signer->key, original->key);
 	signer->purpose = original->purpose;
 	signer->common_hash = original->common_hash;
+	signer->message_has_ended = original->message_has_ended;
 	signer->stock = original->stock ? stock.signature_dupctx(original->stock) : NULL;
 	if ((!original->stock || signer->stock) && hash_copy(&signer->hash, original->hash))
 		return signer;
@@ -88,7 +90,9 @@ static bool catch_up(void *theirs, const struct signer *signer)
 {
 	if (signer->common_hash)
 		return start_stock_for_message(theirs, signer->purpose,
-					       EVP_MD_get0_name(signer->common_hash), signer->key, NULL);
+					       EVP_MD_get0_name(signer->common_hash), signer->key, NULL) &&
+		       (!signer->message_has_ended ||
+			hash_end_in_stock(stock.signature_digest_sign_final, theirs));
 	return !signer->key || start_stock_for_digest(theirs, signer->purpose, signer->key, NULL);
 }
 
@@ -284,17 +288,27 @@ static int update_hash(void *context, const unsigned char *data, size_t size)
 	return signer->hash && EVP_DigestUpdate(signer->hash, data, size);
 }
 
-static int finish_and_sign(void *context, unsigned char *der, size_t *der_size, size_t capacity)
+static bool end_message(struct signer *signer)
 {
-	const struct signer *signer = context;
+	signer->message_has_ended = true;
+	return !signer->stock || hash_end_in_stock(stock.signature_digest_sign_final, signer->stock);
+}
 
-	return hash_finish_and_sign(signer->hash, signature_sign, context, der, der_size, capacity);
+static int signature_digest_sign_final(void *context, unsigned char *der, size_t *der_size,
+				       size_t capacity)
+{
+	struct signer *signer = context;
+
+	return end_message(signer) &&
+	       hash_finish_and_sign(signer->hash, signature_sign, context, der, der_size, capacity);
 }
 
 static int finish_and_verify(void *context, const unsigned char *der, size_t der_size)
 {
-	const struct signer *signer = context;
+	struct signer *signer = context;
 
+	if (!end_message(signer))
+		return 0;
 	return hash_finish_and_verify(signer->hash, signature_verify, context, der, der_size);
 }
 
@@ -326,7 +340,6 @@ static const OSSL_PARAM *signature_settable_ctx_params(void *context, void *prov
 const OSSL_DISPATCH signature_functions[] = {
 	ECDSA_SIGNATURE(DISPATCH_BY_NAME)
 	DISPATCH(SIGNATURE_DIGEST_SIGN_UPDATE, signature_digest_sign_update, update_hash)
-	DISPATCH(SIGNATURE_DIGEST_SIGN_FINAL, signature_digest_sign_final, finish_and_sign)
 	DISPATCH(SIGNATURE_DIGEST_VERIFY_UPDATE, signature_digest_verify_update, update_hash)
 	DISPATCH(SIGNATURE_DIGEST_VERIFY_FINAL, signature_digest_verify_final, finish_and_verify)
 	DISPATCH_END

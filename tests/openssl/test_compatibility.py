@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.openssl.installation import RELEASE, STOCK, overlapped
+from tests.openssl.installation import RELEASE, STOCK, overlapped, with_eccp
 from tests.openssl.material import new_key, save_key
 from tests.support.card import Counts
 
@@ -99,6 +99,14 @@ def test_key_checks(openssl, module, tmp_path):
     key = save_key(tmp_path / "key", new_key("P-256"))
     assert STOCK.client("key_checks", key) == ["1 1", "1 1"]
     assert openssl.client("key_checks", key) == ["1 1", "1 -2" if module == "engine" else "1 1"]
+
+
+@pytest.mark.parametrize("kind", ["P-256", "RSA-2048"])
+def test_a_context_starts_again_without_its_key(module, kind, tmp_path):
+    settings = {"ECCP_FALLBACK": "on", "ECCP_PLAIN_RSA": "card"}
+    openssl = with_eccp(module, tmp_path / "absent").with_env(**settings).sanitized()
+    key = save_key(tmp_path / "key", new_key(kind))
+    assert openssl.client("restarts", key) == STOCK.client("restarts", key)
 
 
 def test_calls_at_the_edges_of_the_api_give_the_same_results(openssl, card, tmp_path):

@@ -94,6 +94,11 @@ def test_only_the_setting_brings_plain_keys_to_our_code(unset, strict, module, k
         assert openssl.client("rsa_providers", key_file) == ["default", ours, ours]
 
 
+def test_plain_keys_need_no_wrapped_ones(strict, key_file, tmp_path):
+    openssl = strict.with_settings(tmp_path / "more", "read_wrapped_keys = off")
+    assert_refused(openssl.attempt("dgst", "-sign", key_file), NO_CARD)
+
+
 def test_operations_applies_and_curves_does_not(strict, key_file, tmp_path):
     sign = ("dgst", "-sign", key_file)
     strict.with_settings(tmp_path / "one", "operations = verify")(*sign)

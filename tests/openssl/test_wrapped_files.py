@@ -81,6 +81,16 @@ def test_a_program_cannot_take_the_private_half(openssl, curve, tmp_path):
     assert openssl.client("wrapped_signer", save_wrapped_key(file, key)) == expected
 
 
+@pytest.mark.parametrize("curve", ["P-256", "RSA-2048"])
+def test_without_the_setting_only_plain_keys_are_read(openssl, curve, tmp_path):
+    openssl = openssl.with_settings(tmp_path / "cnf", "read_wrapped_keys = off")
+    key, plain = any_key(curve), private_bytes(any_key(curve))
+    assert openssl("pkey", "-pubout", stdin=plain) == public_pem(key, tmp_path)
+    assert openssl.attempt("pkey", "-pubout", stdin=wrapping.wrap(key).pem()).returncode == 1
+    assert b"eccp" not in openssl("list", "-decoders")
+    assert b"eccp RSA" not in openssl("list", "-key-managers")
+
+
 def test_a_damaged_file_is_called_so(openssl, tmp_path):
     blob = wrapping.wrap(new_key("P-256"))
     lines, der = blob.pem().splitlines(keepends=True), blob.der()

@@ -22,6 +22,9 @@ void print_hex(const unsigned char *bytes, size_t size);
 size_t count_entries(const char *path);
 size_t count_descriptors(void);
 
+/* Prints the key's three text forms, and the results. */
+void show_texts(const EVP_PKEY *key);
+
 /* A private key in PEM. */
 EVP_PKEY *read_key(const char *path);
 
@@ -53,6 +56,6 @@ typedef void scenario(char **arguments);
 
 scenario crowd, abandon, unpausable, forks, many_keys, contexts, odd_calls, batch, x25519;
 scenario key_stream, inherited_context, threads, key_checks, own_library, new_keys;
-scenario wrapped, wrapped_signer, print_public_key, ed25519, rsa, rsa_providers;
+scenario wrapped, wrapped_signer, print_public_key, ed25519, rsa, rsa_providers, restarts;
 
 #endif

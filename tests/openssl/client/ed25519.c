@@ -88,6 +88,8 @@ void ed25519(char **arguments)
 
 	EVP_PKEY_free(original);
 	CHECK(EVP_PKEY_get_id(key) == EVP_PKEY_ED25519 && EVP_PKEY_eq(key, public_key) == 1);
+	show_texts(key);
+	show_texts(public_key);
 	sign_nothing(key, signature);
 	print_hex(signature, sizeof(signature));
 	try_to_sign(key, NULL, SIGNATURE_SIZE - 1);

@@ -51,6 +51,13 @@ size_t count_descriptors(void)
 	return count_entries("/proc/self/fd");
 }
 
+void show_texts(const EVP_PKEY *key)
+{
+	SHOW(EVP_PKEY_print_params_fp(stdout, key, 0, NULL));
+	SHOW(EVP_PKEY_print_public_fp(stdout, key, 0, NULL));
+	SHOW(EVP_PKEY_print_private_fp(stdout, key, 0, NULL));
+}
+
 EVP_PKEY *read_key(const char *path)
 {
 	BIO *file = BIO_new_file(path, "r");

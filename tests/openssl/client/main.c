@@ -15,7 +15,7 @@ int main(int argc, char **argv)
 		{ "odd_calls", odd_calls }, { "batch", batch },	{ "x25519", x25519 },
 		{ "threads", threads },	    { "inherited_context", inherited_context },
 		{ "key_checks", key_checks }, { "own_library", own_library },
-		{ "key_stream", key_stream },
+		{ "key_stream", key_stream }, { "restarts", restarts },
 		{ "new_keys", new_keys }, { "wrapped", wrapped },
 		{ "public_key", print_public_key }, { "wrapped_signer", wrapped_signer },
 		{ "ed25519", ed25519 }, { "rsa", rsa }, { "rsa_providers", rsa_providers },

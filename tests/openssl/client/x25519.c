@@ -60,6 +60,8 @@ void x25519(char **arguments)
 	print_hex(bytes, size);
 	CHECK(EVP_PKEY_get_raw_public_key(copy, bytes, &size) == 1);
 	print_hex(bytes, size);
+	show_texts(key);
+	show_texts(peer);
 	print_secret(copy, peer, SIZE + 1);
 	print_secret(key, peer, SIZE - 1);
 	print_secret(key, NULL, SIZE);

@@ -1,14 +1,17 @@
 """Debian's sshd, whose child does the key exchange under a seccomp filter that kills."""
 
+import os
+import shlex
 import subprocess
 
 import pytest
 
 from tests.openssl.installation import STOCK, overlapped, with_eccp
-from tests.openssl.material import HOST
+from tests.openssl.material import HOST, new_key, save_wrapped_key
 from tests.openssl.servers.running import PACKAGES, Server
 from tests.support.card import PATIENCE_SECONDS, Counts
 
+SSHD = PACKAGES / "usr/sbin/sshd"
 CURVE_BITS = (256, 384, 521)
 ACCOUNTS = "root:x:0:0::/:/bin/sh\nsshd:*:65534:65534::/run/sshd:/bin/false\n"
 # The package is only unpacked, so sshd finds its account and its chroot in a mount namespace.
@@ -31,6 +34,13 @@ def output(*command):
     return done.stdout
 
 
+def private_system(folder):
+    """The start of a command that runs in that namespace, and in the folder."""
+    (folder / "shadow").write_text("root:*:::::::\n")
+    (folder / "passwd").write_text(ACCOUNTS)
+    return ["env", f"--chdir={folder}", "unshare", "--mount", "sh", "-c", PRIVATE_SYSTEM, "sh"]
+
+
 class Sshd(Server):
     def new_key(self, name, bits, kind="ecdsa"):
         output("ssh-keygen", "-t", kind, "-b", bits, "-N", "", "-f", self.folder / name)
@@ -42,8 +52,6 @@ class Sshd(Server):
             f"[{HOST}]:{self.port} {self.new_key(bits, bits)}" for bits in map(str, CURVE_BITS)
         ]
         (self.folder / "known_hosts").write_text("".join(hosts))
-        (self.folder / "shadow").write_text("root:*:::::::\n")
-        (self.folder / "passwd").write_text(ACCOUNTS)
         (self.folder / "sshd_config").write_text(f"""
             ListenAddress {HOST}:{self.port}
             PidFile {self.pid_file}
@@ -54,9 +62,8 @@ class Sshd(Server):
             LoginGraceTime {PATIENCE_SECONDS}
         """)
         keys = [f"-h{self.folder}/{bits}" for bits in CURVE_BITS]
-        sshd = [PACKAGES / "usr/sbin/sshd", "-D", "-e", "-f", self.folder / "sshd_config", *keys]
-        private = ["env", f"--chdir={self.folder}", "unshare", "--mount", "sh", "-c"]
-        return [*private, PRIVATE_SYSTEM, "sh", *sshd]
+        sshd = [SSHD, "-D", "-e", "-f", self.folder / "sshd_config", *keys]
+        return [*private_system(self.folder), *sshd]
 
     def has_workers(self):
         return self.pid_file.exists()
@@ -125,3 +132,27 @@ def test_ed25519_and_rsa_keys_work_as_before(module, card, tmp_path, plain_rsa):
             keys = {"HostKeyAlgorithms": algorithm, "IdentityFile": sshd.folder / kind}
             assert sshd.log_in("curve25519-sha256", **keys)
     assert card.counts() == before
+
+
+@pytest.mark.parametrize("kind", ["P-256", "Ed25519", "RSA-2048"])
+def test_a_wrapped_keys_file_is_refused_with_advice(kind, tmp_path):
+    """This OpenSSH would crash on an EC or RSA one."""
+    key = save_wrapped_key(tmp_path / "key", new_key(kind))
+    key.chmod(0o600)
+    output("ssh-keygen", "-t", "ed25519", "-N", "", "-f", tmp_path / "host")
+    in_private, sshd = private_system(tmp_path), (SSHD, "-f", os.devnull, "-h")
+    server = f"-oProxyCommand={shlex.join(map(str, sshd))} host -i"
+    client = "-Fnone", "-oBatchMode=yes", "-oIdentityAgent=none", "-oStrictHostKeyChecking=no"
+    for command in (
+        ("ssh-keygen", "-y", "-f", key),
+        (*sshd, key, "-t"),
+        ("ssh", *client, "-oUserKnownHostsFile=known_hosts", server, "-i", key, f"root@{HOST}"),
+    ):
+        done = subprocess.run(
+            [*in_private, *command],
+            env=with_eccp("provider", tmp_path / "absent").env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=PATIENCE_SECONDS,
+        )
+        assert done.returncode in (1, 255) and b"PKCS #11" in done.stderr, done
