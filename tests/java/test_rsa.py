@@ -6,7 +6,7 @@ from tests.java import jdk
 from tests.java.identity import save_both_forms
 from tests.support.card import Counts, environment
 
-PADDED_OPERATIONS = 22
+PADDED_OPERATIONS = 24
 
 
 def try_every_padding(form, key, folder, env):

@@ -30,6 +30,8 @@ ON_CARD = {
     "agreement with a second peer": 1,
     "agreement reused across curves": 1,
     "Ed25519 key": 1,
+    "EdDSA key by default": 1,
+    "XDH key by default": 1,
     "Ed25519": 2,
     "Ed25519 with pure parameters first": 2,
     "Ed25519 with pure parameters second": 3,
@@ -40,9 +42,11 @@ WITH_BOUNCY_CASTLE = {
     "first": {"signature reused across curves": 4},
 }
 
-# BouncyCastle's Ed25519 takes no parameters, and ECCP goes on to SunEC's.
+# The next provider throws, and ECCP goes on to a later one that can do it.
 NEWLY_POSSIBLE = {
-    f"Ed25519 with {each} parameters second" for each in ("pure", "prehash", "context")
+    "absent": set(),
+    "last": {"RSASSA-PSS with MD5 parameters first"},
+    "first": {f"Ed25519 with {each} parameters second" for each in ("pure", "prehash", "context")},
 }
 
 
@@ -50,7 +54,7 @@ def compare(place, rsa_key, folder, env):
     flags = [save_both_forms(folder, rsa_key)]
     calls = json.loads(jdk.java("eccp.tests.Transparency", place, env=env, flags=flags))
     changed = {name: call for name, call in calls.items() if call["before"] != call["after"]}
-    assert set(changed) == (NEWLY_POSSIBLE if place == "first" else set()), changed
+    assert set(changed) == NEWLY_POSSIBLE[place], changed
     return calls
 
 
@@ -63,8 +67,7 @@ def test_installing_changes_no_outcome(card, rsa_key, tmp_path, place):
     assert (card.counts() - before).total == sum(expected.values())
 
 
-@pytest.mark.soak_only
-@pytest.mark.parametrize("place", ["absent", "first"])
+@pytest.mark.parametrize("place", [pytest.param("absent", marks=pytest.mark.soak_only), "first"])
 def test_nor_does_sending_plain_rsa_to_libeccp(rsa_key, tmp_path, place):
     settings = {"ECCP_FALLBACK": "on", "ECCP_PLAIN_RSA": "card"}
     compare(place, rsa_key, tmp_path, environment(tmp_path / "unplugged") | settings)

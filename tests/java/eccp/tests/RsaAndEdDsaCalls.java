@@ -6,6 +6,7 @@ import static eccp.tests.Jca.MESSAGE;
 import java.nio.ByteBuffer;
 import java.security.AlgorithmParameters;
 import java.security.GeneralSecurityException;
+import java.security.Key;
 import java.security.KeyFactory;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
@@ -24,6 +25,8 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 
 import javax.crypto.Cipher;
+import javax.crypto.spec.OAEPParameterSpec;
+import javax.crypto.spec.PSource;
 import javax.crypto.spec.SecretKeySpec;
 
 /** As {@link PlainCalls}. "Bound" objects have had getProvider() called before their first key. */
@@ -35,6 +38,10 @@ final class RsaAndEdDsaCalls {
     private static final PSSParameterSpec PSS =
             new PSSParameterSpec("SHA-256", "MGF1", MGF1ParameterSpec.SHA256, 0, 1);
 
+    private static final OAEPParameterSpec LABELLED =
+            new OAEPParameterSpec(
+                    "SHA-384", "MGF1", MGF1ParameterSpec.SHA1, new PSource.PSpecified(MESSAGE));
+
     final Map<String, Callable<Object>> all = new LinkedHashMap<>();
 
     private final KeyPair ed25519 = KeyPairGenerator.getInstance("Ed25519").generateKeyPair();
@@ -45,11 +52,21 @@ final class RsaAndEdDsaCalls {
     RsaAndEdDsaCalls() throws Exception {
         addEdDsa();
         addRsaSignatures();
+        addPssDefaults();
         addRsaCiphers();
+        addOaep();
     }
 
     private void addEdDsa() {
         all.put("Ed25519 key", () -> seeded("Ed25519", NamedParameterSpec.ED25519));
+        for (String family : List.of("EdDSA", "XDH")) {
+            all.put(
+                    family + " key by default",
+                    () -> {
+                        KeyPair pair = KeyPairGenerator.getInstance(family).generateKeyPair();
+                        return pair.getPrivate().getClass() + pair.getPrivate().getAlgorithm();
+                    });
+        }
         all.put("EdDSA key for Ed448", () -> seeded("EdDSA", NamedParameterSpec.ED448));
         all.put("Ed25519 key for Ed448", () -> seeded("Ed25519", NamedParameterSpec.ED448));
         all.put("Ed25519", () -> roundTrip(Signature.getInstance("Ed25519"), ed25519));
@@ -93,6 +110,8 @@ final class RsaAndEdDsaCalls {
         all.put("bound SHA256withRSA on Ed25519", () -> roundTrip(bound("SHA256withRSA"), ed25519));
         addParameters("RSASSA-PSS", "its own", PSS, rsa);
         addParameters("RSASSA-PSS", "EdDSA's", new EdDSAParameterSpec(false), rsa);
+        var notTheJdks = new PSSParameterSpec("MD5", "MGF1", new MGF1ParameterSpec("MD5"), 0, 1);
+        addParameters("RSASSA-PSS", "MD5", notTheJdks, rsa);
         addParameters("SHA256withRSA", "PSS", PSS, rsa);
         all.put(
                 "the companions in the provider of a bound RSA signature",
@@ -104,6 +123,60 @@ final class RsaAndEdDsaCalls {
                             AlgorithmParameters.getInstance("RSASSA-PSS", provider).getProvider());
                 });
         all.put("the RSA key factory", () -> KeyFactory.getInstance("RSA").getProvider());
+    }
+
+    /** Only BouncyCastle has defaults, and the second name. */
+    private void addPssDefaults() {
+        for (String name : List.of("RSASSA-PSS", "SHA256withRSAandMGF1")) {
+            all.put(name + " before a key", () -> describe(bound(name).getParameters()));
+            all.put(
+                    name + " by default",
+                    () -> {
+                        Signature signer = Signature.getInstance(name);
+                        signer.initSign(rsa.getPrivate());
+                        signer.update(MESSAGE);
+                        byte[] made = signer.sign();
+                        return Jca.verify(Jca.bouncyCastle(), name, rsa.getPublic(), MESSAGE, made)
+                                + describe(signer.getParameters());
+                    });
+        }
+        addParameters("SHA256withRSAandMGF1", "its own", PSS, rsa);
+        addParameters("SHA384withRSAandMGF1", "another hash's", PSS, rsa);
+    }
+
+    private void addOaep() {
+        all.put("OAEP before a key", () -> describe(Cipher.getInstance(OAEP).getParameters()));
+        for (int mode : new int[] {Cipher.ENCRYPT_MODE, Cipher.DECRYPT_MODE}) {
+            all.put(
+                    "bound OAEP after parameters in mode " + mode,
+                    () -> {
+                        Cipher cipher = Cipher.getInstance(OAEP);
+                        cipher.getProvider();
+                        Key key = mode == Cipher.ENCRYPT_MODE ? rsa.getPublic() : rsa.getPrivate();
+                        cipher.init(mode, key, LABELLED);
+                        cipher.init(Cipher.ENCRYPT_MODE, rsa.getPublic());
+                        byte[] ciphertext = cipher.doFinal(MESSAGE);
+                        cipher.init(Cipher.DECRYPT_MODE, rsa.getPrivate());
+                        return HEX.formatHex(cipher.doFinal(ciphertext))
+                                + describe(cipher.getParameters());
+                    });
+        }
+        // Around the longest message, and the modulus.
+        for (int room : new int[] {189, 190, 255, 256}) {
+            all.put(
+                    "OAEP into " + room + " bytes",
+                    () -> {
+                        Cipher encryption = Cipher.getInstance(OAEP);
+                        encryption.init(Cipher.ENCRYPT_MODE, rsa.getPublic());
+                        byte[] input = encryption.doFinal(MESSAGE);
+                        Cipher cipher = Cipher.getInstance(OAEP);
+                        cipher.init(Cipher.DECRYPT_MODE, rsa.getPrivate());
+                        return List.of(
+                                cipher.getBlockSize(),
+                                cipher.getOutputSize(input.length),
+                                cipher.doFinal(input, 0, input.length, new byte[room]));
+                    });
+        }
     }
 
     private void addRsaCiphers() {

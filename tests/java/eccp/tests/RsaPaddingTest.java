@@ -24,6 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import java.security.KeyPairGenerator;
+import java.security.NoSuchAlgorithmException;
 import java.security.PrivateKey;
 import java.security.PublicKey;
 import java.security.Security;
@@ -31,6 +32,7 @@ import java.security.Signature;
 import java.security.spec.MGF1ParameterSpec;
 import java.security.spec.PSSParameterSpec;
 import java.util.Arrays;
+import java.util.List;
 
 import javax.crypto.BadPaddingException;
 import javax.crypto.Cipher;
@@ -103,6 +105,24 @@ final class RsaPaddingTest {
         assertEquals(
                 salt,
                 verifier.getParameters().getParameterSpec(PSSParameterSpec.class).getSaltLength());
+    }
+
+    /** As DSS's tokens sign, and then with the name's own parameters. */
+    @Test
+    void pssHasBouncyCastlesNamesOnlyBesideIt() throws Exception {
+        String name = "SHA256withRSAandMGF1";
+        assertThrows(NoSuchAlgorithmException.class, () -> Signature.getInstance(name));
+        Security.addProvider(Jca.bouncyCastle());
+
+        Signature told = Signature.getInstance(name);
+        told.setParameter(new PSSParameterSpec("SHA-256", "MGF1", MGF1ParameterSpec.SHA256, 32, 1));
+        for (Signature signer : List.of(told, Signature.getInstance("SHA3-384withRSAandMGF1"))) {
+            signer.initSign(key);
+            signer.update(MESSAGE);
+            byte[] ours = signer.sign();
+            String asked = signer.getAlgorithm();
+            assertTrue(Jca.verify(Jca.bouncyCastle(), asked, publicKey, MESSAGE, ours));
+        }
     }
 
     @ParameterizedTest

@@ -37,6 +37,11 @@ interface CardSignature {
         return Optional.empty();
     }
 
+    /** Those that hold until the caller sets any. */
+    default Optional<AlgorithmParameters> defaultParameters() {
+        return Optional.empty();
+    }
+
     void update(byte[] input, int offset, int length) throws SignatureException;
 
     byte[] sign() throws SignatureException;

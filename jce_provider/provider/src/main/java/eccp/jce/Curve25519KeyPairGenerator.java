@@ -7,15 +7,18 @@ import java.security.Provider;
 import java.security.SecureRandom;
 import java.security.spec.AlgorithmParameterSpec;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 
 /** As {@link EcKeyPairGenerator}, for X25519 or Ed25519. */
 final class Curve25519KeyPairGenerator extends Generator {
     private final Curve25519 curve;
+    private final boolean isForFamily;
 
     Curve25519KeyPairGenerator(Curve25519 curve, NextProviders next) {
         super(next);
         this.curve = curve;
+        this.isForFamily = List.of("EdDSA", "XDH").contains(next.algorithm());
     }
 
     @Override
@@ -28,9 +31,12 @@ final class Curve25519KeyPairGenerator extends Generator {
         return onCardIf(curve.isNamedBy(parameters));
     }
 
-    /** That property can make Curve448 the default. */
+    /** That property can make Curve448 the default. BouncyCastle's EdDSA and XDH have none. */
     @Override
     Optional<OnCard> onCardByDefault(Provider provider) {
+        if (BouncyCastleKeys.areMadeBy(provider) && isForFamily) {
+            return Optional.empty();
+        }
         return onCardIf(!System.getProperty("jdk.security.defaultKeySize", "").contains("448"));
     }
 

@@ -47,7 +47,7 @@ final class EcKeyPairGenerator extends Generator {
     /** SunEC's depends on the JDK's version and settings, and only a generated key shows it. */
     @Override
     Optional<OnCard> onCardByDefault(Provider provider) {
-        if (provider == null || !provider.getName().equals(Curves.JDK_PROVIDER)) {
+        if (!provider.getName().equals(Curves.JDK_PROVIDER)) {
             return Optional.empty();
         }
         if (jdkDefault == null) {

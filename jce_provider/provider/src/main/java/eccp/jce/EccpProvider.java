@@ -91,7 +91,9 @@ public final class EccpProvider extends Provider {
     public Service getService(String type, String algorithm) {
         Service service = super.getService(type, algorithm);
         if (service == null) {
-            return rsaCompanion(type, algorithm);
+            return type.equals("Signature")
+                    ? pssWithHash(algorithm)
+                    : rsaCompanion(type, algorithm);
         }
         if (type.equals(PARAMETERS) && !hasCurveList) {
             copyCurveList();
@@ -126,6 +128,16 @@ public final class EccpProvider extends Provider {
         return RSA_COMPANION_TYPES.contains(type) && RSA_COMPANIONS.contains(algorithm)
                 ? new NextProviders(this, type, algorithm).services().findFirst().orElse(null)
                 : null;
+    }
+
+    /** Only beside a provider that has the name, since programs try it to see whether one does. */
+    private Service pssWithHash(String algorithm) {
+        NextProviders next = new NextProviders(this, "Signature", algorithm);
+        boolean isOffered =
+                RsaSignature.PSS_WITH_HASH.matcher(algorithm).matches()
+                        && NativeLibrary.LOAD_ERROR.isEmpty()
+                        && next.services().findAny().isPresent();
+        return isOffered ? rsaSignature(next, List.of()) : null;
     }
 
     private Service aliased(Service real, String alias) {
@@ -225,29 +237,30 @@ public final class EccpProvider extends Provider {
         offerRsaSignature("SHA3-256withRSA", oid(NIST_SIGNATURES + "14"));
         offerRsaSignature("SHA3-384withRSA", oid(NIST_SIGNATURES + "15"));
         offerRsaSignature("SHA3-512withRSA", oid(NIST_SIGNATURES + "16"));
-        offerRsaSignature("RSASSA-PSS", with("PSS", oid(PKCS1 + "10")));
+        offerRsaSignature(RsaSignature.PSS, with("PSS", oid(PKCS1 + "10")));
         offerRsaCipher("RSA/ECB", RsaCipher.OAEP_PADDINGS, RsaKeys::areForCard);
         // Only to say why a wrapped key is refused. JSSE's RSA key exchange must stay with SunJCE.
         offerRsaCipher("RSA", RsaCipher.OTHER_PADDINGS, WrappedKey.Rsa.class::isInstance);
     }
 
     private void offerRsaSignature(String name, List<String> aliases) {
-        offer(
-                new NextProviders(this, "Signature", name),
+        putService(rsaSignature(new NextProviders(this, "Signature", name), aliases));
+    }
+
+    private Service rsaSignature(NextProviders others, List<String> aliases) {
+        return service(
+                others,
                 aliases,
+                Map.of(),
                 SignatureRouter.class,
-                next -> new SignatureRouter(new RsaSignature(name), next),
+                next -> new SignatureRouter(new RsaSignature(next), next),
                 RsaKeys::areForCard);
     }
 
     private void offerRsaCipher(String name, String paddings, Predicate<Key> takes) {
-        offer(
-                new NextProviders(this, "Cipher", name),
-                List.of(),
-                Map.of("SupportedModes", "ECB", "SupportedPaddings", paddings),
-                RsaCipher.class,
-                RsaCipher::new,
-                takes);
+        NextProviders next = new NextProviders(this, "Cipher", name);
+        var attributes = Map.of("SupportedModes", "ECB", "SupportedPaddings", paddings);
+        putService(service(next, List.of(), attributes, RsaCipher.class, RsaCipher::new, takes));
     }
 
     /** No other provider has these, so they pass nothing on. */
@@ -294,10 +307,10 @@ public final class EccpProvider extends Provider {
             Class<T> spi,
             Factory<T> factory,
             Predicate<Key> takes) {
-        offer(next, aliases, Map.of(), spi, factory, takes);
+        putService(service(next, aliases, Map.of(), spi, factory, takes));
     }
 
-    private <T> void offer(
+    private <T> Service service(
             NextProviders next,
             List<String> aliases,
             Map<String, String> attributes,
@@ -305,19 +318,18 @@ public final class EccpProvider extends Provider {
             Factory<T> factory,
             Predicate<Key> takes) {
         String className = spi.getName();
-        putService(
-                new Service(this, next.type(), next.algorithm(), className, aliases, attributes) {
-                    @Override
-                    public Object newInstance(Object unused) throws NoSuchAlgorithmException {
-                        return factory.create(next);
-                    }
+        return new Service(this, next.type(), next.algorithm(), className, aliases, attributes) {
+            @Override
+            public Object newInstance(Object unused) throws NoSuchAlgorithmException {
+                return factory.create(next);
+            }
 
-                    /** On false, the JCA chooses among the others as if we were not there. */
-                    @Override
-                    public boolean supportsParameter(Object parameter) {
-                        return parameter instanceof Key key && takes.test(key);
-                    }
-                });
+            /** On false, the JCA chooses among the others as if we were not there. */
+            @Override
+            public boolean supportsParameter(Object parameter) {
+                return parameter instanceof Key key && takes.test(key);
+            }
+        };
     }
 
     private static void checkEcdsaKey(Key key) throws InvalidKeyException {

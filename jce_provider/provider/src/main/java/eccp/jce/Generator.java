@@ -13,8 +13,10 @@ import java.security.ProviderException;
 import java.security.SecureRandom;
 import java.security.Security;
 import java.security.spec.AlgorithmParameterSpec;
+import java.util.Iterator;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -31,6 +33,17 @@ abstract class Generator extends KeyPairGenerator {
 
     private interface Initialization {
         void apply(KeyPairGeneratorSpi generator) throws InvalidAlgorithmParameterException;
+    }
+
+    /** What the caller has asked for. The random generator may be null. */
+    private record Order(
+            Function<Provider, Optional<OnCard>> onCard,
+            SecureRandom random,
+            Initialization initialization) {
+        /** SunEC encodes the card's keys, whoever's classes they end in. */
+        Optional<OnCard> onCardInPlaceOf(Provider provider) {
+            return sunEc() == null ? Optional.empty() : onCard.apply(provider);
+        }
     }
 
     private record Delegate(Provider provider, KeyPairGeneratorSpi generator) {}
@@ -78,8 +91,9 @@ abstract class Generator extends KeyPairGenerator {
 
     @Override
     public void initialize(int keySize, SecureRandom random) {
+        Initialization bySize = generator -> generator.initialize(keySize, random);
         try {
-            choose(onCard(keySize), random, generator -> generator.initialize(keySize, random));
+            choose(new Order(provider -> onCard(keySize), random, bySize));
         } catch (InvalidAlgorithmParameterException e) {
             throw new InvalidParameterException("eccp has no curve of " + keySize + " bits");
         }
@@ -88,19 +102,15 @@ abstract class Generator extends KeyPairGenerator {
     @Override
     public void initialize(AlgorithmParameterSpec parameters, SecureRandom random)
             throws InvalidAlgorithmParameterException {
-        choose(onCard(parameters), random, generator -> generator.initialize(parameters, random));
+        Initialization byParameters = generator -> generator.initialize(parameters, random);
+        choose(new Order(provider -> onCard(parameters), random, byParameters));
     }
 
     @Override
     public KeyPair generateKeyPair() {
         try {
             if (source == null) {
-                Provider first =
-                        next.services()
-                                .findFirst()
-                                .map(Provider.Service::getProvider)
-                                .orElseGet(Generator::sunEc);
-                choose(onCardByDefault(first), null, generator -> {});
+                choose(new Order(this::onCardByDefault, null, generator -> {}));
             }
         } catch (InvalidAlgorithmParameterException e) {
             throw new ProviderException(e);
@@ -108,29 +118,51 @@ abstract class Generator extends KeyPairGenerator {
         return source.get();
     }
 
-    private void choose(Optional<OnCard> known, SecureRandom random, Initialization initialization)
-            throws InvalidAlgorithmParameterException {
-        // SunEC encodes the card's keys, whoever's classes they end in.
-        Optional<OnCard> card = sunEc() == null ? Optional.empty() : known;
+    private void choose(Order order) throws InvalidAlgorithmParameterException {
+        Iterator<Provider.Service> services = next.services().iterator();
         Delegate delegate;
         try {
-            delegate = findDelegate(initialization);
+            delegate = findDelegate(services, order.initialization, null);
         } catch (InvalidAlgorithmParameterException | RuntimeException refused) {
+            Optional<OnCard> card = order.onCardInPlaceOf(sunEc());
             if (card.isEmpty()) {
                 Health.DECLINED.increment();
                 throw refused;
             }
-            useCard(card.get(), random, sunEc());
+            useCard(card.get(), order.random, sunEc());
             return;
         }
+        use(delegate, order, services);
+    }
+
+    private void use(Delegate delegate, Order order, Iterator<Provider.Service> later) {
         // Any other provider's keys may be special: a token's must be born in the token.
         boolean keysAreKnown =
                 delegate.provider == sunEc() || BouncyCastleKeys.areMadeBy(delegate.provider);
-        if (card.isPresent() && keysAreKnown && !wouldChangeKeysFrom(random)) {
-            useCard(card.get(), random, delegate.provider);
+        Optional<OnCard> card = order.onCardInPlaceOf(delegate.provider);
+        if (card.isPresent() && keysAreKnown && !wouldChangeKeysFrom(order.random)) {
+            useCard(card.get(), order.random, delegate.provider);
         } else {
             Health.DECLINED.increment();
-            source = delegate.generator::generateKeyPair;
+            source = () -> generateOrFailOver(delegate, order, later);
+        }
+    }
+
+    /** As the JCA, which also moves on from a generator that throws when it is asked for a key. */
+    private KeyPair generateOrFailOver(
+            Delegate delegate, Order order, Iterator<Provider.Service> later) {
+        try {
+            return delegate.generator.generateKeyPair();
+        } catch (RuntimeException failure) {
+            if (delegate.generator instanceof KeyPairGenerator) {
+                throw failure;
+            }
+            try {
+                use(findDelegate(later, order.initialization, failure), order, later);
+            } catch (InvalidAlgorithmParameterException none) {
+                throw failure;
+            }
+            return source.get();
         }
     }
 
@@ -146,11 +178,16 @@ abstract class Generator extends KeyPairGenerator {
                 };
     }
 
-    /** As the JCA: it fails over neither from nor to a subclass of KeyPairGenerator. */
-    private Delegate findDelegate(Initialization initialization)
+    /**
+     * As the JCA: it fails over neither from nor to a subclass of KeyPairGenerator, and throws the
+     * first failure. {@code earlier} is null if there has been none.
+     */
+    private static Delegate findDelegate(
+            Iterator<Provider.Service> services, Initialization initialization, Exception earlier)
             throws InvalidAlgorithmParameterException {
-        Exception failure = null;
-        for (Provider.Service service : (Iterable<Provider.Service>) next.services()::iterator) {
+        Exception failure = earlier;
+        while (services.hasNext()) {
+            Provider.Service service = services.next();
             KeyPairGeneratorSpi generator;
             try {
                 generator = (KeyPairGeneratorSpi) service.newInstance(null);

@@ -83,6 +83,18 @@ record NextProviders(Provider ours, String type, String algorithm) {
         }
     }
 
+    /** The object that the caller would have had before giving a key. It does not count as work. */
+    <T> Optional<T> displaced(Attempt<T, GeneralSecurityException> attempt) {
+        for (Provider.Service service : (Iterable<Provider.Service>) services()::iterator) {
+            try {
+                return Optional.of(attempt.on(service.getProvider()));
+            } catch (GeneralSecurityException lacksIt) {
+                continue;
+            }
+        }
+        return Optional.empty();
+    }
+
     /** The JCA makes RSA's transformations, and JDK 17 also NONEwithRSA, from the bare cipher. */
     private Provider.Service serviceOf(Provider provider) {
         Provider.Service service = provider.getService(type, algorithm);

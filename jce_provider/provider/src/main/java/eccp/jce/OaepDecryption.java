@@ -25,8 +25,6 @@ import javax.crypto.spec.SecretKeySpec;
 
 /** RSA-OAEP decryption with one key. The card exponentiates, and OpenSSL removes the padding. */
 final class OaepDecryption implements AutoCloseable {
-    final AlgorithmParameters parameters;
-
     private final NativeKey key;
     private final String hash;
     private final String mgf1Hash;
@@ -45,15 +43,10 @@ final class OaepDecryption implements AutoCloseable {
             throw new InvalidKeyException("OAEP on the card needs MGF1");
         }
         this.key = key;
-        this.parameters = parameters;
         this.hash = standardName(oaep.getDigestAlgorithm());
         this.mgf1Hash = standardName(mgf1.getDigestAlgorithm());
         this.label = source.getValue();
         this.held = new byte[key.publicKey().length];
-    }
-
-    int modulusBytes() {
-        return held.length;
     }
 
     void update(byte[] input, int offset, int length) {

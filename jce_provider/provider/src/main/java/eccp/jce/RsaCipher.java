@@ -7,17 +7,20 @@ import java.security.InvalidAlgorithmParameterException;
 import java.security.InvalidKeyException;
 import java.security.Key;
 import java.security.NoSuchAlgorithmException;
+import java.security.Provider;
 import java.security.SecureRandom;
 import java.security.interfaces.RSAKey;
 import java.security.spec.AlgorithmParameterSpec;
 import java.util.Arrays;
 import java.util.Locale;
+import java.util.Optional;
 
 import javax.crypto.BadPaddingException;
 import javax.crypto.Cipher;
 import javax.crypto.CipherSpi;
 import javax.crypto.IllegalBlockSizeException;
 import javax.crypto.ShortBufferException;
+import javax.crypto.spec.OAEPParameterSpec;
 
 /** Sends OAEP decryption with the card's keys to the card, and all else to the next provider. */
 final class RsaCipher extends CipherSpi {
@@ -38,8 +41,16 @@ final class RsaCipher extends CipherSpi {
 
     private boolean isOaep;
 
-    // After an initialisation that succeeded, one of these does the work.
+    /** The last initialisation with OAEP parameters. */
+    private Start earlier;
+
+    /** Null unless the card does the work. */
     private OaepDecryption card;
+
+    /**
+     * Otherwise this does. Beside the card it has a stand-in for the key, and still gives the
+     * parameters and sizes, on which providers differ. Null until an initialisation succeeds.
+     */
     private Cipher delegate;
 
     RsaCipher(NextProviders next) {
@@ -59,7 +70,7 @@ final class RsaCipher extends CipherSpi {
     @Override
     protected void engineInit(int mode, Key key, SecureRandom random) throws InvalidKeyException {
         try {
-            init(mode, key, (cipher, itsMode, itsKey) -> cipher.init(itsMode, itsKey, random));
+            init(mode, key, null, (c, itsMode, itsKey) -> c.init(itsMode, itsKey, random));
         } catch (InvalidAlgorithmParameterException e) {
             throw new InvalidKeyException(e);
         }
@@ -68,13 +79,13 @@ final class RsaCipher extends CipherSpi {
     @Override
     protected void engineInit(int mode, Key key, AlgorithmParameterSpec given, SecureRandom random)
             throws InvalidKeyException, InvalidAlgorithmParameterException {
-        init(mode, key, (cipher, itsMode, itsKey) -> cipher.init(itsMode, itsKey, given, random));
+        init(mode, key, given, (c, itsMode, itsKey) -> c.init(itsMode, itsKey, given, random));
     }
 
     @Override
     protected void engineInit(int mode, Key key, AlgorithmParameters given, SecureRandom random)
             throws InvalidKeyException, InvalidAlgorithmParameterException {
-        init(mode, key, (cipher, itsMode, itsKey) -> cipher.init(itsMode, itsKey, given, random));
+        init(mode, key, given, (c, itsMode, itsKey) -> c.init(itsMode, itsKey, given, random));
     }
 
     @Override
@@ -84,7 +95,7 @@ final class RsaCipher extends CipherSpi {
 
     @Override
     protected int engineGetOutputSize(int inputSize) {
-        return delegate != null ? delegate.getOutputSize(inputSize) : card.modulusBytes();
+        return delegate.getOutputSize(inputSize);
     }
 
     @Override
@@ -102,12 +113,15 @@ final class RsaCipher extends CipherSpi {
 
     @Override
     protected AlgorithmParameters engineGetParameters() {
-        return delegate != null ? delegate.getParameters() : card != null ? card.parameters : null;
+        return Optional.ofNullable(delegate)
+                .or(() -> next.displaced(this::newDelegate))
+                .map(Cipher::getParameters)
+                .orElse(null);
     }
 
     @Override
     protected byte[] engineUpdate(byte[] input, int offset, int length) {
-        if (delegate != null) {
+        if (card == null) {
             return delegate.update(input, offset, length);
         }
         card.update(input, offset, length);
@@ -117,7 +131,7 @@ final class RsaCipher extends CipherSpi {
     @Override
     protected int engineUpdate(byte[] input, int offset, int length, byte[] output, int at)
             throws ShortBufferException {
-        if (delegate != null) {
+        if (card == null) {
             return delegate.update(input, offset, length, output, at);
         }
         card.update(input, offset, length);
@@ -128,7 +142,7 @@ final class RsaCipher extends CipherSpi {
     @Override
     protected byte[] engineDoFinal(byte[] input, int offset, int length)
             throws IllegalBlockSizeException, BadPaddingException {
-        if (delegate != null) {
+        if (card == null) {
             return delegate.doFinal(input == null ? NOTHING : input, offset, length);
         }
         card.update(input, offset, length);
@@ -138,10 +152,12 @@ final class RsaCipher extends CipherSpi {
     @Override
     protected int engineDoFinal(byte[] input, int offset, int length, byte[] output, int at)
             throws ShortBufferException, IllegalBlockSizeException, BadPaddingException {
-        if (delegate != null) {
+        if (card == null) {
             return delegate.doFinal(input == null ? NOTHING : input, offset, length, output, at);
-        } else if (output.length - at < card.modulusBytes()) {
-            throw new ShortBufferException("the output needs " + card.modulusBytes() + " bytes");
+        }
+        int needed = engineGetOutputSize(length);
+        if (output.length - at < needed) {
+            throw new ShortBufferException("the output needs " + needed + " bytes");
         }
         byte[] message = engineDoFinal(input, offset, length);
         System.arraycopy(message, 0, output, at, message.length);
@@ -157,12 +173,13 @@ final class RsaCipher extends CipherSpi {
     @Override
     protected Key engineUnwrap(byte[] wrapped, String algorithm, int type)
             throws InvalidKeyException, NoSuchAlgorithmException {
-        return delegate != null
+        return card == null
                 ? delegate.unwrap(wrapped, algorithm, type)
                 : card.unwrap(wrapped, algorithm, type);
     }
 
-    private void init(int mode, Key key, Start start)
+    /** The parameters, which may be null, are those that {@code start} gives. */
+    private void init(int mode, Key key, Object parameters, Start start)
             throws InvalidKeyException, InvalidAlgorithmParameterException {
         if (card != null) {
             card.close();
@@ -170,17 +187,39 @@ final class RsaCipher extends CipherSpi {
         card = null;
         delegate = null;
         try {
-            route(mode, key, start);
+            route(mode, key, parameters == null && earlier != null ? after(earlier, start) : start);
         } catch (InvalidKeyException | InvalidAlgorithmParameterException e) {
             throw e;
         } catch (GeneralSecurityException e) {
             throw new InvalidKeyException(e.getMessage(), e);
         }
+        if (parameters instanceof OAEPParameterSpec || parameters instanceof AlgorithmParameters) {
+            earlier = start;
+        }
+    }
+
+    /**
+     * BouncyCastle keeps a cipher's parameters until it gets others, and SunJCE does not, so a new
+     * delegate is told both. An old one would not do: BouncyCastle's reports stale parameters.
+     */
+    private static Start after(Start earlier, Start now) {
+        return (cipher, mode, key) -> {
+            try {
+                earlier.on(cipher, mode, key);
+            } catch (GeneralSecurityException notForThisKey) {
+                // The present call decides.
+            }
+            now.on(cipher, mode, key);
+        };
+    }
+
+    private Cipher newDelegate(Provider provider) throws GeneralSecurityException {
+        return Cipher.getInstance(next.algorithm(), provider);
     }
 
     private void route(int mode, Key key, Start start) throws GeneralSecurityException {
         try {
-            card = onCard(mode, key, start);
+            useCard(mode, key, start);
         } catch (GeneralSecurityException declined) {
             if (key instanceof WrappedKey) {
                 throw declined;
@@ -188,7 +227,7 @@ final class RsaCipher extends CipherSpi {
             delegate =
                     next.choose(
                             provider -> {
-                                Cipher cipher = Cipher.getInstance(next.algorithm(), provider);
+                                Cipher cipher = newDelegate(provider);
                                 start.on(cipher, mode, key);
                                 return cipher;
                             },
@@ -196,7 +235,7 @@ final class RsaCipher extends CipherSpi {
         }
     }
 
-    private OaepDecryption onCard(int mode, Key key, Start start) throws GeneralSecurityException {
+    private void useCard(int mode, Key key, Start start) throws GeneralSecurityException {
         if (mode == Cipher.ENCRYPT_MODE || mode == Cipher.WRAP_MODE) {
             throw new InvalidKeyException(
                     "the card does not encrypt: use the public key, or to sign NONEwithRSA");
@@ -207,23 +246,18 @@ final class RsaCipher extends CipherSpi {
         }
         NativeKey nativeKey = RsaKeys.toNative(key);
         try {
-            return new OaepDecryption(nativeKey, parametersOfEncryption((RSAKey) key, start));
+            Cipher model = Cipher.getInstance(next.algorithm());
+            start.on(model, mode, RsaKeys.standIn(((RSAKey) key).getModulus()));
+            AlgorithmParameters parameters = model.getParameters();
+            if (parameters == null) {
+                throw new InvalidKeyException(
+                        model.getProvider().getName() + " does not tell its OAEP parameters");
+            }
+            card = new OaepDecryption(nativeKey, parameters);
+            delegate = model;
         } catch (GeneralSecurityException | RuntimeException e) {
             nativeKey.close();
             throw e;
         }
-    }
-
-    /** Providers differ on MGF1's default hash, so ours is that of whichever would encrypt. */
-    private AlgorithmParameters parametersOfEncryption(RSAKey key, Start start)
-            throws GeneralSecurityException {
-        Cipher encryption = Cipher.getInstance(next.algorithm());
-        start.on(encryption, Cipher.ENCRYPT_MODE, RsaKeys.publicKey(key.getModulus()));
-        AlgorithmParameters parameters = encryption.getParameters();
-        if (parameters == null) {
-            throw new InvalidKeyException(
-                    encryption.getProvider().getName() + " does not tell its OAEP parameters");
-        }
-        return parameters;
     }
 }

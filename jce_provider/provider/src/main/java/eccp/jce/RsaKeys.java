@@ -6,9 +6,11 @@ import java.security.GeneralSecurityException;
 import java.security.InvalidKeyException;
 import java.security.Key;
 import java.security.KeyFactory;
+import java.security.PrivateKey;
 import java.security.PublicKey;
 import java.security.interfaces.RSAPrivateCrtKey;
 import java.security.spec.RSAKeyGenParameterSpec;
+import java.security.spec.RSAPrivateKeySpec;
 import java.security.spec.RSAPublicKeySpec;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -67,6 +69,12 @@ final class RsaKeys {
     static PublicKey publicKey(BigInteger modulus) throws GeneralSecurityException {
         return KeyFactory.getInstance("RSA", JDK_PROVIDER)
                 .generatePublic(new RSAPublicKeySpec(modulus, RSAKeyGenParameterSpec.F4));
+    }
+
+    /** A key of this size, with no secret. It shows how another provider would set itself up. */
+    static PrivateKey standIn(BigInteger modulus) throws GeneralSecurityException {
+        return KeyFactory.getInstance("RSA", JDK_PROVIDER)
+                .generatePrivate(new RSAPrivateKeySpec(modulus, RSAKeyGenParameterSpec.F4));
     }
 
     /** Some tokens' keys implement the interface, and then give null or throw. */

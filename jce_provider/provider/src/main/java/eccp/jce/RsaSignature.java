@@ -8,6 +8,7 @@ import java.security.InvalidKeyException;
 import java.security.NoSuchAlgorithmException;
 import java.security.NoSuchProviderException;
 import java.security.PrivateKey;
+import java.security.ProviderException;
 import java.security.PublicKey;
 import java.security.SecureRandom;
 import java.security.Signature;
@@ -15,7 +16,10 @@ import java.security.SignatureException;
 import java.security.interfaces.RSAKey;
 import java.security.interfaces.RSAPrivateKey;
 import java.security.spec.AlgorithmParameterSpec;
+import java.security.spec.InvalidParameterSpecException;
+import java.security.spec.PSSParameterSpec;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /**
  * RSA signatures on the card. The JDK's own service checks the parameters, hashes and pads: with
@@ -23,6 +27,12 @@ import java.util.Optional;
  */
 final class RsaSignature implements CardSignature {
     static final String PREHASHED = "NONEwithRSA";
+    static final String PSS = "RSASSA-PSS";
+
+    /** BouncyCastle's names for PSS with one hash. DSS asks for these. */
+    static final Pattern PSS_WITH_HASH =
+            Pattern.compile(
+                    "SHA(1|(3-)?(224|256|384|512))withRSAandMGF1", Pattern.CASE_INSENSITIVE);
 
     private record IdentityKey(
             String getAlgorithm, BigInteger getModulus, AlgorithmParameterSpec getParams)
@@ -43,6 +53,9 @@ final class RsaSignature implements CardSignature {
         }
     }
 
+    private final NextProviders next;
+
+    /** The JDK's name for it. */
     private final String algorithm;
 
     /** Null until there are parameters or a key, since most keys go to the next provider. */
@@ -50,8 +63,9 @@ final class RsaSignature implements CardSignature {
 
     private NativeKey nativeKey;
 
-    RsaSignature(String algorithm) {
-        this.algorithm = algorithm;
+    RsaSignature(NextProviders next) {
+        this.next = next;
+        this.algorithm = PSS_WITH_HASH.matcher(next.algorithm()).matches() ? PSS : next.algorithm();
     }
 
     @Override
@@ -70,14 +84,17 @@ final class RsaSignature implements CardSignature {
         RSAKey rsa = (RSAKey) key;
         try {
             padding = newPadding();
-            if (parameters != null) {
-                padding.setParameter(parameters);
+            AlgorithmParameterSpec chosen = parameters != null ? parameters : defaultSpec();
+            if (chosen != null) {
+                padding.setParameter(chosen);
             }
-        } catch (InvalidAlgorithmParameterException e) {
+            padding.initSign(
+                    new IdentityKey(key.getAlgorithm(), rsa.getModulus(), rsa.getParams()), random);
+        } catch (InvalidAlgorithmParameterException
+                | InvalidParameterSpecException
+                | ProviderException e) {
             throw new InvalidKeyException(e.getMessage(), e);
         }
-        padding.initSign(
-                new IdentityKey(key.getAlgorithm(), rsa.getModulus(), rsa.getParams()), random);
     }
 
     @Override
@@ -89,15 +106,31 @@ final class RsaSignature implements CardSignature {
     @Override
     public void setParameter(AlgorithmParameterSpec parameters)
             throws InvalidAlgorithmParameterException {
+        if (!algorithm.equals(next.algorithm())) {
+            // Only the provider whose name it is knows which parameters go with that.
+            displaced()
+                    .orElseThrow(InvalidAlgorithmParameterException::new)
+                    .setParameter(parameters);
+        }
         if (padding == null) {
             padding = newPadding();
         }
-        padding.setParameter(parameters);
+        try {
+            padding.setParameter(parameters);
+        } catch (ProviderException unknownHash) {
+            throw new InvalidAlgorithmParameterException(unknownHash.getMessage(), unknownHash);
+        }
     }
 
     @Override
     public Optional<AlgorithmParameters> getParameters() {
         return Optional.ofNullable(padding).map(Signature::getParameters);
+    }
+
+    /** BouncyCastle has some for PSS, and the JDK has none. */
+    @Override
+    public Optional<AlgorithmParameters> defaultParameters() {
+        return algorithm.equals(PSS) ? displaced().map(Signature::getParameters) : Optional.empty();
     }
 
     @Override
@@ -120,6 +153,15 @@ final class RsaSignature implements CardSignature {
             throw new SignatureException(Keys.REFUSED);
         }
         return padding;
+    }
+
+    private PSSParameterSpec defaultSpec() throws InvalidParameterSpecException {
+        Optional<AlgorithmParameters> pss = defaultParameters();
+        return pss.isPresent() ? pss.get().getParameterSpec(PSSParameterSpec.class) : null;
+    }
+
+    private Optional<Signature> displaced() {
+        return next.displaced(provider -> Signature.getInstance(next.algorithm(), provider));
     }
 
     private Signature newPadding() throws InvalidAlgorithmParameterException {

@@ -113,7 +113,7 @@ final class SignatureRouter extends SignatureSpi {
             return delegate.getParameters();
         }
         return parameters == null
-                ? null
+                ? card.defaultParameters().orElse(null)
                 : card.getParameters()
                         .or(() -> next.find(this::newDelegate).map(Signature::getParameters))
                         .orElse(null);

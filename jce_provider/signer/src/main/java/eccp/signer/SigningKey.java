@@ -32,7 +32,6 @@ import java.security.PublicKey;
 import java.security.Signature;
 import java.security.SignatureException;
 import java.security.interfaces.ECKey;
-import java.security.interfaces.EdECKey;
 import java.security.interfaces.RSAKey;
 import java.util.Date;
 import java.util.List;
@@ -73,7 +72,7 @@ final class SigningKey {
     private final Provider token;
 
     private final List<CertificateToken> chain;
-    private final SignatureAlgorithm algorithm;
+    private final Scheme scheme;
     private final boolean traced;
     private boolean signedOnCard;
 
@@ -81,12 +80,12 @@ final class SigningKey {
             PrivateKey key,
             Provider token,
             List<CertificateToken> chain,
-            SignatureAlgorithm algorithm,
+            Scheme scheme,
             boolean traced) {
         this.key = key;
         this.token = token;
         this.chain = chain;
-        this.algorithm = algorithm;
+        this.scheme = scheme;
         this.traced = traced;
     }
 
@@ -99,8 +98,10 @@ final class SigningKey {
             Path certificateFile)
             throws Refusal, GeneralSecurityException {
         // A token need not tell what kind of key it holds.
-        Key described = token == null ? key : chain.get(0).getPublicKey();
-        var loaded = new SigningKey(key, token, chain, algorithmFor(described, keyFile), false);
+        PublicKey certified = chain.get(0).getPublicKey();
+        Key described = token == null ? key : certified;
+        Scheme scheme = Scheme.of(described, keyFile, certified, certificateFile);
+        var loaded = new SigningKey(key, token, chain, scheme, false);
         String certificate = "the certificate in " + certificateFile;
         loaded.checkPeriod(certificate);
         loaded.checkUsage(certificate);
@@ -119,7 +120,7 @@ final class SigningKey {
 
     /** With {@code traced}, it notes where it signs, for {@link #place}. */
     SigningKey forOneDocument(boolean traced) {
-        return new SigningKey(key, token, chain, algorithm, traced);
+        return new SigningKey(key, token, chain, scheme, traced);
     }
 
     /** Where it signed, as the audit log names it. */
@@ -147,7 +148,7 @@ final class SigningKey {
     }
 
     DigestAlgorithm digest() {
-        return algorithm.getDigestAlgorithm();
+        return scheme.algorithm().getDigestAlgorithm();
     }
 
     Optional<String> weakness() {
@@ -171,6 +172,8 @@ final class SigningKey {
         checkPeriod("the certificate");
         parameters.setSigningCertificate(certificate());
         parameters.setCertificateChain(chain);
+        SignatureAlgorithm algorithm = scheme.algorithm();
+        parameters.setEncryptionAlgorithm(algorithm.getEncryptionAlgorithm());
         parameters.setDigestAlgorithm(digest());
         byte[] toBeSigned = service.getDataToSign(document, parameters).getBytes();
         byte[] value = traced ? signAndTrace(toBeSigned) : sign(toBeSigned);
@@ -188,7 +191,8 @@ final class SigningKey {
     }
 
     private byte[] sign(byte[] data) throws GeneralSecurityException {
-        Signature signature = newSignature(token != null ? token : isForCard() ? ECCP : null);
+        Signature signature =
+                scheme.newSignature(token != null ? token : isForCard() ? ECCP : null);
         signature.initSign(key);
         signature.update(data);
         byte[] value = signature.sign();
@@ -200,19 +204,8 @@ final class SigningKey {
 
     /** Even a provider that has not loaded gets keys on curves, and then says why it cannot sign. */
     private boolean isForCard() {
-        Provider.Service service = ECCP.getService("Signature", algorithm.getJCEId());
-        return !isRsa() || service != null && service.supportsParameter(key);
-    }
-
-    private boolean isRsa() {
-        return algorithm == SignatureAlgorithm.RSA_SHA256;
-    }
-
-    /** With a null provider, the JVM chooses. */
-    private Signature newSignature(Provider provider) throws GeneralSecurityException {
-        return provider == null
-                ? Signature.getInstance(algorithm.getJCEId())
-                : Signature.getInstance(algorithm.getJCEId(), provider);
+        Provider.Service service = ECCP.getService("Signature", scheme.jcaName());
+        return !scheme.isRsa() || service != null && service.supportsParameter(key);
     }
 
     private void checkCard() throws Refusal {
@@ -260,8 +253,8 @@ final class SigningKey {
 
     private boolean fitsCertificate(byte[] signedProbe) throws GeneralSecurityException {
         Signature check =
-                newSignature(
-                        token != null || isRsa()
+                scheme.newSignature(
+                        token != null || scheme.isRsa()
                                 ? DSSSecurityProvider.getSecurityProvider()
                                 : ECCP);
         try {
@@ -271,25 +264,5 @@ final class SigningKey {
         } catch (InvalidKeyException | SignatureException anotherKind) {
             return false;
         }
-    }
-
-    /** With a hash as strong as the key. */
-    private static SignatureAlgorithm algorithmFor(Key key, Path file) throws Refusal {
-        if (key instanceof ECKey ec) {
-            int bits = ec.getParams().getOrder().bitLength();
-            if (bits <= 256) {
-                return SignatureAlgorithm.ECDSA_SHA256;
-            }
-            return bits <= 384 ? SignatureAlgorithm.ECDSA_SHA384 : SignatureAlgorithm.ECDSA_SHA512;
-        }
-        String kind =
-                key instanceof EdECKey edwards ? edwards.getParams().getName() : key.getAlgorithm();
-        return switch (kind) {
-            case "RSA" -> SignatureAlgorithm.RSA_SHA256;
-            case "Ed25519" -> SignatureAlgorithm.ED25519;
-            default ->
-                    throw new Refusal(
-                            "the key in " + file + " is " + kind + ", not EC, RSA or Ed25519");
-        };
     }
 }
