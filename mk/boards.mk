@@ -10,9 +10,9 @@ PROJECT := $(PROJECTS)/$(BOARD)$(CORES:%=-x%)$(CLOCK_MHZ:%=-%mhz)
 .PHONY: bitstream
 
 bitstream: $(PROJECT)/eccp_card.tcl
-	@echo "The Vivado project is in $(PROJECT)."
+	@echo "The Vivado project is in $(PROJECT). Its build is $$(cat $(PROJECT)/build-id)."
 ifneq ($(shell command -v $(VIVADO)),)
-	rm -f $(PROJECT)/eccp_card.bit $(PROJECT)/eccp_card.mcs
+	rm -f $(PROJECT)/*.bit $(PROJECT)/*.bin $(PROJECT)/*.mcs
 	cd $(PROJECT) && $(VIVADO) -mode batch -source eccp_card.tcl
 	@echo "Timing is met. The bitstream is eccp_card.bit there, and the flash image eccp_card.mcs."
 else

@@ -20,11 +20,17 @@ $(ALERTS): userspace/cli/status/alerts.yml
 
 PROMETHEUS := $(BUILD)/stamps/prometheus
 SYSTEMD := $(BUILD)/stamps/systemd
-test-programs: $(BUILD)/tests/asan/bin/eccp $(PROMETHEUS) $(SYSTEMD)
+VIVADO_SAMPLES := $(BUILD)/stamps/openfpgaloader
+test-programs: $(BUILD)/tests/asan/bin/eccp $(PROMETHEUS) $(SYSTEMD) $(VIVADO_SAMPLES)
 
 # Unpacked, for promtool: installing the package would start a service.
 $(PROMETHEUS): | $(CHECK_TOOLS)
 	scripts/unpack-packages $(BUILD)/prometheus prometheus
+	@touch $@
+
+# Unpacked, for the bitstreams that it ships, which Vivado made.
+$(VIVADO_SAMPLES): | $(CHECK_TOOLS)
+	scripts/unpack-packages $(BUILD)/openfpgaloader openfpgaloader
 	@touch $@
 
 # Its tools check the unit, and run the unit's command.

@@ -2,19 +2,13 @@
 
 #include "core/card.h"
 
-/* A series of register reads, which is void if the card missed any of them. */
-struct eccp_reading {
-	struct eccp_bus *bus;
-	int err;
-};
-
 bool eccp_card_is_present(struct eccp_bus *bus)
 {
 	return eccp_read32(bus, ECCP_REG_IDENTITY_MAGIC) == ECCP_MAGIC;
 }
 
 /* All ones may be the true value, so they count only if a card that answers repeats them. */
-static u32 eccp_get32(struct eccp_reading *reading, u32 reg)
+u32 eccp_get32(struct eccp_reading *reading, u32 reg)
 {
 	u32 value = eccp_read32(reading->bus, reg);
 
@@ -30,6 +24,16 @@ static u64 eccp_get64(struct eccp_reading *reading, u32 reg)
 	u64 low = eccp_get32(reading, reg);
 
 	return low | (u64)eccp_get32(reading, reg + sizeof(u32)) << 32;
+}
+
+static void eccp_describe_image(u32 image, struct eccp_description_record *description)
+{
+	u32 kind = image & ~ECCP_IMAGE_BUILD_MASK;
+
+	if (kind == ECCP_IMAGE_FALLBACK)
+		description->flags = cpu_to_le32(ECCP_DESCRIPTION_FALLBACK);
+	if (kind == ECCP_IMAGE_FALLBACK || kind == ECCP_IMAGE_UPDATE)
+		description->build = cpu_to_le32(image & ECCP_IMAGE_BUILD_MASK);
 }
 
 int eccp_card_describe(struct eccp_bus *bus, struct eccp_description_record *description)
@@ -54,7 +58,9 @@ int eccp_card_describe(struct eccp_bus *bus, struct eccp_description_record *des
 		.curves = cpu_to_le64(eccp_get64(&card, ECCP_REG_IDENTITY_ALGORITHMS)),
 		.contexts = cpu_to_le32(eccp_get32(&card, ECCP_REG_IDENTITY_CONTEXTS)),
 		.engines = cpu_to_le32(eccp_get32(&card, ECCP_REG_IDENTITY_ENGINES)),
+		.idcode = cpu_to_le32(eccp_get32(&card, ECCP_REG_IDENTITY_IDCODE)),
 	};
+	eccp_describe_image(eccp_get32(&card, ECCP_REG_IDENTITY_IMAGE), description);
 	return card.err;
 }
 

@@ -49,6 +49,14 @@ struct eccp_progress {
 	u64 products;
 };
 
+/* A series of register reads, which is void if the card missed any of them. */
+struct eccp_reading {
+	struct eccp_bus *bus;
+	int err;
+};
+
+u32 eccp_get32(struct eccp_reading *reading, u32 reg);
+
 static inline void eccp_write64(struct eccp_bus *bus, u32 reg, u64 value)
 {
 	eccp_write32(bus, reg, (u32)value);
@@ -64,7 +72,7 @@ static inline bool eccp_has_operation(const struct eccp_description_record *card
 bool eccp_card_is_present(struct eccp_bus *bus);
 
 /*
- * Fills in all but the header and the flags. Returns 0, -ENODEV if this is no
+ * Fills in all but the header and the flag for a simulation. Returns 0, -ENODEV if this is no
  * eccp card, or -EPROTO if it follows another contract.
  */
 int eccp_card_describe(struct eccp_bus *bus, struct eccp_description_record *description);

@@ -37,6 +37,30 @@ int eccp_device_read_counters(struct eccp_device *dev, struct eccp_counters_reco
 	return err;
 }
 
+int eccp_device_read_sensors(struct eccp_device *dev, bool with_supplies,
+			     struct eccp_sensors_record *sensors)
+{
+	int err = -ENODEV;
+
+	mutex_lock(&dev->info_lock);
+	if (dev->powered)
+		err = eccp_sensors_read(dev->bus, with_supplies, sensors);
+	mutex_unlock(&dev->info_lock);
+	return err;
+}
+
+int eccp_device_update(struct eccp_device *dev, const struct eccp_flash_record *request,
+		       struct eccp_flash_progress *progress)
+{
+	int err = -ENODEV;
+
+	mutex_lock(&dev->info_lock);
+	if (dev->powered)
+		err = eccp_update_step(&dev->update, dev->bus, request, progress);
+	mutex_unlock(&dev->info_lock);
+	return err;
+}
+
 u32 eccp_device_pending(const struct eccp_device *dev)
 {
 	u32 pending = READ_ONCE(dev->quota.waiting), i;

@@ -13,6 +13,8 @@
 #include "core/hang.h"
 #include "core/quota.h"
 #include "core/selftest.h"
+#include "core/sensors.h"
+#include "core/update.h"
 
 /* The card serves its queues in turn, so no load from user space delays this one for long. */
 #define ECCP_KERNEL_QUEUE 0
@@ -33,14 +35,16 @@ struct eccp_device {
 	struct eccp_quota quota;
 	struct eccp_dma_memory status_block;
 
-	struct mutex info_lock; /* guards the next two, and the card's counter latch */
+	struct mutex info_lock; /* guards the next three, and the card's counter latch */
 	bool powered;
 	struct eccp_description_record description;
+	struct eccp_update update;
 
 	/* The rest belongs to recovery.c. */
 	enum eccp_state state;
 	bool alarm; /* the interrupt handler saw trouble */
 	struct eccp_hang_detector hang;
+	struct eccp_heat_log heat_log;
 	bool testing;
 	unsigned int attempts_left;
 	struct eccp_selftest selftest;
@@ -60,8 +64,12 @@ static inline struct eccp_status_block *eccp_device_status(const struct eccp_dev
 }
 
 void eccp_device_describe(struct eccp_device *dev, struct eccp_description_record *description);
-/* Returns 0, or -ENODEV if the card is out of reach. */
+/* These three return 0, or -ENODEV if the card is out of reach. */
 int eccp_device_read_counters(struct eccp_device *dev, struct eccp_counters_record *counters);
+int eccp_device_read_sensors(struct eccp_device *dev, bool with_supplies,
+			     struct eccp_sensors_record *sensors);
+int eccp_device_update(struct eccp_device *dev, const struct eccp_flash_record *request,
+		       struct eccp_flash_progress *progress);
 
 /* How many requests wait or are in flight. */
 u32 eccp_device_pending(const struct eccp_device *dev);

@@ -5,10 +5,12 @@
 
 #include "core/device.h"
 
-/* Reading the counters is slow, so one reading serves a whole write. It starts as zeros. */
+/* Reading registers is slow, so one reading serves a whole write. It starts as zeros. */
 struct eccp_query_cache {
 	bool has_counters;
 	struct eccp_counters_record counters;
+	bool has_sensors;
+	struct eccp_sensors_record sensors;
 };
 
 /* Turns such a request into its completion. Returns false if it is for the card. */

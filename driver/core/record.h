@@ -12,6 +12,8 @@ union eccp_record {
 	struct eccp_header header;
 	struct eccp_description_record description;
 	struct eccp_counters_record counters;
+	struct eccp_sensors_record sensors;
+	struct eccp_flash_record flash;
 	u8 bytes[ECCP_MAX_FIXED_BYTES];
 };
 

@@ -23,6 +23,24 @@ static void eccp_set_powered(struct eccp_device *dev, bool powered)
 	mutex_unlock(&dev->info_lock);
 }
 
+/*
+ * The card may have lost its power, and booted another bitstream, or be another card. An update
+ * cannot go on then, since it has read the layout of the flash.
+ */
+static void eccp_describe_again(struct eccp_device *dev)
+{
+	struct eccp_description_record now;
+	bool fits = !eccp_card_describe(dev->bus, &now) && now.queues == dev->description.queues;
+
+	mutex_lock(&dev->info_lock);
+	memset(&dev->update, 0, sizeof(dev->update));
+	if (fits) {
+		now.flags |= dev->description.flags & cpu_to_le32(ECCP_DESCRIPTION_SIMULATED);
+		dev->description = now;
+	}
+	mutex_unlock(&dev->info_lock);
+}
+
 /* Ends what the card has reported. Returns -EIO if that shows trouble. It reads no register. */
 static int eccp_reap(struct eccp_device *dev)
 {
@@ -120,6 +138,7 @@ static int eccp_enable(struct eccp_device *dev)
 	err = eccp_halt(dev);
 	if (err)
 		return err;
+	eccp_describe_again(dev);
 	eccp_os_set_bus_master(dev->bus, true);
 	for (i = 0; i < dev->queue_count; i++) {
 		eccp_ring_fit(&dev->queues[i].ring, &dev->description);
@@ -224,6 +243,8 @@ static void eccp_watch_service(struct eccp_device *dev)
 	if (trouble) {
 		eccp_warn(dev->bus, "resetting: %s\n", trouble);
 		eccp_reset(dev);
+	} else {
+		eccp_heat_check(&dev->heat_log, dev->bus);
 	}
 }
 

@@ -55,6 +55,7 @@ struct eccp_adapter {
 	struct eccp_client kernel_client;
 	struct list_head kernel_node;
 	struct eccp_hwrng hwrng;
+	struct device *hwmon;
 
 	struct eccp_device dev;
 	struct eccp_queue queues[];
@@ -82,6 +83,10 @@ void eccp_chardev_exit(void);
 int eccp_chardev_add(struct eccp_adapter *adapter);
 void eccp_chardev_remove(struct eccp_adapter *adapter);
 void eccp_chardev_wake_all(struct eccp_adapter *adapter);
+
+/* hwmon.c */
+void eccp_hwmon_add(struct eccp_adapter *adapter);
+void eccp_hwmon_remove(struct eccp_adapter *adapter);
 
 /* hwrng.c */
 void eccp_hwrng_add(struct eccp_adapter *adapter);

@@ -27,7 +27,7 @@ static int eccp_identify(struct pci_dev *pdev, struct eccp_bus *bus,
 		return dev_err_probe(dev, -EPROTO, "the gateware does not follow contract %d\n",
 				     ECCP_CONTRACT_VERSION);
 	if (pdev->subsystem_device == ECCP_PCI_SUBSYSTEM_SIMULATED)
-		description->flags = cpu_to_le32(ECCP_DESCRIPTION_SIMULATED);
+		description->flags |= cpu_to_le32(ECCP_DESCRIPTION_SIMULATED);
 	return 0;
 }
 
@@ -144,6 +144,7 @@ static int eccp_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	eccp_job_add_card(adapter);
 	eccp_crypto_register(adapter);
 	eccp_hwrng_add(adapter);
+	eccp_hwmon_add(adapter);
 	return 0;
 
 err_release:
@@ -159,6 +160,7 @@ static void eccp_remove(struct pci_dev *pdev)
 {
 	struct eccp_adapter *adapter = pci_get_drvdata(pdev);
 
+	eccp_hwmon_remove(adapter);
 	eccp_job_remove_card(adapter);
 	eccp_chardev_remove(adapter);
 	eccp_release_card(adapter);

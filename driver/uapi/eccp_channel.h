@@ -21,7 +21,7 @@
  */
 #define ECCP_CHANNEL_DEPTH 512
 
-/* Requests that the channel answers itself. Each is ECCP_RECORD_ALIGN bytes. */
+/* Requests that the channel answers itself. Each but the last is ECCP_RECORD_ALIGN bytes. */
 enum eccp_channel_op {
 	ECCP_CHANNEL_OP_DESCRIBE = 0x80, /* completes as struct eccp_description_record */
 	ECCP_CHANNEL_OP_COUNTERS = 0x81, /* completes as struct eccp_counters_record */
@@ -31,6 +31,8 @@ enum eccp_channel_op {
 	 * comes back on the old one, which another process may be reading.
 	 */
 	ECCP_CHANNEL_OP_ATTACH = 0x82,
+	ECCP_CHANNEL_OP_SENSORS = 0x83, /* completes as struct eccp_sensors_record */
+	ECCP_CHANNEL_OP_FLASH = 0x84, /* struct eccp_flash_record, for administrators */
 };
 
 /* Statuses that the channel adds to the card's. */
@@ -42,6 +44,7 @@ enum eccp_channel_status {
 #define ECCP_IOC_NEW_CHANNEL _IO(0xEC, 0x40)
 
 #define ECCP_DESCRIPTION_SIMULATED 0x1
+#define ECCP_DESCRIPTION_FALLBACK 0x2 /* the card runs its fallback image */
 
 struct eccp_description_record {
 	struct eccp_header header;
@@ -54,7 +57,9 @@ struct eccp_description_record {
 	__le64 curves; /* bit i: the curve, or other algorithm, whose id is i */
 	__le32 contexts; /* requests of up to 256 bits that one core works on at once */
 	__le32 engines; /* bit i: enum eccp_engine i */
-	__u8 reserved[56];
+	__le32 build; /* of the running bitstream, or 0 if that names none */
+	__le32 idcode; /* the FPGA's, or 0 if the card cannot write its flash */
+	__u8 reserved[48];
 };
 
 /* Read from the card's own counters, which run from power-on. */
@@ -77,6 +82,71 @@ struct eccp_counters_record {
 	__le64 corrupted; /* the card's completions whose status is CORRUPTED */
 	/* The host's count of records that were corrupted between the driver and a core. */
 	__le64 checksum_errors;
+};
+
+#define ECCP_SENSORS_HAS_TEMPERATURE 0x1 /* clear until the sensor's first conversion */
+#define ECCP_SENSORS_HAS_SUPPLIES 0x2 /* only ever for an administrator */
+#define ECCP_SENSORS_SHEDDING 0x4
+
+enum eccp_record_supply {
+	ECCP_RECORD_VCCINT,
+	ECCP_RECORD_VCCAUX,
+	ECCP_RECORD_VCCBRAM,
+	ECCP_RECORD_SUPPLIES,
+};
+
+/* Temperatures are in millidegrees Celsius, and signed. */
+struct eccp_sensors_record {
+	struct eccp_header header;
+	__le32 flags; /* ECCP_SENSORS_* */
+	__le32 temperature;
+	__le32 limit; /* the most that the FPGA allows */
+	__le32 shed_from;
+	__le32 resume_below;
+	__le32 sheddings; /* how often shedding began, since power-on */
+	__le32 supplies[ECCP_RECORD_SUPPLIES]; /* in millivolts */
+	__u8 reserved[60];
+};
+
+enum eccp_flash_state {
+	ECCP_FLASH_STATE_BEGIN, /* only in a request; it supersedes any other update */
+	ECCP_FLASH_STATE_WRITING,
+	ECCP_FLASH_STATE_VERIFYING,
+	ECCP_FLASH_STATE_DONE,
+	/* With these four, nothing was written. */
+	ECCP_FLASH_STATE_UNREACHABLE, /* the card has no way to its flash */
+	ECCP_FLASH_STATE_UNKNOWN_PART,
+	ECCP_FLASH_STATE_NO_FALLBACK,
+	ECCP_FLASH_STATE_NO_ROOM,
+	ECCP_FLASH_STATE_SUPERSEDED, /* by another update, or by a reset of the card */
+	ECCP_FLASH_STATE_REFUSED, /* the flash reported an error */
+	ECCP_FLASH_STATE_MISMATCH, /* it does not hold what was written */
+};
+
+static inline int eccp_flash_is_under_way(__u32 state)
+{
+	return state == ECCP_FLASH_STATE_WRITING || state == ECCP_FLASH_STATE_VERIFYING;
+}
+
+#define ECCP_FLASH_PAGE_BYTES 256
+
+struct eccp_flash_progress {
+	__le64 session; /* chosen at random for each update */
+	__le32 length; /* of the whole image */
+	__le32 state; /* enum eccp_flash_state */
+	__le32 offset; /* of the page that the driver wants next */
+	__le32 busy; /* 1 if the flash was, so that nothing was done */
+	__u8 reserved[8];
+};
+
+/*
+ * One step of an update. Its completion ends before the page. Send that progress back with the
+ * page at its offset, for as long as the update is under way.
+ */
+struct eccp_flash_record {
+	struct eccp_header header;
+	struct eccp_flash_progress progress;
+	__u8 page[ECCP_FLASH_PAGE_BYTES];
 };
 
 #endif

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from gateware.bindings.c import c_header, x_macro
 from gateware.contract import rings
-from gateware.shell import registers
+from gateware.shell import boot, fpga, registers
 from gateware.shell.registers import BLOCKS, ERRORS, PAGE_BYTES, Block, QueueRegisters
 
 CONSTANTS = {
@@ -21,6 +21,18 @@ CONSTANTS = {
     "QUEUE_DEPTH": rings.QUEUE_DEPTH,
     "ADMIN_TOKEN_BITS": rings.ADMIN_TOKEN_BITS,
     "MAX_QUEUES": rings.MAX_QUEUES,
+    "READING_BITS": fpga.READING_BITS,
+    "SUPPLY_SPAN_MV": fpga.SUPPLY_SPAN_MILLIVOLTS,
+    "IDCODE_XC7A100T": fpga.XC7A100T,
+    "IDCODE_XC7A200T": fpga.XC7A200T,
+    "BOOT_SECTOR_BYTES": boot.SECTOR_BYTES,
+    "BOOT_PAGE_BYTES": boot.PAGE_BYTES,
+    "BOOT_LABEL_ADDRESS": boot.LABEL_ADDRESS,
+    "BOOT_LABEL_MAGIC": boot.LABEL_MAGIC,
+    "BOOT_TIMEOUT": boot.BOOT_TIMEOUT,
+    "IMAGE_UPDATE": boot.IMAGE_UPDATE,
+    "IMAGE_FALLBACK": boot.IMAGE_FALLBACK,
+    "IMAGE_BUILD_MASK": boot.IMAGE_BUILD_MASK,
 }
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from litex.soc.cores.clock import S7PLL, USPMMCM
 from litex_boards.platforms import sqrl_acorn, xilinx_alveo_u250
 
+from gateware.shell.boot import BOOT_TIMEOUT
 from gateware.shell.fpga import XC7A100T, XC7A200T
 
 
@@ -29,7 +30,7 @@ ACORN = Board(
     pll=partial(S7PLL, speedgrade=-3),
     resources={"lut": 134_600, "ff": 269_200, "dsp": 740, "bram36": 365},
     vccint_watts=8,
-    flash_megabytes=16,
+    flash_megabytes=32,  # some have 16, and the driver goes by the flash's own id
     idcode=XC7A200T,
     tied_low=("pcie_clkreq_n",),
     bitstream_properties={
@@ -38,6 +39,10 @@ ACORN = Board(
         "BITSTREAM.CONFIG.EXTMASTERCCLK_EN": "Div-1",
         "BITSTREAM.CONFIG.SPI_FALL_EDGE": "Yes",
         "CONFIG_MODE": "SPIx4",
+        # Two images of an XC7A200T need more than 16 MB. One that does not load is given up.
+        "BITSTREAM.CONFIG.SPI_32BIT_ADDR": "Yes",
+        "BITSTREAM.CONFIG.CONFIGFALLBACK": "Enable",
+        "BITSTREAM.CONFIG.TIMER_CFG": f"{BOOT_TIMEOUT:#010x}",
     },
 )
 

@@ -1,5 +1,6 @@
 """LiteX's Vivado flow, with constraints on the clock crossings, and checks of timing and power."""
 
+import hashlib
 import shutil
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,11 @@ from litex.build.xilinx.vivado import XilinxVivadoToolchain
 from migen.genlib.cdc import MultiReg
 
 from gateware.boards.catalogue import Board
+from gateware.shell import boot
+from gateware.verilog import reproducible
 
 PROCEDURES = Path(__file__).resolve().with_name("timing.tcl")
+FACTORY_IMAGE = PROCEDURES.with_name("factory.tcl")
 
 DIRECTIVES = {
     # A delay must stay flip-flops, as Yosys measured it: a shift register is slow, and would put
@@ -24,6 +28,35 @@ DIRECTIVES = {
 }
 
 
+def build_of(project: Path) -> int:
+    """Names a design by its contents, so the same one always has the same name. 0 names none."""
+    digest = hashlib.sha256()
+    for path in sorted(project.iterdir()):
+        if path.suffix in (".v", ".init", ".xdc"):
+            digest.update(reproducible(path.read_text()).encode())
+    return int.from_bytes(digest.digest()) & boot.IMAGE_BUILD_MASK or 1
+
+
+def factory_image_commands(board: Board, build: int) -> list[str]:
+    layout = {
+        "user_access": f"{boot.IMAGE_FALLBACK | build:#010x}",
+        "label_address": f"{boot.LABEL_ADDRESS:#010x}",
+        "label_magic": f"{boot.LABEL_MAGIC:#010x}",
+        "fallback_address": f"{boot.FALLBACK_ADDRESS:#010x}",
+        "sector_bytes": boot.SECTOR_BYTES,
+        "megabytes": board.flash_megabytes,
+    }
+    words = " ".join(f"{key} {value}" for key, value in layout.items())
+    return [f"source {FACTORY_IMAGE.name}", f'write_factory_image {{build_name}} "{words}"']
+
+
+def plain_image_command(board: Board) -> str:
+    return (
+        f"write_cfgmem -force -format mcs -interface SPIx4 -size {board.flash_megabytes} "
+        f'-loadbit "up {board.flash_address:#x} {{build_name}}.bit" -file {{build_name}}.mcs'
+    )
+
+
 class Toolchain(XilinxVivadoToolchain):
     """The project names its files by relative paths, so it can be copied to where Vivado is.
 
@@ -33,6 +66,7 @@ class Toolchain(XilinxVivadoToolchain):
 
     def __init__(self, board: Board, platform_properties: list[str]) -> None:
         super().__init__()
+        self.board = board
         self.project_commands.append(f"source {PROCEDURES.name}")
         self.constraints = self.pre_optimize_commands
         self.constraints.append("constrain_resets")
@@ -44,10 +78,6 @@ class Toolchain(XilinxVivadoToolchain):
                 f"set_property {name} {value} [current_design]"
                 for name, value in board.bitstream_properties.items()
             ),
-        ]
-        self.additional_commands = [
-            f"write_cfgmem -force -format mcs -interface SPIx4 -size {board.flash_megabytes} "
-            f'-loadbit "up {board.flash_address:#x} {{build_name}}.bit" -file {{build_name}}.mcs'
         ]
 
     def add_ip(self, name: str, module: str, **config: Any) -> None:
@@ -82,7 +112,21 @@ class Toolchain(XilinxVivadoToolchain):
         """LiteX calls this in the project's folder."""
         shutil.copy(PROCEDURES, PROCEDURES.name)
         self.platform.sources = [(Path(path).name, *rest) for path, *rest in self.platform.sources]
+        self._add_images(build_of(Path()))
         super().build_project()
+
+    def _add_images(self, build: int) -> None:
+        """The build goes into the bitstream alone, and the design reads it from there."""
+        Path("build-id").write_text(f"{build:07x}\n")
+        self.bitstream_commands.append(
+            f"set_property BITSTREAM.CONFIG.USR_ACCESS {boot.IMAGE_UPDATE | build:#010x} "
+            "[current_design]"
+        )
+        if self.board.idcode:
+            shutil.copy(FACTORY_IMAGE, FACTORY_IMAGE.name)
+            self.additional_commands = factory_image_commands(self.board, build)
+        else:
+            self.additional_commands = [plain_image_command(self.board)]
 
     def build_script(self) -> None:
         """`make bitstream` starts Vivado."""

@@ -22,7 +22,7 @@ ECCP_SIM = ROOT / "build/bin/eccp-sim"
 PATIENCE = 120  # seconds; only a hang takes this long
 
 # From driver/uapi/eccp_channel.h.
-DESCRIBE, COUNTERS, ATTACH = 0x80, 0x81, 0x82
+DESCRIBE, COUNTERS, ATTACH, SENSORS, FLASH = CHANNEL_OPS = range(0x80, 0x85)
 ABORTED = 0x80
 MAX_BATCH_BYTES = 32768
 CHANNEL_DEPTH = 512
@@ -75,6 +75,12 @@ class Channel:
     def __init__(self, connection):
         self.socket = connection
         self.socket.settimeout(PATIENCE)
+
+    @classmethod
+    def connect(cls, path):
+        connection = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        connection.connect(str(path))
+        return cls(connection)
 
     def send(self, requests):
         message = b""
@@ -151,9 +157,7 @@ class Simulator:
         assert self.process.poll() is None, self.log.read_text()
 
     def connect(self):
-        connection = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-        connection.connect(str(self.path))
-        return Channel(connection)
+        return Channel.connect(self.path)
 
     def complaints(self):
         """The lines of the log, but for those that announce a fault."""

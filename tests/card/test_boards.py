@@ -13,7 +13,10 @@ from gateware.boards.catalogue import BOARDS
 from gateware.boards.oscillators import RINGS, STAGES
 from gateware.profiles import PROFILES, Family
 from gateware.shell.registers import PCI_DEVICE_ID
-from tests.card.rig import ROOT
+from tests.card.rig import ECCP_SIM, ROOT
+from tests.cli.user import ECCP
+from tests.support import bitstreams
+from tests.support.bitstreams import Boot
 
 VIVADO = Path(__file__).with_name("vivado_stub.tcl")
 
@@ -176,6 +179,63 @@ def test_registers_stay_as_written_and_are_repeated_before_routing(calls):
 def test_the_fpga_shuts_down_when_it_is_too_hot(calls):
     before, _, _ = calls.partition("\nwrite_bitstream ")
     assert re.search(r"^set_property \S+\.OVERTEMP(POWER|SHUT)DOWN enable", before, re.M | re.I)
+
+
+def test_the_system_monitor_is_within_its_clock_limit(project):
+    limits = {"XADC": 26e6, "SYSMONE4": 5.2e6}  # DS181 and DS923
+    ((primitive, setting),) = re.findall(
+        r"^(XADC|SYSMONE4) .*?\.INIT_42 +\(\d+'d(\d+)\)", project.verilog, re.M | re.S
+    )
+    assert 1e6 <= 125e6 / (int(setting) >> 8) <= limits[primitive]
+
+
+def test_the_build_is_named_in_the_bitstream_and_not_in_the_design(project, calls):
+    (build,) = re.findall(r"Its build is (\w{7})\.", project.made.stdout)
+    before, _, _ = calls.partition("\nwrite_bitstream eccp_card.bit")
+    assert f"USR_ACCESS 0xe{build} " in before
+    assert build not in project.verilog
+
+
+def images_of(calls, idcode):
+    """Tiny streams, with the properties that each of the script's bitstreams has."""
+    images, properties = {}, {}
+    for command, name, value in re.findall(r"^(\w+) (\S+) ?(\S*)", calls, re.M):
+        if command == "set_property":
+            properties[name.removeprefix("BITSTREAM.CONFIG.")] = value
+        elif command == "write_bitstream":
+            read = 0x26C if properties.get("SPI_32BIT_ADDR") == "Yes" else 0x26B
+            images[name] = bitstreams.stream(
+                int(properties["USR_ACCESS"], 16), idcode=idcode, read=read
+            )
+    return images
+
+
+def test_the_factory_image_boots_and_takes_the_update(project, calls, tmp_path):
+    """The simulated card is an Acorn, so it refuses the LiteFury's update."""
+    if project.board == "u250":
+        assert "eccp_factory.bin" not in calls
+        return
+    idcode = {"acorn": bitstreams.XC7A200T, "litefury": bitstreams.XC7A100T}[project.board]
+    assert f"= {idcode.bit_length()}'d{idcode};" in project.verilog
+    build = int((project.folder / "build-id").read_text(), 16)
+    images = images_of(calls, idcode)
+    images["eccp_label.bin"] = (project.folder / "eccp_label.bin").read_bytes()
+    (command,) = re.findall(r"^write_cfgmem .* eccp_factory.bin (.*)", calls, re.M)
+    parts = {int(at, 16): images[name] for at, name in re.findall(r"up (\w+) (\S+)", command)}
+    factory = bitstreams.flash_with(parts)
+    assert bitstreams.boot(factory, idcode) == Boot(bitstreams.FALLBACK | build)
+
+    flash, update = tmp_path / "flash", tmp_path / "eccp_card.bit"
+    flash.write_bytes(factory)
+    update.write_bytes(bitstreams.bit_file(images[update.name]))
+    flashing = [ECCP_SIM, "--flash", flash, "--", ECCP, "flash", update]
+    done = subprocess.run(flashing, capture_output=True, text=True)
+    if project.board == "litefury":
+        assert "is for an XC7A100T" in done.stderr
+        return
+    assert bitstreams.boot(flash.read_bytes()) == Boot(bitstreams.UPDATE | build), done.stderr
+    fallback_end = max(parts) + (project.folder / "eccp_fallback.bit").stat().st_size
+    assert flash.read_bytes().index(images[update.name]) == -(-fallback_end // 65536) * 65536 + 256
 
 
 def test_no_buffer_stands_before_the_lanes_clock_multiplexer(project):

@@ -95,12 +95,20 @@ proc report_power {args} {
     return $::env(POWER)
 }
 
+# The file stands for a bitstream by its size alone.
+proc write_bitstream {_ path} {
+    set file [open $path w]
+    puts $file [string repeat - 70000]
+    close $file
+    log write_bitstream $path
+}
+
 foreach command {
     create_project set_msg_config set_property reset_property create_clock current_design
     get_files get_ips get_iobanks all_fanout set_false_path set_max_delay set_bus_skew
     set_case_analysis synth_ip synth_design opt_design place_design route_design phys_opt_design
     report_utilization report_io report_control_sets report_clock_utilization report_route_status
-    report_drc write_checkpoint write_bitstream write_cfgmem
+    report_drc write_checkpoint write_cfgmem
 } {
     interp alias {} $command {} log $command
 }

@@ -14,6 +14,10 @@ tests:
       - { series: 'eccp_card_checksum_errors_total{path="noisy"}', values: 0x20 1x19 }
       - { series: 'eccp_process_checksum_errors_total{command="well"}', values: 2x40 }
       - { series: 'eccp_process_checksum_errors_total{command="noisy"}', values: 0x20 1x19 }
+      - { series: 'eccp_card_shedding{path="well"}', values: 0x40 }
+      - { series: 'eccp_card_sheddings_total{path="well"}', values: 0x5 2x34 }
+      - { series: 'eccp_card_shedding{path="hot"}', values: 1x40 }
+      - { series: 'eccp_card_sheddings_total{path="flickering"}', values: 0x35 1x4 }
       - { series: 'eccp_card_pending_requests{path="well"}', values: 30x40 }
       - { series: 'eccp_card_pending_requests{path="full"}', values: 900x40 }
       - series: eccp_process_operations_total{command="well",place="card"}
@@ -34,6 +38,8 @@ tests:
           - { labels: '{alertname="EccpCardFaulty",path="faulty"}', value: 1 }
           - { labels: '{alertname="EccpChecksumErrors",path="noisy"}', value: 1 }
           - { labels: '{alertname="EccpChecksumErrors",command="noisy"}', value: 1 }
+          - { labels: '{alertname="EccpCardHot",path="hot"}', value: 1 }
+          - { labels: '{alertname="EccpCardHot",path="flickering"}', value: 1 }
           - { labels: '{alertname="EccpCardSaturated",path="full"}', value: 1 }
           - { labels: '{alertname="EccpInSoftware",command="failing"}', value: 1 }
           - { labels: '{alertname="EccpInSoftware",command="new"}', value: 1 }

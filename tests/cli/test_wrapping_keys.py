@@ -5,7 +5,6 @@ import os
 import shlex
 import shutil
 import subprocess
-import tempfile
 from pathlib import Path
 
 import pytest
@@ -23,10 +22,10 @@ from tests.cli.keys import (
     plain_key,
     use_cards,
 )
+from tests.cli.nobody import card_and_nobody
 from tests.cli.user import ECCP, User, assert_dumps_no_core
-from tests.openssl.processes import AS_ROOT
 from tests.support import wrapping, wrapping_key_file
-from tests.support.card import BUILD, ROOT, SimulatedCard
+from tests.support.card import BUILD, ROOT
 
 SIGN = "sign --key wrapped.pem --out sig message"
 UNIT = ROOT / "userspace/cli/wrapping_key/eccp-wrapping-key.service"
@@ -156,26 +155,14 @@ def test_a_key_that_is_sealed_elsewhere_loads_without_a_passphrase(admin, card, 
 
 
 def test_an_ordinary_user_may_only_ask(admin):
-    with tempfile.TemporaryDirectory() as name, SimulatedCard(Path(name, "card")) as card:
-        for file in ("bin/eccp", "lib/libeccp.so.1"):
-            Path(name, file).parent.mkdir()
-            shutil.copy(BUILD / file, Path(name, file))
-        shutil.copy("a.pem", name)
-        subprocess.run(["chmod", "-R", "a+rwX", name], check=True)
+    with card_and_nobody("a.pem", variables=[f"PASSPHRASE={PASSPHRASE}"]) as (card, as_nobody):
         use_cards(admin, card)
         load(admin, "a.pem")
-
-        def as_nobody(line):
-            become = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
-            env = ["env", f"ECCP_DEVICE={card.path}", f"PASSPHRASE={PASSPHRASE}"]
-            command = [*AS_ROOT, *become, *env, "bin/eccp", "wrapping-key", *line.split()]
-            return subprocess.run(command, cwd=name, capture_output=True, text=True)
-
         for line in (f"load {LOCKED} a.pem", "erase", "offer --out offer"):
-            done = as_nobody(line)
+            done = as_nobody(f"wrapping-key {line}")
             assert done.returncode == 2
             assert "only an administrator may" in done.stderr
-        assert ID_A in as_nobody("status").stdout
+        assert ID_A in as_nobody("wrapping-key status").stdout
 
 
 def test_systemd_accepts_the_unit():

@@ -12,7 +12,7 @@ from tests.processor.reference import key_table, multiple, signature
 from tests.support.card import SimulatedCard
 from tests.support.records import exchange
 
-CHANNEL_OPS = (0x80, 0x81, 0x82)  # they never reach the card
+CHANNEL_OPS = range(0x80, 0x85)  # they never reach the card
 TAG = slice(8, 16)
 
 

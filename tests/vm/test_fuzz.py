@@ -12,7 +12,7 @@ from gateware.contract import (
     Status,
 )
 from gateware.contract.curves import P192
-from tests.card.rig import ATTACH, COUNTERS, DESCRIBE, HEADER, MAX_BATCH_BYTES, record
+from tests.card.rig import CHANNEL_OPS, HEADER, MAX_BATCH_BYTES, record
 from tests.vm import guest as guests
 from tests.vm import scenarios
 from tests.vm.inside import MEMBER
@@ -23,7 +23,7 @@ WRITES_PER_CALL = 400
 
 def random_record(rng):
     """Nearly right, since pure noise would stop at the first check."""
-    op = rng.choice([*Op, DESCRIBE, COUNTERS, ATTACH])
+    op = rng.choice([*Op, *CHANNEL_OPS])
     body = rng.choice([b"", b"", rng.randbytes(rng.randrange(MAX_FIXED_BYTES - HEADER_BYTES))])
     data = bytearray(record(op, rng.getrandbits(64), body, curve=rng.choice([0, 0, P192.id])))
     for _ in range(rng.choice([0, 0, 1, 3])):

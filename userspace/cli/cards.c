@@ -98,6 +98,11 @@ bool card_is_simulated(const struct card *card)
 	return card->description.flags & ECCP_CARD_SIMULATED;
 }
 
+const char *build_text(uint32_t build)
+{
+	return lasting_text("%07x", build);
+}
+
 bool card_is_slow_at(const struct card *card, enum eccp_curve curve)
 {
 	return card_is_simulated(card) && family_of(curve) == FAMILY_RSA;

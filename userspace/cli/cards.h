@@ -40,6 +40,9 @@ bool card_can(const struct card *card, enum eccp_curve curve, enum eccp_op op);
 bool card_has_key_unit(const struct eccp_card_description *description);
 bool card_is_simulated(const struct card *card);
 
+/* A bitstream's build, as `make bitstream` prints it. */
+const char *build_text(uint32_t build);
+
 /* True of RSA on a simulated card, which takes seconds. Commands then run it only if it is named. */
 bool card_is_slow_at(const struct card *card, enum eccp_curve curve);
 

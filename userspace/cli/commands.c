@@ -69,6 +69,9 @@ const char *const option_names[OPTION_IDS] = {
 
 #define CARD_OPTION { OPTION_CARD, OPTIONAL, "N", "only the card of this number in `eccp list`" }
 
+#define ONE_CARD_OPTION \
+	{ OPTION_CARD, OPTIONAL, "N", "the card's number in `eccp list`, if there are several" }
+
 #define NEW_FILE_OPTION { OPTION_OUT, REQUIRED, "FILE", "the new file; it must not exist" }
 
 static const struct command_option report_options[] = { JSON_OPTION, END };
@@ -186,6 +189,8 @@ static const struct command_option doctor_options[] = {
 	END,
 };
 
+static const struct command_option flash_options[] = { ONE_CARD_OPTION, END };
+
 static const struct command_option no_options[] = { END };
 
 static const struct command_option new_options[] = {
@@ -216,7 +221,7 @@ static const struct command_option erase_options[] = { CARD_OPTION, END };
 
 static const struct command_option offer_options[] = {
 	{ OPTION_OUT, REQUIRED, "OFFER", "where the offer goes" },
-	{ OPTION_CARD, OPTIONAL, "N", "the card's number in `eccp list`, if there are several" },
+	ONE_CARD_OPTION,
 	END,
 };
 
@@ -274,7 +279,7 @@ static const struct command wrapping_key_commands[] = {
 const struct command commands[] = {
 	{ "list", run_list, NULL, "Describe the cards",
 	  "Each card describes itself: its engines, cores, clock, queues, curves, RSA\n"
-	  "sizes and operations.",
+	  "sizes and operations, and the build that it runs.",
 	  report_options, NULL },
 	{ "keygen", run_keygen, NULL, "Make a key pair",
 	  "The private key is PKCS#8 in PEM, with mode 0600. It is encrypted if a\n"
@@ -331,8 +336,9 @@ const struct command commands[] = {
 	  "RSA has distinct inputs but only a few keys, which are slow to make. It always\n"
 	  "runs on the card, and on a simulated card only if --curve or --mix names it.",
 	  speed_options, NULL },
-	{ "stats", run_stats, NULL, "Read the cards' counters",
+	{ "stats", run_stats, NULL, "Read the cards' counters and sensors",
 	  "The counters are the card's own. They cover all its users since power-on.\n"
+	  "Only an administrator sees the supply voltages, and no metric has them.\n"
 	  "--watch and --prometheus report a card that is down, and still exit with 0.",
 	  stats_options, NULL },
 	{ "usage", run_usage, NULL, "Count each process's work on cards and in software",
@@ -350,6 +356,11 @@ const struct command commands[] = {
 	  "broken, and changes nothing. The exit status is 1 if a link is broken. With\n"
 	  "--only, --pid or --key, it is 0 only if that link, process or key uses a card.",
 	  doctor_options, NULL },
+	{ "flash", run_flash, "FILE", "Write a new bitstream to a card's flash",
+	  "Only an administrator may. FILE is the eccp_card.bit of `make bitstream`. The card\n"
+	  "goes on working, and runs it after the next power cycle. If the update is cut\n"
+	  "short in any way, the card boots its old update or its fallback image.",
+	  flash_options, NULL },
 	END,
 };
 

@@ -94,6 +94,7 @@ int run_stats(const struct arguments *arguments);
 int run_usage(const struct arguments *arguments);
 int run_selftest(const struct arguments *arguments);
 int run_doctor(const struct arguments *arguments);
+int run_flash(const struct arguments *arguments);
 
 int run_wrapping_key_new(const struct arguments *arguments);
 int run_wrapping_key_retire(const struct arguments *arguments);

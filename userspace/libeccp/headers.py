@@ -43,6 +43,12 @@ class HostStatus(DocumentedEnum):
         277,
         f"a wrapped Ed25519 key signs messages of up to {MAX_WRAPPED_MESSAGE:,} bytes",
     )
+    FLASH_PART = 278, "the flash is not an S25FL128S or S25FL256S with sectors of 64 KiB"
+    FLASH_LAYOUT = 279, "the flash holds no fallback image of eccp's"
+    FLASH_FULL = 280, "the update does not fit in the flash beside the fallback image"
+    FLASH_SUPERSEDED = 281, "another update, or a reset of the card, has cut this update short"
+    FLASH_FAILED = 282, "the flash failed to erase or to program; it may be write-protected"
+    FLASH_MISMATCH = 283, "the flash does not hold what was written to it"
 
 
 # Errors are negative, so that nobody mistakes one for OpenSSL's 1.

@@ -33,6 +33,7 @@ public:
         miso_ = flash_.cycle(spi);
     }
 
+    void set_user_access(uint32_t word) { user_access_ = word; }
     SystemMonitor& monitor() { return monitor_; }
     NorFlash& flash() { return flash_; }
 

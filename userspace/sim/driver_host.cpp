@@ -16,7 +16,7 @@ DriverHost::DriverHost(RootComplex& root_complex)
     eccp_description_record& description = device_.description;
     if (eccp_card_describe(&bus_, &description) != 0)
         throw std::runtime_error("the gateware follows another contract than this program");
-    description.flags = htole32(ECCP_DESCRIPTION_SIMULATED);
+    description.flags |= htole32(ECCP_DESCRIPTION_SIMULATED);
 
     queues_.resize(le32toh(description.queues));
     eccp_device_init(&device_, &bus_, queues_.data(), queues_.size());

@@ -36,6 +36,8 @@ typedef uint64_t u64;
 #define cpu_to_le16 htole16
 #define cpu_to_le32 htole32
 #define cpu_to_le64 htole64
+#define cpu_to_be32 htobe32
+#define be32_to_cpu be32toh
 #define le16_to_cpu le16toh
 #define le32_to_cpu le32toh
 #define le64_to_cpu le64toh

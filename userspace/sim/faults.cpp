@@ -40,6 +40,7 @@ constexpr std::array kinds{
     Kind{Fault::hot, "hot", false},
     Kind{Fault::cooled, "cooled", false},
     Kind{Fault::unconverted, "unconverted", false},
+    Kind{Fault::reloaded, "reloaded", false},
     Kind{Fault::power_cut, "power-cut", false},
     Kind{Fault::worn_flash, "worn-flash", false},
     Kind{Fault::protected_flash, "protected-flash", false},
@@ -77,6 +78,7 @@ std::optional<Injection> parse_injection(std::string_view text) {
         case Fault::flipped:
         case Fault::flipped_completion: return Injection{.fault = kind->fault, .bit = *number};
         case Fault::hot:
+        case Fault::reloaded:
         case Fault::power_cut: return Injection{.fault = kind->fault, .number = number};
         default: return std::nullopt;
     }

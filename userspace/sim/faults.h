@@ -43,6 +43,7 @@ enum class Fault {
     hot,
     cooled,
     unconverted,
+    reloaded,
     power_cut,
     worn_flash,
     protected_flash,
@@ -53,7 +54,7 @@ struct Injection {
     // For the two kinds that flip one: how many bits of DMA data pass first. By default it is the
     // lowest bit of a record's first number.
     uint64_t bit = uint64_t{63} * 8;
-    std::optional<uint64_t> number{};  // degrees for `hot`, and steps for `power_cut`
+    std::optional<uint64_t> number{};  // for `hot`, `reloaded` and `power_cut`
 };
 
 std::string_view name_of(Fault fault);

@@ -108,10 +108,8 @@ std::vector<uint8_t> NorFlash::programmed_page() {
     std::vector<uint8_t> page(page_bytes, erased);
     for (size_t i = header_bytes; i < command_.size(); i++)
         page[(address() + i - header_bytes) % page_bytes] = command_[i];
-    if (std::exchange(worn_, false)) {
-        uint8_t& first = page[address() % page_bytes];
-        first |= first + 1;  // sets its lowest zero
-    }
+    if (command_.size() == header_bytes + page_bytes && std::exchange(worn_, false))
+        page.back() |= page.back() + 1;  // sets its lowest zero
     for (uint32_t i = 0; i < page_bytes; i++) page[i] &= at(address() / page_bytes * page_bytes + i);
     return page;
 }

@@ -23,7 +23,7 @@ public:
     void cut_power_after(uint64_t steps) { steps_left_ = steps; }
     bool powered() const { return powered_; }
     void restore_power() { powered_ = true; }
-    // The next program leaves a bit set, and reports no error.
+    // The next program of a whole page leaves a bit set, and reports no error.
     void wear() { worn_ = true; }
     // Programs and erases fail from now on, as under block protection.
     void protect() { protected_ = true; }

@@ -33,7 +33,7 @@ for it and exits with its status. With a socket, serves until it is stopped.
   --version             show the version
 
 flipped:BIT and flipped-completion:BIT say which bit of the data to flip.
-hot:DEGREES says how hot, and power-cut:STEPS when.
+hot:DEGREES, power-cut:STEPS and reloaded:USR_ACCESS take a decimal number.
 Kinds of fault: )";
 
 constexpr std::array<option, 16> long_options{{

@@ -211,6 +211,10 @@ void RootComplex::inject(Injection injection) {
             break;
         case Fault::cooled: board_.monitor().set_temperature(SystemMonitor::cool_celsius); break;
         case Fault::unconverted: board_.monitor().set_temperature(std::nullopt); break;
+        case Fault::reloaded:
+            board_.set_user_access(injection.number.value_or(0));
+            reset_card();
+            break;
         case Fault::power_cut: board_.flash().cut_power_after(injection.number.value_or(1)); break;
         case Fault::worn_flash: board_.flash().wear(); break;
         case Fault::protected_flash: board_.flash().protect(); break;

@@ -5,6 +5,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "board.h"
 #include "cards.h"
 #include "doctor.h"
 #include "failure.h"
@@ -109,6 +110,8 @@ static void try_card(void *state)
 
 	if (tried)
 		find_working(job, &card, tried);
+	if (!eccp_card_trouble(0))
+		check_board(&job->findings, job->path, &card);
 }
 
 static void check_rsa_setting(struct findings *findings)

@@ -40,6 +40,12 @@ groups:
             {{ or $labels.path $labels.command }} saw corrupted records.
             Run eccp selftest, and check the card's slot and power.
 
+      # The counter catches a spell between two samples.
+      - alert: EccpCardHot
+        expr: eccp_card_shedding == 1 or increase(eccp_card_sheddings_total[10m]) > 0
+        annotations:
+          summary: "{{ $labels.path }} is too hot, and sheds load. Check its cooling."
+
       - alert: EccpCardSaturated
         expr: avg_over_time(eccp_card_pending_requests[15m]) > 500
         annotations:

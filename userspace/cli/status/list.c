@@ -30,6 +30,9 @@ static bool gather_description(const struct card *card, json_object *facts)
 	const struct eccp_card_description *description = &card->description;
 
 	json_put(facts, "simulated", json_object_new_boolean(card_is_simulated(card)));
+	json_put_text_or_null(facts, "build", description->build ? build_text(description->build) : NULL);
+	json_put(facts, "fallback_image",
+		 json_object_new_boolean((description->flags & ECCP_CARD_FALLBACK_IMAGE) != 0));
 	json_put_count(facts, "contract_version", description->contract_version);
 	put_engines(facts, description->engines);
 	json_put_count(facts, "cores", description->cores);

@@ -67,11 +67,16 @@ static void put_label(FILE *out, const char *name, const char *value)
 	fputc('"', out);
 }
 
-static void put_sample(FILE *out, const char *metric, const struct reading *card,
-		       const char *labels, uint64_t value)
+static void begin_sample(FILE *out, const char *metric, const struct reading *card)
 {
 	fprintf(out, "eccp_card_%s{", metric);
 	put_label(out, "path", card->path);
+}
+
+static void put_sample(FILE *out, const char *metric, const struct reading *card,
+		       const char *labels, uint64_t value)
+{
+	begin_sample(out, metric, card);
 	fprintf(out, "%s} %" PRIu64 "\n", labels, value);
 }
 
@@ -87,6 +92,30 @@ static void put_key_unit_operations(FILE *out, const struct reading *card)
 	for (const struct key_unit_op *op = key_unit_ops; op->name; op++)
 		put_sample(out, "key_unit_operations_total", card,
 			   lasting_text(",op=\"%s\"", op->name), card->counters.completed[op->number]);
+}
+
+/* The supplies stay out: root writes these metrics, and anybody reads them. */
+static void put_sensors(FILE *out, const struct survey *survey)
+{
+	const struct reading *end = survey->readings + survey->count;
+	const struct reading *card;
+
+	declare(out, "card", "temperature_celsius", "The temperature of the FPGA's junction.");
+	for (card = survey->readings; card != end; card++) {
+		if (!card->has_sensors || !(card->sensors.flags & ECCP_SENSORS_TEMPERATURE))
+			continue;
+		begin_sample(out, "temperature_celsius", card);
+		fprintf(out, "} %.1f\n", card->sensors.celsius);
+	}
+	declare(out, "card", "shedding", "Whether the card is too hot, and so works slowly.");
+	for (card = survey->readings; card != end; card++)
+		if (card->has_sensors)
+			put_sample(out, "shedding", card, "",
+				   (card->sensors.flags & ECCP_SENSORS_SHEDDING_LOAD) != 0);
+	declare(out, "card", "sheddings_total", "How often the card began to shed load.");
+	for (card = survey->readings; card != end; card++)
+		if (card->has_sensors)
+			put_sample(out, "sheddings_total", card, "", card->sensors.sheddings);
 }
 
 static void put_key_ids(FILE *out, const struct reading *card)
@@ -165,6 +194,7 @@ static void put_cards(FILE *out, bool with_key_status)
 	for (size_t i = 0; i < survey.count; i++)
 		if (!*survey.readings[i].error)
 			put_key_unit_operations(out, &survey.readings[i]);
+	put_sensors(out, &survey);
 	if (with_key_status)
 		put_key_statuses(out, &survey);
 	free(survey.readings);

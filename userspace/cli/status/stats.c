@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* eccp stats: each card's counters, and the state of its key unit. */
+/* eccp stats: each card's counters and sensors, and the state of its key unit. */
 #include "stats.h"
 
 #include "facts.h"
@@ -7,6 +7,30 @@
 #include "key_unit.h"
 #include "names.h"
 #include "options.h"
+
+/* A driver that knows no sensors leaves them out. */
+static void put_sensors(const struct card *card, json_object *facts)
+{
+	struct eccp_card_sensors sensors = { .size = sizeof(sensors) };
+
+	if (eccp_card_read_sensors(card->number, &sensors) != ECCP_OK)
+		return;
+	if (sensors.flags & ECCP_SENSORS_TEMPERATURE)
+		json_put_real(facts, "junction_celsius", sensors.celsius);
+	else
+		json_put_text_or_null(facts, "junction_celsius", NULL);
+	json_put(facts, "shedding",
+		 json_object_new_boolean((sensors.flags & ECCP_SENSORS_SHEDDING_LOAD) != 0));
+	json_put_count(facts, "sheddings", sensors.sheddings);
+	if (!(sensors.flags & ECCP_SENSORS_SUPPLIES))
+		return;
+
+	json_object *supplies = json_put(facts, "supply_volts", json_object_new_object());
+
+	json_put_real(supplies, "vccint", sensors.vccint_volts);
+	json_put_real(supplies, "vccaux", sensors.vccaux_volts);
+	json_put_real(supplies, "vccbram", sensors.vccbram_volts);
+}
 
 static bool gather_counters(const struct card *card, json_object *facts)
 {
@@ -40,6 +64,7 @@ static bool gather_counters(const struct card *card, json_object *facts)
 
 	for (const struct key_unit_op *op = key_unit_ops; op->name; op++)
 		json_put_count(key_unit, op->name, counters.completed[op->number]);
+	put_sensors(card, facts);
 	return true;
 }
 

@@ -57,11 +57,13 @@ static void read_card(void *state)
 
 	reading->description.size = sizeof(reading->description);
 	reading->counters.size = sizeof(reading->counters);
+	reading->sensors.size = sizeof(reading->sensors);
 	if (status == ECCP_OK)
 		status = eccp_card_describe(0, &reading->description);
 	if (status == ECCP_OK)
 		status = eccp_card_read_counters(0, &reading->counters);
 	reading->seconds = seconds_on(CLOCK_MONOTONIC);
+	reading->has_sensors = status == ECCP_OK && eccp_card_read_sensors(0, &reading->sensors) == ECCP_OK;
 	if (status != ECCP_OK)
 		snprintf(reading->error, sizeof(reading->error), "%s",
 			 eccp_card_trouble(0) ? eccp_card_trouble(0) : eccp_strerror(status));

@@ -17,6 +17,8 @@ struct reading {
 	double seconds; /* when, on the monotonic clock */
 	struct eccp_card_description description;
 	struct eccp_card_counters counters;
+	bool has_sensors;
+	struct eccp_card_sensors sensors;
 	bool has_key_status;
 	struct eccp_key_status key_status;
 };

@@ -9,6 +9,10 @@
 #include "entropy.h"
 #include "nonce.h"
 
+/* An older driver does not know every query. */
+#define QUERY_STATUSES \
+	(1U << ECCP_RECORD_STATUS_OK | 1U << ECCP_RECORD_STATUS_UNSUPPORTED | 1U << ECCP_RECORD_STATUS_FORBIDDEN)
+
 static int start(struct operation *operation, uint8_t op, const struct algorithm *algorithm,
 		 size_t request_size, size_t completion_size)
 {
@@ -56,9 +60,10 @@ int operation_start(struct operation *operation, uint8_t op, const struct algori
 	return status;
 }
 
-int operation_start_query(struct operation *operation, uint8_t op, size_t completion_size)
+int operation_start_query(struct operation *operation, uint8_t op, size_t request_size,
+			  size_t completion_size)
 {
-	return start(operation, op, NULL, ECCP_RECORD_ALIGN, completion_size);
+	return start(operation, op, NULL, request_size, completion_size);
 }
 
 static uint8_t *value_of(struct eccp_header *record, const struct eccp_field *field)
@@ -162,7 +167,7 @@ int operation_status(const struct operation *operation)
 {
 	const struct eccp_header *completion = operation->completion;
 	uint16_t status = le16toh(completion->status);
-	uint32_t possible = operation->format ? operation->format->statuses : 1U << ECCP_OK;
+	uint32_t possible = operation->format ? operation->format->statuses : QUERY_STATUSES;
 
 	if (completion->version != ECCP_CONTRACT_VERSION || status >= 32 || !(possible >> status & 1))
 		return ECCP_ERR_PROTOCOL;

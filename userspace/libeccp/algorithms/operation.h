@@ -23,7 +23,8 @@ struct operation {
 /* Each makes a request whose operands are zero, and returns a status. */
 int operation_start(struct operation *operation, uint8_t op, const struct algorithm *algorithm,
 		    size_t data_length);
-int operation_start_query(struct operation *operation, uint8_t op, size_t completion_size);
+int operation_start_query(struct operation *operation, uint8_t op, size_t request_size,
+			  size_t completion_size);
 
 /* Where a value lies, without the padding on its left. NULL if the operation has no such one. */
 uint8_t *operation_operand(const struct operation *operation, enum eccp_operand id);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What a program asks of one card: its description, its counters, and a test of its link. */
+/* What a program asks of one card: its description, its counters and sensors, and a test of its link. */
 #include <endian.h>
 #include <string.h>
 
@@ -14,7 +14,7 @@
 static int ask(size_t card, enum eccp_channel_op op, void *record, size_t size)
 {
 	struct eccp_request request = { 0 };
-	int status = request_prepare_query(&request, (uint8_t)op, size);
+	int status = request_prepare_query(&request, (uint8_t)op, ECCP_RECORD_ALIGN, size);
 
 	if (status == ECCP_OK)
 		status = request_run_on_card(&request, card);
@@ -51,19 +51,22 @@ int eccp_card_describe(size_t card, struct eccp_card_description *description)
 	if (status != ECCP_OK)
 		return status;
 
-	bool simulated = le32toh(record.flags) & ECCP_DESCRIPTION_SIMULATED;
+	uint32_t flags = le32toh(record.flags);
 	struct eccp_card_description answer = {
 		.size = description->size,
 		.curves = le64toh(record.curves) & ALL_CURVES,
 		.clock_hz = le32toh(record.clock_hz),
 		.depth = CHANNEL_SLOTS,
 		.operations = le32toh(record.operations),
-		.flags = simulated ? ECCP_CARD_SIMULATED : 0,
+		.flags = (flags & ECCP_DESCRIPTION_SIMULATED ? ECCP_CARD_SIMULATED : 0) |
+			 (flags & ECCP_DESCRIPTION_FALLBACK ? ECCP_CARD_FALLBACK_IMAGE : 0),
 		.contract_version = le32toh(record.contract_version),
 		.cores = le32toh(record.cores),
 		.contexts = le32toh(record.contexts),
 		.queues = le32toh(record.queues),
 		.engines = le32toh(record.engines),
+		.build = le32toh(record.build),
+		.idcode = le32toh(record.idcode),
 	};
 
 	copy_sized(description, answer.size, &answer, sizeof(answer));
@@ -103,5 +106,42 @@ int eccp_card_read_counters(size_t card, struct eccp_card_counters *counters)
 	for (size_t op = 0; op < sizeof(answer.completed) / sizeof(answer.completed[0]); op++)
 		answer.completed[op] = le64toh(record.completed[op]);
 	copy_sized(counters, answer.size, &answer, sizeof(answer));
+	return ECCP_OK;
+}
+
+static double from_thousandths(__le32 value)
+{
+	return (int32_t)le32toh(value) / 1000.0;
+}
+
+int eccp_card_read_sensors(size_t card, struct eccp_card_sensors *sensors)
+{
+	struct eccp_sensors_record record;
+
+	if (!sensors || sensors->size <= sizeof(sensors->size))
+		return ECCP_ERR_INVALID;
+
+	int status = ask(card, ECCP_CHANNEL_OP_SENSORS, &record, sizeof(record));
+
+	if (status != ECCP_OK)
+		return status;
+
+	uint32_t flags = le32toh(record.flags);
+	struct eccp_card_sensors answer = {
+		.size = sensors->size,
+		.flags = (flags & ECCP_SENSORS_HAS_TEMPERATURE ? ECCP_SENSORS_TEMPERATURE : 0) |
+			 (flags & ECCP_SENSORS_HAS_SUPPLIES ? ECCP_SENSORS_SUPPLIES : 0) |
+			 (flags & ECCP_SENSORS_SHEDDING ? ECCP_SENSORS_SHEDDING_LOAD : 0),
+		.sheddings = le32toh(record.sheddings),
+		.celsius = from_thousandths(record.temperature),
+		.shed_celsius = from_thousandths(record.shed_from),
+		.resume_celsius = from_thousandths(record.resume_below),
+		.limit_celsius = from_thousandths(record.limit),
+		.vccint_volts = from_thousandths(record.supplies[ECCP_RECORD_VCCINT]),
+		.vccaux_volts = from_thousandths(record.supplies[ECCP_RECORD_VCCAUX]),
+		.vccbram_volts = from_thousandths(record.supplies[ECCP_RECORD_VCCBRAM]),
+	};
+
+	copy_sized(sensors, answer.size, &answer, sizeof(answer));
 	return ECCP_OK;
 }

@@ -67,9 +67,10 @@ int request_prepare_blank(struct eccp_request *request, uint8_t op, const struct
 	return conclude(request, status, placement);
 }
 
-int request_prepare_query(struct eccp_request *request, uint8_t op, size_t completion_size)
+int request_prepare_query(struct eccp_request *request, uint8_t op, size_t request_size,
+			  size_t completion_size)
 {
-	int status = operation_start_query(&request->task.job.operation, op, completion_size);
+	int status = operation_start_query(&request->task.job.operation, op, request_size, completion_size);
 
 	return conclude(request, status, PLACEMENT_ANYWHERE);
 }

@@ -25,7 +25,8 @@ struct eccp_request {
 /* These take operations that are not the caller's to name. */
 int request_prepare(struct eccp_request *request, uint8_t op, const struct eccp_key *key,
 		    const struct eccp_bytes *inputs, size_t count);
-int request_prepare_query(struct eccp_request *request, uint8_t op, size_t completion_size);
+int request_prepare_query(struct eccp_request *request, uint8_t op, size_t request_size,
+			  size_t completion_size);
 
 /* Its caller fills in the operands. */
 int request_prepare_blank(struct eccp_request *request, uint8_t op, const struct algorithm *algorithm,

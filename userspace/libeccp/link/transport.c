@@ -181,9 +181,12 @@ int transport_new_channel(struct transport *transport, struct endpoint *endpoint
  */
 static void name_administrator(int socket, const struct iovec *records, size_t count)
 {
-	for (size_t i = 0; i < count; i++)
-		if (eccp_op_is_administrative(((const struct eccp_header *)records[i].iov_base)->op))
+	for (size_t i = 0; i < count; i++) {
+		uint8_t op = ((const struct eccp_header *)records[i].iov_base)->op;
+
+		if (eccp_op_is_administrative(op) || op == ECCP_CHANNEL_OP_SENSORS || op == ECCP_CHANNEL_OP_FLASH)
 			(void)setsockopt(socket, SOL_SOCKET, SO_PASSCRED, &(int){ 1 }, sizeof(int));
+	}
 }
 
 ssize_t transport_write(const struct endpoint *endpoint, struct iovec *records, size_t count)
