@@ -29,6 +29,7 @@ CHANNEL_DEPTH = 512
 
 # What the test of driver/core/selftest.c adds to the card's counters.
 SELF_TEST = Counts(sign=2, verify=4, keygen=2, ecdh=2, refused=2)
+SELF_TEST_ATTEMPTS = 3
 
 HEADER = struct.Struct("<BBHHHQ16s")
 
@@ -135,10 +136,10 @@ class FaultFile:
         self.path.touch()
         self.options = ["--fault-file", self.path]
 
-    def inject(self, kind):
-        """It takes effect before the card next runs."""
+    def inject(self, *kinds):
+        """They take effect before the card next runs."""
         with self.path.open("a") as file:
-            print(kind, file=file)
+            print(*kinds, sep="\n", file=file)
 
 
 class Simulator:

@@ -11,8 +11,8 @@ from tests.card.rig import (
     ABORTED,
     COUNTERS,
     SELF_TEST,
+    SELF_TEST_ATTEMPTS,
     keygen,
-    nops,
     public_key,
     record,
 )
@@ -154,18 +154,13 @@ def test_a_flipped_bit_in_the_test_only_repeats_it(start_simulator):
     assert simulator.complaints()[1:] == ["self-test: a fault was detected in a request"]
 
 
-def test_a_card_that_keeps_breaking_down_is_tried_again(start_simulator):
-    simulator = start_simulator()
-    channel = simulator.connect()
-    # One reset for the request, and one for each of three self-tests.
-    for done in range(4):
-        simulator.faults.inject("nonsense")
-        if not done:
-            channel.send(nops([0]))
-        wait_until(lambda done=done: len(simulator.complaints()) > done)
-    assert channel.receive(1)[0].status == ABORTED
+def test_a_card_that_keeps_breaking_down_is_tried_again(simulator, channel):
+    simulator.faults.inject(*["nonsense@restart"] * SELF_TEST_ATTEMPTS, "nonsense")
+    assert channel.ask(record(Op.NOP)).status == ABORTED
     wait_until(lambda: channel.ask(record(Op.NOP)).status == Status.OK)
-    assert simulator.complaints()[-2:] == [
+    assert simulator.complaints() == [
+        f"resetting: {NONSENSE}",
+        *[f"self-test: {NONSENSE}"] * SELF_TEST_ATTEMPTS,
         "out of service: -EIO (the card breaks down in every self-test)",
         "back in service",
     ]

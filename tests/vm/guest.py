@@ -89,8 +89,8 @@ class Machine:
             )
         return theirs
 
-    def inject(self, fault, slot=0):
-        self._fault_files[slot].inject(fault)
+    def inject(self, *faults, slot=0):
+        self._fault_files[slot].inject(*faults)
 
     def boot(self, task, arguments, **options):
         """Starts with a card in slot 0."""

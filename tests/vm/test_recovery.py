@@ -1,7 +1,6 @@
 """Whatever fails, the driver ends each request once, and brings the card back by itself."""
 
 import random
-import time
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -11,7 +10,7 @@ from gateware.contract.curves import P192, P256
 from gateware.contract.rings import RING_BYTES
 from gateware.contract.rsa import RSA2048
 from gateware.shell.registers import ERRORS
-from tests.card.rig import ABORTED, SELF_TEST, keygen, nops, public_key, record
+from tests.card.rig import ABORTED, SELF_TEST, SELF_TEST_ATTEMPTS, keygen, nops, public_key, record
 from tests.support import jobs
 from tests.support.card import Counts
 from tests.support.libeccp import Call, Outcome
@@ -149,20 +148,15 @@ def test_a_card_that_was_pulled_out_is_found_again(guest, caller):
 
 
 def test_a_card_that_breaks_down_in_every_test_is_tried_again(guest, caller):
-    out_of_service = "out of service: -EIO (the card breaks down in every self-test)"
-
-    def break_until_it_fails():
-        guest.inject("nonsense")
-        time.sleep(0.2)
-        return guest.times_on_console(out_of_service) > failures
-
-    failures = guest.times_on_console(out_of_service)
+    faults = [*["nonsense@restart"] * SELF_TEST_ATTEMPTS, "nonsense"]
     guest.start(survivors.work_together, WORK, caller, True)
-    wait_until(break_until_it_fails)
-    guest.finish()
-    logged = complaints(guest)
-    assert logged.count(f"self-test: {NONSENSE}") >= 3
-    assert logged.count(out_of_service) == 1
+    guest.inject(*faults)
+    assert set(guest.finish()) <= {Status.OK, ABORTED}
+    assert complaints(guest) == [
+        f"resetting: {NONSENSE}",
+        *[f"self-test: {NONSENSE}"] * SELF_TEST_ATTEMPTS,
+        "out of service: -EIO (the card breaks down in every self-test)",
+    ]
 
 
 @pytest.mark.parametrize("error", ["POISON_TLP", "DLP"], ids=["not fatal", "fatal"])

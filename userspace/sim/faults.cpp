@@ -47,6 +47,7 @@ constexpr std::array kinds{
 };
 
 constexpr uint64_t drawn_bits = 1024;  // a short record, header and all
+constexpr std::string_view restart_suffix = "@restart";
 
 Injection draw(std::mt19937_64& random) {
     for (;;)
@@ -113,10 +114,21 @@ std::vector<Injection> FaultSchedule::requested() {
             continue;
         }
         const std::string name = std::exchange(line_, "");
-        if (const auto injection = parse_injection(name))
+        const bool waits = name.ends_with(restart_suffix);
+        const auto injection = parse_injection(waits ? name.substr(0, name.rfind('@')) : name);
+        if (injection && waits)
+            at_restart_.push_back(*injection);
+        else if (injection)
             due.push_back(*injection);
         else if (!name.empty())
             std::cerr << "eccp-sim: unknown fault '" << name << "' in " << plan_.file << '\n';
     }
+    return due;
+}
+
+std::optional<Injection> FaultSchedule::due_at_restart() {
+    if (at_restart_.empty()) return std::nullopt;
+    const Injection due = at_restart_.front();
+    at_restart_.pop_front();
     return due;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <optional>
 #include <random>
@@ -77,10 +78,13 @@ public:
     std::vector<Injection> due_at_read(uint64_t read);
     // Those that the plan's file has gained since the last call.
     std::vector<Injection> requested();
+    // The first of those that the file has left for a restart, as KIND@restart.
+    std::optional<Injection> due_at_restart();
 
 private:
     FaultPlan plan_;
     std::mt19937_64 random_;
     Descriptor file_;
     std::string line_;
+    std::deque<Injection> at_restart_;
 };

@@ -34,6 +34,7 @@ for it and exits with its status. With a socket, serves until it is stopped.
 
 flipped:BIT and flipped-completion:BIT say which bit of the data to flip.
 hot:DEGREES, power-cut:STEPS and reloaded:USR_ACCESS take a decimal number.
+In FILE, each KIND@restart waits for a restart of the card by its driver.
 Kinds of fault: )";
 
 constexpr std::array<option, 16> long_options{{

@@ -32,9 +32,13 @@ RootComplex::RootComplex(Model& model, const HostTraits& traits, const FaultPlan
     set_bus_master(true);
 }
 
+// The driver turns bus mastering off for each reset, and on again to restart the card.
 void RootComplex::set_bus_master(bool enabled) {
     model_.configure(
         {.id = card_id, .max_read_bytes = traits_.max_read_bytes, .bus_master = enabled});
+    if (std::exchange(bus_master_, enabled) || !enabled) return;
+    take_requested_faults();
+    if (const auto due = schedule_.due_at_restart()) inject(*due);
 }
 
 // Commits the first armed fault for which `commit` returns true.

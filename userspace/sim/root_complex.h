@@ -74,6 +74,7 @@ private:
     HostMemory memory_;
     Traffic traffic_;
     std::minstd_rand random_;  // never seeded, so that a run can be repeated
+    bool bus_master_ = true;
     bool interrupted_ = false;
     uint8_t register_tag_ = 0;
     std::optional<uint32_t> register_value_;
