@@ -1,6 +1,6 @@
 # Every target installs what it needs. Everything generated goes under build/.
 
-VERSION := 0.1.0
+VERSION := $(patsubst (%),%,$(word 2,$(file <debian/changelog)))
 BUILD := build
 
 .DEFAULT_GOAL := all

@@ -61,7 +61,7 @@ EXAMPLE := $(EXAMPLE_SOURCES:jce_provider/example/%=$(BUILD)/share/eccp/document
 java: $(JARS) $(DOCUMENT_SIGNER) $(DOCUMENT_VERIFIER) $(SECURITY_PROPERTIES) $(POMS) $(EXAMPLE)
 
 $(JARS) &: $(shell find jce_provider/provider jce_provider/signer -type f) jce_provider/pom.xml \
-		$(CONTRACT_JAVA) $(JNI_BRIDGE) Makefile
+		$(CONTRACT_JAVA) $(JNI_BRIDGE) debian/changelog
 	rm -rf $(BUILD)/share/java/eccp-sign-documents
 	$(MAVEN) --file jce_provider package
 
@@ -78,7 +78,8 @@ $(EXAMPLE): $(BUILD)/share/eccp/document-service/%: jce_provider/example/%
 $(call maven-pom,eccp-parent): jce_provider/pom.xml
 $(call maven-pom,eccp): jce_provider/provider/pom.xml
 $(call maven-pom,eccp-sign-documents): jce_provider/signer/pom.xml
-$(POMS): Makefile | $(JARS)
+$(POMS): debian/changelog | $(JARS)
+	rm -rf $(dir $(@D))
 	@mkdir -p $(@D)
 	sed 's/$${revision}/$(VERSION)/' $(filter %.xml,$^) > $@
 	$(foreach jar,$(filter %/$(@F:-$(VERSION).pom=.jar),$(JARS)),ln -sfr $(jar) $(@:.pom=.jar))

@@ -37,6 +37,8 @@ $(SIM_WORK)/%.cpp.o: %.cpp | $(SIM_GENERATED)
 	@mkdir -p $(@D)
 	$(CXX) $(SIM_CXXFLAGS) -O2 -MMD -MP $(CPPFLAGS) $(CXXFLAGS) -c $< -o $@
 
+$(SIM_WORK)/userspace/sim/options.cpp.o: debian/changelog
+
 $(SIM): $(SIM_OBJECTS)
 	@mkdir -p $(@D)
 	$(CXX) $(HOST_LDFLAGS) $(LDFLAGS) $^ -ldl -o $@

@@ -13,6 +13,8 @@ LIBECCP_CFLAGS := $(HOST_CFLAGS) $(CONTRACT_CFLAGS) -iquote userspace/libeccp \
 
 all: $(LIBECCP) $(BUILD)/lib/pkgconfig/eccp.pc
 
+$(foreach build,$(C_BUILDS),$(call objects,$(build),userspace/libeccp/process/names.c)): debian/changelog
+
 $(call generated,$(ECCP_H),$(STAMPS)/eccp-h.stamp)
 $(STAMPS)/eccp-h.stamp: | $(BUILD_TOOLS)
 	$(GENERATE) --stdout $(ECCP_H) userspace.libeccp.headers public
@@ -32,7 +34,7 @@ $(C_BUILDS:=/lib/$(LIBECCP_SONAME)): %/lib/$(LIBECCP_SONAME): $(call objects,%,$
 $(LIBECCP): $(BUILD)/lib/$(LIBECCP_SONAME)
 	ln -sf $(<F) $@
 
-$(BUILD)/lib/pkgconfig/eccp.pc: userspace/libeccp/eccp.pc.in Makefile
+$(BUILD)/lib/pkgconfig/eccp.pc: userspace/libeccp/eccp.pc.in debian/changelog
 	@mkdir -p $(@D)
 	sed 's/@VERSION@/$(VERSION)/' $< > $@
 

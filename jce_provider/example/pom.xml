@@ -9,7 +9,7 @@
 
   <properties>
     <eccp.repository>/usr/share/maven-repo</eccp.repository>
-    <eccp.version>0.1.0</eccp.version>
+    <eccp.version>0.2.0</eccp.version>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>

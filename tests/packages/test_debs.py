@@ -25,9 +25,11 @@ def test_lintian_has_no_complaint():
     assert (done.returncode, done.stdout) == (0, ""), done.stderr
 
 
-def test_the_changelog_has_the_programs_version():
+def test_the_programs_and_the_manual_have_the_changelogs_version():
     version = output("dpkg-deb", "--field", deb("eccp-tools"), "Version").strip()
     assert version in output(BUILD / "bin/eccp", "--version").split()
+    assert version in output(BUILD / "bin/eccp-sim", "--version").split()
+    assert f"<version>{version}</version>" in (ROOT / "docs/java.md").read_text()
 
 
 def test_a_plain_dpkg_buildpackage_has_all_that_make_would_install():
