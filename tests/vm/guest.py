@@ -17,6 +17,7 @@ from tests.vm import agent, inside
 CI_KERNELS = ("6.1", "6.12")
 SOAK_KERNELS = (*CI_KERNELS, "newest")
 SLOTS = 2
+SIMULATOR = BUILD / "bin/eccp-sim"
 
 # Half of the memory lies above 4 GiB, and the kernel prefers that half.
 MACHINE = """
@@ -46,8 +47,11 @@ def warnings_in(log):
 class Machine:
     """QEMU and its cards, for the length of a `with` block."""
 
-    def __init__(self, kernel):
+    def __init__(self, kernel, simulator=SIMULATOR):
         self.kernel = kernel
+        self.kernel_options = KERNEL_OPTIONS
+        self._simulator = simulator
+        self._card_errors = None  # a file, in place of our standard error
         self.cards = {}
         self._fault_files = {}
         self._resources = ExitStack()
@@ -83,27 +87,31 @@ class Machine:
         with ours:
             descriptors = f"{ours.fileno()},{self._qtest.fileno()}"
             self.cards[slot] = self._spawn(
-                [BUILD / "bin/eccp-sim", "--qemu", descriptors, *faults.options, *options],
+                [self._simulator, "--qemu", descriptors, *faults.options, *options],
                 [ours, self._qtest],
                 stdin=subprocess.DEVNULL,
+                stderr=self._card_errors,
             )
         return theirs
 
     def inject(self, *faults, slot=0):
         self._fault_files[slot].inject(*faults)
 
-    def boot(self, task, arguments, **options):
-        """Starts with a card in slot 0."""
-        self._qtest, qtest = self._connect("qtest")
+    def _first_card(self):
+        """QEMU's arguments for a card in slot 0."""
         self._inherited.append(proxy := self._start_card(0))
+        return ["-device", f"x-pci-proxy-dev,id=card0,bus=slot0,fd={proxy.fileno()}"]
+
+    def boot(self, task, arguments, **options):
+        self._qtest, qtest = self._connect("qtest")
         folder = BUILD / "kernels" / self.kernel
         command = ["qemu-system-x86_64", *MACHINE.split(), *qtest, *arguments]
         command += ["-object", "qtest,id=interrupts,chardev=qtest,log=none"]
         command += ["-kernel", folder / "vmlinuz", "-initrd", folder / "initramfs.cpio"]
-        command += ["-append", f'{KERNEL_OPTIONS} project="{ROOT}" task={task}']
+        command += ["-append", f'{self.kernel_options} project="{ROOT}" task={task}']
         for slot in range(SLOTS):
             command += ["-device", f"pcie-root-port,id=slot{slot},chassis={slot + 1}"]
-        command += ["-device", f"x-pci-proxy-dev,id=card0,bus=slot0,fd={proxy.fileno()}"]
+        command += self._first_card()
         self.qemu = self._spawn(command, self._inherited, **options)
         for end in self._inherited:
             end.close()
@@ -176,6 +184,7 @@ class Guest(Machine):
         self.call(inside.load_driver, kernel_self_tests)
 
     def reload_for_ring_addresses(self):
+        """As the card sees them: each queue's request ring, and then its completion ring."""
         self.run("rmmod eccp")
         self.load_driver()
         log = self.run("dmesg").stdout.rpartition("queue 0:")[2]

@@ -19,6 +19,7 @@ for it and exits with its status. With a socket, serves until it is stopped.
   --profile NAME        small (the default), or acorn for the board's processor
   --socket PATH         serve the card here; it appears once the card is ready
   --qemu FD,FD          be a PCI device of QEMU, on its proxy and qtest sockets
+  --iommu TABLE,BUS     with --qemu, translate DMA from this VT-d root table
   --report FILE         on exit, write the cycles and the PCIe traffic as JSON
   --trace FILE          write each packet and the rings to a new file, keys and all
   --host NAME           typical (the default), or awkward: small, mixed packets
@@ -37,10 +38,11 @@ hot:DEGREES, power-cut:STEPS and reloaded:USR_ACCESS take a decimal number.
 In FILE, each KIND@restart waits for a restart of the card by its driver.
 Kinds of fault: )";
 
-constexpr std::array<option, 16> long_options{{
+constexpr std::array<option, 17> long_options{{
     {"profile", required_argument, nullptr, 'p'},
     {"socket", required_argument, nullptr, 's'},
     {"qemu", required_argument, nullptr, 'q'},
+    {"iommu", required_argument, nullptr, 'i'},
     {"report", required_argument, nullptr, 'r'},
     {"trace", required_argument, nullptr, 't'},
     {"host", required_argument, nullptr, 'o'},
@@ -111,6 +113,15 @@ QemuSockets parse_qemu(const std::string& text) {
     return sockets;
 }
 
+IommuTables parse_iommu(const std::string& text) {
+    const size_t comma = text.find(',');
+    const auto root_table = number_in(text.substr(0, comma));
+    const auto bus = comma == std::string::npos ? std::nullopt : number_in(text.substr(comma + 1));
+    if (!root_table || *root_table % IommuTables::alignment || !bus || *bus > UINT8_MAX)
+        mistake("--iommu needs a page's address and a bus, in decimal, not '" + text + "'");
+    return {*root_table, uint8_t(*bus)};
+}
+
 }  // namespace
 
 std::optional<Options> parse_options(int argc, char** argv) {
@@ -120,6 +131,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
             case 'p': options.profile = optarg; break;
             case 's': options.socket = parse_socket(optarg); break;
             case 'q': options.qemu = parse_qemu(optarg); break;
+            case 'i': options.iommu = parse_iommu(optarg); break;
             case 'r': options.report = optarg; break;
             case 't': options.trace = optarg; break;
             case 'o': options.host = find_host(optarg); break;
@@ -143,6 +155,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
         !(options.command.empty() && options.socket.empty() && options.report.empty()))
         mistake("--qemu goes with no command, --socket or --report");
     if (options.qemu && !options.trace.empty()) mistake("--qemu goes with no --trace");
+    if (options.iommu && !options.qemu) mistake("--iommu needs --qemu");
     if (!options.qemu && options.command.empty() == options.socket.empty())
         mistake("give either a command or --socket");
     return options;

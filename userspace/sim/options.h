@@ -8,6 +8,7 @@
 #include "board.h"
 #include "faults.h"
 #include "host_traits.h"
+#include "iommu.h"
 
 // Inherited sockets.
 struct QemuSockets {
@@ -24,6 +25,7 @@ struct Options {
     std::string trace;
     std::string socket;
     std::optional<QemuSockets> qemu;
+    std::optional<IommuTables> iommu;
     std::vector<std::string> command;
 };
 

@@ -19,6 +19,9 @@ QemuDevice::QemuDevice(const Options& options)
     : options_(options),
       model_(load_model(options.profile)),
       root_complex_(*model_, *options.host, options.faults, options.board) {
+    if (options.iommu)
+        root_complex_.translate(
+            std::bind_front(&Iommu::translate, Iommu(root_complex_.memory(), *options.iommu)));
     root_complex_.reset_card();
 }
 

@@ -107,11 +107,14 @@ void RootComplex::cycle() {
         serve_write(*tlp);
 }
 
+// Empty if the IOMMU blocks the request.
 std::span<uint8_t> RootComplex::target_of(const Tlp& request, uint32_t max_bytes) const {
     require(request.requester == card_id, "a request under another's id");
     require(request.bytes <= max_bytes, "a request larger than the host allows");
     require(request.address % page_bytes + request.bytes <= page_bytes, "a request across 4 KiB");
-    const auto target = memory_.find(request.address, request.bytes);
+    const auto address = translation_(request);
+    if (!address) return {};
+    const auto target = memory_.find(*address, request.bytes);
     require(!target.empty(), "DMA outside the memory that it was given");
     return target;
 }
@@ -120,6 +123,13 @@ void RootComplex::serve_read(const Tlp& request) {
     require(request.tag < tags, "an extended tag");
     auto data = target_of(request, traits_.max_read_bytes);
     Answer answer{.parts = {}, .latency_ns = traits_.read_latency_ns};
+    if (data.empty())
+        answer.parts.push_back({.kind = Tlp::Kind::completion,
+                                .requester = request.requester,
+                                .tag = request.tag,
+                                .address = request.address,
+                                .bytes = request.bytes,
+                                .status = Tlp::Status::unsupported_request});
     for (uint64_t address = request.address; !data.empty();) {
         const size_t to_boundary = traits_.completion_bytes - address % traits_.completion_bytes;
         const auto part = data.first(std::min(data.size(), to_boundary));
@@ -161,7 +171,8 @@ void RootComplex::serve_write(Tlp request) {
                (armed.fault == Fault::flipped_completion && flip_bit(request, armed)) ||
                (armed.fault == Fault::wrong_result && falsify_result(request));
     });
-    std::ranges::copy(request.payload, target_of(request, traits_.max_write_bytes).begin());
+    const auto target = target_of(request, traits_.max_write_bytes);
+    if (!target.empty()) std::ranges::copy(request.payload, target.begin());
     traffic_.writes++;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <map>
 #include <optional>
 #include <random>
@@ -26,6 +27,9 @@ public:
         std::map<Fault, uint64_t> faults;
     };
 
+    // The physical address of a DMA request, or nothing if an IOMMU blocks it.
+    using Translation = std::function<std::optional<uint64_t>(const Tlp&)>;
+
     RootComplex(Model& model, const HostTraits& traits, const FaultPlan& faults,
                 const BoardPlan& board = {});
 
@@ -47,6 +51,7 @@ public:
     bool idle() const { return link_.idle() && late_.empty() && link_.now() >= settled_at_; }
 
     void tap(Link::Tap tap) { link_.tap(std::move(tap)); }
+    void translate(Translation translation) { translation_ = std::move(translation); }
     HostMemory& memory() { return memory_; }
     const HostTraits& traits() const { return traits_; }
     const Link& link() const { return link_; }
@@ -72,6 +77,7 @@ private:
     Board board_;
     Link link_;
     HostMemory memory_;
+    Translation translation_ = [](const Tlp& request) { return request.address; };
     Traffic traffic_;
     std::minstd_rand random_;  // never seeded, so that a run can be repeated
     bool bus_master_ = true;
