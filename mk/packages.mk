@@ -31,5 +31,25 @@ deb: all $(DRIVER_SOURCE)/Kbuild | $(DEB_TOOLS)
 test soak: deb | $(DEB_CHECK_TOOLS)
 soak: | $(CLEAN_DEBIAN_TOOLS)
 
+# Release 0.1.0, built by its own rules from git's history. One simulated card is enough.
+
+PREVIOUS_COMMIT := 27a102e71647265156dd62122c3db08516d7926e
+PREVIOUS_RELEASE := $(BUILD)/previous-release
+PREVIOUS_DEBS := $(PREVIOUS_RELEASE)/$(PREVIOUS_COMMIT).stamp
+
+$(PREVIOUS_DEBS): | $(DEB_TOOLS) $(CLEAN_DEBIAN_TOOLS)
+	rm -rf $(@D)
+	mkdir -p $(@D)
+	git archive --output $(@D)/source.tar $(PREVIOUS_COMMIT)
+	tar -xf $(@D)/source.tar -C $(@D)
+	sed -i 's/^SIM_PROFILES := .*/SIM_PROFILES := small/' $(@D)/mk/sim.mk
+	$(MAKE) -C $(@D) deb
+	@touch $@
+
+.PHONY: soak-upgrade
+soak: $(PREVIOUS_DEBS)
+soak-upgrade: deb $(PREVIOUS_DEBS) | $(CHECK_TOOLS) $(DRIVER_TOOLS) $(DEB_CHECK_TOOLS)
+	$(PYTHON) -m pytest --soak tests/packages/soak/test_upgrade.py $(PYTEST_FLAGS)
+
 $(call shellcheck,packages,$(wildcard debian/*.postinst debian/*.postrm) \
 	$(addprefix tests/packages/,enter-root serve-scripts soak/prepare-guest))

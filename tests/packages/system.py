@@ -13,6 +13,7 @@ from tests.support.card import BUILD, ROOT, Counts
 
 HERE = Path(__file__).parent
 DEBS = BUILD / "deb"
+MANUAL = ROOT / "docs"
 SCRIPT_SERVER = HERE / "serve-scripts"
 USER = "tester"
 HOME = f"/home/{USER}"
@@ -51,9 +52,9 @@ class System:
         assert done.returncode == 0, f"{script}\n{done.stdout}\n{done.stderr}"
         return done.stdout
 
-    def follow(self, page, heading, number=0):
+    def follow(self, page, heading, number=0, manual=MANUAL):
         """Runs a code block of the manual."""
-        return self.run(Page(ROOT / "docs" / page).block(heading, number).text)
+        return self.run(Page(manual / page).block(heading, number).text)
 
     def write(self, path, text):
         encoded = base64.b64encode(text.encode()).decode()

@@ -6,20 +6,29 @@ import subprocess
 from pathlib import Path
 
 from tests.packages.system import DEBS, HOME, SCRIPT_SERVER, System, entered, run_as_root
-from tests.vm.guest import Machine
+from tests.vm.guest import SIMULATOR, Machine
 
 PREPARE = Path(__file__).with_name("prepare-guest")
+USERS_DEBS = f"{HOME}/build/deb"
 # Only ends a test that hangs. DKMS runs a compiler under emulation.
 PATIENCE_SECONDS = 3600
 
 
-def make_disk(root, folder):
-    """Fills the folder from a clean Debian. Its user has the packages in ~/build/deb."""
-    debs = f"{HOME}/build/deb"
-    copy = 'install -D -t "$1" "$2"/*.deb; install -t "$3" "$4" "$5"'
-    run_as_root(copy, f"{root}{debs}", DEBS, root / "usr/local/sbin", SCRIPT_SERVER, PREPARE)
+def offer_packages(root, debs):
+    """Puts them in the user's ~/build/deb, in place of any others."""
+    run_as_root('rm -rf "$1"; install -D -t "$1" "$2"/*.deb', f"{root}{USERS_DEBS}", debs)
+
+
+def prepare(root):
+    """Gives a clean Debian all that a guest needs, and offers it our packages."""
+    offer_packages(root, DEBS)
+    run_as_root('install -t "$@"', root / "usr/local/sbin", SCRIPT_SERVER, PREPARE)
     with entered(root) as system:
-        system.run(f"{PREPARE.name} {debs}/*.deb", "root")
+        system.run(f"{PREPARE.name} {USERS_DEBS}/*.deb", "root")
+
+
+def make_disk(root, folder):
+    """Fills the folder from a prepared Debian."""
     pack = """
         cp "$1"/boot/vmlinuz-* "$2/vmlinuz"
         cp "$1"/boot/initrd.img-* "$2/initramfs.cpio"
@@ -43,9 +52,9 @@ class DebianMachine(Machine):
 
 
 @contextlib.contextmanager
-def booted(folder):
+def booted(folder, simulator=SIMULATOR):
     """The system on that folder's disk. It shuts down in good order, so it can boot again."""
-    with DebianMachine(folder) as machine:
+    with DebianMachine(folder, simulator) as machine:
         system = machine.start()
         yield system
         system.begin("systemctl poweroff", "root")

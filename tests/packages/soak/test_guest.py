@@ -2,8 +2,8 @@
 
 import re
 
-from tests.packages.soak.debian_guest import booted, make_disk
-from tests.support.card import Counts
+from tests.packages.soak.debian_guest import booted, make_disk, prepare
+from tests.packages.soak.nginx import check_nginx, configure_nginx
 
 # What the system itself keeps, DKMS's signing key among it, and the manual's test site.
 NOT_THE_PACKAGES = re.compile(
@@ -25,23 +25,6 @@ def install(system):
     assert system.run("dpkg --verify openssl") == ""
 
 
-def configure_nginx(system):
-    system.follow("tls.md", "Preparing", 0)
-    system.follow("tls.md", "Preparing", 1)
-    system.follow("tls.md", "nginx")
-    system.follow("tls.md", "Starting the server", 0)
-    system.follow("tls.md", "Starting the server", 1)
-
-
-def check_nginx(system):
-    workers = "$(cat /proc/$master/task/$master/children)"
-    users = f"master=$(cat /run/nginx.pid); for id in {workers}; do stat -c %U /proc/$id; done"
-    assert set(system.run(users, "root").split()) == {"www-data"}
-    before = system.counts()
-    assert "Hello over TLS" in system.follow("tls.md", "Confirming it")
-    assert system.counts() - before == Counts(sign=1, keygen=1, ecdh=1)
-
-
 def check_driver(system):
     assert system.run("cat /sys/class/misc/eccp0/state") == "running"
     assert system.run("stat -c '%a %U %G' /dev/eccp0") == "660 root eccp"
@@ -57,6 +40,7 @@ def purge(system):
 
 
 def test_from_install_to_purge(clean_root, tmp_path):
+    prepare(clean_root)
     make_disk(clean_root, tmp_path)
     with booted(tmp_path) as system:
         before = files(system)
