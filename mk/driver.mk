@@ -52,6 +52,7 @@ $(KERNELS)/%/root/modules/eccp.ko: $(KERNELS)/%/release $(DRIVER_SOURCE)/Kbuild 
 	@mkdir -p $(@D)
 	cp -pR $(KERNEL_TEST_SOURCE) driver/. $(DRIVER_SOURCE)/uapi $(@D)
 	echo 'obj-m += $(notdir $(KERNEL_TEST_SOURCE:.c=.o))' >> $(@D)/Kbuild
+	$(if $(filter 6.1,$*),echo 'CFLAGS_eccp_protect.o := -DIOMMU_MAP_WITHOUT_GFP' >> $(@D)/Kbuild)
 	+scripts/build-modules $(<D)
 	@touch $@
 

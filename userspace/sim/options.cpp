@@ -116,7 +116,7 @@ QemuSockets parse_qemu(const std::string& text) {
 IommuTables parse_iommu(const std::string& text) {
     const size_t comma = text.find(',');
     const auto root_table = number_in(text.substr(0, comma));
-    const auto bus = comma == std::string::npos ? std::nullopt : number_in(text.substr(comma + 1));
+    const auto bus = number_in(comma == std::string::npos ? "" : text.substr(comma + 1));
     if (!root_table || *root_table % IommuTables::alignment || !bus || *bus > UINT8_MAX)
         mistake("--iommu needs a page's address and a bus, in decimal, not '" + text + "'");
     return {*root_table, uint8_t(*bus)};

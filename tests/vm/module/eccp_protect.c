@@ -4,7 +4,6 @@
 #include <linux/iommu.h>
 #include <linux/module.h>
 #include <linux/pci.h>
-#include <linux/version.h>
 
 #include "uapi/eccp_registers.h"
 
@@ -24,7 +23,7 @@ static int remap(int from, int to)
 		return -EFAULT;
 	if (!to)
 		return 0;
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
+#ifdef IOMMU_MAP_WITHOUT_GFP /* before Linux 6.3 */
 	return iommu_map(domain, address, page, PAGE_SIZE, to);
 #else
 	return iommu_map(domain, address, page, PAGE_SIZE, to, GFP_KERNEL);
