@@ -39,7 +39,8 @@ class FpgaPins(LiteXModule):
         spi = Record(SPIMaster.pads_layout)
         for name, _ in spi.layout:
             getattr(spi, name).name_override = f"flash_{name}"
-        self.idcode, self.flash = (XC7A200T, spi) if has_flash else (0, None)
+        self.idcode = XC7A200T if has_flash else 0
+        self.flash = spi if has_flash else None
         if not has_flash:
             self.comb += spi.cs_n.eq(1), spi.clk.eq(0), spi.mosi.eq(0)
         self.user_access = Signal(32, name_override="user_access")

@@ -77,7 +77,8 @@ static u16 eccp_answer_sensors(struct eccp_device *dev, struct eccp_request *req
 	const struct eccp_header query = record->header;
 
 	/* How a supply sags under load can give a key away. */
-	if (!cache->has_sensors && eccp_device_read_sensors(dev, request->privileged, &cache->sensors))
+	if (!cache->has_sensors &&
+	    eccp_device_read_sensors(dev, request->privileged, &cache->sensors))
 		return ECCP_CHANNEL_STATUS_ABORTED;
 	cache->has_sensors = true;
 	record->sensors = cache->sensors;

@@ -12,7 +12,8 @@ struct eccp_heat_log {
 };
 
 /* Fills in all but the header. Returns 0 or -ENODEV. */
-int eccp_sensors_read(struct eccp_bus *bus, bool with_supplies, struct eccp_sensors_record *sensors);
+int eccp_sensors_read(struct eccp_bus *bus, bool with_supplies,
+		      struct eccp_sensors_record *sensors);
 
 /* The watchdog's look at the card. It logs one line for each spell of shedding. */
 void eccp_heat_check(struct eccp_heat_log *log, struct eccp_bus *bus);

@@ -19,7 +19,7 @@
 #define ECCP_WBSTAR_SHIFT 8
 #define ECCP_IMAGE_PADDING BIT(ECCP_WBSTAR_SHIFT)
 
-/* The flash has error correction in units of 16 bytes. The switch ends one, and the jump follows. */
+/* The flash corrects errors in units of 16 bytes. The switch ends one, and the jump follows. */
 #define ECCP_SWITCH_ADDRESS 0x2c
 #define ECCP_JUMP_ADDRESS 0x30
 #define ECCP_JUMP_WORDS 20
@@ -103,7 +103,8 @@ static bool eccp_expect(struct eccp_update *update, struct eccp_flash *flash, u3
  * Each step starts at most one program or erase. The switch is cleared by programming, since a
  * half-erased sector could keep its switch and lose its jump.
  */
-static void eccp_update_advance(struct eccp_update *update, struct eccp_flash *flash, const u8 *page)
+static void eccp_update_advance(struct eccp_update *update, struct eccp_flash *flash,
+				const u8 *page)
 {
 	const __be32 off = 0, on = cpu_to_be32(ECCP_SYNC_WORD);
 	u32 address = eccp_page_address(update);
@@ -196,7 +197,8 @@ int eccp_update_step(struct eccp_update *update, struct eccp_bus *bus,
 	};
 	if (le32_to_cpu(asked->state) == ECCP_FLASH_STATE_BEGIN)
 		eccp_update_begin(update, &flash, asked);
-	else if (update->state == ECCP_FLASH_STATE_BEGIN || le64_to_cpu(asked->session) != update->session)
+	else if (update->state == ECCP_FLASH_STATE_BEGIN ||
+		 le64_to_cpu(asked->session) != update->session)
 		return 0;
 
 	/* A request that is sent twice has the wrong page the second time. */

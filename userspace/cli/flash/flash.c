@@ -63,11 +63,11 @@ static struct bitstream read_update(const char *path, const struct card *card)
 		fail("%s: is not a .bit file; " WHICH_FILE, input.name);
 	if (verdict == BITSTREAM_TRUNCATED)
 		fail("%s: is truncated", input.name);
-	if (idcode && idcode != card->description.idcode && verdict == BITSTREAM_WHOLE)
+	if (verdict == BITSTREAM_CORRUPT)
+		fail("%s: is corrupt, or is not for a 7-series FPGA", input.name);
+	if (idcode != card->description.idcode)
 		fail("%s: is for %s, but card %zu has %s", input.name, part_name(idcode), card->number,
 		     part_name(card->description.idcode));
-	if (verdict == BITSTREAM_CORRUPT || !idcode)
-		fail("%s: is corrupt, or is not for a 7-series FPGA", input.name);
 	if (strncmp(image.design, DESIGN, strlen(DESIGN)) != 0 || kind != ECCP_IMAGE_UPDATE ||
 	    !image.has_4_byte_addresses || image.jumps)
 		fail("%s: is not an eccp update image; " WHICH_FILE, input.name);

@@ -66,6 +66,7 @@ int eccp_card_flash(size_t card, struct eccp_bytes image, eccp_flash_observer *o
 {
 	struct eccp_flash_progress progress = { .length = htole32((uint32_t)image.size) };
 	unsigned int pauses = 0;
+	size_t verified = 0;
 
 	if (!image.data || !image.size)
 		return ECCP_ERR_INVALID;
@@ -82,8 +83,14 @@ int eccp_card_flash(size_t card, struct eccp_bytes image, eccp_flash_observer *o
 			return status;
 		if (!eccp_flash_is_under_way(state))
 			return status_of(state);
+
+		/* The last steps ask for the first page again. */
+		bool verifying = state == ECCP_FLASH_STATE_VERIFYING;
+		size_t offset = le32toh(progress.offset);
+
+		verified = verifying && offset > verified ? offset : verified;
 		if (observer)
-			observer(context, state == ECCP_FLASH_STATE_VERIFYING, le32toh(progress.offset));
+			observer(context, verifying, verifying ? verified : offset);
 		pauses = progress.busy ? pauses + 1 : 0;
 		if (pauses > MAX_PAUSES)
 			return ECCP_ERR_FLASH_FAILED;
