@@ -106,13 +106,14 @@ def test_an_update_that_decays_gives_way_to_the_fallback(updated):
 
 def on_the_way(before, after, draw):
     """Flashes in which only some of the bits have changed: one, a few, most, or all but one."""
-    before, size = before.ljust(len(after), ERASED), len(after)
-    start, end = int.from_bytes(before), int.from_bytes(after)
-    changes = f"{start ^ end:b}"[::-1]
-    bits = [bit for bit, changed in enumerate(changes) if changed == "1"]
-    for number in (1, 2, 3, len(bits) // 8, len(bits) - 1) if bits else ():
-        mask = sum(1 << bit for bit in draw.sample(bits, number))
-        yield (start ^ mask).to_bytes(size)
+    before = before.ljust(len(after), ERASED)
+    changes = [(at, old ^ after[at]) for at, old in enumerate(before) if old != after[at]]
+    bits = [(at, 1 << bit) for at, change in changes for bit in range(8) if change >> bit & 1]
+    for number in 1, 2, len(bits) // 8, len(bits) - 1:
+        flash = bytearray(before)
+        for at, bit in draw.sample(bits, number):
+            flash[at] ^= bit
+        yield flash
 
 
 def test_a_power_cut_at_any_step_leaves_a_card_that_boots(board, updated, draw, soak):

@@ -65,6 +65,7 @@ def test_hwmon(guest):
     assert files(guest, "temp1_max_alarm") == {"temp1_max_alarm": "0"}
 
 
+@pytest.mark.soak_only
 def test_flash(guest, tmp_path):
     flash = tmp_path / "flash"
     flash.write_bytes(factory_image(0x1111111))
