@@ -176,7 +176,7 @@ class Card(LiteXModule):
         # LitePCIe would obey a poisoned write. It drops a request that no decoder claims.
         poisoned = self.endpoint.request_header.ep
         self.mmio = LitePCIeWishboneMaster(self.endpoint, address_decoder=lambda _: ~poisoned)
-        self.endpoint.buffer_register_values()
+        self.endpoint.buffer_register_port()
         self.bridge = bridge = wishbone.Wishbone2CSR(bus_csr=csr_bus.Interface(data_width=32))
         self.comb += [
             self.mmio.wishbone.connect(bridge.wishbone, omit={"stb"}),

@@ -29,12 +29,13 @@ class Endpoint(LitePCIeEndpoint):
         self.drained = ~packetizer.source.valid  # the PHY has taken every earlier request
         wipe_between_packets(completions.header_extracter)
 
-    def buffer_register_values(self) -> None:
-        """Or the handshake of their port would run from the PHY's output back to its input."""
+    def buffer_register_port(self) -> None:
+        """Or the PHY's input would wait, within a cycle, for the bus and for the PHY's output."""
         (port,) = self.crossbar.user_slaves
-        self.register_value = buffer = stream.PipeReady(port.sink.description)
-        self.comb += port.sink.connect(buffer.sink)
-        port.sink = buffer.source
+        self.register_access = access = stream.PipeReady(port.source.description)
+        self.register_value = value = stream.PipeReady(port.sink.description)
+        self.comb += access.source.connect(port.source), port.sink.connect(value.sink)
+        port.source, port.sink = access.sink, value.source
 
 
 def wipe_between_packets(extracter: Any) -> None:

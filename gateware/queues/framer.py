@@ -117,7 +117,7 @@ class Framer(LiteXModule):
             "ADMIT",
             If(
                 (announced >= units) & ((present >= units) | (present >= LEAD_UNITS)),
-                If(self.room, self.admitted.eq(1), NextState("STREAM")),
+                If(self.room, NextState("STREAM")),
             ).Else(advance, NextState("SELECT")),
         )
         fsm.act(
@@ -131,4 +131,7 @@ class Framer(LiteXModule):
                 If(source.last, advance, NextState("SELECT")),
             ),
         )
+        streams, streamed = fsm.ongoing("STREAM"), Signal()
+        self.sync += streamed.eq(streams)
+        self.comb += self.admitted.eq(streams & ~streamed)
         self.sync += If(unit_leaves, consumed.eq(consumed + 1))

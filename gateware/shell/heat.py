@@ -44,15 +44,14 @@ class Throttle(LiteXModule):
     """While `hot`, has `room` for a request only if the engines hold fewer than `limit`.
 
     The others wait in their rings. A card with requests never stands still, so no watchdog takes
-    it for stuck. `room` follows `admitted` by three cycles, and the shortest record takes longer.
+    it for stuck. `room` follows `admitted` by two cycles, and the shortest record takes longer.
     """
 
     def __init__(self, hot: Any, limit: int, admitted: Any, completed: Any) -> None:
         self.room = Signal()
 
-        entered, held = Signal(), Signal(max=2 * QUEUE_DEPTH)  # more than the engines can hold
+        held = Signal(max=2 * QUEUE_DEPTH)  # more than the engines can hold
         self.sync += [
-            entered.eq(admitted),
-            held.eq(held + entered - completed),
+            held.eq(held + admitted - completed),
             self.room.eq(~hot | (held < limit)),
         ]
