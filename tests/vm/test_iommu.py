@@ -65,6 +65,7 @@ def test_long_records_cross_pages(guest):
     assert all(sent in done.body for sent, done in zip(data, completions, strict=True))
 
 
+@pytest.mark.soak_only
 def test_a_reset_under_load_makes_no_fault(guest):
     ended, afterwards = guest.call(scenarios.disturb, inside.sysfs() / "reset")
     assert (set(ended), afterwards) == ({Status.OK, ABORTED}, Status.OK)
