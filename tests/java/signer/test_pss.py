@@ -3,7 +3,7 @@
 import base64
 
 import pytest
-from asn1crypto import algos, cms, keys
+from asn1crypto import algos, cms, keys, pem
 from asn1crypto.x509 import Certificate
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes
@@ -21,6 +21,7 @@ from tests.java.signer.signing import (
     XML,
     cms_is_valid,
     in_software,
+    pdf_verdicts,
     sign,
     sign_batch,
 )
@@ -74,6 +75,18 @@ def test_a_plain_key_signs_with_the_certificates_hash(pki, rsa_key, tmp_path):
 
 
 @pytest.mark.soak_only
+def test_a_pss_key_with_an_ordinary_certificate_signs_with_pss(pki, rsa_key, tmp_path):
+    """The only PSS that pdfsig can judge, since it takes no certificate of the type RSA-PSS."""
+    identity = in_pem(pki, pki.signer(key=rsa_key), tmp_path, "pkey")
+    key = keys.PrivateKeyInfo.load(pem.unarmor(identity.store.read_bytes())[2])
+    key["private_key_algorithm"] = {"algorithm": "rsassa_pss"}
+    identity.store.write_bytes(pem.armor("PRIVATE KEY", key.dump()))
+    batch = sign_batch(identity, DOCUMENTS, tmp_path, "--certificate", identity.certificate)
+    check_samples(batch.out, identity, rsa_key, hashes.SHA256(), pki)
+    assert pdf_verdicts(batch.out / PDF) == ["Signature is Valid"]
+
+
+@pytest.mark.soak_only
 def test_a_wrapped_key_signs(keyed_card, pki, rsa_key, tmp_path):
     identity = in_pem(pki, pss_signer(pki, rsa_key, None), tmp_path, "pkey")
     identity.store.write_bytes(wrapping.wrap(rsa_key).pem())
@@ -96,14 +109,14 @@ def test_a_token_signs(pki, rsa_key, tmp_path):
 @pytest.mark.soak_only
 @pytest.mark.parametrize("form", ["pem", "p12"])
 def test_openssls_key_of_the_type_rsa_pss_signs(form, tmp_path):
-    pem, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
     identity = Identity(tmp_path / f"key.{form}", certificate, tmp_path / "passphrase")
     identity.passphrase_file.write_text("word")
     settings = "keygen_md:sha512", "keygen_mgf1_md:sha512", "keygen_saltlen:20"
     options = [word for each in settings for word in ("-pkeyopt", f"rsa_pss_{each}")]
-    new = "-newkey", "RSA-PSS", *options, "-noenc", "-keyout", pem, "-out", certificate
+    new = "-newkey", "RSA-PSS", *options, "-noenc", "-keyout", key, "-out", certificate
     jdk.run("openssl", "req", "-x509", "-subj", "/CN=a", "-sha512", *new)
-    both = "-inkey", pem, "-in", certificate, "-out", tmp_path / "key.p12"
+    both = "-inkey", key, "-in", certificate, "-out", tmp_path / "key.p12"
     jdk.run("openssl", "pkcs12", "-export", "-passout", "pass:word", *both)
     batch = sign_batch(identity, {CSV: DOCUMENTS[CSV]}, tmp_path, "--certificate", certificate)
     assert cms_is_valid(batch.out / f"{CSV}.p7s", SAMPLES / CSV, identity)
