@@ -225,6 +225,9 @@ def test_the_factory_image_boots_and_takes_the_update(project, calls, tmp_path):
     factory = bitstreams.flash_with(parts)
     assert bitstreams.boot(factory, idcode) == Boot(bitstreams.FALLBACK | build)
 
+    # Vivado's programmer erases only the sectors that the file names, and a new board is not blank.
+    assert min(parts) == 0
+
     flash, update = tmp_path / "flash", tmp_path / "eccp_card.bit"
     flash.write_bytes(factory)
     update.write_bytes(bitstreams.bit_file(images[update.name]))
