@@ -263,6 +263,7 @@ void eccp_start(struct eccp_device *dev)
 	dev->failure = 0;
 	eccp_set_powered(dev, true);
 	eccp_pause_and_test(dev);
+	eccp_heat_log_init(&dev->heat_log, dev->bus);
 }
 
 int eccp_start_untested(struct eccp_device *dev)

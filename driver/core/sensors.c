@@ -61,6 +61,14 @@ int eccp_sensors_read(struct eccp_bus *bus, bool with_supplies, struct eccp_sens
 	return card.err;
 }
 
+void eccp_heat_log_init(struct eccp_heat_log *log, struct eccp_bus *bus)
+{
+	u32 begun = eccp_read32(bus, ECCP_REG_SENSOR_SHEDDINGS);
+	u32 under_way = eccp_read32(bus, ECCP_REG_SENSOR_SHEDDING);
+
+	*log = (struct eccp_heat_log){ .sheddings = begun - min(begun, under_way) };
+}
+
 void eccp_heat_check(struct eccp_heat_log *log, struct eccp_bus *bus)
 {
 	u32 sheddings = eccp_read32(bus, ECCP_REG_SENSOR_SHEDDINGS);

@@ -15,6 +15,9 @@ struct eccp_heat_log {
 int eccp_sensors_read(struct eccp_bus *bus, bool with_supplies,
 		      struct eccp_sensors_record *sensors);
 
+/* The card's count outlives a reboot, so spells that are already over get no line. */
+void eccp_heat_log_init(struct eccp_heat_log *log, struct eccp_bus *bus);
+
 /* The watchdog's look at the card. It logs one line for each spell of shedding. */
 void eccp_heat_check(struct eccp_heat_log *log, struct eccp_bus *bus);
 

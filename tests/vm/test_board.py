@@ -66,6 +66,18 @@ def test_hwmon(guest):
 
 
 @pytest.mark.soak_only
+def test_a_spell_that_was_over_before_the_driver_came_gets_no_line(guest):
+    guest.inject("hot")
+    assert files(guest, "temp1_max_alarm") == {"temp1_max_alarm": "1"}
+    guest.run("rmmod eccp")
+    guest.inject("cooled")
+    guest.take_log()
+    guest.load_driver()
+    guest.run("sleep 2")  # the watchdog looks once a second
+    assert guest.take_warnings() == []
+
+
+@pytest.mark.soak_only
 def test_flash(guest, tmp_path):
     flash = tmp_path / "flash"
     flash.write_bytes(factory_image(0x1111111))
