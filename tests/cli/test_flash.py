@@ -170,6 +170,21 @@ def test_of_two_updates_at_once_the_later_wins(board, updated):
     assert (earlier.returncode, boots()) == (2, RUNS_NEW)
 
 
+@pytest.mark.soak_only
+def test_a_reset_of_the_card_ends_the_update(board, updated):
+    Path("long.bit").write_bytes(bit_file(stream(UPDATE | 1, frame_words=LONG)))
+    command = [ECCP, "flash", "long.bit"]
+    with board(updated) as (card, user):
+        with subprocess.Popen(command, env=user.env, stderr=subprocess.PIPE) as flashing:
+            wait_until(lambda: FLASH_FILE.read_bytes()[SLOT:] != updated[SLOT:])
+            card.inject("reset")
+            user.run("random --bytes 1", program=ECCP)  # the driver finds the card reset
+            assert b"until an update succeeds" in flashing.stderr.read()
+        assert (flashing.returncode, boots()) == (2, RUNS_FALLBACK)
+        user.eccp("flash new.bit", program=ECCP)
+    assert boots() == RUNS_NEW
+
+
 def test_the_driver_takes_only_the_page_that_it_asked_for(board, updated):
     def step(state, offset, session=1, length=600):
         body = PROGRESS.pack(session, length, state, offset, 0) + bytes(256)
