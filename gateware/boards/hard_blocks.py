@@ -9,13 +9,20 @@ from litex.soc.cores.xadc import S7SystemMonitor, USPSystemMonitor
 from migen import Constant, Instance, Record, Signal
 
 from gateware.profiles import PCIE_HZ, Family
-from gateware.shell.fpga import READING_BITS, SENSORS, SYSMONE4_SCALE, XADC_SCALE
+from gateware.shell.fpga import READING_BITS, SENSORS, SYSMONE4_SCALE, XADC_SCALE, TemperatureScale
+
+CLOCK_DIVIDER, OVER_TEMPERATURE = 0x42, 0x53  # of the system monitor's registers
+SHUTDOWN_CELSIUS, SHUTS_DOWN = 125, 0b0011
 
 
 class HardBlocks(LiteXModule):
+    scale: TemperatureScale
+
     def __init__(self, monitor: Any, max_adc_hz: float) -> None:
         self.monitor = monitor
-        self._divide_adc_clock(ceil(PCIE_HZ / max_adc_hz))
+        # LiteX's divider suits a slower clock, and its limit does not ask for a shutdown.
+        self._set(CLOCK_DIVIDER, ceil(PCIE_HZ / max_adc_hz) << 8)
+        self._set(OVER_TEMPERATURE, self.scale.reading_at(SHUTDOWN_CELSIUS) << 4 | SHUTS_DOWN)
         self.readings = {name: Signal(READING_BITS, name=name) for name in SENSORS}
         for name, reading in self.readings.items():
             value = getattr(monitor, name).status
@@ -24,11 +31,10 @@ class HardBlocks(LiteXModule):
         self.user_access = Signal(32)
         self.specials += Instance("USR_ACCESSE2", o_DATA=self.user_access)
 
-    def _divide_adc_clock(self, divider: int) -> None:
-        """LiteX's divider suits a slower clock. It is the upper byte of register 0x42."""
+    def _set(self, register: int, value: int) -> None:
         (instance,) = self.monitor._fragment.specials
-        (setting,) = (each for each in instance.items if each.name == "INIT_42")
-        setting.value = Constant(divider << 8, 16)
+        (setting,) = (each for each in instance.items if each.name == f"INIT_{register:02X}")
+        setting.value = Constant(value, 16)
 
 
 class Series7Blocks(HardBlocks):

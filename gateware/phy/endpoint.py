@@ -8,6 +8,8 @@ from litex.soc.interconnect import stream
 from migen import If, Signal
 from migen.fhdl.tools import list_targets
 
+from gateware.streams.skid import SkidBuffer
+
 
 class Endpoint(LitePCIeEndpoint):
     """Takes the card's DMA `requests`, and gives their `answers`.
@@ -25,15 +27,18 @@ class Endpoint(LitePCIeEndpoint):
             requests, completions = self.req_depacketizer, self.cmp_depacketizer
         self.request_header, self.completion_header = requests.tlp_req, completions.tlp_cmp
         self.keeper = HeaderSizeKeeper(self.crossbar.master.sink, packetizer)
-        self.requests, self.answers = self.keeper.sink, self.crossbar.master.source
-        self.drained = ~packetizer.source.valid  # the PHY has taken every earlier request
+        self.skid = skid = SkidBuffer(self.keeper.sink.description)
+        self.comb += skid.source.connect(self.keeper.sink)
+        self.requests, self.answers = skid.sink, self.crossbar.master.source
+        # The PHY has taken every earlier request.
+        self.drained = skid.sink.ready & ~packetizer.source.valid
         wipe_between_packets(completions.header_extracter)
 
     def buffer_register_port(self) -> None:
         """Or the PHY's input would wait, within a cycle, for the bus and for the PHY's output."""
         (port,) = self.crossbar.user_slaves
-        self.register_access = access = stream.PipeReady(port.source.description)
-        self.register_value = value = stream.PipeReady(port.sink.description)
+        self.register_access = access = SkidBuffer(port.source.description)
+        self.register_value = value = SkidBuffer(port.sink.description)
         self.comb += access.source.connect(port.source), port.sink.connect(value.sink)
         port.source, port.sink = access.sink, value.source
 

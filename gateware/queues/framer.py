@@ -79,10 +79,13 @@ class Framer(LiteXModule):
         aligned = length[: log2_int(UNIT_BYTES)] == 0
         framed = aligned & (length != 0) & (length <= MAX_REQUEST_BYTES)
         self.comb += [
-            announced.eq(registers.request_tail - consumed),
             present.eq(arrived[queue] - consumed),
             source.last.eq(ends_unit & (units == 1)),
         ]
+
+        # As of a cycle ago, which can only be fewer.
+        seen = Signal.like(present)
+        self.sync += announced.eq(registers.request_tail - consumed), seen.eq(present)
 
         has_unit, unit_leaves = Signal(), source.valid & source.ready & ends_unit
         self.sync += has_unit.eq(Mux(unit_leaves, present > 1, present != 0))
@@ -116,7 +119,7 @@ class Framer(LiteXModule):
         fsm.act(
             "ADMIT",
             If(
-                (announced >= units) & ((present >= units) | (present >= LEAD_UNITS)),
+                (announced >= units) & ((seen >= units) | (seen >= LEAD_UNITS)),
                 If(self.room, NextState("STREAM")),
             ).Else(advance, NextState("SELECT")),
         )
