@@ -189,6 +189,15 @@ def test_the_system_monitor_is_within_its_clock_limit(project):
     assert 1e6 <= 125e6 / (int(setting) >> 8) <= limits[primitive]
 
 
+def test_the_system_monitor_shuts_down_at_125_degrees(project):
+    ((primitive, setting),) = re.findall(
+        r"^(XADC|SYSMONE4) .*?\.INIT_53 +\(\d+'d(\d+)\)", project.verilog, re.M | re.S
+    )
+    span, offset = {"XADC": (503.975, 273.15), "SYSMONE4": (509.314, 280.231)}[primitive]
+    limit, enabling = divmod(int(setting), 16)
+    assert (round(limit * span / 4096 - offset), enabling) == (125, 0b0011)
+
+
 def test_the_build_is_named_in_the_bitstream_and_not_in_the_design(project, calls):
     (build,) = re.findall(r"Its build is (\w{7})\.", project.made.stdout)
     before, _, _ = calls.partition("\nwrite_bitstream eccp_card.bit")
