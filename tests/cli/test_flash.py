@@ -143,8 +143,9 @@ def test_a_power_cut_at_any_step_leaves_a_card_that_boots(board, updated, draw, 
 
 def test_requests_are_served_meanwhile_and_ctrl_c_is_safe(board, updated):
     Path("long.bit").write_bytes(bit_file(stream(UPDATE | 1, frame_words=LONG)))
+    command = ["env", "--default-signal=INT", ECCP, "flash", "long.bit"]
     with board(updated) as (card, user):
-        with subprocess.Popen([ECCP, "flash", "long.bit"], env=user.env) as flashing:
+        with subprocess.Popen(command, env=user.env) as flashing:
             try:
                 wait_until(lambda: FLASH_FILE.read_bytes()[SLOT:] != updated[SLOT:])
                 user.eccp("speed --curve P-192 --op sign --count 4", program=ECCP)

@@ -16,7 +16,7 @@ def output(*command, env=None):
 
 
 def test_exports_exactly_the_headers_functions_with_versions():
-    declared = set(re.findall(r"^\w.*?\b(eccp_\w+)\(", HEADER.read_text(), re.MULTILINE))
+    declared = set(re.findall(r"^(?!typedef)\w.*?\b(eccp_\w+)\(", HEADER.read_text(), re.MULTILINE))
     symbols = output("nm", "--dynamic", "--defined-only", "--format=just-symbols", LIBRARY).split()
     functions = dict(symbol.split("@@") for symbol in symbols if symbol.startswith("eccp_"))
     assert functions.keys() == declared

@@ -42,8 +42,11 @@ static struct card find_card(const struct arguments *arguments)
 /* The copy cannot change between its check and its use. */
 static struct eccp_bytes read_file(const struct input *input)
 {
-	static uint8_t bytes[MAX_FILE_BYTES + 1];
-	size_t size = input_read(input, bytes, sizeof(bytes));
+	static uint8_t *bytes; /* lasts as the program does */
+
+	bytes = must_have(malloc(MAX_FILE_BYTES + 1));
+
+	size_t size = input_read(input, bytes, MAX_FILE_BYTES + 1);
 
 	if (size > MAX_FILE_BYTES)
 		fail("%s: is larger than any card's flash; " WHICH_FILE, input->name);
