@@ -4,7 +4,8 @@ import pytest
 
 from gateware.profiles import NOT_ON_LITEFURY
 from tests.cli.user import ECCP
-from tests.support.card import Counts, SimulatedCard
+from tests.openssl.installation import with_eccp
+from tests.support.card import SimulatedCard
 
 pytestmark = pytest.mark.soak_only
 
@@ -22,13 +23,13 @@ def test_all_that_it_has_passes_the_self_test(user, card):
 
 
 @pytest.mark.parametrize("curve", [each.name for each in NOT_ON_LITEFURY])
-def test_software_does_the_other_curves(user, card, curve):
+def test_eccp_refuses_the_other_curves_and_the_provider_falls_back(user, card, curve):
     assert curve.encode() not in user.eccp("list")
     user.make_key(curve)
     before = card.counts()
-    user.fails("sign --key key.pem --out sig message", curve)
+    user.fails("sign --key key.pem --out sig message", f"no card has sign on {curve}")
 
-    del user.env["ECCP_FALLBACK"]
-    user.eccp("sign --key key.pem --out sig message")
+    provider = with_eccp("provider", card.path).with_env(ECCP_FALLBACK=None)
+    provider("dgst", "-sha256", "-sign", "key.pem", "-out", "sig", "message")
     assert user.openssl_accepts()
-    assert card.counts() - before == Counts()
+    assert (card.counts() - before).sign == 0
