@@ -80,21 +80,22 @@ vm-programs: $(BUILD)/$(PROVIDER_FILE)
 
 .PHONY: soak-openssl
 
-# The same tests on later releases of OpenSSL, from Debian's later suites. Each gets its own build.
+# The same tests on later releases of OpenSSL, from conda-forge. Each gets its own build.
 
 define openssl-release
-$(BUILD)/openssl-$1/stock/bin/openssl: | $(CHECK_TOOLS)
-	scripts/install-packages debian-archive-keyring perl
-	+scripts/build-openssl $1 $(BUILD)/openssl-$1/stock
+$(BUILD)/openssl-$1/conda/bin/openssl:
+	@command -v micromamba >/dev/null || { echo "OpenSSL $1 needs micromamba on PATH" >&2; exit 1; }
+	micromamba create --quiet --yes --prefix $(abspath $(BUILD))/openssl-$1/conda \
+		--override-channels --channel conda-forge openssl=$1
 
 OPENSSL_$1_FILES := $(foreach build,plain asan,$(addprefix $(BUILD)/openssl-$1/$(build)/, \
 	$(OPENSSL_TEST_FILES) $(if $(filter 3.%,$1),$(ENGINE_FILE))))
 OPENSSL_$1_OBJECTS := $(foreach build,plain asan,$(call objects,$(BUILD)/openssl-$1/$(build), \
 	$(LIBECCP_SOURCES) $(MODULE_SOURCES) $(CLIENT_SOURCES)))
-$$(OPENSSL_$1_OBJECTS): | $(BUILD)/openssl-$1/stock/bin/openssl
-$$(OPENSSL_$1_OBJECTS): private CPPFLAGS += -isystem $(BUILD)/openssl-$1/stock/include
-$$(OPENSSL_$1_FILES): private LDFLAGS += -L$(BUILD)/openssl-$1/stock/lib \
-	-Wl,-rpath,$(abspath $(BUILD))/openssl-$1/stock/lib
+$$(OPENSSL_$1_OBJECTS): | $(BUILD)/openssl-$1/conda/bin/openssl
+$$(OPENSSL_$1_OBJECTS): private CPPFLAGS += -isystem $(BUILD)/openssl-$1/conda/include
+$$(OPENSSL_$1_FILES): private LDFLAGS += -L$(BUILD)/openssl-$1/conda/lib \
+	-Wl,-rpath,$(abspath $(BUILD))/openssl-$1/conda/lib
 
 .PHONY: soak-openssl-$1
 soak-openssl: soak-openssl-$1
