@@ -43,13 +43,17 @@ class Endpoint(LitePCIeEndpoint):
         port.source, port.sink = access.sink, value.source
 
 
+def own_registers(module: Any) -> list[Signal]:
+    """Without its submodules', and in a fixed order. LitePCIe keeps them in local variables."""
+    return sorted(list_targets(module._fragment.sync["sys"]), key=lambda each: each.duid)
+
+
 def wipe_between_packets(extracter: Any) -> None:
     """LitePCIe's header extracter keeps a packet's first and last beats, with dwords of a key.
 
     No other packet need follow a request. Its only registers outside its FSM hold the last beat.
     """
-    last_beat = sorted(list_targets(extracter._fragment.sync["sys"]), key=lambda each: each.duid)
-    kept = [extracter.source.header[-32:], *last_beat]
+    kept = [extracter.source.header[-32:], *own_registers(extracter)]
     extracter.sync += If(extracter.fsm.ongoing("IDLE"), [each.eq(0) for each in kept])
 
 

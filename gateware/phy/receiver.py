@@ -5,8 +5,8 @@ from litepcie.phy.common import PHYRX128BAligner
 from litex.gen import LiteXModule
 from litex.soc.interconnect import stream
 from migen import If, Signal
-from migen.fhdl.tools import list_targets
 
+from gateware.phy.endpoint import own_registers
 from gateware.streams.records import BEAT_BYTES
 
 # Of the block's `m_axis_rx_tuser` (PG054). Each is the number of a byte, under a valid bit.
@@ -46,5 +46,4 @@ class Receiver(LiteXModule):
         self.sync += If(buffer.sink.ready, flushing.eq(sink.valid & spills & ~flushing))
 
         # It keeps half of the last beat, with dwords of a key, and no other packet need follow.
-        kept = sorted(list_targets(aligner._fragment.sync["sys"]), key=lambda each: each.duid)
-        aligner.sync += If(~moving & ~sink.valid, [each.eq(0) for each in kept])
+        aligner.sync += If(~moving & ~sink.valid, [each.eq(0) for each in own_registers(aligner)])
