@@ -80,22 +80,31 @@ vm-programs: $(BUILD)/$(PROVIDER_FILE)
 
 .PHONY: soak-openssl
 
-# The same tests on later releases of OpenSSL, from conda-forge. Each gets its own build.
+# The same tests on the later releases that Debian has. Each gets its own build.
+
+OPENSSL_PACKAGES_3.5 := openssl libssl-dev
+OPENSSL_PACKAGES_4.0 := openssl/experimental libssl-dev/experimental libssl4/experimental
+MULTIARCH = $(shell $(CC) -print-multiarch)
 
 define openssl-release
-$(BUILD)/openssl-$1/conda/bin/openssl:
-	@command -v micromamba >/dev/null || { echo "OpenSSL $1 needs micromamba on PATH" >&2; exit 1; }
-	micromamba create --quiet --yes --prefix $(abspath $(BUILD))/openssl-$1/conda \
-		--override-channels --channel conda-forge openssl=$1
+OPENSSL_$1 := $(abspath $(BUILD))/openssl-$1/stock/root/usr
+
+$(BUILD)/openssl-$1/stock.stamp: scripts/unpack-trixie | $(CHECK_TOOLS)
+	scripts/install-packages debian-archive-keyring patchelf
+	$$< $$(basename $$@) usr/bin/openssl $$(OPENSSL_PACKAGES_$1)
+	@touch $$@
 
 OPENSSL_$1_FILES := $(foreach build,plain asan,$(addprefix $(BUILD)/openssl-$1/$(build)/, \
 	$(OPENSSL_TEST_FILES) $(if $(filter 3.%,$1),$(ENGINE_FILE))))
 OPENSSL_$1_OBJECTS := $(foreach build,plain asan,$(call objects,$(BUILD)/openssl-$1/$(build), \
 	$(LIBECCP_SOURCES) $(MODULE_SOURCES) $(CLIENT_SOURCES)))
-$$(OPENSSL_$1_OBJECTS): | $(BUILD)/openssl-$1/conda/bin/openssl
-$$(OPENSSL_$1_OBJECTS): private CPPFLAGS += -isystem $(BUILD)/openssl-$1/conda/include
-$$(OPENSSL_$1_FILES): private LDFLAGS += -L$(BUILD)/openssl-$1/conda/lib \
-	-Wl,-rpath,$(abspath $(BUILD))/openssl-$1/conda/lib
+$$(OPENSSL_$1_OBJECTS): | $(BUILD)/openssl-$1/stock.stamp
+$$(OPENSSL_$1_OBJECTS): private CPPFLAGS += -isystem $$(OPENSSL_$1)/include \
+	-isystem $$(OPENSSL_$1)/include/$$(MULTIARCH)
+# They are linked with the system's C library, and run on the later one that came with OpenSSL.
+$$(OPENSSL_$1_FILES): private LDFLAGS += -L$$(OPENSSL_$1)/lib/$$(MULTIARCH) \
+	-Wl,--allow-shlib-undefined,--disable-new-dtags,-rpath,$$(OPENSSL_$1)/lib/$$(MULTIARCH) \
+	-Wl,--dynamic-linker,$$$$(patchelf --print-interpreter $$(OPENSSL_$1)/bin/openssl)
 
 soak-openssl: soak-openssl-$1
 $$(call soak-part,openssl-$1,tests/openssl,sim-small $(ECCP) $$(OPENSSL_$1_FILES), \

@@ -11,7 +11,8 @@ from tests.support.card import BUILD, PATIENCE_SECONDS, ROOT, environment
 SHIPPED = ROOT / "openssl_engine/conf"
 RELEASE = os.environ.get("OPENSSL_RELEASE")
 BUILDS = BUILD / (f"openssl-{RELEASE}" if RELEASE else "tests")
-PROGRAM = BUILDS / "conda/bin/openssl" if RELEASE else "/usr/bin/openssl"
+STOCK_ROOT = BUILDS / "stock/root" if RELEASE else Path("/")
+PROGRAM = STOCK_ROOT / "usr/bin/openssl"
 PLAIN = BUILDS / "plain" if RELEASE else BUILD
 IS_VERSION_3 = not RELEASE or RELEASE.startswith("3.")
 MODULES = ["provider", "engine"] if IS_VERSION_3 else ["provider"]

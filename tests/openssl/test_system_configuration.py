@@ -3,16 +3,15 @@
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-from tests.openssl.installation import RELEASE, STOCK, including, with_eccp
+from tests.openssl.installation import RELEASE, STOCK, STOCK_ROOT, including, with_eccp
 from tests.openssl.material import new_key, save_key
 from tests.support.card import BUILD, Counts
 
 GENERATE = ("genpkey", "-algorithm", "EC", "-pkeyopt", "group:P-192")
-LEGACY = Path(STOCK("version", "-m").decode().split('"')[1]) / "legacy.so"
+LEGACY = next(STOCK_ROOT.glob("usr/lib/*/ossl-modules/legacy.so"))
 SUITE = "ECDHE-ECDSA-AES128-GCM-SHA256"
 
 
