@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -32,6 +33,7 @@ def main() -> None:
     target.add_argument("--profile", choices=PROFILES, help="for the simulator")
     target.add_argument("--board", choices=BOARDS, help="as a Vivado project")
     parser.add_argument("--output", required=True, type=Path, metavar="DIR")
+    parser.add_argument("--afresh", action="store_true", help="remove what DIR has")
     parser.add_argument("--cores", type=int, help="fewer than the profile has")
     parser.add_argument("--clock-mhz", type=int, help="lower than the profile's")
     arguments = parser.parse_args()
@@ -40,6 +42,8 @@ def main() -> None:
     logging.disable(logging.INFO)  # LiteX narrates its clock search
 
     directory = arguments.output.resolve()
+    if arguments.afresh and directory.exists():  # only now: a mistaken choice names a wrong folder
+        shutil.rmtree(directory)
     directory.mkdir(parents=True, exist_ok=True)
     sources = write_verilog(directory, resting=bool(arguments.profile))
     if arguments.profile:

@@ -21,6 +21,5 @@ else
 endif
 
 $(PROJECT)/eccp_card.tcl: | $(BUILD_TOOLS)
-	rm -rf $(@D)
-	$(GENERATE) gateware.generate --board $(BOARD) --output $(@D) \
-		$(CORES:%=--cores=%) $(CLOCK_MHZ:%=--clock-mhz=%)
+	$(GENERATE) gateware.generate --board='$(BOARD)' --output='$(@D)' --afresh \
+		$(if $(CORES),--cores='$(CORES)') $(if $(CLOCK_MHZ),--clock-mhz='$(CLOCK_MHZ)')

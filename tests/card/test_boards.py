@@ -100,10 +100,26 @@ def test_with_vivado_make_runs_it(project):
     assert re.search(r"^write_bitstream .*^write_cfgmem .*eccp_card\.mcs", calls, re.M | re.S)
 
 
-def test_an_unknown_board_is_refused(tmp_path):
-    made = make_bitstream("walnut", tmp_path)
+@pytest.fixture
+def earlier_bitstream(tmp_path):
+    path = tmp_path / "acorn-x2/eccp_card.bit"
+    path.parent.mkdir()
+    path.touch()
+    return path
+
+
+@pytest.mark.parametrize("board", ["walnut", "", ".", "acorn ", "acorn u250", "acorn-x2"])
+def test_an_unknown_board_is_refused(board, tmp_path, earlier_bitstream):
+    made = make_bitstream(board, tmp_path)
     assert made.returncode != 0
-    assert all(board in made.stderr for board in BOARDS)
+    assert all(known in made.stderr for known in BOARDS)
+    assert earlier_bitstream.exists()
+
+
+def test_a_new_project_keeps_no_bitstream_of_another_design(tmp_path, earlier_bitstream):
+    made = make_bitstream("acorn", tmp_path, options=["CORES=2"])
+    assert made.returncode == 0, made.stderr
+    assert not earlier_bitstream.exists()
 
 
 @pytest.mark.parametrize(
@@ -111,15 +127,17 @@ def test_an_unknown_board_is_refused(tmp_path):
     [
         ("CORES=0", "from 1 to 4 cores"),
         ("CORES=5", "from 1 to 4 cores"),
+        ("CORES=1 2", "'1 2'"),
         ("CLOCK_MHZ=99", "from 100 to 225 MHz"),
         ("CLOCK_MHZ=fast", "'fast'"),
         ("CLOCK_MHZ=211", "cannot make 211 MHz"),
     ],
 )
-def test_a_choice_that_cannot_be_built_is_refused(option, cause, tmp_path):
+def test_a_choice_that_cannot_be_built_is_refused(option, cause, tmp_path, earlier_bitstream):
     made = make_bitstream("acorn", tmp_path, options=[option])
     assert made.returncode != 0
     assert cause in made.stderr and "Traceback" not in made.stderr
+    assert earlier_bitstream.exists()
 
 
 def test_the_project_stands_alone(project):
@@ -176,6 +194,18 @@ def test_registers_stay_as_written_and_are_repeated_before_routing(calls):
     assert re.search(r"^place_design .*^phys_opt_design .*^route_design ", calls, re.M | re.S)
 
 
+def test_placing_and_routing_are_directed_by_timing(calls):
+    assert "\nplace_design -directive ExtraTimingOpt" in calls
+    assert "\nroute_design -directive AggressiveExplore" in calls
+
+
+@pytest.mark.parametrize("project", ["acorn", "litefury"], indirect=True)
+def test_the_fpga_loads_on_four_lines_at_the_oscillators_speed(calls):
+    before, _, _ = calls.partition("\nwrite_bitstream ")
+    for setting in "EXTMASTERCCLK_EN Div-1", "SPI_FALL_EDGE Yes", "SPI_BUSWIDTH 4":
+        assert f"\nset_property BITSTREAM.CONFIG.{setting} " in before
+
+
 def test_the_fpga_shuts_down_when_it_is_too_hot(calls):
     before, _, _ = calls.partition("\nwrite_bitstream ")
     assert re.search(r"^set_property \S+\.OVERTEMP(POWER|SHUT)DOWN enable", before, re.M | re.I)
@@ -220,11 +250,12 @@ def images_of(calls, idcode):
 
 
 def test_the_factory_image_boots_and_takes_the_update(project, calls, tmp_path):
-    """The simulated card is an Acorn, so it refuses the LiteFury's update."""
-    if project.board == "u250":
+    """The simulated card is an Acorn, so it refuses an update for another FPGA."""
+    if project.profile.family is not Family.SERIES_7:
         assert "eccp_factory.bin" not in calls
         return
-    idcode = {"acorn": bitstreams.XC7A200T, "litefury": bitstreams.XC7A100T}[project.board]
+    known = {"acorn": bitstreams.XC7A200T, "litefury": bitstreams.XC7A100T}
+    idcode = known.get(project.board, BOARDS[project.board].idcode)
     assert f"= {idcode.bit_length()}'d{idcode};" in project.verilog
     build = int((project.folder / "build-id").read_text(), 16)
     images = images_of(calls, idcode)
@@ -242,8 +273,8 @@ def test_the_factory_image_boots_and_takes_the_update(project, calls, tmp_path):
     update.write_bytes(bitstreams.bit_file(images[update.name]))
     flashing = [ECCP_SIM, "--flash", flash, "--", ECCP, "flash", update]
     done = subprocess.run(flashing, capture_output=True, text=True)
-    if project.board == "litefury":
-        assert "is for an XC7A100T" in done.stderr
+    if idcode != bitstreams.XC7A200T:
+        assert "XC7A200T" in done.stderr and flash.read_bytes() == factory
         return
     assert bitstreams.boot(flash.read_bytes()) == Boot(bitstreams.UPDATE | build), done.stderr
     fallback_end = max(parts) + (project.folder / "eccp_fallback.bit").stat().st_size
