@@ -13,6 +13,8 @@ from tests.support.card import SimulatedCard
 from tests.support.libeccp import Library
 from tests.vectors import wycheproof
 
+pytest_plugins = ["tests.support.files_read"]
+
 
 def pytest_addoption(parser):
     parser.addoption("--soak", action="store_true", help="run everything, not a seeded sample")

@@ -1,5 +1,5 @@
 # The soak takes hours, so it runs in parts. One that has passed runs again only when the product,
-# the tests' support or its own tests change.
+# its own tests, or a test module or a page of the manual that they read, change.
 
 SOAK_SOURCES := Makefile requirements*.txt debian driver gateware jce_provider mk openssl_engine \
 	scripts userspace tests/conftest.py tests/support

@@ -1,6 +1,7 @@
 """scripts/run-once, which lets the soak go on where it stopped."""
 
 import subprocess
+import sys
 
 import pytest
 
@@ -38,6 +39,29 @@ def test_a_change_to_the_files_has_it_run_again(folder, change):
     subprocess.run(change, shell=True, cwd=folder / "sources", check=True)
     run_once(folder)
     assert runs(folder) == 2
+
+
+@pytest.mark.parametrize(("change", "again"), [("true", 0), ("echo >>page", 1), ("rm page", 1)])
+def test_a_change_to_a_file_that_it_read_has_it_run_again(folder, change, again):
+    (folder / "page").touch()
+    script = '[ ! -f page ] || echo page >>"$FILES_READ"'
+    run_once(folder, script)
+    subprocess.run(change, shell=True, cwd=folder, check=True)
+    assert (run_once(folder, script).returncode, runs(folder)) == (0, 1 + again)
+
+
+def test_pytest_names_the_pages_and_the_other_folders_modules_that_it_read(folder):
+    (folder / "test_reader.py").write_text(
+        "from tests.cli.user import User\n"
+        "def test_read():\n"
+        "    assert open('docs/testing.md').read()\n"
+    )
+    pytest_command = f"{sys.executable} -m pytest -p tests.support.files_read -p no:cacheprovider"
+    done = run_once(folder, f"cd {ROOT} && {pytest_command} {folder}/test_reader.py")
+    assert done.returncode == 0, done.stdout
+    read = set((folder / "logs/part.read").read_text().splitlines())
+    assert {str(ROOT / "docs/testing.md"), str(ROOT / "tests/cli/user.py")} <= read
+    assert str(ROOT / "README.md") not in read
 
 
 def test_a_failure_is_shown_whole_and_undoes_an_earlier_pass(folder):
