@@ -83,7 +83,7 @@ vm-programs: $(BUILD)/$(PROVIDER_FILE)
 # The same tests on the later releases that Debian has. Each gets its own build.
 
 OPENSSL_PACKAGES_3.5 := openssl libssl-dev
-OPENSSL_PACKAGES_4.0 := openssl/experimental libssl-dev/experimental libssl4/experimental
+OPENSSL_PACKAGES_4.0 := $(addsuffix /experimental,openssl openssl-provider-legacy libssl-dev libssl4)
 MULTIARCH = $(shell $(CC) -print-multiarch)
 
 define openssl-release
@@ -92,6 +92,8 @@ OPENSSL_$1 := $(abspath $(BUILD))/openssl-$1/stock/root/usr
 $(BUILD)/openssl-$1/stock.stamp: scripts/unpack-trixie | $(CHECK_TOOLS)
 	scripts/install-packages debian-archive-keyring patchelf
 	$$< $$(basename $$@) usr/bin/openssl $$(OPENSSL_PACKAGES_$1)
+	mkdir -p $$(@D)/plain/$(dir $(PROVIDER_FILE))
+	ln -sf $$(OPENSSL_$1)/lib/$$(MULTIARCH)/ossl-modules/legacy.so $$(@D)/plain/$(dir $(PROVIDER_FILE))
 	@touch $$@
 
 OPENSSL_$1_FILES := $(foreach build,plain asan,$(addprefix $(BUILD)/openssl-$1/$(build)/, \

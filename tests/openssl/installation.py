@@ -13,6 +13,7 @@ RELEASE = os.environ.get("OPENSSL_RELEASE")
 BUILDS = BUILD / (f"openssl-{RELEASE}" if RELEASE else "tests")
 STOCK_ROOT = BUILDS / "stock/root" if RELEASE else Path("/")
 PROGRAM = STOCK_ROOT / "usr/bin/openssl"
+(STOCK_MODULES,) = STOCK_ROOT.glob("usr/lib/*/ossl-modules")
 PLAIN = BUILDS / "plain" if RELEASE else BUILD
 IS_VERSION_3 = not RELEASE or RELEASE.startswith("3.")
 MODULES = ["provider", "engine"] if IS_VERSION_3 else ["provider"]
@@ -87,7 +88,7 @@ def module_paths(build):
     }
 
 
-STOCK = OpenSSL({**os.environ, "OPENSSL_CONF": os.devnull})
+STOCK = OpenSSL({**os.environ, "OPENSSL_CONF": os.devnull, "OPENSSL_MODULES": str(STOCK_MODULES)})
 
 
 def with_eccp(module, *card_paths):

@@ -6,12 +6,12 @@ import sys
 
 import pytest
 
-from tests.openssl.installation import RELEASE, STOCK, STOCK_ROOT, including, with_eccp
+from tests.openssl.installation import RELEASE, STOCK, STOCK_MODULES, including, with_eccp
 from tests.openssl.material import new_key, save_key
 from tests.support.card import BUILD, Counts
 
 GENERATE = ("genpkey", "-algorithm", "EC", "-pkeyopt", "group:P-192")
-LEGACY = next(STOCK_ROOT.glob("usr/lib/*/ossl-modules/legacy.so"))
+LEGACY = STOCK_MODULES / "legacy.so"
 SUITE = "ECDHE-ECDSA-AES128-GCM-SHA256"
 
 
@@ -92,15 +92,6 @@ def test_a_system_that_rules_eccp_out_has_its_way(
     assert card.counts() - before == Counts()
 
 
-@pytest.mark.parametrize(("properties", "has_md5"), [(None, True), ("fips=yes", False)])
-def test_a_private_copy_of_openssl_keeps_the_properties(on_system, root, properties, has_md5):
-    """PyPI's `cryptography` has one."""
-    md5 = "from cryptography.hazmat.primitives import hashes; hashes.Hash(hashes.MD5())"
-    for openssl in on_system(system_file(root, (), properties)):
-        done = subprocess.run([sys.executable, "-c", md5], env=openssl.env, capture_output=True)
-        assert (done.returncode == 0) == has_md5, done.stderr.decode()
-
-
 def test_a_system_file_may_make_the_dollar_a_letter(on_system, card):
     _, ours = on_system(".pragma dollarid:on\n" + system_file())
     before = card.counts()
@@ -140,7 +131,7 @@ def test_a_programs_own_preference_comes_before_ours(openssl, module, card):
     assert card.counts() - before == Counts()
 
 
-if not RELEASE:  # The build tree is made for the system's OpenSSL.
+if not RELEASE:  # The system's Python, and the build tree, go with the system's libraries.
 
     @pytest.mark.parametrize("has_variables", [True, False])
     def test_the_build_tree_hides_none_of_the_systems_modules(openssl, module, card, has_variables):
@@ -154,3 +145,11 @@ if not RELEASE:  # The build tree is made for the system's OpenSSL.
         before = card.counts()
         openssl(*GENERATE)
         assert card.counts() - before == Counts(keygen=1)
+
+    @pytest.mark.parametrize(("properties", "has_md5"), [(None, True), ("fips=yes", False)])
+    def test_a_private_copy_of_openssl_keeps_the_properties(on_system, root, properties, has_md5):
+        """PyPI's `cryptography` has one."""
+        md5 = "from cryptography.hazmat.primitives import hashes; hashes.Hash(hashes.MD5())"
+        for openssl in on_system(system_file(root, (), properties)):
+            done = subprocess.run([sys.executable, "-c", md5], env=openssl.env, capture_output=True)
+            assert (done.returncode == 0) == has_md5, done.stderr.decode()
