@@ -1,6 +1,9 @@
 """eccp flash, on the simulated flash. A model of the FPGA judges what would boot from it."""
 
 import json
+import os
+import pty
+import re
 import signal
 import struct
 import subprocess
@@ -156,6 +159,25 @@ def test_requests_are_served_meanwhile_and_ctrl_c_is_safe(board, updated):
         assert boots() == RUNS_FALLBACK
         user.eccp("flash new.bit", program=ECCP)
     assert boots() == RUNS_NEW
+
+
+def test_a_terminal_shows_progress(board, updated):
+    long = stream(UPDATE | 1, frame_words=LONG)
+    Path("long.bit").write_bytes(bit_file(long))
+    screen, terminal = pty.openpty()
+    command = [ECCP, "flash", "long.bit"]
+    with (
+        board(updated) as (_, user),
+        subprocess.Popen(command, env=user.env, stderr=terminal) as flashing,
+    ):
+        os.close(terminal)
+        shown = b""
+        while b" bytes" not in shown:
+            shown += os.read(screen, 1024)
+        flashing.terminate()
+    os.close(screen)
+    done, total = map(int, re.search(rb"Writing: (\d+) of (\d+) bytes", shown).groups())
+    assert done < total == len(long)
 
 
 def test_of_two_updates_at_once_the_later_wins(board, updated):
