@@ -18,13 +18,14 @@ bench:
 
 # The card.
 
+# A starved simulator takes seconds to read its counters, and would pass for a card that hangs.
+bench-card: export ECCP_WATCHDOG_SECONDS := 600
 bench-card: sim-single sim-small sim-acorn $(ECCP) $(STOPWATCH) $(AWS_LC_RATES) $(CRYPTO_MB_RATES) \
 		| $(CHECK_TOOLS)
 	@$(PYTHON) -u -m userspace.bench.card.acorn $(BUILD)/bench.json $(BUILD)/bench.svg
 
-# A large or starved simulator takes seconds to read its counters, and would pass for a card that hangs.
-bench-card bench-u250: export ECCP_WATCHDOG_SECONDS := 600
 bench-u250: sim-u250 $(ECCP)
+	scripts/install-packages faketime
 	@$(SIM) --profile u250 -- $(PYTHON) -m userspace.bench.card.u250 $(BUILD)/bench-u250.json
 
 STOPWATCH_SOURCE := userspace/bench/card/stopwatch.cpp

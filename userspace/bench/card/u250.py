@@ -17,6 +17,10 @@ from userspace.bench.command import ECCP
 
 COUNT = 8192  # so that filling and draining the card count for little
 
+# To libeccp so slow a card seems quiet, so it would ask for the counters every second. The
+# simulated host serves no queue while it reads them, and the card would run out of work.
+WITH_A_SLOW_CLOCK = ("faketime", "-m", "-f", "+0 x0.01")
+
 
 @dataclass(frozen=True)
 class Row:
@@ -30,7 +34,7 @@ class Row:
 
 def measure(op: Op, target: int) -> Row:
     options = ["--curve", P256.name, "--op", op.name.lower(), "--count", str(COUNT), "--json"]
-    (row,) = json.loads(subprocess.check_output([ECCP, "speed", *options]))
+    (row,) = json.loads(subprocess.check_output([*WITH_A_SLOW_CLOCK, ECCP, "speed", *options]))
     cycles, limit = row["cycles_per_op"], link.limit_per_second(Task(P256, op))
     return Row(row["op"], COUNT, cycles, limit, min(U250.clock_hz / cycles, limit), target)
 
