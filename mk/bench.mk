@@ -24,9 +24,12 @@ bench-card: sim-single sim-small sim-acorn $(ECCP) $(STOPWATCH) $(AWS_LC_RATES) 
 		| $(CHECK_TOOLS)
 	@$(PYTHON) -u -m userspace.bench.card.acorn $(BUILD)/bench.json $(BUILD)/bench.svg
 
+# By the real clock so slow a card seems quiet, and libeccp would ask for its counters every second.
+# The simulated host serves no queue while it reads them, so the card would run short of work.
 bench-u250: sim-u250 $(ECCP)
 	scripts/install-packages faketime
-	@$(SIM) --profile u250 -- $(PYTHON) -m userspace.bench.card.u250 $(BUILD)/bench-u250.json
+	@$(SIM) --profile u250 -- faketime -m -f '+0 x0.01' \
+		$(PYTHON) -m userspace.bench.card.u250 $(BUILD)/bench-u250.json
 
 STOPWATCH_SOURCE := userspace/bench/card/stopwatch.cpp
 

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import subprocess
 import sys
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -13,13 +12,9 @@ from gateware.profiles import U250
 from userspace.bench.card import link
 from userspace.bench.card.targets import LARGE_BOARD
 from userspace.bench.card.tasks import Task
-from userspace.bench.command import ECCP
+from userspace.bench.command import speed
 
 COUNT = 8192  # so that filling and draining the card count for little
-
-# To libeccp so slow a card seems quiet, so it would ask for the counters every second. The
-# simulated host serves no queue while it reads them, and the card would run out of work.
-WITH_A_SLOW_CLOCK = ("faketime", "-m", "-f", "+0 x0.01")
 
 
 @dataclass(frozen=True)
@@ -33,10 +28,9 @@ class Row:
 
 
 def measure(op: Op, target: int) -> Row:
-    options = ["--curve", P256.name, "--op", op.name.lower(), "--count", str(COUNT), "--json"]
-    (row,) = json.loads(subprocess.check_output([*WITH_A_SLOW_CLOCK, ECCP, "speed", *options]))
-    cycles, limit = row["cycles_per_op"], link.limit_per_second(Task(P256, op))
-    return Row(row["op"], COUNT, cycles, limit, min(U250.clock_hz / cycles, limit), target)
+    row = speed(P256.name, op.name.lower(), COUNT)
+    cycles, limit = row.cycles_per_op, link.limit_per_second(Task(P256, op))
+    return Row(row.op, COUNT, cycles, limit, min(U250.clock_hz / cycles, limit), target)
 
 
 def main() -> None:
